@@ -1,0 +1,55 @@
+// Bundles src/ into dist/: a chunk per command, chunks for what they share, and the launcher that loads them.
+import {mkdir, rm, writeFile} from 'node:fs/promises'
+import {createRequire} from 'node:module'
+import {basename, join} from 'node:path'
+import {fileURLToPath} from 'node:url'
+import * as esbuild from 'esbuild'
+import {commandIndex, commandNames} from './build/command-index.js'
+import {lazyOclif} from './build/lazy-oclif.js'
+
+const root = fileURLToPath(new URL('..', import.meta.url))
+const dist = join(root, 'dist')
+const shared = {absWorkingDir: root, bundle: true, platform: 'node', target: 'node20.19', logLevel: 'warning'}
+
+const {outputFiles} = await esbuild.build({
+  ...shared,
+  entryPoints: [
+    {in: 'src/cli/main.ts', out: 'main'},
+    {in: 'src/cli/manual/generated.ts', out: 'generated'},
+  ],
+  outdir: dist,
+  outExtension: {'.js': '.cjs'},
+  entryNames: '[name]-[hash]',
+  format: 'esm',
+  splitting: true,
+  minifySyntax: true,
+  write: false,
+  plugins: [commandIndex(root), lazyOclif()],
+})
+
+await rm(dist, {recursive: true, force: true})
+await mkdir(dist)
+
+// esbuild splits only ES modules, and Node 20 can cache the compiled code only of scripts.
+for (const {path, text} of outputFiles) {
+  const {code} = await esbuild.transform(text, {
+    format: 'cjs',
+    minifyWhitespace: true,
+    supported: {'dynamic-import': false},
+    legalComments: 'eof',
+  })
+  await writeFile(path, code)
+}
+
+const entry = (name) => outputFiles.map(({path}) => basename(path)).find((file) => file.startsWith(`${name}-`))
+await writeFile(join(dist, 'generated.cjs'), `module.exports = require('./${entry('generated')}')\n`)
+
+const {aliases} = createRequire(import.meta.url)(join(dist, 'generated.cjs'))
+await writeFile(join(dist, 'aliases.json'), JSON.stringify(await aliases()))
+
+await esbuild.build({
+  ...shared,
+  entryPoints: ['src/launcher/launcher.ts'],
+  outfile: join(dist, 'launcher.cjs'),
+  define: {BUILD: JSON.stringify({main: entry('main'), commands: commandNames(root)})},
+})

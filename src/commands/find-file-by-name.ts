@@ -1,0 +1,59 @@
+import {choice, flag, integer, offset, path, text} from '../core/arguments/parameters.ts'
+import {defineTool} from '../core/command/tool-command.ts'
+import {pageable, tally} from '../core/paging/page.ts'
+import {echo, inline} from '../core/wording.ts'
+import {describeEntry} from '../files/entry.ts'
+import {findByName} from '../search/find.ts'
+import {namePattern} from '../search/path-pattern.ts'
+import {uncovered} from '../search/scope.ts'
+
+export default defineTool({
+  name: 'find_file_by_name',
+  description:
+    'Find files and folders by name, ignoring case. It searches the whole home folder unless you pass path. ' +
+    'To search what files hold, call search_in_files; to read one, read_file.',
+  category: 'search',
+  tags: ['read', 'explore'],
+  effect: 'read',
+  needsOneOf: ['fd', 'find'],
+  parameters: {
+    pattern: text('Part of a name (config), a glob (*.org) or a path glob (src/**/*.ts); not a regex', {
+      required: true,
+    }),
+    path: path('The folder to search (default: the home folder; pass . for the project)', {
+      default: '~',
+      expects: 'folder',
+    }),
+    max_results: integer('Most paths to return', {default: 100, minimum: 1, cap: 500}),
+    type: choice('Only this kind of entry', ['file', 'directory', 'symlink']),
+    hidden: flag('Include names that start with a dot'),
+    offset: offset(),
+    ignored: flag('Include what .gitignore excludes'),
+  },
+  examples: [
+    {title: 'Find every Org file in the home folder', argv: ['*.org']},
+    {title: 'Find the TypeScript sources of this project', argv: ['src/**/*.ts', '--path', '.']},
+  ],
+
+  async run(args, context) {
+    const pattern = namePattern(args.pattern, args.path.real)
+    const scope = {folder: args.path.real, hidden: args.hidden || pattern.namesHidden, ignored: args.ignored}
+    const found = await findByName(
+      scope,
+      {pattern, type: args.type, offset: args.offset, limit: args.max_results},
+      context,
+    )
+    const files = found.items.map((real) => ({path: context.boundary.show(real), type: describeEntry(real).type}))
+    const foundNothing = found.total === 0
+    if (foundNothing && /^\^|\$$|\\\.|\||(?<=^|\w)\.[*+]\w/.test(args.pattern)) {
+      context.warn('The pattern is not a regular expression. Write a glob, such as *.org or *.{js,ts}.')
+    }
+
+    const subject = `for ${echo(args.pattern)} in ${inline(args.path.shown)}`
+    return pageable({...found, items: files}, (page) => ({
+      summary: tally(page, 'path', 'paths', subject) + (foundNothing ? uncovered(scope) : ''),
+      data: {files: page.items, total: page.total ?? null},
+      content: page.items.map(({path, type}) => `${inline(type === 'directory' ? `${path}/` : path)}\n`).join(''),
+    }))
+  },
+})

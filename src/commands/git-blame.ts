@@ -1,0 +1,111 @@
+import {integer, path, text} from '../core/arguments/parameters.ts'
+import {defineTool} from '../core/command/tool-command.ts'
+import {admitPath} from '../core/confine/admit-arguments.ts'
+import {ToolError} from '../core/errors.ts'
+import {pageable} from '../core/paging/page.ts'
+import {clip, count, inline} from '../core/wording.ts'
+import {type BlamedLine, type Origin, readBlame} from '../git/blame.ts'
+import {openBlob} from '../git/blob.ts'
+import {dayOf} from '../git/commit.ts'
+import {openRepository} from '../git/repository.ts'
+import {resolveCommit, shortHash} from '../git/revisions.ts'
+import {TextCursor} from '../text/cursor.ts'
+import {openText} from '../text/file.ts'
+import {type Line, numbered} from '../text/lines.ts'
+
+const MAX_LINE_WIDTH = 300
+
+interface Run extends Origin {
+  start_line: number
+  end_line: number
+  lines: Line[]
+}
+
+export default defineTool({
+  name: 'git_blame',
+  description:
+    'Show which commit last changed each line of a file. Lines come in runs, each under its commit. ' +
+    'To learn why a line changed, ask for just those lines, then call git_show with the hash.',
+  category: 'git',
+  tags: ['read', 'git'],
+  effect: 'read',
+  needsOneOf: ['git'],
+  parameters: {
+    file: path('The file', {required: true, expects: 'anything'}),
+    start_line: integer('First line; negative counts from the end', {default: 1}),
+    max_lines: integer('Most lines to return', {default: 200, minimum: 1, cap: 2000}),
+    ref: text('Blame the file as it was at this commit; HASH^ looks behind a change'),
+  },
+  examples: [{title: 'Learn who wrote the first ten lines', argv: ['README.md', '--max-lines', '10']}],
+
+  async run(args, context) {
+    if (args.ref === undefined) admitPath(args.file.real, {expects: 'file'}, context.boundary)
+    const {repository} = await openRepository({file: args.file}, context)
+    const file = repository.file(args.file)
+    const commit = args.ref && (await resolveCommit(repository, args.ref))
+    const source =
+      commit && args.ref ? await openBlob(repository, commit, args.ref, file) : await openText(file, context)
+    if (/^utf-(16|32)/.test(source.encoding.name)) {
+      const message = `Git takes ${inline(file.shown)} for binary, as it is in ${source.encoding.name}`
+      throw new ToolError('binary_file', message, 'Call git_log with file for its history.', {
+        type: source.encoding.name,
+        size: source.size,
+      })
+    }
+    if (!commit) repository.warnOfFilters()
+
+    const fromEnd =
+      args.start_line < 0 ? (await TextCursor.over(source.chunks(), (cursor) => cursor.countLines())) + 1 : 0
+    const startLine = Math.max(1, fromEnd + args.start_line)
+    const blamed = await readBlame(repository, {file, commit, startLine, lineCount: args.max_lines + 1})
+    const width = Math.min(MAX_LINE_WIDTH, Math.ceil(context.budget / 12))
+    const rest = blamed.length > args.max_lines ? 'more' : 'none'
+
+    return pageable({items: blamed.slice(0, args.max_lines), offset: 0, rest}, ({items}) => {
+      const runs = toRuns(items, width)
+      const commits = new Set(runs.flatMap(({hash}) => hash ?? []))
+      const extent = `lines ${startLine}-${startLine + items.length - 1}, from ${count(commits.size, 'commit')}`
+      return {
+        summary: `${inline(file.shown)}: ${items.length === 0 ? 'empty' : extent}`,
+        data: {path: file.shown, runs},
+        content: runsView(runs),
+        warnings: items.some(({text}) => text.length > width)
+          ? ['Long lines are cut at …; read_file shows them whole.']
+          : [],
+        resume: {start_line: startLine + items.length},
+      }
+    })
+  },
+})
+
+function toRuns(lines: BlamedLine[], width: number): Run[] {
+  const runs: Run[] = []
+  for (const {line, text, origin} of lines) {
+    let run = runs.at(-1)
+    if (!run || run.hash !== origin.hash) {
+      run = {
+        ...origin,
+        subject: origin.subject && clip(origin.subject, width),
+        start_line: line,
+        end_line: line,
+        lines: [],
+      }
+      runs.push(run)
+    }
+    run.end_line = line
+    run.lines.push({line, text: clip(text, width)})
+  }
+  return runs
+}
+
+/** A commit is described where it first appears, and after that only named. */
+function runsView(runs: Run[]): string {
+  const described = new Set<string>()
+  const heading = ({hash, date, author, subject}: Run): string => {
+    if (hash === null) return 'not committed'
+    if (described.has(hash)) return shortHash(hash)
+    described.add(hash)
+    return `${shortHash(hash)} ${dayOf(date ?? '')} ${author}: ${subject}`
+  }
+  return runs.map((run) => `${heading(run)}\n${numbered(run.lines)}`).join('')
+}

@@ -1,0 +1,64 @@
+import {flag, integer, offset, text} from '../core/arguments/parameters.ts'
+import {defineTool} from '../core/command/tool-command.ts'
+import {count, inline} from '../core/wording.ts'
+import {describeChanges, pageChanges} from '../git/change-report.ts'
+import {resolveComparison} from '../git/comparison.ts'
+import {type FileChange, readDiff, untrackedFiles} from '../git/diff.ts'
+import {fileInRepository, repositoryPath} from '../git/parameters.ts'
+import {explainSilence} from '../git/presence.ts'
+import {openRepository} from '../git/repository.ts'
+
+export default defineTool({
+  name: 'git_diff',
+  description:
+    'Show changes as a list of files with their counts, then a unified diff. With no refs that is everything ' +
+    'uncommitted, staged or not; untracked files are only named, so call read_file for them. ' +
+    'A large diff comes in pages: follow next, or pass file.',
+  category: 'git',
+  tags: ['read', 'git'],
+  effect: 'read',
+  needsOneOf: ['git'],
+  parameters: {
+    path: repositoryPath(),
+    ref1: text('The older commit (default HEAD), or main...topic for what a branch added'),
+    ref2: text('The newer commit (default: the work tree)'),
+    file: fileInRepository('Only this file or folder'),
+    staged: flag('Only what is staged'),
+    stat_only: flag('Only the list of files'),
+    context: integer('Unchanged lines around each change', {default: 3, minimum: 0, cap: 1000}),
+    offset: offset(),
+  },
+  positionals: ['ref1', 'ref2'],
+  examples: [
+    {title: 'Show everything uncommitted', argv: []},
+    {title: 'List the files that the last commit changed', argv: ['HEAD~1', 'HEAD', '--stat-only']},
+    {title: 'Show the staged changes of one file', argv: ['--staged', '--file', 'README.md']},
+  ],
+
+  async run(args, context) {
+    const {repository, file} = await openRepository(args, context)
+    const {sides, label, reachesWorkTree} = await resolveComparison(repository, args)
+    if (reachesWorkTree) repository.warnOfFilters()
+    const [diff, untracked, index] = await Promise.all([
+      readDiff(repository, sides, file),
+      reachesWorkTree ? untrackedFiles(repository, file) : [],
+      reachesWorkTree && !args.ref1 ? readDiff(repository, ['--cached', ...sides], file) : undefined,
+    ])
+    const files = diff.files.concat(untracked)
+    if (file && files.length === 0) await explainSilence(repository, file)
+
+    const undone = stagedOnly(index?.files ?? [], diff.files)
+    if (undone[0]) {
+      const which = undone.length === 1 ? inline(undone[0].path) : count(undone.length, 'file')
+      context.warn(`The work tree undoes what is staged for ${which}. Set staged to see that.`)
+    }
+    const summary = describeChanges(files, file ? `at ${inline(file.shown)} ${label}` : label)
+    const patch = args.stat_only || diff.files.length === 0 ? undefined : diff.patch(args.context)
+    return pageChanges({summary, data: {repository: repository.show('')}, files, patch}, args.offset, context)
+  },
+})
+
+function stagedOnly(inIndex: FileChange[], inWorkTree: FileChange[]): FileChange[] {
+  const differing = new Set(inWorkTree.flatMap(({path, from}) => [path, from]))
+  return inIndex.filter(({path}) => !differing.has(path))
+}

@@ -1,0 +1,81 @@
+import {integer, offset, text} from '../core/arguments/parameters.ts'
+import {defineTool} from '../core/command/tool-command.ts'
+import {type Page, pageable, takePage, tally} from '../core/paging/page.ts'
+import {clip, echo, inline} from '../core/wording.ts'
+import {type Commit, dayOf} from '../git/commit.ts'
+import {filterFlags, readLog} from '../git/log.ts'
+import {fileInRepository, repositoryPath} from '../git/parameters.ts'
+import {explainSilence} from '../git/presence.ts'
+import {openRepository, type Repository} from '../git/repository.ts'
+import {headCommit, resolveCommit, resolveRange, shortHash, splitRange} from '../git/revisions.ts'
+
+export default defineTool({
+  name: 'git_log',
+  description:
+    'List commits, newest first, with hash, date, author and subject. All given filters must hold. To learn when ' +
+    'some code came or went, pass changed_text. For one commit in full, call git_show.',
+  category: 'git',
+  tags: ['read', 'git'],
+  effect: 'read',
+  needsOneOf: ['git'],
+  parameters: {
+    path: repositoryPath(),
+    n: integer('Most commits to return', {default: 20, minimum: 1, cap: 50}),
+    since: text('Committed on or after: 2024-03-15, yesterday, 2 weeks ago'),
+    until: text('Committed on or before'),
+    author: text("Part of the author's name or email"),
+    grep: text('Text or regex in the message, in any case'),
+    changed_text: text('Exact text that the commit added or removed'),
+    file: fileInRepository('Only commits that touch this file or folder; follows renames'),
+    ref: text('A branch, tag, hash or range such as main..topic (default HEAD)'),
+    offset: offset(),
+  },
+  positionals: ['ref'],
+  examples: [
+    {title: 'List the last five commits', argv: ['--n', '5']},
+    {title: "Follow a file's history since a date", argv: ['--file', 'README.md', '--since', '2024-01-01']},
+    {title: 'Find when some text was added or removed', argv: ['--changed-text', 'greet']},
+  ],
+
+  async run(args, context) {
+    const filters = await filterFlags(args)
+    const {repository, file} = await openRepository(args, context)
+    const revisions = await resolveRevisions(repository, args.ref)
+    const history = revisions && readLog(repository, {revisions, filters, changedText: args.changed_text, file})
+    const found: Page<Commit> = history
+      ? await takePage(history, {offset: args.offset, limit: args.n}, context)
+      : {items: [], offset: args.offset, rest: 'none', total: 0}
+    if (file && found.total === 0) await explainSilence(repository, file)
+    if (repository.layout.isShallow && found.rest === 'none')
+      context.warn('This is a shallow clone: older commits are missing.')
+
+    const subject = [
+      args.ref && `in ${echo(args.ref)}`,
+      file && `touching ${inline(file.shown)}`,
+      (filters.length > 0 || args.changed_text) && 'passing the filters',
+    ]
+    const showsCommitDay = args.since !== undefined || args.until !== undefined
+    const commits = found.items.map((commit) => ({
+      ...commit,
+      subject: clip(commit.subject, Math.min(300, context.budget / 8)),
+    }))
+    return pageable({...found, items: commits}, (page) => ({
+      summary: tally(page, 'commit', 'commits', subject.filter(Boolean).join(' ')),
+      data: {repository: repository.show(''), commits: page.items},
+      content: page.items.map((commit) => commitLine(commit, showsCommitDay)).join(''),
+    }))
+  },
+})
+
+async function resolveRevisions(repository: Repository, ref: string | undefined): Promise<string | undefined> {
+  if (ref === undefined) return headCommit(repository)
+  const range = splitRange(ref)
+  if (!range) return resolveCommit(repository, ref)
+  const {from, dots, to} = await resolveRange(repository, range)
+  return from + dots + to
+}
+
+function commitLine({hash, date, committed, author, subject}: Commit, showsCommitDay: boolean): string {
+  const commitDay = showsCommitDay && dayOf(committed) !== dayOf(date) ? ` (committed ${dayOf(committed)})` : ''
+  return `${shortHash(hash)} ${dayOf(date)}${commitDay} ${author}: ${subject}\n`
+}

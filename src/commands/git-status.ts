@@ -1,0 +1,73 @@
+import {offset} from '../core/arguments/parameters.ts'
+import {defineTool} from '../core/command/tool-command.ts'
+import {pageable, pageOf, tally} from '../core/paging/page.ts'
+import {inline} from '../core/wording.ts'
+import {changeLine} from '../git/change.ts'
+import {repositoryPath} from '../git/parameters.ts'
+import {openRepository} from '../git/repository.ts'
+import {shortHash} from '../git/revisions.ts'
+import {AREAS, type Area, type Branch, readStatus, type StatusEntry} from '../git/status.ts'
+
+export default defineTool({
+  name: 'git_status',
+  description:
+    'Show the state of a git repository. That is its branch and upstream, a merge or rebase in progress, and its ' +
+    'conflicted, staged, unstaged and untracked files. For the changes themselves, call git_diff.',
+  category: 'git',
+  tags: ['read', 'git'],
+  effect: 'read',
+  needsOneOf: ['git'],
+  parameters: {path: repositoryPath(), offset: offset()},
+  examples: [{title: 'Show the state of this repository', argv: []}],
+
+  async run(args, context) {
+    const {repository} = await openRepository(args, context)
+    const {branch, entries} = await readStatus(repository)
+    const counts = byArea(entries, (inArea) => inArea.length)
+    const overview = AREAS.filter((area) => counts[area] > 0).map((area) => `${counts[area]} ${area}`)
+
+    return pageable(pageOf(entries, args.offset, context.budget), (page) => {
+      const part = page.items.length < entries.length ? ` (${tally(page, 'entry', 'entries')})` : ''
+      const sections = byArea(page.items, (inArea, area) =>
+        inArea.length > 0 ? `${area}:\n${inArea.map(entryLine).join('')}` : '',
+      )
+      return {
+        summary: `${describeBranch(branch)}: ${overview.join(', ') || 'clean'}${part}`,
+        data: {
+          repository: repository.show(''),
+          ...branch,
+          counts,
+          ...byArea(page.items, (inArea) => inArea.map(({area: _, ...entry}) => entry)),
+        },
+        content: Object.values(sections).join(''),
+      }
+    })
+  },
+})
+
+const byArea = <T>(entries: StatusEntry[], make: (inArea: StatusEntry[], area: Area) => T): Record<Area, T> =>
+  Object.fromEntries(
+    AREAS.map((area) => [
+      area,
+      make(
+        entries.filter((entry) => entry.area === area),
+        area,
+      ),
+    ]),
+  ) as Record<Area, T>
+
+function entryLine(entry: StatusEntry): string {
+  if (entry.area === 'untracked') return `${inline(entry.path)}\n`
+  return `${entry.conflict ? `${entry.conflict} ${inline(entry.path)}` : changeLine(entry)}\n`
+}
+
+function describeBranch({branch, commit, upstream, ahead, behind, operation}: Branch): string {
+  const facts = [branch === null ? `detached at ${shortHash(commit ?? '')}` : `on ${branch}`]
+  if (commit === null) facts.push('no commits yet')
+  if (upstream !== null) {
+    const gaps = [ahead && `${ahead} ahead of`, behind && `${behind} behind`].filter(Boolean).join(' and ')
+    facts.push(ahead === null ? `upstream ${upstream} is gone` : `${gaps || 'level with'} ${upstream}`)
+  }
+  if (operation !== null) facts.push(`${operation} in progress`)
+  return facts.join(', ')
+}

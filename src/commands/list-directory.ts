@@ -1,0 +1,61 @@
+import type {Dirent} from 'node:fs'
+import {flag, integer, offset, path, text} from '../core/arguments/parameters.ts'
+import {defineTool} from '../core/command/tool-command.ts'
+import {asPrefix} from '../core/confine/paths.ts'
+import {pageable, takePage, tally} from '../core/paging/page.ts'
+import {byteSize, echo, inline} from '../core/wording.ts'
+import {describeEntry, type Entry} from '../files/entry.ts'
+import {walk} from '../files/walk.ts'
+
+export default defineTool({
+  name: 'list_directory',
+  aliases: ['list-directory-files'],
+  description:
+    "List a folder's entries with type, size, mode, time and link target. They come in order of name, and ignore " +
+    'files do not apply. To locate a file in a large tree, call find_file_by_name instead.',
+  category: 'files',
+  tags: ['read', 'explore'],
+  effect: 'read',
+  parameters: {
+    path: path('The folder (default: the working directory)', {default: '.', expects: 'folder'}),
+    recursive: flag('List subfolders too'),
+    filter_extension: text('Only files with this extension, such as org'),
+    hidden: flag('Include names that start with a dot'),
+    max_results: integer('Most entries to return', {default: 200, minimum: 1, cap: 1000}),
+    offset: offset(),
+    max_depth: integer('List subfolders down to this depth; 1 is the folder itself', {minimum: 1}),
+  },
+  examples: [
+    {title: 'List the working directory', argv: []},
+    {title: 'List every Org file below a folder', argv: ['notes', '--recursive', '--filter-extension', 'org']},
+  ],
+
+  async run(args, context) {
+    const suffix = args.filter_extension?.replace(/^\*?\.?/, '.').toLowerCase()
+    const includes = (entry: Dirent): boolean =>
+      suffix === undefined || (!entry.isDirectory() && entry.name.toLowerCase().endsWith(suffix))
+    const maxDepth = args.max_depth ?? (args.recursive ? Number.POSITIVE_INFINITY : 1)
+    const paths = walk(args.path.real, {maxDepth, hidden: args.hidden, includes}, context)
+    const found = await takePage(paths, {offset: args.offset, limit: args.max_results}, context)
+    const entries = found.items.map((real) => ({
+      path: context.boundary.show(real),
+      name: real.slice(asPrefix(args.path.real).length),
+      ...describeEntry(real),
+    }))
+
+    const subject = `${suffix === undefined ? '' : `ending in ${echo(suffix)} `}in ${inline(args.path.shown)}`
+    return pageable({...found, items: entries}, (page) => ({
+      summary:
+        tally(page, 'entry', 'entries', subject) + (entries.length === 0 && !args.hidden ? ', hidden ones aside' : ''),
+      data: {path: args.path.shown, entries: page.items, total: page.total ?? null},
+      content: page.items.map(entryLine).join(''),
+    }))
+  },
+})
+
+function entryLine({name, type, size, mode, modified, link_target}: Entry & {name: string}): string {
+  if (link_target !== undefined) return `${inline(name)} -> ${inline(link_target)}\n`
+  const isFolder = type === 'directory'
+  const facts = [size === null ? !isFolder && type : byteSize(size), mode, modified?.slice(0, 16).replace('T', ' ')]
+  return `${inline(isFolder ? `${name}/` : name)} (${facts.filter(Boolean).join(', ')})\n`
+}

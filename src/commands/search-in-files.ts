@@ -1,0 +1,84 @@
+import {choice, flag, integer, offset, path, text} from '../core/arguments/parameters.ts'
+import {defineTool} from '../core/command/tool-command.ts'
+import {type Page, pageable, pageOf, tally} from '../core/paging/page.ts'
+import {count, echo, inline} from '../core/wording.ts'
+import type {FileCount} from '../search/engine.ts'
+import {matchView} from '../search/match-view.ts'
+import {readMatches} from '../search/matches.ts'
+import {toQuery} from '../search/query.ts'
+import {absoluteIn, uncovered} from '../search/scope.ts'
+import {search} from '../search/search.ts'
+
+export default defineTool({
+  name: 'search_in_files',
+  description:
+    'Search the text of files with a regular expression. Case is ignored unless the pattern has a capital. ' +
+    'Binary and secret files are skipped, and a long line is cut to a window around the match. ' +
+    'For a broad pattern start with mode count; then call read_file at the lines found.',
+  category: 'search',
+  tags: ['read', 'explore'],
+  effect: 'read',
+  needsOneOf: ['ripgrep', 'git'],
+  parameters: {
+    pattern: text('A regular expression, as for ripgrep', {required: true}),
+    path: path('The folder or file to search (default: the working directory)', {
+      default: '.',
+      expects: 'file or folder',
+    }),
+    glob: text('Only such files: *.ts, src/**/*.{c,h}, or !*.md to exclude'),
+    max_results: integer('Most matches, or files, to return', {default: 50, minimum: 1, cap: 200}),
+    mode: choice(
+      'Matching lines (default), paths of matching files, or a count per file',
+      ['lines', 'paths', 'count'],
+      {
+        default: 'lines',
+      },
+    ),
+    context: integer('Lines to show before and after each match', {default: 0, minimum: 0, cap: 20}),
+    literal: flag('The pattern is plain text'),
+    case_sensitive: flag('Always match case'),
+    multiline: flag('Let a match span lines, with \\n or (?s)'),
+    hidden: flag('Include names that start with a dot'),
+    offset: offset(),
+    ignored: flag('Include what .gitignore excludes'),
+  },
+  examples: [
+    {title: 'Find what is left to do in TypeScript files', argv: ['TODO|FIXME', '--glob', '*.ts']},
+    {title: 'Find plain text, with two lines around it', argv: ['greet(', '--literal', '--context', '2']},
+    {title: 'Count the matches in each file', argv: ['--input', '{"pattern":"TODO","mode":"count"}']},
+  ],
+
+  async run(args, context) {
+    const {offset, max_results: limit, mode} = args
+    const {engine, scope, survey} = await search(toQuery(args), args, offset + limit, context)
+    const {totals} = survey
+    const totalsData = {total_matches: totals?.matches ?? null, total_files: totals?.files ?? null}
+    const subject = `for ${echo(args.pattern)}`
+    const nothing = `no matches ${subject} in ${inline(args.path.shown)}${args.glob ? ` (${echo(args.glob)})` : ''}${uncovered(scope)}`
+
+    if (mode === 'lines') {
+      const matches = await readMatches(engine, survey, {scope, offset, limit, contextLines: args.context}, context)
+      const spread = totals && totals.files > 1 ? ` in ${totals.files} files` : ''
+      return pageable(matches, (page) => ({
+        summary: totals?.files === 0 ? nothing : tally(page, 'match', 'matches', subject + spread),
+        data: {matches: page.items, ...totalsData},
+        content: matchView(page.items),
+        warnings: page.items.some(({cut}) => cut) ? ['Long matches are cut at …; read_file shows them whole.'] : [],
+      }))
+    }
+
+    const all = survey.files.map(({path, count}) => ({path: context.boundary.show(absoluteIn(scope, path)), count}))
+    const files: Page<FileCount> = {
+      ...pageOf(all, offset, limit, totals?.files),
+      ...(!totals && {rest: 'timeout', total: undefined}),
+    }
+    const holding = totals ? `with ${count(totals.matches, 'match', 'matches')}` : 'with matches'
+    return pageable(files, (page) => ({
+      summary: totals?.files === 0 ? nothing : tally(page, 'file', 'files', `${holding} ${subject}`),
+      data: {files: page.items, ...totalsData},
+      content: page.items
+        .map(({path, count}) => (mode === 'count' ? `${inline(path)}: ${count}\n` : `${inline(path)}\n`))
+        .join(''),
+    }))
+  },
+})

@@ -1,0 +1,36 @@
+import {ToolError} from '../errors.ts'
+import {parseJsonObject} from '../json.ts'
+import {byteSize, snakeCase} from '../wording.ts'
+
+const MAX_INPUT_BYTES = 128_000_000
+
+/** Joins the positionals, the flags and `--input`. No argument may come by two of these ways. */
+export async function gatherInput(
+  typed: [string, unknown][],
+  json: string | undefined,
+): Promise<Record<string, unknown>> {
+  const input = json === undefined ? {} : parseJsonObject(json === '-' ? await readStandardInput() : json, '--input')
+  const entries = [...Object.entries(input), ...typed]
+  const names = new Set<string>()
+  for (const [key] of entries) {
+    const name = snakeCase(key)
+    if (names.has(name))
+      throw new ToolError('invalid_input', `${name} is given twice`, 'Give it once.', {argument: name})
+    names.add(name)
+  }
+  return Object.fromEntries(entries)
+}
+
+/** To its end and untrimmed, however slowly it comes. oclif's own reader gives up after 10 ms. */
+async function readStandardInput(): Promise<Buffer> {
+  const chunks: Buffer[] = []
+  let size = 0
+  for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
+    size += chunk.length
+    if (size > MAX_INPUT_BYTES) {
+      throw new ToolError('too_large', `--input is larger than ${byteSize(MAX_INPUT_BYTES)}`, 'Split the call.')
+    }
+    chunks.push(chunk)
+  }
+  return Buffer.concat(chunks)
+}

@@ -1,0 +1,54 @@
+import type {Stats} from 'node:fs'
+import {dirname} from 'node:path'
+import type {Parameters, PathRules} from '../arguments/parameters.ts'
+import {ToolError} from '../errors.ts'
+import {inline} from '../wording.ts'
+import type {AdmittedPath, Boundary} from './boundary.ts'
+import {notFound} from './not-found.ts'
+import {entryAt, isWithin, realPath, workTreeOf} from './paths.ts'
+
+/** The arguments as a tool receives them: defaults filled in, and each path admitted. */
+export function admitArguments(
+  parameters: Parameters,
+  given: Record<string, unknown>,
+  boundary: Boundary,
+): Record<string, unknown> {
+  const args: Record<string, unknown> = {}
+  for (const [name, {schema, path: rules}] of Object.entries(parameters)) {
+    const value = given[name] ?? schema.default
+    if (!rules || typeof value !== 'string') {
+      args[name] = value
+      continue
+    }
+    const anchor = rules.inRepositoryOf ? (args[rules.inRepositoryOf] as AdmittedPath | undefined) : undefined
+    args[name] = admitPath(anchor ? inRepository(anchor, value, boundary) : value, rules, boundary)
+  }
+  return args
+}
+
+export function admitPath(path: string, rules: PathRules, boundary: Boundary): AdmittedPath {
+  const admitted = boundary.admit(path, rules)
+  if (rules.expects === 'anything') return admitted
+  const entry = entryAt(admitted.real)
+  if (!entry) throw notFound(admitted, boundary)
+  const kind = kindOf(entry)
+  if (rules.expects.split(' or ').includes(kind)) return admitted
+  const hint = {file: 'Read it with read_file.', folder: 'List it with list_directory.'}[kind]
+  const message = `${inline(admitted.shown)} is a ${kind}, not a ${rules.expects}`
+  throw new ToolError('invalid_input', message, hint ?? 'Reading it could block for ever. Pass a regular file.', {kind})
+}
+
+/** Whoever names another repository gives its files relative to that. */
+function inRepository(anchor: AdmittedPath, path: string, boundary: Boundary): string {
+  const workTree = workTreeOf(anchor.real)
+  const absolute = boundary.absolute(path)
+  const leadsInside = workTree === undefined || absolute === workTree || isWithin(workTree, realPath(dirname(absolute)))
+  return leadsInside ? path : boundary.absolute(path, anchor.real)
+}
+
+function kindOf(entry: Stats): string {
+  if (entry.isFile()) return 'file'
+  if (entry.isDirectory()) return 'folder'
+  if (entry.isFIFO()) return 'FIFO'
+  return entry.isSocket() ? 'socket' : 'device'
+}

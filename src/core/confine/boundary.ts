@@ -1,0 +1,80 @@
+import {basename, dirname, join, resolve} from 'node:path'
+import {ToolError} from '../errors.ts'
+import type {Config} from '../settings/config.ts'
+import {expandHome, homeFolder} from '../settings/folders.ts'
+import {echo} from '../wording.ts'
+import {asPrefix, entryAt, isWithin, realPath, workTreeOf} from './paths.ts'
+import {Secrets, secretError} from './secrets.ts'
+
+/** A path that tools may reach. */
+export interface AdmittedPath {
+  /** Absolute, with links resolved. */
+  real: string
+  /** As results name it. */
+  shown: string
+}
+
+/** What one call may reach: the roots, less the secrets. */
+export class Boundary {
+  readonly workingDirectory = workingDirectory()
+  readonly roots: string[]
+  readonly secrets: Secrets
+
+  constructor(chosenRoots: string[], config: Config) {
+    const roots = chosenRoots.length > 0 ? chosenRoots : (config.roots ?? this.#defaultRoots())
+    this.roots = [...new Set(roots.map((root) => realPath(this.absolute(root))))]
+    this.secrets = new Secrets(config.secrets)
+    const missing = chosenRoots.find((root) => root === '' || !entryAt(realPath(this.absolute(root)))?.isDirectory())
+    if (missing !== undefined) {
+      throw new ToolError(
+        'invalid_input',
+        `The root "${echo(missing)}" is not a folder`,
+        'Give --root a folder that exists.',
+      )
+    }
+  }
+
+  /** The one function that lets a path in. It says nothing about what exists outside the roots. */
+  admit(path: string, {keepsLink = false} = {}): AdmittedPath {
+    const spelt = this.absolute(path)
+    const entry = join(realPath(dirname(spelt)), basename(spelt))
+    const real = keepsLink ? entry : realPath(entry)
+    if (!this.contains(real)) throw this.outside(path)
+    const shown = this.show(this.contains(entry) ? entry : real)
+    if ([spelt, entry, real].some((form) => this.secrets.has(form))) throw secretError(shown)
+    return {real, shown}
+  }
+
+  contains(real: string): boolean {
+    return this.roots.some((root) => isWithin(root, real))
+  }
+
+  outside(what: string): ToolError {
+    const hint = `Tools may reach: ${this.roots.join(', ') || 'nothing'}. Only the user can add a root.`
+    return new ToolError('outside_roots', `${echo(what)} is outside the roots`, hint, {roots: this.roots})
+  }
+
+  absolute(path: string, base = this.workingDirectory): string {
+    return resolve(base, expandHome(path))
+  }
+
+  /** Relative to the working directory when inside it, so that the path can be passed back as it is. */
+  show(absolutePath: string): string {
+    if (!isWithin(this.workingDirectory, absolutePath)) return absolutePath
+    const relative = absolutePath.slice(asPrefix(this.workingDirectory).length) || '.'
+    return expandHome(relative) === relative ? relative : `./${relative}`
+  }
+
+  #defaultRoots(): string[] {
+    const workTree = workTreeOf(this.workingDirectory)
+    return workTree === undefined ? [homeFolder()] : [homeFolder(), workTree]
+  }
+}
+
+function workingDirectory(): string {
+  try {
+    return process.cwd()
+  } catch {
+    throw new ToolError('not_found', 'The working directory no longer exists', 'Call from a folder that does.')
+  }
+}

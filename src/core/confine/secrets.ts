@@ -1,0 +1,92 @@
+import {join} from 'node:path'
+import {ToolError} from '../errors.ts'
+import type {Config} from '../settings/config.ts'
+import {configFile, expandHome, homeFolder, stateFolder} from '../settings/folders.ts'
+import {escapeRegExp, inline} from '../wording.ts'
+import {linkTarget, realPath} from './paths.ts'
+
+/** These live in the home folder, often as links into a folder of dotfiles where they have other names. */
+const HOME_SECRETS = [
+  ...['.ssh', '.gnupg', '.aws', '.azure', '.password-store', '.authinfo', '.netrc', '.pgpass', '.npmrc', '.pypirc'],
+  ...['.git-credentials', '.vault-token', '.docker/config.json', '.kube/config', '.cargo/credentials.toml'],
+  ...['.config/gh/hosts.yml', '.config/gcloud', '.config/git/credentials', '.local/share/keyrings'],
+]
+
+const SECRETS = [
+  ...HOME_SECRETS,
+  ...['.authinfo*', '.env', '.env.*', '*.gpg', '*.kdbx', '*.pem', '*.key', '*.p12', '*.pfx', '*.ppk', '*.jks'],
+  ...['id_rsa', 'id_dsa', 'id_ecdsa', 'id_ed25519', 'id_*_sk', 'ssh_host_*_key'],
+  ...['logins.json', 'key4.db', 'cookies.sqlite', 'Login Data', '/proc/**/environ', '/etc/shadow'],
+]
+
+const NOT_SECRETS = ['.env.example', '.env.sample', '.env.template', '.env.dist']
+
+export const WITHHELD_WARNING = 'Secret files (keys, .env and the like) were withheld.'
+
+/** The first line of a PEM or PGP private key, which gives a key away whatever its file is called. */
+export const PRIVATE_KEY_HEADER = /-----BEGIN [A-Z0-9 ]*PRIVATE KEY( BLOCK)?-----/
+
+export const startsAsPrivateKey = (text: string): boolean =>
+  text.trimStart().slice(0, 100).search(PRIVATE_KEY_HEADER) === 0
+
+export const secretError = (shown: string): ToolError =>
+  new ToolError(
+    'denied',
+    `${inline(shown)} is a secret`,
+    'Ask the user for what you need from it. Only they can open it to tools, with secrets.allow in the config.',
+  )
+
+/** Which paths are secret. A pattern names a file or a folder at any depth, unless it starts with `/` or `~`. */
+export class Secrets {
+  readonly patterns: string[]
+  readonly exceptions: string[]
+  readonly #secret: RegExp
+  readonly #excepted: RegExp
+
+  constructor({add = [], allow = []}: Config['secrets'] = {}) {
+    const linked = HOME_SECRETS.filter((name) => !allow.includes(name))
+      .map((name) => join(homeFolder(), name))
+      .filter((path) => linkTarget(path) !== undefined)
+    this.patterns = [...SECRETS, ...[...add, ...linked, configFile(), stateFolder()].map(resolvePattern)]
+    this.exceptions = [...NOT_SECRETS, ...allow.map(resolvePattern)]
+    this.#secret = toRegExp(this.patterns, 'i')
+    this.#excepted = toRegExp(this.exceptions, 'gi')
+  }
+
+  /** An exception clears only the names that it matches: `.ssh/.env.example` is still inside `.ssh`. */
+  has(absolutePath: string): boolean {
+    return this.#secret.test(absolutePath) && this.#secret.test(absolutePath.replace(this.#excepted, '/_'))
+  }
+
+  /** Whether the user has opened this path by name, whatever it holds. */
+  excepts(absolutePath: string): boolean {
+    return absolutePath.search(this.#excepted) !== -1
+  }
+}
+
+/** Patterns as gitignore-style globs, for a program that walks the given folder. */
+export function globsBelow(folder: string, patterns: string[]): string[] {
+  return patterns
+    .filter((pattern) => !pattern.startsWith('/') || pattern.startsWith(`${folder}/`))
+    .map((pattern) => (pattern.startsWith('/') ? pattern.slice(folder.length + 1) : `**/${pattern}`))
+    .map((glob) => glob.replace(/[\\[\]{}]/g, '\\$&'))
+    .flatMap((glob) => [glob, `${glob}/**`])
+}
+
+function resolvePattern(pattern: string): string {
+  const expanded = expandHome(pattern).replace(/^(\*\*\/)+|(\/\*\*|\/)+$/g, '')
+  return expanded.startsWith('/') ? realPath(expanded) : expanded
+}
+
+const WILDCARDS: Record<string, string> = {'\\*\\*/': '(?:.*/)?', '\\*\\*': '.*', '\\*': '[^/]*', '\\?': '[^/]'}
+
+const toSource = (pattern: string): string =>
+  escapeRegExp(pattern).replace(/\\\*\\\*\/?|\\[*?]/g, (wildcard) => WILDCARDS[wildcard] ?? wildcard)
+
+/** Copies are secret too: `.env~`, `#.env#`, `.netrc.bak`, and `!home!me!.env~` in an Emacs backup folder. */
+function toRegExp(patterns: string[], flags: string): RegExp {
+  const anchored = patterns.filter((pattern) => pattern.startsWith('/')).map((pattern) => `^${toSource(pattern)}`)
+  const floating = patterns.filter((pattern) => !pattern.startsWith('/')).map(toSource)
+  const name = [...anchored, `[/!]#?(?:${floating.join('|')})`].join('|')
+  return new RegExp(`(?:${name})(?:[~#]|\\.~\\d+~|\\.bak|\\.old|\\.orig)?(?=[/!]|$)`, `${flags}s`)
+}

@@ -1,0 +1,42 @@
+import {accessSync, constants, statSync} from 'node:fs'
+import {delimiter, isAbsolute, join} from 'node:path'
+import {ToolError} from '../errors.ts'
+
+const PROGRAMS = {
+  git: {executables: ['git'], apt: 'git', brew: 'git'},
+  ripgrep: {executables: ['rg'], apt: 'ripgrep', brew: 'ripgrep'},
+  // Debian's name comes first: there, `fd` may be another program.
+  fd: {executables: ['fdfind', 'fd'], apt: 'fd-find', brew: 'fd'},
+  find: {executables: ['find'], apt: 'findutils', brew: 'findutils'},
+}
+
+export type Program = keyof typeof PROGRAMS
+
+export const programs = Object.keys(PROGRAMS) as Program[]
+
+/** A relative entry of PATH is passed over: it would run a program out of the project being read. */
+export function locate(program: Program): string | undefined {
+  const folders = (process.env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder))
+  return folders.flatMap((folder) => PROGRAMS[program].executables.map((name) => join(folder, name))).find(isExecutable)
+}
+
+export const installCommand = (program: Program): string =>
+  process.platform === 'darwin' ? `brew install ${PROGRAMS[program].brew}` : `sudo apt install ${PROGRAMS[program].apt}`
+
+export const missingProgram = (program: Program, purpose = 'This tool'): ToolError =>
+  new ToolError(
+    'missing_dependency',
+    `${purpose} needs ${program}, which is not on PATH`,
+    `Ask the user to install it: ${installCommand(program)}`,
+    {program},
+  )
+
+function isExecutable(path: string): boolean {
+  try {
+    if (!statSync(path, {throwIfNoEntry: false})?.isFile()) return false
+    accessSync(path, constants.X_OK)
+    return true
+  } catch {
+    return false
+  }
+}

@@ -1,0 +1,70 @@
+import {execa} from 'execa'
+import {ToolError} from '../errors.ts'
+import {clip} from '../wording.ts'
+import {locate, missingProgram, type Program} from './programs.ts'
+
+export interface Exit {
+  status: number
+  stderr: string
+}
+
+export interface Invocation {
+  program: Program
+  args: string[]
+  cwd: string
+  signal: AbortSignal
+  /** The whole environment. By default, that of this process. */
+  env?: NodeJS.ProcessEnv
+  input?: string
+  /** Whether the program did its job; it may also throw a better error. By default, whether the status is 0. */
+  succeeded?(exit: Exit): boolean
+}
+
+const MAX_STDERR_LENGTH = 65_536
+
+/** A program's output as it arrives. The program is killed when the reader stops or the signal aborts. */
+export async function* run(invocation: Invocation): AsyncGenerator<Buffer> {
+  const {program, args, cwd, signal, env = process.env, input, succeeded = ({status}) => status === 0} = invocation
+  const executable = locate(program)
+  if (executable === undefined) throw missingProgram(program)
+  signal.throwIfAborted()
+
+  const child = execa(executable, args, {
+    cwd,
+    env,
+    extendEnv: false,
+    ...(input === undefined ? {stdin: 'ignore'} : {input}),
+    buffer: false,
+    reject: false,
+    detached: true,
+  })
+  const kill = (): void => killGroup(child.pid)
+  signal.addEventListener('abort', kill)
+  let stderr = ''
+  child.stderr.setEncoding('utf8').on('data', (text: string) => {
+    if (stderr.length < MAX_STDERR_LENGTH) stderr += text
+  })
+  try {
+    yield* child.stdout
+    const {exitCode: status, shortMessage} = await child
+    signal.throwIfAborted()
+    if (status !== undefined && succeeded({status, stderr})) return
+    const reason = clip(stderr.trim() || (shortMessage ?? ''), 500)
+    throw new ToolError('failed', `${program} failed: ${reason}`, 'Mend what it reports, or tell the user.', {
+      program,
+      status,
+    })
+  } finally {
+    signal.removeEventListener('abort', kill)
+    if (child.exitCode === null && child.signalCode === null) kill()
+  }
+}
+
+/** The child leads its own process group, so its children end with it. */
+function killGroup(pid: number | undefined): void {
+  try {
+    if (pid !== undefined) process.kill(-pid, 'SIGKILL')
+  } catch {
+    // It has ended already.
+  }
+}

@@ -1,0 +1,19 @@
+import {homedir} from 'node:os'
+import {isAbsolute, join} from 'node:path'
+
+export const homeFolder = (): string => homedir()
+
+export const expandHome = (path: string): string =>
+  path === '~' || path.startsWith('~/') ? join(homeFolder(), path.slice(1)) : path
+
+/** The XDG specification has a relative value ignored, which also keeps a project from supplying the config. */
+function xdgFolder(variable: string, belowHome: string): string {
+  const value = process.env[variable]
+  return value && isAbsolute(value) ? value : join(homeFolder(), belowHome)
+}
+
+export const userConfigFolder = (): string => xdgFolder('XDG_CONFIG_HOME', '.config')
+
+export const configFile = (): string => join(userConfigFolder(), 'gtools', 'config.json')
+
+export const stateFolder = (): string => join(xdgFolder('XDG_STATE_HOME', '.local/state'), 'gtools')

@@ -1,0 +1,62 @@
+import type {Arguments, Parameters} from './arguments/parameters.ts'
+import type {Boundary} from './confine/boundary.ts'
+import type {Program} from './process/programs.ts'
+
+export type Effect = 'read' | 'network' | 'write' | 'execute'
+
+/** All that there is to know about a tool. Its flags, help, manual, JSON Schema and Lisp spec derive from this. */
+export interface Tool<P extends Parameters = Parameters> {
+  name: string
+  aliases?: string[]
+  /** For a model: when to call the tool, its limits, what to call next. The first sentence is its title. */
+  description: string
+  category: string
+  tags: string[]
+  effect: Effect
+  /** The tool is available when any one of these is installed. */
+  needsOneOf?: Program[]
+  /** Lisp calls are positional, so new parameters are only ever appended. */
+  parameters: P
+  /** What a person may type without a flag. By default, the first parameter. */
+  positionals?: NoInfer<keyof P & string>[]
+  examples: Example[]
+  run(args: Arguments<P>, context: Context): Promise<Answer | Pageable>
+}
+
+export interface Example {
+  title: string
+  /** The words after the command's name. */
+  argv: string[]
+}
+
+/** What one call gives to its tool. */
+export interface Context {
+  boundary: Boundary
+  /** The most bytes that the text view may have. */
+  budget: number
+  /** Aborts at the deadline, or when the caller cancels. */
+  signal: AbortSignal
+  /** Aborts a little earlier, while there is still time to answer with what has been found. */
+  wrapUp: AbortSignal
+  warn(message: string): void
+  /** Whether a path that the tool came across is a secret. If so, the caller is told that something was withheld. */
+  withholds(absolutePath: string): boolean
+}
+
+export interface Answer {
+  summary: string
+  data: object
+  /** The data as a model reads it. */
+  content: string
+  warnings?: string[]
+  /** The arguments to change in order to continue from here. */
+  resume?: Record<string, unknown>
+  /** Something was left out that no further call can page to. */
+  truncated?: boolean
+}
+
+/** An answer that can be given with fewer items, so that the pipeline can make it fit the budget. */
+export interface Pageable {
+  itemCount: number
+  withFirst(itemCount: number): Answer
+}

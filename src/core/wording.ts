@@ -1,0 +1,25 @@
+/** `count(1, 'match', 'matches')` is "1 match". */
+export const count = (amount: number, one: string, many = `${one}s`): string => `${amount} ${amount === 1 ? one : many}`
+
+/** At most `length` UTF-16 units from the start, never half of a character. */
+export const head = (text: string, length: number): string =>
+  text.length <= length ? text : text.slice(0, length).replace(/[\ud800-\udbff]$/, '')
+
+export const clip = (text: string, length: number): string => (text.length <= length ? text : `${head(text, length)}…`)
+
+/** A name as it is, or as a JSON string when it would break the line that it stands in. */
+export const inline = (name: string): string => (/[\0-\x1f]|^"/.test(name) ? JSON.stringify(name) : name)
+
+/** The caller's own text, short enough to repeat in a summary or an error. */
+export const echo = (text: string): string => inline(clip(text, 100))
+
+export function byteSize(bytes: number): string {
+  const power = Math.min(4, Math.floor(Math.log10(Math.max(1, bytes)) / 3))
+  return power === 0 ? `${bytes} B` : `${(bytes / 1000 ** power).toFixed(1)} ${' kMGT'[power]}B`
+}
+
+export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
+
+export const snakeCase = (name: string): string => name.replaceAll('-', '_')
+
+export const kebabCase = (name: string): string => name.replaceAll('_', '-')

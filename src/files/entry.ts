@@ -1,0 +1,66 @@
+import type {Stats} from 'node:fs'
+import {entryAt, linkTarget} from '../core/confine/paths.ts'
+import type {Context} from '../core/tool.ts'
+import {echo} from '../core/wording.ts'
+
+export type EntryType = 'file' | 'directory' | 'symlink' | 'fifo' | 'socket' | 'device' | 'unknown'
+
+export interface Entry {
+  type: EntryType
+  size: number | null
+  /** In octal, as chmod takes it. */
+  mode: string | null
+  modified: string | null
+  link_target?: string
+}
+
+/** All is unknown of an entry that has just gone, or that lies in a folder which can be listed but not entered. */
+export function describeEntry(path: string): Entry {
+  const stats = tryEntryAt(path)
+  if (!stats) return {type: 'unknown', size: null, mode: null, modified: null}
+  return {
+    type: typeOf(stats),
+    size: stats.isFile() ? stats.size : null,
+    mode: (stats.mode & 0o7777).toString(8).padStart(3, '0'),
+    modified: localTime(stats.mtime),
+    link_target: stats.isSymbolicLink() ? linkTarget(path) : undefined,
+  }
+}
+
+/** Whether a path that a walk came across may be in a result. If it may not, the caller is told. */
+export function isReportable(path: string, context: Context): boolean {
+  if (context.withholds(path)) return false
+  if (!path.includes('\ufffd') || tryEntryAt(path)) return true
+  context.warn(
+    `Files whose names are not UTF-8 cannot be named in a call, and were left out below ${echo(lastSoundFolder(path, context))}.`,
+  )
+  return false
+}
+
+const lastSoundFolder = (path: string, {boundary}: Context): string =>
+  boundary.show(path.slice(0, path.lastIndexOf('/', path.indexOf('\ufffd'))))
+
+function tryEntryAt(path: string): Stats | undefined {
+  try {
+    return entryAt(path)
+  } catch {
+    return undefined
+  }
+}
+
+function typeOf(stats: Stats): EntryType {
+  if (stats.isFile()) return 'file'
+  if (stats.isDirectory()) return 'directory'
+  if (stats.isSymbolicLink()) return 'symlink'
+  if (stats.isFIFO()) return 'fifo'
+  return stats.isSocket() ? 'socket' : 'device'
+}
+
+/** ISO 8601, in the user's time zone. */
+function localTime(time: Date): string | null {
+  if (Number.isNaN(time.getTime())) return null
+  const minutesEast = -time.getTimezoneOffset()
+  const clock = new Date(time.getTime() + minutesEast * 60_000).toISOString().slice(0, -5)
+  const zone = new Date(Math.abs(minutesEast) * 60_000).toISOString().slice(11, 16)
+  return `${clock}${minutesEast < 0 ? '-' : '+'}${zone}`
+}

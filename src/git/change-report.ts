@@ -1,0 +1,99 @@
+// A commit or a diff is read as one sequence: the message, each file, the patch. An offset counts a file as one, and
+// text by its length, so it does not depend on the budget and can point into a line that is longer than a page.
+import {type Page, pageable, tolerateTimeout} from '../core/paging/page.ts'
+import {toPieces} from '../core/paging/pieces.ts'
+import type {Context, Pageable} from '../core/tool.ts'
+import {count} from '../core/wording.ts'
+import {TextCursor} from '../text/cursor.ts'
+import {changeLine} from './change.ts'
+import type {FileChange} from './diff.ts'
+
+export interface ChangeReport {
+  summary: string
+  data: object
+  /** Stands before the message on the first page. */
+  heading?: string
+  message?: string
+  files: FileChange[]
+  patch: AsyncIterable<string> | undefined
+}
+
+interface Part {
+  message?: string
+  file?: FileChange
+  patch?: string
+}
+
+export async function pageChanges(report: ChangeReport, offset: number, context: Context): Promise<Pageable> {
+  return pageable(await readParts(report, offset, context), ({items}) => {
+    const message = items.map((part) => part.message ?? '').join('')
+    const files = items.flatMap((part) => part.file ?? [])
+    const patch = items.map((part) => part.patch ?? '').join('')
+    const heading = offset === 0 ? (report.heading ?? '') : ''
+    const continuation = items.length > 0 ? ' (continued)' : ` (nothing at offset ${offset})`
+    return {
+      summary: report.summary + (offset > 0 ? continuation : ''),
+      data: {
+        ...report.data,
+        totals: totalsOf(report.files),
+        ...(report.message !== undefined && {message}),
+        files,
+        patch,
+      },
+      content: [heading + message, files.map(fileLine).join(''), patch].filter(Boolean).join('\n'),
+      resume: {offset: offset + message.length + files.length + patch.length},
+    }
+  })
+}
+
+/** "2 files changed (+10 -3)", then where, then "1 untracked". */
+export function describeChanges(files: FileChange[], where: string): string {
+  const {changed, added, deleted, untracked} = totalsOf(files)
+  const changes =
+    changed === 0 ? `no changes ${where}` : `${count(changed, 'file')} changed ${where} (+${added} -${deleted})`
+  return untracked === 0 ? changes : `${changes}, ${untracked} untracked`
+}
+
+async function readParts(
+  {message = '', files, patch}: ChangeReport,
+  offset: number,
+  context: Context,
+): Promise<Page<Part>> {
+  const room = context.budget + 2
+  const isMessageWhole = message.length <= offset + room
+  const messagePieces = toPieces(message.slice(offset, offset + room), {isWhole: isMessageWhole, startsPage: true})
+  let items: Part[] = messagePieces.map((piece) => ({message: piece}))
+  if (!isMessageWhole) return {items, offset, rest: 'more'}
+
+  const firstFile = Math.max(0, offset - message.length)
+  items = items.concat(files.slice(firstFile, firstFile + room).map((file) => ({file})))
+  if (files.length > firstFile + room) return {items, offset, rest: 'more'}
+  if (!patch) return {items, offset, rest: 'none'}
+
+  try {
+    const {text, isWhole} = await TextCursor.over(patch, async (cursor) => {
+      await cursor.skip(firstFile - files.length)
+      return cursor.peek(room)
+    })
+    items = items.concat(toPieces(text, {isWhole, startsPage: items.length === 0}).map((piece) => ({patch: piece})))
+    return {items, offset, rest: isWhole ? 'none' : 'more'}
+  } catch (error) {
+    tolerateTimeout(error, items.length > 0, context)
+    return {items, offset, rest: 'more'}
+  }
+}
+
+function totalsOf(files: FileChange[]): Record<'changed' | 'added' | 'deleted' | 'untracked', number> {
+  const totals = {changed: 0, added: 0, deleted: 0, untracked: 0}
+  for (const {change, added, deleted} of files) {
+    totals[change === 'untracked' ? 'untracked' : 'changed']++
+    totals.added += added ?? 0
+    totals.deleted += deleted ?? 0
+  }
+  return totals
+}
+
+function fileLine(file: FileChange): string {
+  if (file.change === 'untracked') return `${changeLine(file)}\n`
+  return `${changeLine(file)} ${file.added === null ? '(binary)' : `+${file.added} -${file.deleted}`}\n`
+}

@@ -1,0 +1,90 @@
+import {dirname, join, relative} from 'node:path'
+import type {AdmittedPath} from '../core/confine/boundary.ts'
+import {ancestry, entryAt, isWithin} from '../core/confine/paths.ts'
+import {ToolError} from '../core/errors.ts'
+import {decodeUtf8, records, wholeText} from '../core/process/records.ts'
+import {type Invocation, run} from '../core/process/run.ts'
+import type {Context} from '../core/tool.ts'
+import {inline} from '../core/wording.ts'
+import {discover, type Layout} from './discovery.ts'
+import {gitEnvironment, withoutFilters} from './environment.ts'
+
+type RunOptions = Partial<Pick<Invocation, 'signal' | 'succeeded' | 'input'>>
+
+/** A file or folder of a repository, which need not exist today. */
+export interface RepositoryFile extends AdmittedPath {
+  /** From the top of the work tree, as git names it. */
+  name: string
+}
+
+/** A repository inside the roots, in which git runs nothing that the repository names and writes nothing. */
+export class Repository {
+  readonly #env: NodeJS.ProcessEnv
+
+  constructor(
+    readonly layout: Layout,
+    readonly context: Context,
+  ) {
+    this.#env = {
+      ...gitEnvironment(withoutFilters(layout.ownFilters)),
+      GIT_DIR: layout.gitFolder,
+      GIT_WORK_TREE: layout.top,
+    }
+  }
+
+  output(args: string[], options: RunOptions = {}): AsyncIterable<Buffer> {
+    return run({program: 'git', args, cwd: this.layout.top, env: this.#env, signal: this.context.signal, ...options})
+  }
+
+  text(args: string[], options?: RunOptions): Promise<string> {
+    return wholeText(this.output(args, options))
+  }
+
+  /** The fields of a command that was given `-z`. */
+  async *fields(args: string[], options?: RunOptions): AsyncGenerator<string, void> {
+    for await (const batch of records(decodeUtf8(this.output(args, options)), '\0')) yield* batch
+  }
+
+  /** The path that results show for a name of git's. */
+  show(name: string): string {
+    return this.context.boundary.show(join(this.layout.top, name))
+  }
+
+  withholds(...names: (string | undefined)[]): boolean {
+    return names.some((name) => name !== undefined && this.context.withholds(join(this.layout.top, name)))
+  }
+
+  /** For a command that compares the work tree, where a filter would have changed the answer. */
+  warnOfFilters(): void {
+    const {ownFilters} = this.layout
+    if (ownFilters.length === 0) return
+    this.context.warn(
+      `The repository's own filters (${ownFilters.join(', ')}) were not run, so an unchanged file may show as modified.`,
+    )
+  }
+
+  file(path: AdmittedPath): RepositoryFile {
+    if (isWithin(this.layout.top, path.real)) return {...path, name: relative(this.layout.top, path.real)}
+    const message = `${inline(path.shown)} is not in the repository at ${inline(this.show(''))}`
+    throw new ToolError('invalid_input', message, 'Leave out path, and the file decides the repository.')
+  }
+}
+
+/** Opens the repository that holds `path`, else `file`, else the working directory. A file as `path` counts as `file`. */
+export async function openRepository(
+  {path, file}: {path?: AdmittedPath; file?: AdmittedPath},
+  context: Context,
+): Promise<{repository: Repository; file: RepositoryFile | undefined}> {
+  const start = path ?? file ?? context.boundary.admit('.')
+  const folder = [...ancestry(start.real)].find((above) => entryAt(above)?.isDirectory()) ?? dirname(start.real)
+  const repository = new Repository(await discover(folder, context), context)
+  const chosen = file ?? (folder === start.real ? undefined : path)
+  return {repository, file: chosen && chosen.real !== repository.layout.top ? repository.file(chosen) : undefined}
+}
+
+/** Limits a command to one file or folder, whatever its name looks like. */
+export const pathspec = (file: RepositoryFile | undefined): string[] => (file ? [`:(top,literal)${file.name}`] : [])
+
+export async function nextField(fields: AsyncIterator<string, void>): Promise<string> {
+  return (await fields.next()).value ?? ''
+}

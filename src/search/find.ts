@@ -1,0 +1,78 @@
+import {FirstSorted} from '../core/paging/first-sorted.ts'
+import {type Page, pageOf, tolerateTimeout} from '../core/paging/page.ts'
+import {locate, missingProgram} from '../core/process/programs.ts'
+import {decodeUtf8, records} from '../core/process/records.ts'
+import {type Exit, run} from '../core/process/run.ts'
+import type {Context} from '../core/tool.ts'
+import {isReportable} from '../files/entry.ts'
+import {ignoreTest} from './ignore-files.ts'
+import type {PathPattern} from './path-pattern.ts'
+import {absoluteIn, isVisibleIn, type Scope, warnOfUnreadable, withoutDot} from './scope.ts'
+
+const TYPE_LETTERS = {file: 'f', directory: 'd', symlink: 'l'}
+
+export interface NameQuery {
+  pattern: PathPattern
+  type?: keyof typeof TYPE_LETTERS
+  offset: number
+  limit: number
+}
+
+/** Absolute paths, sorted. The walk runs on all cores, in no order, and only the first of its answers are kept. */
+export async function findByName(scope: Scope, query: NameQuery, context: Context): Promise<Page<string>> {
+  const program = (['fd', 'find'] as const).find(locate)
+  if (!program) throw missingProgram('fd')
+  const isIgnored = program === 'find' ? ignoreTest(scope, '.fdignore') : () => false
+  const output = run({
+    program,
+    args: program === 'fd' ? fdArguments(scope, query) : findArguments(scope, query),
+    cwd: scope.folder,
+    env: {...process.env, LC_ALL: 'C'},
+    signal: context.wrapUp,
+    succeeded({status, stderr}: Exit) {
+      if (status !== 0 && !stderr.includes('./')) return false
+      warnOfUnreadable(stderr, context)
+      return true
+    },
+  })
+
+  const first = new FirstSorted<{path: string}>(query.offset + query.limit)
+  let total = 0
+  const page = (): Page<string> =>
+    pageOf(
+      first.sorted().map(({path}) => path),
+      query.offset,
+      query.limit,
+      total,
+    )
+  try {
+    for await (const batch of records(decodeUtf8(output), '\0')) {
+      for (const found of batch) {
+        const relative = withoutDot(found.endsWith('/') ? found.slice(0, -1) : found)
+        if (!query.pattern.matches(relative) || !isVisibleIn(scope, relative) || isIgnored(relative)) continue
+        const path = absoluteIn(scope, relative)
+        if (!isReportable(path, context)) continue
+        first.add({path})
+        total++
+      }
+    }
+    return page()
+  } catch (error) {
+    tolerateTimeout(error, total > query.offset, context)
+    return {...page(), rest: 'timeout', total: undefined}
+  }
+}
+
+const fdArguments = ({hidden, ignored}: Scope, {pattern, type}: NameQuery): string[] => [
+  ...['--print0', '--color=never', '--show-errors', '--no-global-ignore-file', '--fixed-strings', '--ignore-case'],
+  ...(hidden ? ['--hidden', '--exclude=.git'] : []),
+  ...(ignored ? ['--no-ignore'] : []),
+  ...(type ? [`--type=${TYPE_LETTERS[type]}`] : []),
+  ...['--', pattern.clue],
+]
+
+const findArguments = ({hidden}: Scope, {pattern, type}: NameQuery): string[] => [
+  ...['.', '-mindepth', '1', '-name', hidden ? '.git' : '.*', '-prune', '-o'],
+  ...(type ? ['-type', TYPE_LETTERS[type]] : []),
+  ...['-iname', `*${pattern.clue}*`, '-print0'],
+]

@@ -1,0 +1,57 @@
+import {closeSync, constants, fstatSync, openSync, readSync} from 'node:fs'
+import type {AdmittedPath} from '../core/confine/boundary.ts'
+import type {Context} from '../core/tool.ts'
+import {decodeText, HEAD_BYTES, type TextSource} from './source.ts'
+
+const CHUNK_BYTES = 64 * 1024
+
+/** Should the path have become a link or a FIFO since it was admitted, it is neither followed nor waited for. */
+const READ_ONLY = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK
+
+export function openText(path: AdmittedPath, context: Context, signal = context.signal): Promise<TextSource> {
+  const {size, bytes: head} = readPart(path.real, 0, HEAD_BYTES)
+  return decodeText(
+    {
+      path,
+      size: Math.max(size, head.length),
+      head,
+      tail: (length) => readPart(path.real, Math.max(0, size - length), length).bytes,
+      rest: () => readFrom(path.real, HEAD_BYTES, signal),
+    },
+    context,
+  )
+}
+
+export function readPart(path: string, position: number, length: number): {size: number; bytes: Buffer} {
+  const file = openSync(path, READ_ONLY)
+  try {
+    const {size} = fstatSync(file)
+    // The files of /proc claim to be empty.
+    const buffer = Buffer.allocUnsafe(Math.min(length, size || length))
+    let filled = 0
+    for (let read = -1; read !== 0 && filled < buffer.length; filled += read) {
+      read = readSync(file, buffer, filled, buffer.length - filled, position + filled)
+    }
+    return {size, bytes: buffer.subarray(0, filled)}
+  } finally {
+    closeSync(file)
+  }
+}
+
+/** Each chunk is valid only until the next: with one buffer, a gigabyte leaves no garbage behind. */
+async function* readFrom(path: string, start: number, signal: AbortSignal): AsyncGenerator<Buffer> {
+  const file = openSync(path, READ_ONLY)
+  const buffer = Buffer.allocUnsafe(CHUNK_BYTES)
+  try {
+    for (let position = start; ; ) {
+      await new Promise(setImmediate)
+      signal.throwIfAborted()
+      const read = readSync(file, buffer, 0, CHUNK_BYTES, position)
+      if (read === 0) return
+      position += read
+      yield buffer.subarray(0, read)
+    }
+  } finally {
+    closeSync(file)
+  }
+}

@@ -1,0 +1,91 @@
+// All text is read through here, whether it comes from a file or from git.
+import type {AdmittedPath} from '../core/confine/boundary.ts'
+import {secretError, startsAsPrivateKey} from '../core/confine/secrets.ts'
+import {ToolError} from '../core/errors.ts'
+import type {Context} from '../core/tool.ts'
+import {byteSize, inline} from '../core/wording.ts'
+import {COOKIE_REACH, declaredEncoding} from './coding-cookie.ts'
+import {type Codec, codecFor, type Encoding, evidentEncoding, likeliestEncoding, looksBinary} from './encoding.ts'
+
+/** How much of a file decides its encoding and its line ending. */
+export const HEAD_BYTES = 4 * 1024 * 1024
+
+export interface ByteSource {
+  path: AdmittedPath
+  size: number
+  /** The first `HEAD_BYTES`, or all that there is. */
+  head: Buffer
+  /** The last bytes, for a source that is longer than its head and can seek. */
+  tail?(length: number): Buffer
+  /** All that follows the head. */
+  rest(): AsyncIterable<Buffer>
+}
+
+export type LineEnding = 'lf' | 'crlf' | 'cr' | 'mixed' | 'none'
+
+export interface TextSource {
+  size: number
+  encoding: Encoding
+  lineEnding: LineEnding
+  /** How many bytes a part of the text takes in the source. */
+  byteLength(text: string): number
+  /** The text from its start, without a byte order mark and with its line ends as they are. */
+  chunks(): AsyncIterable<string>
+}
+
+export async function decodeText(bytes: ByteSource, context: Context): Promise<TextSource> {
+  const [encoding, codec] = await detect(bytes, context)
+  const afterBom = bytes.head.subarray(encoding.bomLength)
+  const opening = codec.decoder().write(afterBom)
+  if (startsAsPrivateKey(opening) && !context.boundary.secrets.excepts(bytes.path.real))
+    throw secretError(bytes.path.shown)
+  return {
+    size: bytes.size,
+    encoding,
+    lineEnding: lineEndingOf(opening),
+    byteLength: codec.byteLength,
+    async *chunks() {
+      const decoder = codec.decoder()
+      yield decoder.write(afterBom)
+      if (bytes.head.length === HEAD_BYTES) for await (const chunk of bytes.rest()) yield decoder.write(chunk)
+      yield decoder.end() ?? ''
+    },
+  }
+}
+
+async function detect(bytes: ByteSource, context: Context): Promise<[Encoding, Codec]> {
+  const {head, path} = bytes
+  const withCodec = async (encoding: Encoding): Promise<[Encoding, Codec]> => [
+    encoding,
+    (await codecFor(encoding.name)) as Codec,
+  ]
+  const evident = evidentEncoding(head)
+  if (evident) return withCodec(evident)
+  if (looksBinary(head)) throw await binaryFile(bytes)
+
+  const isWhole = head.length < HEAD_BYTES
+  const end = isWhole ? head.subarray(-COOKIE_REACH) : bytes.tail?.(COOKIE_REACH)
+  const declared = declaredEncoding(head.toString('latin1', 0, COOKIE_REACH), end?.toString('latin1') ?? '')
+  if (declared !== undefined) {
+    const codec = await codecFor(declared)
+    if (codec) return [{name: declared, bomLength: 0}, codec]
+    context.warn(`${inline(path.shown)} declares the coding ${declared}, which gtools lacks; its encoding was guessed.`)
+  }
+  return withCodec({name: likeliestEncoding(head, isWhole), bomLength: 0})
+}
+
+async function binaryFile({head, path, size}: ByteSource): Promise<ToolError> {
+  const {fileTypeFromBuffer} = await import('file-type')
+  const type = (await fileTypeFromBuffer(head).catch(() => undefined))?.mime ?? 'application/octet-stream'
+  const message = `${inline(path.shown)} is a binary file (${type}, ${byteSize(size)})`
+  return new ToolError('binary_file', message, 'It has no text to show. Ask the user to open or convert it.', {
+    type,
+    size,
+  })
+}
+
+function lineEndingOf(text: string): LineEnding {
+  if (!text.includes('\n')) return text.includes('\r') ? 'cr' : 'none'
+  if (!text.includes('\r\n')) return 'lf'
+  return /(?<!\r)\n/.test(text) ? 'mixed' : 'crlf'
+}
