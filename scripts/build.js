@@ -11,6 +11,9 @@ const root = fileURLToPath(new URL('..', import.meta.url))
 const dist = join(root, 'dist')
 const shared = {absWorkingDir: root, bundle: true, platform: 'node', target: 'node20.19', logLevel: 'warning'}
 
+await rm(dist, {recursive: true, force: true})
+await mkdir(dist)
+
 const {outputFiles} = await esbuild.build({
   ...shared,
   entryPoints: [
@@ -26,9 +29,6 @@ const {outputFiles} = await esbuild.build({
   write: false,
   plugins: [commandIndex(root), lazyOclif()],
 })
-
-await rm(dist, {recursive: true, force: true})
-await mkdir(dist)
 
 // esbuild splits only ES modules, and Node 20 can cache the compiled code only of scripts.
 for (const {path, text} of outputFiles) {

@@ -1,25 +1,43 @@
 import {createRequire} from 'node:module'
+import {join, relative} from 'node:path'
 
 // What `Command`, `Flags`, `Args` and the parser import at once, but use only for help, plugins and errors.
 const IMPORTERS = /@oclif[\\/]core[\\/]lib[\\/](command|flags|args|parser[\\/](index|parse|validate))\.js$/
-const RARELY_USED = /^\.\.?\/(config|errors|help|help\/util|logger|ux|util\/fs)$|^node:(readline|os|util)$/
+const RARELY_USED = /^\.\.?\/(config|errors|help|help\/util|ux|util\/fs)$|^node:readline$/
 
-const deferred = (target) => `
-  const load = () => require(${JSON.stringify(target)})
-  module.exports = new Proxy({}, {get: (_, key) => key === '__esModule' || load()[key]})`
+const {version} = createRequire(import.meta.url)('@oclif/core/package.json')
+const REST = `oclif-${version}.cjs`
 
-/** Defers those imports to their first use. Evaluating them takes longer than a whole `read-file` call. */
+/** Moves those imports to a file that is loaded on first use. They cost more than a whole `read-file` call. */
 export const lazyOclif = () => ({
   name: 'lazy-oclif',
   setup(build) {
-    build.onResolve({filter: RARELY_USED}, ({path, importer, namespace}) =>
-      namespace === 'file' && IMPORTERS.test(importer)
-        ? {path: createRequire(importer).resolve(path), namespace: 'deferred'}
-        : undefined,
-    )
+    const {absWorkingDir: root, outdir, target} = build.initialOptions
+    const deferred = new Set()
+
+    build.onResolve({filter: RARELY_USED}, ({path, importer}) => {
+      if (!IMPORTERS.test(importer)) return undefined
+      const module = path.startsWith('node:') ? path : `./${relative(root, createRequire(importer).resolve(path))}`
+      deferred.add(module)
+      return {path: module, namespace: 'deferred'}
+    })
+    build.onResolve({filter: /./, namespace: 'deferred'}, ({path}) => ({path, external: true}))
     build.onLoad({filter: /./, namespace: 'deferred'}, ({path}) => ({
-      contents: deferred(path),
-      resolveDir: build.initialOptions.absWorkingDir,
+      contents: `
+        const load = () => require('./${REST}')['${path}']()
+        module.exports = new Proxy({}, {get: (_, key) => key === '__esModule' || load()[key]})`,
     }))
+
+    build.onEnd(async () => {
+      const loaders = [...deferred].sort().map((module) => `'${module}': () => require('${module}')`)
+      await build.esbuild.build({
+        stdin: {contents: `module.exports = {${loaders}}`, resolveDir: root},
+        outfile: join(outdir, REST),
+        bundle: true,
+        platform: 'node',
+        target,
+        external: ['typescript'],
+      })
+    })
   },
 })

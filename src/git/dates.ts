@@ -31,6 +31,8 @@ const months = (year: number, first: number, amount: number): Period => [
 async function spokenPeriod(given: string): Promise<Period | undefined> {
   // 01/02/2024 is January to some and February to others.
   if (/^\d\d?[./-]\d\d?\b/.test(given)) return undefined
+  // The parser would take 2024-13-01 for the 13th of January.
+  if (/^\d{4}[./-](1[3-9]|[2-9]\d)\b/.test(given)) return undefined
   // As in git: `2.weeks.ago`, and `2 weeks` for the same.
   const text = given.replace(/^(\d+)[. ]([a-z]+s|day|week|month|year|hour)(?:\.ago)?$/i, '$1 $2 ago')
   const {parse} = await import('chrono-node/en')

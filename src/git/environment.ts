@@ -8,6 +8,7 @@ const SETTINGS: Setting[] = [
   ['core.hooksPath', devNull],
   // Otherwise diff rewrites the index, even without optional locks.
   ['diff.autoRefreshIndex', 'false'],
+  ['diff.orderFile', devNull],
   ['core.quotePath', 'false'],
   ['diff.suppressBlankEmpty', 'false'],
   ['i18n.logOutputEncoding', 'UTF-8'],
@@ -19,7 +20,7 @@ const SETTINGS: Setting[] = [
 /** For every command that compares content. A submodule's own config is not ours to vet, so none is entered. */
 export const DIFF_FLAGS = [
   ...['--no-ext-diff', '--no-textconv', '--ignore-submodules=dirty', '--submodule=short'],
-  ...['--no-color', '--no-relative', '--find-renames', `-O${devNull}`],
+  ...['--no-color', '--no-relative', '--find-renames'],
 ]
 
 /** These say where the user's git and its config are. Any other would redirect git, or change its output. */

@@ -20,7 +20,7 @@ function load(specifier: string): unknown {
   const known = loaded.get(specifier)
   if (known) return known.exports
 
-  const filename = join(__dirname, specifier)
+  const filename = __dirname + specifier.slice(1)
   const source = `(function (module, exports, require, __filename, __dirname) {${readFileSync(filename, 'utf8')}\n})`
   const chunk = {script: new Script(source, {filename, cachedData: compiled.get(specifier)}), exports: {}}
   cacheIsStale ||= chunk.script.cachedDataRejected !== false

@@ -11,6 +11,9 @@ import {absoluteIn, isVisibleIn, type Scope, warnOfUnreadable, withoutDot} from 
 
 const TYPE_LETTERS = {file: 'f', directory: 'd', symlink: 'l'}
 
+/** Checking every further name just to count it would take longer than the walk. */
+const COUNTED_UP_TO = 10_000
+
 export interface NameQuery {
   pattern: PathPattern
   type?: keyof typeof TYPE_LETTERS
@@ -38,23 +41,22 @@ export async function findByName(scope: Scope, query: NameQuery, context: Contex
 
   const first = new FirstSorted<{path: string}>(query.offset + query.limit)
   let total = 0
-  const page = (): Page<string> =>
-    pageOf(
-      first.sorted().map(({path}) => path),
-      query.offset,
-      query.limit,
-      total,
-    )
+  let isTotalExact = true
+  const consider = (path: string): void => {
+    if (total >= COUNTED_UP_TO && first.isTooLate(path)) isTotalExact = false
+    else if (query.pattern.matches(path) && isVisibleIn(scope, path) && !isIgnored(path)) {
+      if (!isReportable(absoluteIn(scope, path), context)) return
+      first.add({path})
+      total++
+    }
+  }
+  const page = (): Page<string> => {
+    const paths = first.sorted().map(({path}) => absoluteIn(scope, path))
+    return {...pageOf(paths, query.offset, query.limit, total), total: isTotalExact ? total : undefined}
+  }
   try {
     for await (const batch of records(decodeUtf8(output), '\0')) {
-      for (const found of batch) {
-        const relative = withoutDot(found.endsWith('/') ? found.slice(0, -1) : found)
-        if (!query.pattern.matches(relative) || !isVisibleIn(scope, relative) || isIgnored(relative)) continue
-        const path = absoluteIn(scope, relative)
-        if (!isReportable(path, context)) continue
-        first.add({path})
-        total++
-      }
+      for (const found of batch) consider(withoutDot(found.endsWith('/') ? found.slice(0, -1) : found))
     }
     return page()
   } catch (error) {

@@ -14,6 +14,8 @@ export interface PathPattern {
 
 const HAS_WILDCARD = /[*?[{]/
 
+export const BEYOND_ASCII = /[^\0-\x7f]/
+
 /** A plain word is part of a name, and a glob is a whole name. With a slash, either is a path at any depth. */
 export function namePattern(given: string, folder: string): PathPattern {
   const pattern = prepare(given).replace(/(?<=.)\/+$/, '')
@@ -61,8 +63,12 @@ function pathMatcher(glob: string, folder: string): (relative: string) => boolea
   const prefix = asPrefix(folder).slice(1).normalize()
   if (glob.startsWith('./')) return compile(glob.slice(2) || '*', '')
   if (glob.startsWith('/')) return compile(glob.slice(1) || '*', prefix)
-  const [firstName = ''] = glob.split('/')
-  const startsAbove = glob.includes('/') && `/${prefix}`.toLowerCase().includes(`/${firstName.toLowerCase()}/`)
+  const [firstName = '', ...deeper] = glob.split('/')
+  if (deeper.length === 0) {
+    const matchesName = compile(glob, '')
+    return (relative) => matchesName(relative.slice(relative.lastIndexOf('/') + 1))
+  }
+  const startsAbove = `/${prefix}`.toLowerCase().includes(`/${firstName.toLowerCase()}/`)
   return compile(`**/${glob}`, startsAbove ? prefix : '')
 }
 
@@ -70,7 +76,7 @@ function compile(glob: string, prefix: string): (relative: string) => boolean {
   const literalParentheses = glob.replace(/\\.|[()|+"]/g, (found) => (found.length === 1 ? `\\${found}` : found))
   const {source} = picomatch.makeRe(literalParentheses, {dot: true, noextglob: true, nonegate: true, posix: true})
   const regExp = new RegExp(source, 'is')
-  return (relative) => regExp.test(prefix + relative.normalize())
+  return (relative) => regExp.test(prefix + (BEYOND_ASCII.test(relative) ? relative.normalize() : relative))
 }
 
 function clueOf(pattern: string): string {

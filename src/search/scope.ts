@@ -10,11 +10,14 @@ export interface Scope {
   ignored: boolean
 }
 
+const HIDDEN = /^\.|\/\./
+const IN_GIT_FOLDER = /(?:^|\/)\.git(?:\/|$)/
+
 export const absoluteIn = ({folder}: Scope, relative: string): string => asPrefix(folder) + relative
 
 /** The programs each have their own idea of a hidden file, so their answers all pass this one test. */
 export const isVisibleIn = ({hidden}: Scope, relative: string): boolean =>
-  !(hidden ? /(^|\/)\.git(\/|$)/ : /(^|\/)\./).test(relative)
+  !(hidden ? IN_GIT_FOLDER : HIDDEN).test(relative)
 
 export const withoutDot = (path: string): string => (path.startsWith('./') ? path.slice(2) : path)
 

@@ -5,7 +5,7 @@ import {locate, missingProgram} from '../core/process/programs.ts'
 import type {Context} from '../core/tool.ts'
 import type {Engine} from './engine.ts'
 import {gitGrep} from './git-grep.ts'
-import {fileFilter} from './path-pattern.ts'
+import {BEYOND_ASCII, fileFilter} from './path-pattern.ts'
 import type {Query} from './query.ts'
 import {ripgrep} from './ripgrep.ts'
 import type {Scope} from './scope.ts'
@@ -40,7 +40,7 @@ export async function search(query: Query, where: Where, maxFiles: number, conte
     if (filter?.matches(basename(path.real)) === false) context.warn('path names one file, so glob was not applied.')
     return {engine, scope, survey: await surveyFile(engine, path, context)}
   }
-  const isBeyondAscii = /[^\0-\x7f]/.test(query.regex)
+  const isBeyondAscii = BEYOND_ASCII.test(query.regex)
   return {engine, scope, survey: await surveyTree(engine, {scope, filter, isBeyondAscii, maxFiles}, context)}
 }
 

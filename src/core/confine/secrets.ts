@@ -12,7 +12,7 @@ const HOME_SECRETS = [
   ...['.config/gh/hosts.yml', '.config/gcloud', '.config/git/credentials', '.local/share/keyrings'],
 ]
 
-const SECRETS = [
+export const SECRETS = [
   ...HOME_SECRETS,
   ...['.authinfo*', '.env', '.env.*', '*.gpg', '*.kdbx', '*.pem', '*.key', '*.p12', '*.pfx', '*.ppk', '*.jks'],
   ...['id_rsa', 'id_dsa', 'id_ecdsa', 'id_ed25519', 'id_*_sk', 'ssh_host_*_key'],
@@ -49,18 +49,19 @@ export class Secrets {
       .filter((path) => linkTarget(path) !== undefined)
     this.patterns = [...SECRETS, ...[...add, ...linked, configFile(), stateFolder()].map(resolvePattern)]
     this.exceptions = [...NOT_SECRETS, ...allow.map(resolvePattern)]
-    this.#secret = toRegExp(this.patterns, 'i')
-    this.#excepted = toRegExp(this.exceptions, 'gi')
+    this.#secret = toRegExp(this.patterns, 's')
+    this.#excepted = toRegExp(this.exceptions, 'gs')
   }
 
   /** An exception clears only the names that it matches: `.ssh/.env.example` is still inside `.ssh`. */
   has(absolutePath: string): boolean {
-    return this.#secret.test(absolutePath) && this.#secret.test(absolutePath.replace(this.#excepted, '/_'))
+    const path = absolutePath.toLowerCase()
+    return this.#secret.test(path) && this.#secret.test(path.replace(this.#excepted, '/_'))
   }
 
   /** Whether the user has opened this path by name, whatever it holds. */
   excepts(absolutePath: string): boolean {
-    return absolutePath.search(this.#excepted) !== -1
+    return absolutePath.toLowerCase().search(this.#excepted) !== -1
   }
 }
 
@@ -80,13 +81,18 @@ function resolvePattern(pattern: string): string {
 
 const WILDCARDS: Record<string, string> = {'\\*\\*/': '(?:.*/)?', '\\*\\*': '.*', '\\*': '[^/]*', '\\?': '[^/]'}
 
+/** For paths in lower case. An expression that ignores case takes milliseconds to compile. */
 const toSource = (pattern: string): string =>
-  escapeRegExp(pattern).replace(/\\\*\\\*\/?|\\[*?]/g, (wildcard) => WILDCARDS[wildcard] ?? wildcard)
+  escapeRegExp(pattern.toLowerCase()).replace(/\\\*\\\*\/?|\\[*?]/g, (wildcard) => WILDCARDS[wildcard] ?? wildcard)
 
 /** Copies are secret too: `.env~`, `#.env#`, `.netrc.bak`, and `!home!me!.env~` in an Emacs backup folder. */
 function toRegExp(patterns: string[], flags: string): RegExp {
-  const anchored = patterns.filter((pattern) => pattern.startsWith('/')).map((pattern) => `^${toSource(pattern)}`)
-  const floating = patterns.filter((pattern) => !pattern.startsWith('/')).map(toSource)
-  const name = [...anchored, `[/!]#?(?:${floating.join('|')})`].join('|')
-  return new RegExp(`(?:${name})(?:[~#]|\\.~\\d+~|\\.bak|\\.old|\\.orig)?(?=[/!]|$)`, `${flags}s`)
+  const anyOf = (start: RegExp): string =>
+    patterns
+      .filter((pattern) => start.test(pattern))
+      .map((pattern) => toSource(pattern.replace(/^\*(?=\.)/, '')))
+      .join('|') || '(?!)'
+  // `*.gpg` needs no start of a name, which spares a scan of every name for each such pattern.
+  const name = `^(?:${anyOf(/^\//)})|${anyOf(/^\*\./)}|[/!]#?(?:${anyOf(/^(?!\/|\*\.)/)})`
+  return new RegExp(`(?:${name})(?:[~#]|\\.~\\d+~|\\.bak|\\.old|\\.orig)?(?=[/!]|$)`, flags)
 }

@@ -10,8 +10,13 @@ export class FirstSorted<Item extends {path: string}> {
     private readonly accepts: (item: Item) => boolean = () => true,
   ) {}
 
+  /** Whether it is already certain that this path will not be among the first. */
+  isTooLate(path: string): boolean {
+    return this.#lastKept !== undefined && path > this.#lastKept
+  }
+
   add(item: Item): void {
-    if (this.#lastKept !== undefined && item.path > this.#lastKept) return
+    if (this.isTooLate(item.path)) return
     if (this.#items.push(item) > 2 * this.capacity) this.#lastKept = this.sorted()[this.capacity - 1]?.path
   }
 

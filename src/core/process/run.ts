@@ -1,4 +1,5 @@
-import {execa} from 'execa'
+// Not execa: loading it takes as long as all else that `git-status` does.
+import {spawn} from 'node:child_process'
 import {ToolError} from '../errors.ts'
 import {clip} from '../wording.ts'
 import {locate, missingProgram, type Program} from './programs.ts'
@@ -15,7 +16,6 @@ export interface Invocation {
   signal: AbortSignal
   /** The whole environment. By default, that of this process. */
   env?: NodeJS.ProcessEnv
-  input?: string
   /** Whether the program did its job; it may also throw a better error. By default, whether the status is 0. */
   succeeded?(exit: Exit): boolean
 }
@@ -24,19 +24,14 @@ const MAX_STDERR_LENGTH = 65_536
 
 /** A program's output as it arrives. The program is killed when the reader stops or the signal aborts. */
 export async function* run(invocation: Invocation): AsyncGenerator<Buffer> {
-  const {program, args, cwd, signal, env = process.env, input, succeeded = ({status}) => status === 0} = invocation
+  const {program, args, cwd, signal, env = process.env, succeeded = ({status}) => status === 0} = invocation
   const executable = locate(program)
   if (executable === undefined) throw missingProgram(program)
   signal.throwIfAborted()
 
-  const child = execa(executable, args, {
-    cwd,
-    env,
-    extendEnv: false,
-    ...(input === undefined ? {stdin: 'ignore'} : {input}),
-    buffer: false,
-    reject: false,
-    detached: true,
+  const child = spawn(executable, args, {cwd, env, stdio: ['ignore', 'pipe', 'pipe'], detached: true})
+  const ended = new Promise<number | string | Error>((resolve) => {
+    child.on('close', (status, killedBy) => resolve(status ?? `it was killed by ${killedBy}`)).on('error', resolve)
   })
   const kill = (): void => killGroup(child.pid)
   signal.addEventListener('abort', kill)
@@ -46,10 +41,11 @@ export async function* run(invocation: Invocation): AsyncGenerator<Buffer> {
   })
   try {
     yield* child.stdout
-    const {exitCode: status, shortMessage} = await child
+    const status = await ended
     signal.throwIfAborted()
-    if (status !== undefined && succeeded({status, stderr})) return
-    const reason = clip(stderr.trim() || (shortMessage ?? ''), 500)
+    if (status instanceof Error) throw status
+    if (typeof status === 'number' && succeeded({status, stderr})) return
+    const reason = clip(typeof status === 'string' ? status : stderr.trim() || `exit status ${status}`, 500)
     throw new ToolError('failed', `${program} failed: ${reason}`, 'Mend what it reports, or tell the user.', {
       program,
       status,

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini'
+import {toDotPath} from 'zod/v4/core'
 import {ToolError} from '../errors.ts'
 import {parseJsonObject} from '../json.ts'
 import {suggest} from '../nearest.ts'
@@ -22,7 +23,7 @@ export function parseConfig(bytes: Buffer, file: string): Config {
 
   const [issue] = result.error.issues as [z.core.$ZodIssue]
   const unknownKey = issue.code === 'unrecognized_keys' ? issue.keys[0] : undefined
-  const key = z.core.toDotPath(unknownKey === undefined ? issue.path : [...issue.path, unknownKey])
+  const key = toDotPath(unknownKey === undefined ? issue.path : [...issue.path, unknownKey])
   const advice = `Ask the user to mend ${file}.`
   const [problem, hint] =
     unknownKey === undefined ? [issue.message, advice] : ['is unknown', suggest(unknownKey, keysOf(schema), advice)]

@@ -1,0 +1,32 @@
+// Usage: npm run bench [-- start-up|tree|memory]
+import {mkdirSync, mkdtempSync, rmSync} from 'node:fs'
+import {cpus, tmpdir} from 'node:os'
+import {join} from 'node:path'
+import {memory} from './memory.js'
+import {startUp} from './start-up.js'
+import {tree} from './tree.js'
+
+const suites = {'start-up': startUp, tree, memory}
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(suites)
+const unknown = chosen.find((name) => !(name in suites))
+if (unknown) throw new Error(`There is no suite ${unknown}. There are: ${Object.keys(suites).join(', ')}.`)
+
+const home = mkdtempSync(join(tmpdir(), 'gtools-bench-'))
+for (const name of Object.keys(process.env)) {
+  // NODE_EXTRA_CA_CERTS adds a fixed cost to every start of Node, which would flatter the ratios.
+  if (/^(NODE_|XDG_|GTOOLS_|GIT_|npm_)/.test(name)) delete process.env[name]
+}
+process.env.HOME = home
+
+console.log(`Node ${process.versions.node}, ${cpus().length} cores of ${cpus()[0].model}`)
+try {
+  for (const name of chosen) {
+    const folder = join(home, name)
+    mkdirSync(folder)
+    console.log(`\n${name}`)
+    suites[name](folder)
+    rmSync(folder, {recursive: true})
+  }
+} finally {
+  rmSync(home, {recursive: true, force: true})
+}

@@ -1,0 +1,83 @@
+;;; gtools-gptel.el --- Register gtools with gptel  -*- lexical-binding: t; -*-
+
+;; SPDX-License-Identifier: MIT
+
+;;; Commentary:
+
+;; Makes the tools known to gptel, with presets that turn them on in groups.
+
+;;; Code:
+
+(require 'gtools-tools)
+
+(declare-function gptel-make-tool "ext:gptel-request")
+(declare-function gptel-tool-name "ext:gptel-request")
+(declare-function gptel-make-preset "ext:gptel")
+(defvar gptel--known-tools)
+(defvar gptel-tools)
+
+(defcustom gtools-presets
+  '((gtools "Every gtools tool")
+    (gtools-read "Search, read and inspect git; change nothing" read)
+    (gtools-explore "Search, find, list and read files" explore)
+    (gtools-git "Inspect a git repository" git))
+  "The gptel presets that `gtools-register-gptel' adds.
+Each is (NAME DESCRIPTION TAG...), and turns on the tools that have
+any of the TAGs, or all tools if there is none.  A model reads the
+schema of every active tool in every request, so a small group is
+cheaper."
+  :type '(repeat (cons symbol (cons string (repeat symbol))))
+  :group 'gtools)
+
+(defvar gtools--gptel-tools nil
+  "The tools that the last `gtools-register-gptel' made.")
+
+;;;###autoload
+(defun gtools-register-gptel ()
+  "Make the available tools known to gptel, and add `gtools-presets'.
+No tool is turned on by this: write @gtools in a prompt, or pick
+tools in gptel's menu.  Call it again after upgrading gtools or
+installing a program, and it replaces the stale tools everywhere.
+Return the tools."
+  (interactive)
+  (unless (or (fboundp 'gptel-make-preset) (require 'gptel nil t))
+    (user-error "Install gptel first; gtools cannot load it"))
+  (gtools--load-catalogue)
+  (let ((stale gtools--gptel-tools))
+    (setq gtools--gptel-tools
+          (mapcar (lambda (spec) (apply #'gptel-make-tool spec)) (gtools-get-all)))
+    (when stale (gtools--retire-gptel-tools stale)))
+  (pcase-dolist (`(,name ,description . ,tags) gtools-presets)
+    (gptel-make-preset name :description description :tools (list :append (gtools--gptel-paths tags))))
+  gtools--gptel-tools)
+
+(defun gtools--gptel-paths (tags)
+  "Return gptel's paths of the tools that have any of TAGS, or of all if none."
+  (mapcan (lambda (spec)
+            (when (or (null tags) (seq-intersection tags (plist-get spec :tags)))
+              (list (list (plist-get spec :category) (plist-get spec :name)))))
+          (gtools-get-all)))
+
+(defun gtools--retire-gptel-tools (stale)
+  "Take the tools STALE out of gptel, and give each chat their successors."
+  ;; gptel has no public way to remove a tool.
+  (dolist (category gptel--known-tools)
+    (setcdr category (seq-remove (lambda (entry) (memq (cdr entry) stale)) (cdr category))))
+  (setq gptel--known-tools (seq-filter #'cdr gptel--known-tools))
+  (setq-default gptel-tools (gtools--successors (default-value 'gptel-tools) stale))
+  (dolist (buffer (buffer-list))
+    (with-current-buffer buffer
+      (when (local-variable-p 'gptel-tools)
+        (setq gptel-tools (gtools--successors gptel-tools stale))))))
+
+(defun gtools--successors (tools stale)
+  "Return TOOLS, with each one among STALE replaced by its successor or dropped."
+  (mapcan (lambda (tool)
+            (if (memq tool stale)
+                (seq-filter (lambda (new) (equal (gptel-tool-name new) (gptel-tool-name tool)))
+                            gtools--gptel-tools)
+              (list tool)))
+          tools))
+
+(provide 'gtools-gptel)
+;;; gtools-gptel.el ends here

@@ -1,0 +1,161 @@
+;;; gtools-tools.el --- The gtools catalogue as specs and functions  -*- lexical-binding: t; -*-
+
+;; SPDX-License-Identifier: MIT
+
+;;; Commentary:
+
+;; Asks the program for its catalogue, the first time that it is needed.
+;; Each tool in it becomes a spec for `gptel-make-tool' or
+;; `llm-make-tool', and a variable and a function named like
+;; `gtools/git-diff'.
+
+;;; Code:
+
+(require 'gtools-call)
+(eval-when-compile (require 'let-alist))
+
+(defvar gtools--catalogue nil
+  "The available tools, as alists in the form that the program gives.")
+
+;;;###autoload
+(defun gtools-get-all ()
+  "Return the specs of all available tools.
+Apply `gptel-make-tool' or `llm-make-tool' to each.  They are fresh
+copies: gptel rewrites a spec in place, after which llm cannot read it."
+  (mapcar #'gtools--spec (or gtools--catalogue (gtools--load-catalogue))))
+
+;;;###autoload
+(defun gtools-get-category (category)
+  "Return the specs of the tools in CATEGORY, a string or a symbol.
+See `gtools-get-all'."
+  (seq-filter (lambda (spec) (string= (plist-get spec :category) category))
+              (gtools-get-all)))
+
+;;;###autoload
+(defun gtools-get-tag (tag)
+  "Return the specs of the tools that have TAG, a string or a symbol.
+See `gtools-get-all'."
+  (seq-filter (lambda (spec) (seq-contains-p (plist-get spec :tags) tag #'string=))
+              (gtools-get-all)))
+
+(defun gtools--load-catalogue ()
+  "Read the catalogue anew, define its tools, and return it."
+  (let ((tools (seq-filter (lambda (tool) (alist-get 'available tool)) (gtools--read-catalogue))))
+    (dolist (stale gtools--catalogue)
+      (makunbound (gtools--symbol stale))
+      (fmakunbound (gtools--symbol stale)))
+    (mapc #'gtools--define tools)
+    (setq gtools--catalogue tools)))
+
+(defun gtools--read-catalogue ()
+  "Return the tools that the program lists, or signal why it does not."
+  ;; The catalogue is the same for every chat, so no chat's directory or roots may spoil it.
+  (let* ((default-directory "/")
+         (gtools-roots nil)
+         (gtools-timeout 10)
+         (gtools-format 'json)
+         (answer (gtools-call-and-wait "tools" nil))
+         (envelope (ignore-errors
+                     (json-parse-string answer :object-type 'alist :null-object nil :false-object nil))))
+    (let-alist (and (listp envelope) envelope)
+      (cond (.ok .data.tools)
+            (.error (user-error "Cannot list the tools of gtools: %s.  %s" .error.message .error.hint))
+            (t (user-error "%s is not the gtools program; see `gtools-program'" gtools-program))))))
+
+;;;; Specs
+
+(defun gtools--symbol (tool)
+  "Return the symbol that names the function and the variable of TOOL."
+  (intern (concat "gtools/" (string-replace "_" "-" (alist-get 'name tool)))))
+
+(defun gtools--spec (tool)
+  "Return a new spec of TOOL."
+  (let-alist tool
+    (list :name .name
+          :description .description
+          :function (gtools--symbol tool)
+          :args (mapcar (pcase-lambda (`(,name . ,schema))
+                          `( :name ,(symbol-name name)
+                             ,@(gtools--schema-spec schema)
+                             ,@(unless (seq-contains-p .parameters.required name #'string=)
+                                 (list :optional t))))
+                        .parameters.properties)
+          :async t
+          :category .category
+          :tags (mapcar #'intern .tags)
+          :confirm nil
+          :include t)))
+
+(defun gtools--schema-spec (schema)
+  "Return the JSON Schema SCHEMA as a new plist that gptel and llm both take.
+Limits and defaults are left out, as the description states them."
+  (let-alist schema
+    (append (list :type (intern .type))
+            (and .description (list :description .description))
+            (and .enum (list :enum (copy-sequence .enum)))
+            nil)))
+
+;;;; Functions
+
+(defun gtools--define (tool)
+  "Define the variable and the function of TOOL."
+  (let* ((symbol (gtools--symbol tool))
+         (spec (gtools--spec tool))
+         (name (plist-get spec :name))
+         (parameters (plist-get spec :args)))
+    (set symbol (gtools--spec tool))
+    (put symbol 'variable-documentation
+         (format "The spec of the tool %s.  See `gtools-get-all'." name))
+    (defalias symbol
+      (lambda (&rest values)
+        (let* ((callback (and (functionp (car values)) (pop values)))
+               (arguments (seq-mapn (lambda (parameter value) (cons (plist-get parameter :name) value))
+                                    parameters values)))
+          (cond (callback (gtools-call name arguments callback))
+                ((length> values (length parameters))
+                 (signal 'wrong-number-of-arguments (list symbol (length values))))
+                (t (gtools-call-and-wait name arguments)))))
+      (gtools--docstring spec))
+    ;; In Emacs 28, a compiled `interactive' form cannot see lexical variables.
+    (put symbol 'interactive-form
+         `(interactive (cons (apply-partially #'gtools--display ,name)
+                             (gtools--read-arguments ',parameters current-prefix-arg))))))
+
+(defun gtools--docstring (spec)
+  "Return the documentation of the function of the tool that has SPEC."
+  (let ((parameters (plist-get spec :args))
+        (upcased (lambda (parameter) (upcase (string-replace "_" "-" (plist-get parameter :name))))))
+    (with-temp-buffer
+      (insert (plist-get spec :description) "\n\n"
+              "If the first argument is a function, it is a CALLBACK that gets the answer later, "
+              "as with `gtools-call'.  Otherwise, wait for the answer and return it.  "
+              "Interactively, ask for the required arguments, or with a prefix for all.\n\n")
+      (dolist (parameter parameters)
+        (insert (funcall upcased parameter) ": " (plist-get parameter :description) ".\n\n"))
+      (fill-region (point-min) (point-max))
+      (format "%s(fn [CALLBACK] %s)" (buffer-string) (mapconcat upcased parameters " ")))))
+
+(defun gtools--read-arguments (parameters all)
+  "Ask for the values of the required PARAMETERS, or of ALL of them."
+  (mapcar (lambda (parameter)
+            (let ((prompt (format "%s: " (plist-get parameter :description))))
+              (cond ((and (plist-get parameter :optional) (not all)) nil)
+                    ((eq (plist-get parameter :type) 'boolean) (y-or-n-p prompt))
+                    ((plist-get parameter :enum)
+                     (completing-read prompt (append (plist-get parameter :enum) nil) nil t))
+                    (t (read-string prompt)))))
+          parameters))
+
+(defun gtools--display (name answer)
+  "Show ANSWER of the tool NAME in a buffer."
+  (let ((directory default-directory)
+        (inhibit-read-only t))
+    (with-current-buffer (get-buffer-create (format "*gtools %s*" name))
+      (special-mode)
+      (setq default-directory directory)
+      (erase-buffer)
+      (save-excursion (insert answer))
+      (display-buffer (current-buffer)))))
+
+(provide 'gtools-tools)
+;;; gtools-tools.el ends here

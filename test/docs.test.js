@@ -1,0 +1,58 @@
+// The examples in the README and the docs, run as they are written.
+import {readFileSync} from 'node:fs'
+import {join} from 'node:path'
+import {execa} from 'execa'
+import {expect, test} from 'vitest'
+import {SECRETS} from '../src/core/confine/secrets.ts'
+import {emacs} from './support/emacs.js'
+import {exampleProject} from './support/fixtures.js'
+import {BIN, PROJECT} from './support/sandbox.js'
+
+const page = (name) => readFileSync(join(PROJECT, name), 'utf8')
+const blocks = (name, language) =>
+  [...page(name).matchAll(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, 'gms'))].map(([, code]) => code)
+
+function installed() {
+  const box = exampleProject()
+  box.write({[`${box.base}/bin/gtools`]: {link: BIN}})
+  box.env.PATH = `${box.base}/bin:${box.env.PATH}`
+  return box
+}
+
+const shell = async (box, script) =>
+  (await execa('sh', ['-ec', script], {cwd: box.project, env: box.env, extendEnv: false})).stdout
+
+test("the README's session prints what it shows", async () => {
+  const [session] = blocks('README.md', 'console')
+  for (const step of session.split(/^\$ /m).slice(1)) {
+    const [command, ...output] = step.trimEnd().split('\n')
+    expect(await shell(installed(), command)).toBe(output.join('\n'))
+  }
+})
+
+test("the README's five-line wrapper returns the envelope", async () => {
+  const wrapper = blocks('README.md', 'elisp').find((code) => code.includes('call-process'))
+  expect(wrapper.trimEnd().split('\n')).toHaveLength(5)
+  const {stdout} = await emacs(installed(), ['--eval', `(progn ${wrapper} (princ (my-git-diff)))`])
+  expect(JSON.parse(stdout)).toMatchObject({
+    ok: true,
+    tool: 'git_diff',
+    data: {patch: expect.stringContaining('+Says hello.')},
+  })
+})
+
+test('the three spellings of a call agree, and the paging loop lists everything', async () => {
+  const [spellings, loop] = blocks('docs/envelope.md', 'sh')
+  const answers = (await shell(installed(), spellings)).split('\n')
+  expect(answers).toEqual(Array(3).fill(answers[0]))
+  expect(await shell(installed(), loop)).toBe('README.md\nnotes\nnotes/plan.org\nsrc\nsrc/greet.ts')
+})
+
+test('the example config is valid', async () => {
+  const config = JSON.parse(blocks('docs/configuration.md', 'json')[0])
+  expect((await exampleProject().configure(config).data('doctor')).config.values).toEqual(config)
+})
+
+test('every secret is documented', () => {
+  expect(SECRETS.filter((pattern) => !page('docs/configuration.md').includes(`\`${pattern}\``))).toEqual([])
+})

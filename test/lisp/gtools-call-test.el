@@ -1,0 +1,101 @@
+;;; gtools-call-test.el --- Calls, and all that can go wrong with one  -*- lexical-binding: t; -*-
+
+(require 'gtools-test-support)
+
+(ert-deftest gtools-call-gives-the-text-view-or-the-envelope ()
+  (should (string-match-p "^\\+Says hello\\.$" (gtools-test-call "git_diff")))
+  (let ((gtools-format 'json))
+    (should (equal (gethash "tool" (json-parse-string (gtools-test-call "git_diff"))) "git_diff"))))
+
+(ert-deftest gtools-call-keeps-text-intact-in-any-locale ()
+  (let ((coding-system-for-write 'utf-8-unix))
+    (write-region (concat (make-string 90000 ?語) "\n$(x) \"😀\" \\ \0\n") nil "odd.txt"))
+  (set-language-environment "Latin-1")
+  (setq gtools-budget 1000000)
+  (should (string-match-p "odd.txt:2: \\$(x) \"😀\" \\\\ \ufffd\n"
+                          (gtools-test-call "search_in_files"
+                                            '((pattern . "$(x) \"😀\" \\") (literal . t) (path . "odd.txt")))))
+  (should (string-search (make-string 90000 ?語) (gtools-test-call "read_file" '((path . "odd.txt"))))))
+
+(ert-deftest gtools-call-reads-false-and-null-as-both-clients-write-them ()
+  (dolist (no '(:json-false :false :null nil))
+    (should (string-prefix-p "1 file changed in the work tree" (gtools-test-call "git_diff" `((staged . ,no))))))
+  (should (string-prefix-p "no changes in the index" (gtools-test-call "git_diff" '((staged . t))))))
+
+(ert-deftest gtools-call-uses-the-chats-directory-and-roots ()
+  (let ((chat (generate-new-buffer "chat"))
+        answered-in)
+    (with-current-buffer chat
+      (setq default-directory "~/project/src/")
+      (setq-local gtools-roots '("~/project/src"))
+      (should (string-match-p "greet.ts" (gtools-test-call "list_directory")))
+      (should (string-prefix-p "error outside_roots" (gtools-test-call "read_file" '((path . "../README.md")))))
+      (gtools-call "list_directory" nil (lambda (_) (setq answered-in (current-buffer)))))
+    (gtools-test-wait (lambda () answered-in))
+    (should (eq answered-in chat))
+    (should (string-match-p "Demo" (gtools-test-call "read_file" '((path . "README.md")))))))
+
+(ert-deftest gtools-call-answers-though-its-chat-was-killed ()
+  (should (string-prefix-p "on main" (gtools-test-answer
+                                      (lambda (callback)
+                                        (with-temp-buffer (gtools-call "git_status" nil callback)))))))
+
+(ert-deftest gtools-call-keeps-simultaneous-answers-apart ()
+  (let ((buffers (buffer-list))
+        answers)
+    (dotimes (index 8)
+      (gtools-call "search_in_files" `((pattern . ,(format "absent%d" index)))
+                   (lambda (answer) (push (string-search (format "absent%d " index) answer) answers))))
+    (gtools-test-wait (lambda () (length= answers 8)))
+    (should-not (memq nil answers))
+    (should-not (seq-filter (lambda (buffer) (string-search "gtools" (buffer-name buffer)))
+                            (seq-difference (buffer-list) buffers)))))
+
+(ert-deftest gtools-call-reports-a-missing-program ()
+  (dolist (gtools-program '("no-such-gtools" "/no/such/gtools" "~/project/README.md"))
+    (should (string-prefix-p "error missing_dependency" (gtools-test-call "git_status")))))
+
+(ert-deftest gtools-call-reports-a-crash ()
+  (pcase-dolist (`(,script ,expected)
+                 '(("printf 'bad \\377' >&2; exit 1" "status 1 without an answer: bad \ufffd")
+                   ("echo half; kill -9 $$" "killed by signal 9")
+                   ("exit 0" "status 0 without an answer")))
+    (let ((gtools-program (gtools-test-program script)))
+      (should (string-search expected (gtools-test-call "git_status"))))))
+
+(ert-deftest gtools-call-writes-its-own-failures-as-envelopes ()
+  (let* ((gtools-format 'json)
+         (real (json-parse-string (gtools-test-call "read_file") :object-type 'alist))
+         (gtools-program "no-such-é")
+         (own (json-parse-string (gtools-test-call "read_file") :object-type 'alist)))
+    (should (equal (mapcar #'car own) (mapcar #'car real)))
+    (should (equal (let-alist own .error.message) "The program no-such-é was not found"))))
+
+(ert-deftest gtools-call-ends-a-program-that-misses-its-deadline ()
+  (let ((gtools-program (gtools-test-program "trap '' TERM; sleep 600"))
+        (gtools-timeout 0.1))
+    (should (string-prefix-p "error timeout" (gtools-test-call "git_status")))))
+
+(ert-deftest gtools-cancel-ends-this-chats-call-and-leaves-the-others ()
+  (let ((gtools-program (gtools-test-program "exec sleep 600"))
+        mine other)
+    (with-current-buffer (generate-new-buffer "other")
+      (gtools-call "git_status" nil (lambda (answer) (push answer other))))
+    (gtools-call "git_status" nil (lambda (answer) (push answer mine)))
+    (gtools-cancel)
+    (gtools-test-wait (lambda () mine))
+    (should (string-prefix-p "error cancelled" (car mine)))
+    (should-not other)
+    (gtools-cancel)
+    (gtools-test-wait (lambda () other))
+    (should (equal other mine))))
+
+(ert-deftest gtools-call-refuses-a-directory-that-is-remote-or-gone ()
+  (dolist (case '(("/ssh:localhost:/tmp/" . "remote host") ("~/gone/" . "does not exist")))
+    (should (string-search (cdr case)
+                           (gtools-test-answer (lambda (callback)
+                                                 (let ((default-directory (car case)))
+                                                   (gtools-call "git_status" nil callback))))))))
+
+(ert-deftest gtools-call-answers-an-argument-that-is-not-json ()
+  (should (string-prefix-p "error invalid_input" (gtools-test-call "read_file" `((path . ,(current-buffer)))))))

@@ -1,0 +1,63 @@
+;;; round-trip.el --- A chat through the real gptel or llm  -*- lexical-binding: t; -*-
+
+;; MODEL_HOST names the scripted server, which checks what it is sent.
+
+(require 'gtools-test-support)
+(require 'package)
+
+;; For compat, which gptel and llm need before Emacs 30.
+(add-to-list 'package-directory-list "/usr/share/emacs/site-lisp/elpa")
+(package-initialize)
+
+(defun round-trip-chat ()
+  "Make a chat buffer in the project current, while all others are elsewhere."
+  (let ((project default-directory))
+    (setq default-directory "/")
+    (set-buffer (generate-new-buffer "chat"))
+    (setq default-directory project)))
+
+(defun round-trip-gptel ()
+  (gtools-register-gptel)
+  (require 'gptel-openai)
+  (setq gptel-backend (gptel-make-openai "scripted" :host (getenv "MODEL_HOST") :protocol "http"
+                                         :key "none" :models '((scripted :capabilities (tool-use))))
+        gptel-model 'scripted
+        gptel-stream nil)
+  (round-trip-chat)
+  (text-mode)
+  (gptel-mode)
+  (insert (or (getenv "PROMPT") "@gtools What changed?"))
+  (let (finished)
+    (add-hook 'gptel-post-response-functions (lambda (&rest _) (setq finished t)))
+    (gptel-send)
+    (gtools-test-wait (lambda () finished))
+    (princ (buffer-string))))
+
+(defun round-trip-llm ()
+  (require 'llm-openai)
+  (round-trip-chat)
+  (let* ((provider (make-llm-openai-compatible :url (format "http://%s/v1/" (getenv "MODEL_HOST"))
+                                               :key "none" :chat-model "scripted"))
+         (tools (mapcar (lambda (spec) (apply #'llm-make-tool spec)) (gtools-get-all)))
+         (prompt (llm-make-chat-prompt "What changed?" :tools tools)))
+    (dotimes (_ 2)
+      (let (result)
+        (llm-chat-async provider prompt (lambda (value) (setq result value))
+                        (lambda (&rest problem) (setq result problem)))
+        (gtools-test-wait (lambda () result))
+        (princ result)))))
+
+(defun round-trip-register-again ()
+  (let ((old (car (gtools-register-gptel)))
+        (own (gptel-make-tool :name "own" :category "git" :description "Mine" :function #'ignore)))
+    (setq-local gptel-tools (list own old (gptel-get-tool "git_diff")))
+    (make-directory "~/bin")
+    (dolist (program '("node" "find"))
+      (make-symbolic-link (executable-find program) "~/bin/"))
+    (setenv "PATH" (expand-file-name "~/bin"))
+    (gtools-register-gptel)
+    (should (equal (gptel-get-tool "git") (list own)))
+    (should (equal (mapcar #'gptel-tool-name gptel-tools) (list "own" (gptel-tool-name old))))
+    (should (eq (cadr gptel-tools) (gptel-get-tool (gptel-tool-name old))))
+    (should-not (memq old gptel-tools))
+    (princ "replaced")))

@@ -1,0 +1,72 @@
+// GPTEL_DIR and LLM_DIR name checkouts. Those of llm's dependencies (plz and its kin) are looked for beside it.
+import {readdirSync} from 'node:fs'
+import {dirname, join, resolve} from 'node:path'
+import {describe, expect, test} from 'vitest'
+import {emacs} from '../support/emacs.js'
+import {exampleProject} from '../support/fixtures.js'
+import {modelServer} from '../support/model-server.js'
+
+const {GPTEL_DIR, LLM_DIR} = process.env
+
+function loadPath() {
+  const beside = LLM_DIR && dirname(resolve(LLM_DIR))
+  const plz = beside
+    ? readdirSync(beside)
+        .filter((name) => name.startsWith('plz'))
+        .map((name) => join(beside, name))
+    : []
+  return [GPTEL_DIR, LLM_DIR, ...plz].filter(Boolean).flatMap((folder) => ['-L', resolve(folder)])
+}
+
+async function inEmacs(box, form, env) {
+  const {stdout, stderr, exitCode} = await emacs(box, [...loadPath(), '-l', 'round-trip', '--eval', form], env)
+  expect(exitCode, stderr).toBe(0)
+  return stdout
+}
+
+const CALLS = [
+  ['git_diff', {staged: false, file: null}],
+  ['search_in_files', {pattern: '日本語 😀', max_results: '5', literal: true}],
+  ['read_file', {path: '/etc/passwd'}],
+]
+
+async function expectRoundTrip(form) {
+  const box = exampleProject().write({'notes/ja.org': '日本語 😀 "quoted"\n'})
+  const server = await modelServer(CALLS)
+  expect(await inEmacs(box, form, {MODEL_HOST: server.host})).toContain('done')
+
+  const results = server.results()
+  for (const [index, [tool, args]] of CALLS.entries()) expect(results[index]).toContain(await box.text(tool, args))
+  expect(results.join('')).toMatch(/\+Says hello\.[\s\S]*notes\/ja\.org:1: 日本語 😀 "quoted"[\s\S]*outside_roots/)
+  const {parameters} = server.requests[0].tools.find((tool) => tool.function.name === 'search_in_files').function
+  expect(parameters).toMatchObject({
+    required: ['pattern'],
+    properties: {mode: {type: 'string', enum: ['lines', 'paths', 'count']}},
+  })
+}
+
+describe.skipIf(!GPTEL_DIR)('gptel', () => {
+  test("the tools' answers are in its next request", () => expectRoundTrip('(round-trip-gptel)'))
+
+  test('a preset sends only its group of tools', async () => {
+    const server = await modelServer([['git_status', {}]])
+    await inEmacs(exampleProject(), '(round-trip-gptel)', {
+      MODEL_HOST: server.host,
+      PROMPT: '@gtools-git What changed?',
+    })
+    const names = server.requests[0].tools.map((tool) => tool.function.name)
+    expect(names).toEqual(['git_blame', 'git_diff', 'git_log', 'git_show', 'git_status'])
+  })
+
+  test("registering again replaces stale tools, and keeps the user's own", async () => {
+    expect(await inEmacs(exampleProject(), '(round-trip-register-again)')).toBe('replaced')
+  })
+})
+
+describe.skipIf(!LLM_DIR)('llm', () => {
+  test("the tools' answers are in its next request", () => expectRoundTrip('(round-trip-llm)'))
+
+  test.skipIf(!GPTEL_DIR)('also after gptel has taken its specs', () =>
+    expectRoundTrip('(progn (gtools-register-gptel) (round-trip-llm))'),
+  )
+})

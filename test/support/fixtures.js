@@ -1,0 +1,19 @@
+import {expect} from 'vitest'
+import {repository} from './sandbox.js'
+
+export const FD = ['fdfind', 'fd']
+
+export const WITHHELD = expect.stringContaining('withheld')
+
+/** Not a real key: only its first line matters. */
+export const privateKey = (body) => `-----BEGIN OPENSSH PRIVATE KEY-----\n${body}\n-----END OPENSSH PRIVATE KEY-----\n`
+
+export const numberedLines = (count, prefix = 'line') =>
+  Array.from({length: count}, (_, index) => `${prefix} ${index + 1}\n`).join('')
+
+/** The project that the examples in the help and the docs speak of. */
+export function exampleProject() {
+  const box = repository({'README.md': '# Demo\n', 'notes/plan.org': '* TODO Write\n'})
+  box.commit('Greet', {'src/greet.ts': "// TODO: other languages\nexport const greet = () => 'hello'\ngreet()\n"})
+  return box.write({'README.md': '# Demo\n\nSays hello.\n'})
+}

@@ -1,0 +1,160 @@
+import {execFileSync} from 'node:child_process'
+import {chmodSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync} from 'node:fs'
+import {tmpdir} from 'node:os'
+import {dirname, join, resolve} from 'node:path'
+import {fileURLToPath} from 'node:url'
+import {execa} from 'execa'
+import {expect, onTestFinished} from 'vitest'
+
+export const PROJECT = fileURLToPath(new URL('../..', import.meta.url))
+export const BIN = join(PROJECT, 'bin/run.js')
+
+const ENVELOPE_KEYS = ['version', 'ok', 'tool', 'summary', 'data', 'truncated', 'next', 'warnings', 'error']
+const EXIT_STATUS = {invalid_input: 2, unknown_tool: 2, outside_roots: 3, denied: 3, approval_required: 4}
+
+/** Root reads whatever it likes. Without these capabilities, modes bind it as they bind any user. */
+export const UNPRIVILEGED = process.getuid() === 0 ? ['setpriv', '--bounding-set=-dac_override,-dac_read_search'] : []
+
+export const whereIs = (...names) =>
+  execFileSync('sh', ['-c', names.map((name) => `command -v ${name}`).join(' || ')], {encoding: 'utf8'}).trim()
+
+/** A scratch home folder with a project in it, and a folder outside both. It lasts for one test. */
+export function sandbox(files = {}) {
+  const box = new Sandbox()
+  onTestFinished(() => {
+    execFileSync('chmod', ['-R', 'u+rwX', box.base])
+    rmSync(box.base, {recursive: true, force: true})
+  })
+  return box.write(files)
+}
+
+/** The same, where the project is a git repository with the files as its first commit. */
+export function repository(files = {'README.md': 'hello\n'}) {
+  const box = sandbox()
+  box.git('init', '--initial-branch=main')
+  box.commit('First', files)
+  return box
+}
+
+class Sandbox {
+  base = realpathSync(mkdtempSync(join(tmpdir(), 'gtools-test-')))
+  home = join(this.base, 'home')
+  project = join(this.home, 'project')
+  outside = join(this.base, 'outside')
+  env = {PATH: process.env.PATH, HOME: this.home, XDG_STATE_HOME: join(this.base, 'state'), TZ: 'UTC', LANG: 'C.UTF-8'}
+
+  constructor() {
+    for (const folder of [this.project, this.outside]) mkdirSync(folder, {recursive: true})
+  }
+
+  path = (name) => resolve(this.project, name)
+
+  /** Null makes a folder, and `{link}` a symbolic link. */
+  write(files) {
+    for (const [name, content] of Object.entries(files)) {
+      const path = this.path(name)
+      mkdirSync(content === null ? path : dirname(path), {recursive: true})
+      if (typeof content?.link === 'string') symlinkSync(content.link, path)
+      else if (content !== null) writeFileSync(path, content)
+    }
+    return this
+  }
+
+  script(name, body) {
+    this.write({[name]: `#!/bin/sh\n${body}\n`})
+    chmodSync(this.path(name), 0o755)
+    return this.path(name)
+  }
+
+  configure(config) {
+    return this.write({[join(this.home, '.config/gtools/config.json')]: JSON.stringify(config)})
+  }
+
+  /** Leaves only these programs on the PATH of gtools. Each is a name, or a list of the names it may have. */
+  keepOnly(...programs) {
+    const folder = join(this.base, `bin-${programs.flat().join('-')}`)
+    rmSync(folder, {recursive: true, force: true})
+    mkdirSync(folder)
+    for (const names of programs) {
+      const path = whereIs(...[names].flat())
+      symlinkSync(path, join(folder, path.split('/').at(-1)))
+    }
+    this.env.PATH = folder
+    return this
+  }
+
+  git(...args) {
+    const env = {...this.env, PATH: process.env.PATH, ...(typeof args.at(-1) === 'object' && args.pop())}
+    const identity = ['-c', 'user.name=Test Author', '-c', 'user.email=author@example.com']
+    return execFileSync('git', [...identity, ...args], {cwd: this.project, env, encoding: 'utf8', stdio: 'pipe'}).trim()
+  }
+
+  commit(message, files = {}, {date = '2024-03-15T12:00:00Z', author} = {}) {
+    this.write(files).git('add', '--all')
+    const dates = {GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date}
+    this.git('commit', '--allow-empty', '--message', message, ...(author ? ['--author', author] : []), dates)
+    return this.git('rev-parse', 'HEAD')
+  }
+
+  /** Runs the built binary. `through` is a command that starts it. */
+  spawn(argv, {through = [], cwd = '.', env, ...options} = {}) {
+    const [program, ...args] = [...through, process.execPath, BIN, ...argv]
+    const settings = {cwd: this.path(cwd), env: {...this.env, ...env}, extendEnv: false, reject: false}
+    return execa(program, args, {...settings, stripFinalNewline: false, ...options})
+  }
+
+  /** The envelope of a command line. Every call of every test is held to the envelope's rules here. */
+  async run(argv, options) {
+    const {stdout, stderr, exitCode} = await this.spawn(argv, options)
+    expect(stderr).toBe('')
+    expect(stdout).toMatch(/^[^\n]*\n$/)
+    const envelope = JSON.parse(stdout)
+    expect(Object.keys(envelope)).toEqual(ENVELOPE_KEYS)
+    expect(envelope.summary).toMatch(/^[^\n]+$/)
+    expect(exitCode).toBe(envelope.ok ? 0 : (EXIT_STATUS[envelope.error.code] ?? 1))
+    if (envelope.next) expect(envelope.truncated).toBe(true)
+    if (envelope.ok) expect(envelope).toMatchObject({version: 1, error: null, data: expect.any(Object)})
+    else {
+      expect(envelope).toMatchObject({version: 1, data: null, next: null})
+      expect(Object.keys(envelope.error)).toEqual(['code', 'message', 'hint', 'details'])
+      expect(envelope.error.hint).not.toBe('')
+      expect(envelope.error.code, JSON.stringify(envelope.error)).not.toBe('internal')
+    }
+    return envelope
+  }
+
+  /** Calls a tool as a model does. */
+  call(tool, args = {}, {flags = [], ...options} = {}) {
+    return this.run([tool, '--input', '-', ...flags], {input: JSON.stringify(args), ...options})
+  }
+
+  /** The data of a call that must succeed. */
+  async data(tool, args, options) {
+    const {data, error} = await this.call(tool, args, options)
+    expect(error).toBeNull()
+    return data
+  }
+
+  /** The error of a call that must fail. */
+  async error(tool, args, options) {
+    const {error, summary} = await this.call(tool, args, options)
+    expect(error, summary).not.toBeNull()
+    return error
+  }
+
+  async text(tool, args = {}, {flags = [], ...options} = {}) {
+    const argv = [tool, '--input', '-', '--format', 'text', ...flags]
+    return (await this.spawn(argv, {input: JSON.stringify(args), ...options})).stdout
+  }
+
+  /** Follows `next` to the end. */
+  async pages(tool, args, options) {
+    const pages = []
+    for (let next = args; next; next = pages.at(-1).next) {
+      pages.push(await this.call(tool, next, options))
+      expect(pages.at(-1).error).toBeNull()
+      expect(pages.at(-1).next).not.toEqual(next)
+    }
+    return pages
+  }
+}
