@@ -1,6 +1,7 @@
 import {type ObjectSchema, toJsonSchema} from '../core/arguments/json-schema.ts'
+import {type Effect, MODES, type Mode} from '../core/permissions/modes.ts'
 import {locate} from '../core/process/programs.ts'
-import type {Effect, Tool} from '../core/tool.ts'
+import type {Tool} from '../core/tool.ts'
 import {loadTools} from './registry.ts'
 
 export interface CatalogueEntry {
@@ -10,6 +11,7 @@ export interface CatalogueEntry {
   tags: string[]
   effect: Effect
   available: boolean
+  modes: readonly Mode[]
   parameters: ObjectSchema
   aliases: string[]
   examples: Tool['examples']
@@ -30,6 +32,7 @@ export async function readCatalogue(): Promise<CatalogueEntry[]> {
       tags,
       effect,
       available: isAvailable(tool),
+      modes: tool.modes ?? MODES,
       parameters: toJsonSchema(parameters),
       aliases,
       examples,

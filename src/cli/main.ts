@@ -1,11 +1,13 @@
+import {isatty} from 'node:tty'
 import {version} from '../../package.json'
 import {readWords, type Word} from '../core/command/argv.ts'
 import {globalFlags} from '../core/command/flags.ts'
 import {exitStatus, failure, type Reply} from '../core/envelope.ts'
 import {ToolError} from '../core/errors.ts'
+import type {Question} from '../core/permissions/approval.ts'
 import {setting} from '../core/settings/options.ts'
 import {snakeCase} from '../core/wording.ts'
-import {finish, render} from './output.ts'
+import {asideOf, finish, render} from './output.ts'
 import {type CommandClass, loadCommand} from './registry.ts'
 
 type CommandConfig = ConstructorParameters<CommandClass>[1]
@@ -15,7 +17,7 @@ async function main(argv: string[]): Promise<void> {
   let words = readWords(argv, globalFlags())
   const name = words.find(({flag}) => flag === undefined)
   const answer = async (reply: Reply): Promise<void> =>
-    finish(await render(reply, formatOf(words)), exitStatus(reply.envelope))
+    finish(await render(reply, formatOf(words)), exitStatus(reply.envelope), asideOf(reply.envelope))
   const fail = (error: unknown): Promise<void> => answer(failure(snakeCase(name?.value ?? 'gtools'), error))
   process.on('uncaughtException', fail)
 
@@ -27,8 +29,12 @@ async function main(argv: string[]): Promise<void> {
     if (has('--version')) return finish(`gtools ${version}\n`, 0)
     if (has('--help', '-h')) return finish(await (await import('./manual/help.ts')).help(command), 0)
     if (!command) throw new ToolError('invalid_input', 'No command was given', 'gtools --help lists the commands.')
+    const cancel = cancelledBySignals()
+    const askUser = async (question: Question): Promise<boolean> =>
+      (await import('./prompt.ts')).askAtTerminal(question, cancel)
+    const caller = isatty(0) && isatty(2) ? {cancel, askUser} : {cancel}
     // Loading oclif's config, which discovers plugins, would take longer than most calls.
-    await answer(await new command(rest, {bin: 'gtools'} as CommandConfig).run(cancelledBySignals()))
+    await answer(await new command(rest, {bin: 'gtools'} as CommandConfig).run(caller))
   } catch (error) {
     await fail(error)
   }

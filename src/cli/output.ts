@@ -1,4 +1,4 @@
-import type {Reply} from '../core/envelope.ts'
+import type {Envelope, Reply} from '../core/envelope.ts'
 import {toJson} from '../core/json.ts'
 import {textView} from '../core/text-view.ts'
 
@@ -8,11 +8,24 @@ export async function render(reply: Reply, format: string | undefined): Promise<
   return format === 'text' ? terminal.paintText(reply) : terminal.paintJson(reply.envelope)
 }
 
+/**
+ * A client that hands the text view to a model must itself know of a question and of changed files. On request, such
+ * an envelope goes to standard error too. It has no NUL, which Emacs 28 cannot parse.
+ */
+export function asideOf(envelope: Envelope): string {
+  const {error, data} = envelope
+  const isWanted = error?.code === 'approval_required' || (data !== null && 'written' in data && data.written)
+  if (!isWanted || !process.env.GTOOLS_ENVELOPE_TO_STDERR) return ''
+  return `${toJson(envelope).replace(/\\(?:u0000|\\)/g, (found) => (found === '\\u0000' ? '␀' : found))}\n`
+}
+
 let isFinishing = false
 
 /** Prints once, and exits only when the reader has taken all of it, however slow it is. */
-export function finish(output: string, status: number): void {
+export function finish(output: string, status: number, aside = ''): void {
   if (isFinishing) return
   isFinishing = true
-  process.stdout.write(output, () => process.exit(status))
+  const print = (): void => void process.stdout.write(output, () => process.exit(status))
+  if (aside === '') print()
+  else process.stderr.write(aside, print)
 }

@@ -52,7 +52,7 @@ export default defineTool({
         size: source.size,
       })
     }
-    if (!commit) repository.warnOfFilters()
+    if (!commit) repository.warnOfBlindSpots(file)
 
     const fromEnd =
       args.start_line < 0 ? (await TextCursor.over(source.chunks(), (cursor) => cursor.countLines())) + 1 : 0

@@ -3,6 +3,7 @@ import {flag, integer, offset, path, text} from '../core/arguments/parameters.ts
 import {defineTool} from '../core/command/tool-command.ts'
 import {asPrefix} from '../core/confine/paths.ts'
 import {pageable, takePage, tally} from '../core/paging/page.ts'
+import {toTheMinute} from '../core/time.ts'
 import {byteSize, echo, inline} from '../core/wording.ts'
 import {describeEntry, type Entry} from '../files/entry.ts'
 import {walk} from '../files/walk.ts'
@@ -56,6 +57,6 @@ export default defineTool({
 function entryLine({name, type, size, mode, modified, link_target}: Entry & {name: string}): string {
   if (link_target !== undefined) return `${inline(name)} -> ${inline(link_target)}\n`
   const isFolder = type === 'directory'
-  const facts = [size === null ? !isFolder && type : byteSize(size), mode, modified?.slice(0, 16).replace('T', ' ')]
+  const facts = [size === null ? !isFolder && type : byteSize(size), mode, modified && toTheMinute(modified)]
   return `${inline(isFolder ? `${name}/` : name)} (${facts.filter(Boolean).join(', ')})\n`
 }

@@ -45,7 +45,7 @@ export function failure(tool: string, cause: unknown, warnings: string[] = []): 
   const {code, message: fullMessage, hint, details} = toToolError(cause)
   const message = clip(oneLine(fullMessage), 1000)
   return {
-    content: '',
+    content: code === 'approval_required' ? String(details.preview) : '',
     envelope: {
       version: 1,
       ok: false,

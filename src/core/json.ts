@@ -1,18 +1,26 @@
 import {ToolError} from './errors.ts'
 
-/** Reads a JSON object as editors and shells save it: UTF-8, or UTF-16 with a byte order mark. */
-export function parseJsonObject(source: Buffer | string, origin: string): Record<string, unknown> {
-  const hint = 'It must be one JSON object in UTF-8, such as {"name": "value"}.'
-  let value: unknown
+/** Reads JSON as editors and shells save it: UTF-8, or UTF-16 with a byte order mark. */
+export function parseJson(source: Buffer | string, origin: string): unknown {
   try {
-    value = JSON.parse(typeof source === 'string' ? source.replace(/^\ufeff/, '') : decode(source))
+    return JSON.parse(typeof source === 'string' ? source.replace(/^\ufeff/, '') : decode(source))
   } catch (error) {
+    const hint = 'JSON is UTF-8, has double quotes, and has no comments and no comma after a last item.'
     throw new ToolError('invalid_input', `${origin} is not valid JSON: ${(error as Error).message}`, hint)
   }
-  if (typeof value !== 'object' || value === null || Array.isArray(value)) {
-    throw new ToolError('invalid_input', `${origin} is not a JSON object`, hint)
-  }
-  return value as Record<string, unknown>
+}
+
+export const isObject = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value)
+
+export function parseJsonObject(source: Buffer | string, origin: string): Record<string, unknown> {
+  const value = parseJson(source, origin)
+  if (isObject(value)) return value
+  throw new ToolError(
+    'invalid_input',
+    `${origin} is not a JSON object`,
+    'It must be one JSON object, such as {"name": "value"}.',
+  )
 }
 
 function decode(bytes: Buffer): string {

@@ -1,45 +1,114 @@
+import {existsSync} from 'node:fs'
 import {validateArguments} from './arguments/validate.ts'
 import {admitArguments} from './confine/admit-arguments.ts'
 import {Boundary} from './confine/boundary.ts'
 import {WITHHELD_WARNING} from './confine/secrets.ts'
-import {withDeadline} from './deadline.ts'
+import {type Deadline, withDeadline} from './deadline.ts'
 import {failure, type Reply, success} from './envelope.ts'
+import {ToolError} from './errors.ts'
 import {fitToBudget} from './paging/fit.ts'
+import type {Question} from './permissions/approval.ts'
+import {Policy} from './permissions/policy.ts'
+import type {Subject} from './permissions/rules.ts'
 import {loadConfig} from './settings/config.ts'
+import {pendingFolder} from './settings/folders.ts'
 import type {Options} from './settings/options.ts'
-import type {Answer, Context, Tool} from './tool.ts'
+import type {Answer, Context, Pageable, Tool} from './tool.ts'
 
-export interface Call {
+/** What a front end lends to a call. */
+export interface Caller {
+  cancel: AbortSignal
+  /** Where somebody can be asked. Otherwise a call that needs approval ends as `approval_required`. */
+  askUser?(question: Question): Promise<boolean>
+}
+
+export interface Call extends Caller {
   /** The model's arguments, unchecked. Waiting for them counts against the deadline. */
   readInput(): Promise<Record<string, unknown>>
   options: Options
-  cancel: AbortSignal
 }
 
-/** The one way in which a tool runs: validate, confine, execute, fit to the budget. It never throws. */
-export async function runTool(tool: Tool, {readInput, options, cancel}: Call): Promise<Reply> {
+type Warn = Context['warn']
+
+/** The one way in which a tool runs: validate, confine, preflight, permit, execute, fit to the budget. It never throws. */
+export async function runTool(tool: Tool, call: Call): Promise<Reply> {
+  let input: ReturnType<Call['readInput']> | undefined
+  const readInput: Call['readInput'] = () => {
+    input ??= call.readInput()
+    return input
+  }
+  const reply = await attempt(tool, {...call, readInput})
+  const {error} = reply.envelope
+  if (error?.code !== 'approval_required' || !call.askUser) return reply
+
+  // The user takes their time with no lock held and no deadline running. The token notices what changes meanwhile.
+  const question = error.details as Question
+  if (!(await call.askUser(question)) && !call.cancel.aborted) {
+    return failure(
+      tool.name,
+      new ToolError('denied', `The user refused to ${question.title}`, 'Do not repeat it unasked.'),
+    )
+  }
+  return attempt(tool, {...call, readInput, options: {...call.options, approve: question.token}})
+}
+
+async function attempt(tool: Tool, {readInput, options, cancel}: Call): Promise<Reply> {
   const warnings = new Set<string>()
-  const warn = (message: string): void => void warnings.add(message)
+  const warn: Warn = (message) => void warnings.add(message)
   try {
     return await withDeadline(options.timeout, cancel, async (deadline) => {
       const given = validateArguments(tool.parameters, await readInput(), warn)
-      const boundary = new Boundary(options.roots, await loadConfig())
-      const context: Context = {
-        ...deadline,
-        boundary,
-        budget: options.budget,
-        warn,
-        withholds(path) {
-          const isSecret = boundary.secrets.has(path)
-          if (isSecret) warn(WITHHELD_WARNING)
-          return isSecret
-        },
-      }
-      const result = await tool.run(admitArguments(tool.parameters, given, boundary), context)
+      const result = await execute(tool, given, options, deadline, warn)
       const reply = (answer: Answer): Reply => success(tool.name, answer, given, [...warnings])
       return 'withFirst' in result ? fitToBudget(result, options.budget, reply) : reply(result)
     })
   } catch (error) {
-    return failure(tool.name, error, [...warnings])
+    const cause = options.approve === undefined ? error : (await import('./permissions/approval.ts')).asStale(error)
+    return failure(tool.name, cause, [...warnings])
+  }
+}
+
+async function execute(
+  tool: Tool,
+  given: Record<string, unknown>,
+  options: Options,
+  deadline: Deadline,
+  warn: Warn,
+): Promise<Answer | Pageable> {
+  if (existsSync(pendingFolder())) (await import('./changes/transaction.ts')).recoverIfIdle(warn)
+  const config = await loadConfig()
+  const isDryRun = given.dry_run === true
+  const policy = new Policy(tool, isDryRun ? 'read' : tool.effect, options, config)
+  const boundary = new Boundary(options.roots, config)
+  const {args, paths} = admitArguments(tool.parameters, given, boundary)
+  const subjects: Subject[] =
+    tool.subjects?.(args) ?? paths.map(({real, spelt}) => ({kind: 'path', value: real, alias: spelt}))
+  // Before the preflight, whose errors may quote a file.
+  policy.refuseIfDenied(subjects)
+
+  if ('plan' in tool) {
+    const context = toContext(boundary, options, deadline, warn)
+    const {carryOut} = await import('./changes/carry-out.ts')
+    return carryOut({tool: tool.name, given, subjects, isDryRun, plan: () => tool.plan(args, context)}, policy, context)
+  }
+  const preview = (): string => `${JSON.stringify(given, null, 2)}\n`
+  await policy.permit({title: `call ${tool.name}`, subjects, substance: [tool.name, given, subjects], preview})
+  const {closedPaths} = policy
+  const reach = closedPaths.length > 0 ? new Boundary(options.roots, config, closedPaths) : boundary
+  return tool.run(args, toContext(reach, options, deadline, warn))
+}
+
+function toContext(boundary: Boundary, {budget, conversation}: Options, deadline: Deadline, warn: Warn): Context {
+  return {
+    ...deadline,
+    boundary,
+    budget,
+    conversation,
+    warn,
+    withholds(path) {
+      const isSecret = boundary.secrets.has(path)
+      if (isSecret) warn(WITHHELD_WARNING)
+      return isSecret
+    },
   }
 }

@@ -1,11 +1,19 @@
 import type {Arguments, Parameters} from './arguments/parameters.ts'
+import type {Proposal} from './changes/change-set.ts'
 import type {Boundary} from './confine/boundary.ts'
+import type {Decision, Effect, Mode} from './permissions/modes.ts'
+import type {Subject} from './permissions/rules.ts'
 import type {Program} from './process/programs.ts'
 
-export type Effect = 'read' | 'network' | 'write' | 'execute'
-
 /** All that there is to know about a tool. Its flags, help, manual, JSON Schema and Lisp spec derive from this. */
-export interface Tool<P extends Parameters = Parameters> {
+export type Tool<P extends Parameters = Parameters> = Definition<P> &
+  (
+    | {run(args: Arguments<P>, context: Context): Promise<Answer | Pageable>}
+    // A tool that changes files only says what should happen. It writes nothing itself.
+    | {plan(args: Arguments<P>, context: Context): Promise<Proposal>}
+  )
+
+interface Definition<P extends Parameters> {
   name: string
   aliases?: string[]
   /** For a model: when to call the tool, its limits, what to call next. The first sentence is its title. */
@@ -13,6 +21,14 @@ export interface Tool<P extends Parameters = Parameters> {
   category: string
   tags: string[]
   effect: Effect
+  /** Where the tool is not to be treated as its effect usually is. */
+  permissionDefaults?: Partial<Record<Mode, Decision>>
+  /** The permission modes in which it exists. By default, all. */
+  modes?: Mode[]
+  /** What permission rules are matched against. By default, its path arguments. */
+  subjects?(args: Arguments<P>): Subject[]
+  /** It is about gtools itself, and for the user: no model is offered it, and no permission rule applies. */
+  isUtility?: true
   /** The tool is available when any one of these is installed. */
   needsOneOf?: Program[]
   /** Lisp calls are positional, so new parameters are only ever appended. */
@@ -20,7 +36,6 @@ export interface Tool<P extends Parameters = Parameters> {
   /** What a person may type without a flag. By default, the first parameter. */
   positionals?: NoInfer<keyof P & string>[]
   examples: Example[]
-  run(args: Arguments<P>, context: Context): Promise<Answer | Pageable>
 }
 
 export interface Example {
@@ -34,6 +49,8 @@ export interface Context {
   boundary: Boundary
   /** The most bytes that the text view may have. */
   budget: number
+  /** The chat that the call belongs to, if the caller has said. */
+  conversation: string | null
   /** Aborts at the deadline, or when the caller cancels. */
   signal: AbortSignal
   /** Aborts a little earlier, while there is still time to answer with what has been found. */

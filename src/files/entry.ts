@@ -1,5 +1,6 @@
 import type {Stats} from 'node:fs'
 import {entryAt, linkTarget} from '../core/confine/paths.ts'
+import {localTime} from '../core/time.ts'
 import type {Context} from '../core/tool.ts'
 import {echo} from '../core/wording.ts'
 
@@ -22,7 +23,7 @@ export function describeEntry(path: string): Entry {
     type: typeOf(stats),
     size: stats.isFile() ? stats.size : null,
     mode: (stats.mode & 0o7777).toString(8).padStart(3, '0'),
-    modified: localTime(stats.mtime),
+    modified: Number.isNaN(stats.mtime.getTime()) ? null : localTime(stats.mtime),
     link_target: stats.isSymbolicLink() ? linkTarget(path) : undefined,
   }
 }
@@ -54,13 +55,4 @@ function typeOf(stats: Stats): EntryType {
   if (stats.isSymbolicLink()) return 'symlink'
   if (stats.isFIFO()) return 'fifo'
   return stats.isSocket() ? 'socket' : 'device'
-}
-
-/** ISO 8601, in the user's time zone. */
-function localTime(time: Date): string | null {
-  if (Number.isNaN(time.getTime())) return null
-  const minutesEast = -time.getTimezoneOffset()
-  const clock = new Date(time.getTime() + minutesEast * 60_000).toISOString().slice(0, -5)
-  const zone = new Date(Math.abs(minutesEast) * 60_000).toISOString().slice(11, 16)
-  return `${clock}${minutesEast < 0 ? '-' : '+'}${zone}`
 }

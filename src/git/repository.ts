@@ -5,6 +5,7 @@ import {ToolError} from '../core/errors.ts'
 import {decodeUtf8, records, wholeText} from '../core/process/records.ts'
 import {type Invocation, run} from '../core/process/run.ts'
 import type {Context} from '../core/tool.ts'
+import {warnOfUnsaved} from '../core/unsaved.ts'
 import {inline} from '../core/wording.ts'
 import {discover, type Layout} from './discovery.ts'
 import {gitEnvironment, withoutFilters} from './environment.ts'
@@ -54,8 +55,9 @@ export class Repository {
     return names.some((name) => name !== undefined && this.context.withholds(join(this.layout.top, name)))
   }
 
-  /** For a command that compares the work tree, where a filter would have changed the answer. */
-  warnOfFilters(): void {
+  /** For a command that compares the work tree: what it does not see there. */
+  warnOfBlindSpots(file?: RepositoryFile): void {
+    warnOfUnsaved(file?.real ?? this.layout.top, this.context)
     const {ownFilters} = this.layout
     if (ownFilters.length === 0) return
     this.context.warn(

@@ -153,5 +153,5 @@ function lineStarts(first: number, last: number): Spot[] {
 function measureOf(source: TextSource, file: FileCount): (text: string) => number {
   if (file.encoding !== undefined || source.encoding.bomLength > 0) return (text) => Buffer.byteLength(text)
   // U+FFFD stands for one stray byte.
-  return (text) => source.byteLength(text.replaceAll('\ufffd', '?'))
+  return (text) => source.codec.byteLength(text.replaceAll('\ufffd', '?'))
 }

@@ -3,6 +3,7 @@ import {basename, dirname} from 'node:path'
 import type {AdmittedPath} from '../core/confine/boundary.ts'
 import {locate, missingProgram} from '../core/process/programs.ts'
 import type {Context} from '../core/tool.ts'
+import {warnOfUnsaved} from '../core/unsaved.ts'
 import type {Engine} from './engine.ts'
 import {gitGrep} from './git-grep.ts'
 import {BEYOND_ASCII, fileFilter} from './path-pattern.ts'
@@ -36,6 +37,7 @@ export async function search(query: Query, where: Where, maxFiles: number, conte
     ignored: isFile || where.ignored,
   }
   const engine = chooseEngine()(scope, query, context)
+  warnOfUnsaved(path.real, context)
   if (isFile) {
     if (filter?.matches(basename(path.real)) === false) context.warn('path names one file, so glob was not applied.')
     return {engine, scope, survey: await surveyFile(engine, path, context)}

@@ -9,6 +9,7 @@ export interface Encoding {
 
 export interface Codec {
   decoder(): {write(bytes: Buffer): string; end(): string | undefined}
+  encode(text: string): Buffer
   byteLength(text: string): number
 }
 
@@ -22,7 +23,11 @@ const BOMS = [
 
 const BINARY_SAMPLE_BYTES = 8000
 
-const UTF8: Codec = {decoder: () => new StringDecoder(), byteLength: (text) => Buffer.byteLength(text)}
+const UTF8: Codec = {
+  decoder: () => new StringDecoder(),
+  encode: (text) => Buffer.from(text),
+  byteLength: (text) => Buffer.byteLength(text),
+}
 
 /** Matches in bytes that were read as Latin-1. */
 export const UTF8_SEQUENCE = /[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}/g
@@ -32,10 +37,13 @@ export async function codecFor(name: string): Promise<Codec | undefined> {
   if (name === 'utf-8') return UTF8
   const {default: iconv} = await import('iconv-lite')
   if (!iconv.encodingExists(name) || /^(base64|hex)$/.test(name)) return undefined
-  return {
-    decoder: () => iconv.getDecoder(name, {stripBOM: false}),
-    byteLength: (text) => iconv.encode(text, name).length,
-  }
+  const encode = (text: string): Buffer => iconv.encode(text, name)
+  return {decoder: () => iconv.getDecoder(name, {stripBOM: false}), encode, byteLength: (text) => encode(text).length}
+}
+
+export function decodeAll(codec: Codec, bytes: Buffer): string {
+  const decoder = codec.decoder()
+  return decoder.write(bytes) + (decoder.end() ?? '')
 }
 
 /** A Unicode encoding that shows in the first bytes: by its mark, or as UTF-16 by a zero in every other byte. */

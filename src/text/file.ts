@@ -1,6 +1,7 @@
 import {closeSync, constants, fstatSync, openSync, readSync} from 'node:fs'
-import type {AdmittedPath} from '../core/confine/boundary.ts'
+import type {NamedPath} from '../core/confine/boundary.ts'
 import type {Context} from '../core/tool.ts'
+import {warnOfUnsaved} from '../core/unsaved.ts'
 import {decodeText, HEAD_BYTES, type TextSource} from './source.ts'
 
 const CHUNK_BYTES = 64 * 1024
@@ -8,7 +9,8 @@ const CHUNK_BYTES = 64 * 1024
 /** Should the path have become a link or a FIFO since it was admitted, it is neither followed nor waited for. */
 const READ_ONLY = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK
 
-export function openText(path: AdmittedPath, context: Context, signal = context.signal): Promise<TextSource> {
+export function openText(path: NamedPath, context: Context, signal = context.signal): Promise<TextSource> {
+  warnOfUnsaved(path.real, context)
   const {size, bytes: head} = readPart(path.real, 0, HEAD_BYTES)
   return decodeText(
     {

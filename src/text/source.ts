@@ -1,5 +1,5 @@
 // All text is read through here, whether it comes from a file or from git.
-import type {AdmittedPath} from '../core/confine/boundary.ts'
+import type {NamedPath} from '../core/confine/boundary.ts'
 import {secretError, startsAsPrivateKey} from '../core/confine/secrets.ts'
 import {ToolError} from '../core/errors.ts'
 import type {Context} from '../core/tool.ts'
@@ -11,7 +11,7 @@ import {type Codec, codecFor, type Encoding, evidentEncoding, likeliestEncoding,
 export const HEAD_BYTES = 4 * 1024 * 1024
 
 export interface ByteSource {
-  path: AdmittedPath
+  path: NamedPath
   size: number
   /** The first `HEAD_BYTES`, or all that there is. */
   head: Buffer
@@ -27,8 +27,7 @@ export interface TextSource {
   size: number
   encoding: Encoding
   lineEnding: LineEnding
-  /** How many bytes a part of the text takes in the source. */
-  byteLength(text: string): number
+  codec: Codec
   /** The text from its start, without a byte order mark and with its line ends as they are. */
   chunks(): AsyncIterable<string>
 }
@@ -43,7 +42,7 @@ export async function decodeText(bytes: ByteSource, context: Context): Promise<T
     size: bytes.size,
     encoding,
     lineEnding: lineEndingOf(opening),
-    byteLength: codec.byteLength,
+    codec,
     async *chunks() {
       const decoder = codec.decoder()
       yield decoder.write(afterBom)

@@ -18,6 +18,7 @@ export default defineTool({
   category: 'gtools',
   tags: [],
   effect: 'read',
+  isUtility: true,
   parameters: {},
   examples: [{title: 'Check the set-up', argv: ['--format', 'text']}],
 
@@ -39,7 +40,7 @@ export default defineTool({
     const lines = [
       ...found.map(({name, path, version, install, used_by}) =>
         path === null
-          ? `${name}: missing (used by ${used_by.join(', ')}); to install: ${install}`
+          ? `${name}: missing (used by ${used_by.join(', ') || 'some changes'}); to install: ${install}`
           : `${name}: ${path} ${version ?? ''}`.trim(),
       ),
       `unavailable tools: ${unavailable.join(', ') || 'none'}`,

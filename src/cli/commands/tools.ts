@@ -11,6 +11,7 @@ export default defineTool({
   category: 'gtools',
   tags: [],
   effect: 'read',
+  isUtility: true,
   parameters: {category: text('Only tools of this category'), tag: text('Only tools with this tag')},
   examples: [{title: 'List the git tools', argv: ['--category', 'git', '--format', 'text']}],
 

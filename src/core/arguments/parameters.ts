@@ -1,17 +1,19 @@
 // The kinds of argument that a tool can declare. They stay within the JSON Schema that every model provider accepts.
 import type {AdmittedPath} from '../confine/boundary.ts'
+import {type ObjectSchema, toJsonSchema} from './json-schema.ts'
 
 export interface ValueSchema {
-  type: 'string' | 'integer' | 'boolean'
+  type: 'string' | 'integer' | 'boolean' | 'array'
   description: string
   enum?: readonly string[]
   minimum?: number
   default?: string | number | boolean
+  items?: ObjectSchema
 }
 
 export interface PathRules {
   /** What must be there. With `anything`, nothing need be. */
-  expects: 'file' | 'folder' | 'file or folder' | 'anything'
+  expects: 'file' | 'folder' | 'file or folder' | 'something' | 'anything'
   /** A link at the end of the path is meant itself, not its target. */
   keepsLink?: boolean
   /** Names the path argument to start from, should the working directory lead outside that one's repository. */
@@ -24,6 +26,10 @@ export interface Parameter<Value = unknown> {
   /** A larger count is lowered to this, with a warning. */
   cap?: number
   path?: PathRules
+  /** It is a file's text: of any length, with any character. An empty one is a value, unless it `needsText`. */
+  verbatim?: {needsText?: boolean}
+  /** Of each item in a list. */
+  fields?: Parameters
   /** Never set. It carries the type that `run` receives. */
   value?: Value
 }
@@ -46,6 +52,18 @@ export function text<const Rules extends Presence<string>>(
   rules?: Rules,
 ): Parameter<Received<string, Rules>> {
   return {schema: {type: 'string', description, default: rules?.default}, required: rules?.required}
+}
+
+export function content<const Rules extends {required?: true; needsText?: true}>(
+  description: string,
+  rules?: Rules,
+): Parameter<Received<string, Rules>> {
+  return {schema: {type: 'string', description}, required: rules?.required, verbatim: {needsText: rules?.needsText}}
+}
+
+/** At least one flat object. */
+export function list<Fields extends Parameters>(description: string, fields: Fields): Parameter<Arguments<Fields>[]> {
+  return {schema: {type: 'array', description, items: toJsonSchema(fields)}, required: true, fields}
 }
 
 export function flag(description: string): Parameter<boolean> {
@@ -88,3 +106,6 @@ export function path<const Rules extends Presence<string> & PathRules>(
 }
 
 export const offset = (): Parameter<number> => integer('Where to continue; copy it from next', {default: 0, minimum: 0})
+
+/** The pipeline reads this one itself: the call then counts as a read. */
+export const dryRun = (): Parameter<boolean> => flag('Show what would change, and write nothing')

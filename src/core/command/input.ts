@@ -1,3 +1,4 @@
+import {givenTwice} from '../arguments/validate.ts'
 import {ToolError} from '../errors.ts'
 import {parseJsonObject} from '../json.ts'
 import {byteSize, snakeCase} from '../wording.ts'
@@ -10,15 +11,11 @@ export async function gatherInput(
   json: string | undefined,
 ): Promise<Record<string, unknown>> {
   const input = json === undefined ? {} : parseJsonObject(json === '-' ? await readStandardInput() : json, '--input')
-  const entries = [...Object.entries(input), ...typed]
-  const names = new Set<string>()
-  for (const [key] of entries) {
-    const name = snakeCase(key)
-    if (names.has(name))
-      throw new ToolError('invalid_input', `${name} is given twice`, 'Give it once.', {argument: name})
-    names.add(name)
+  for (const [flag, value] of typed) {
+    if (Object.hasOwn(input, flag)) throw givenTwice(snakeCase(flag))
+    input[flag] = value
   }
-  return Object.fromEntries(entries)
+  return input
 }
 
 /** To its end and untrimmed, however slowly it comes. oclif's own reader gives up after 10 ms. */

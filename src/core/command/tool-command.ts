@@ -3,7 +3,7 @@ import {parse} from '@oclif/core/parser'
 import type {Parameters} from '../arguments/parameters.ts'
 import {failure, type Reply} from '../envelope.ts'
 import {ToolError} from '../errors.ts'
-import {runTool} from '../pipeline.ts'
+import {type Caller, runTool} from '../pipeline.ts'
 import {resolveOptions} from '../settings/options.ts'
 import type {Tool} from '../tool.ts'
 import {count, echo, kebabCase} from '../wording.ts'
@@ -16,13 +16,13 @@ export class ToolCommand extends Command {
   static tool: Tool
   static override baseFlags = globalFlags()
 
-  async run(cancel: AbortSignal = new AbortController().signal): Promise<Reply> {
+  async run(caller: Caller = {cancel: new AbortController().signal}): Promise<Reply> {
     const {tool, flags: ownFlags} = this.ctor as typeof ToolCommand
     try {
       const {args, flags} = await this.#parseArgv()
       const typed = [...Object.entries(args), ...Object.entries(flags).filter(([name]) => name in ownFlags)]
       const readInput = (): Promise<Record<string, unknown>> => gatherInput(typed, flags.input as string | undefined)
-      return await runTool(tool, {readInput, options: resolveOptions(flags), cancel})
+      return await runTool(tool, {readInput, options: await resolveOptions(flags), ...caller})
     } catch (error) {
       return failure(tool.name, error)
     }

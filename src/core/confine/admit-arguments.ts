@@ -12,18 +12,21 @@ export function admitArguments(
   parameters: Parameters,
   given: Record<string, unknown>,
   boundary: Boundary,
-): Record<string, unknown> {
+  paths: AdmittedPath[] = [],
+): {args: Record<string, unknown>; paths: AdmittedPath[]} {
   const args: Record<string, unknown> = {}
-  for (const [name, {schema, path: rules}] of Object.entries(parameters)) {
+  for (const [name, {schema, path: rules, fields}] of Object.entries(parameters)) {
     const value = given[name] ?? schema.default
-    if (!rules || typeof value !== 'string') {
-      args[name] = value
-      continue
-    }
-    const anchor = rules.inRepositoryOf ? (args[rules.inRepositoryOf] as AdmittedPath | undefined) : undefined
-    args[name] = admitPath(anchor ? inRepository(anchor, value, boundary) : value, rules, boundary)
+    if (fields && Array.isArray(value))
+      args[name] = value.map((item) => admitArguments(fields, item, boundary, paths).args)
+    else if (rules && typeof value === 'string') {
+      const anchor = rules.inRepositoryOf ? (args[rules.inRepositoryOf] as AdmittedPath | undefined) : undefined
+      const admitted = admitPath(anchor ? inRepository(anchor, value, boundary) : value, rules, boundary)
+      args[name] = admitted
+      paths.push(admitted)
+    } else args[name] = value
   }
-  return args
+  return {args, paths}
 }
 
 export function admitPath(path: string, rules: PathRules, boundary: Boundary): AdmittedPath {
@@ -32,7 +35,7 @@ export function admitPath(path: string, rules: PathRules, boundary: Boundary): A
   const entry = entryAt(admitted.real)
   if (!entry) throw notFound(admitted, boundary)
   const kind = kindOf(entry)
-  if (rules.expects.split(' or ').includes(kind)) return admitted
+  if (rules.expects === 'something' || rules.expects.split(' or ').includes(kind)) return admitted
   const hint = {file: 'Read it with read_file.', folder: 'List it with list_directory.'}[kind]
   const message = `${inline(admitted.shown)} is a ${kind}, not a ${rules.expects}`
   throw new ToolError('invalid_input', message, hint ?? 'Reading it could block for ever. Pass a regular file.', {kind})

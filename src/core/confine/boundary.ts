@@ -1,9 +1,9 @@
-import {basename, dirname, join, resolve} from 'node:path'
+import {resolve} from 'node:path'
 import {ToolError} from '../errors.ts'
 import type {Config} from '../settings/config.ts'
 import {expandHome, homeFolder} from '../settings/folders.ts'
 import {echo} from '../wording.ts'
-import {asPrefix, entryAt, isWithin, realPath, workTreeOf} from './paths.ts'
+import {asPrefix, entryAt, isWithin, realEntry, realPath, workTreeOf} from './paths.ts'
 import {Secrets, secretError} from './secrets.ts'
 
 /** A path that tools may reach. */
@@ -12,7 +12,14 @@ export interface AdmittedPath {
   real: string
   /** As results name it. */
   shown: string
+  /** Absolute, through the links that the caller went through. */
+  spelt: string
+  /** It ends in a slash. */
+  claimsFolder: boolean
 }
+
+/** A path that a tool came across by itself, inside one that was admitted. */
+export type NamedPath = Pick<AdmittedPath, 'real' | 'shown'>
 
 /** What one call may reach: the roots, less the secrets. */
 export class Boundary {
@@ -20,10 +27,10 @@ export class Boundary {
   readonly roots: string[]
   readonly secrets: Secrets
 
-  constructor(chosenRoots: string[], config: Config) {
+  constructor(chosenRoots: string[], config: Config, closedPaths: string[] = []) {
     const roots = chosenRoots.length > 0 ? chosenRoots : (config.roots ?? this.#defaultRoots())
     this.roots = [...new Set(roots.map((root) => realPath(this.absolute(root))))]
-    this.secrets = new Secrets(config.secrets)
+    this.secrets = new Secrets(config.secrets, closedPaths)
     const missing = chosenRoots.find((root) => root === '' || !entryAt(realPath(this.absolute(root)))?.isDirectory())
     if (missing !== undefined) {
       throw new ToolError(
@@ -37,12 +44,14 @@ export class Boundary {
   /** The one function that lets a path in. It says nothing about what exists outside the roots. */
   admit(path: string, {keepsLink = false} = {}): AdmittedPath {
     const spelt = this.absolute(path)
-    const entry = join(realPath(dirname(spelt)), basename(spelt))
-    const real = keepsLink ? entry : realPath(entry)
+    const entry = realEntry(spelt)
+    // As in a shell, `link/` is the folder behind the link.
+    const claimsFolder = /\/\.?$/.test(path)
+    const real = keepsLink && !claimsFolder ? entry : realPath(entry)
     if (!this.contains(real)) throw this.outside(path)
     const shown = this.show(this.contains(entry) ? entry : real)
     if ([spelt, entry, real].some((form) => this.secrets.has(form))) throw secretError(shown)
-    return {real, shown}
+    return {real, shown, spelt, claimsFolder}
   }
 
   contains(real: string): boolean {

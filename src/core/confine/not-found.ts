@@ -3,10 +3,10 @@ import {join} from 'node:path'
 import {ToolError} from '../errors.ts'
 import {nearest} from '../nearest.ts'
 import {clip, inline} from '../wording.ts'
-import type {AdmittedPath, Boundary} from './boundary.ts'
+import type {Boundary, NamedPath} from './boundary.ts'
 import {entryAt, realPath} from './paths.ts'
 
-export function notFound(path: AdmittedPath, boundary: Boundary, problem = 'does not exist'): ToolError {
+export function notFound(path: NamedPath, boundary: Boundary, problem = 'does not exist'): ToolError {
   const near = nearPath(path.real, boundary)
   const suggestion = near === undefined ? undefined : boundary.show(near)
   const hint =

@@ -33,6 +33,17 @@ export function realPath(path: string, linksFollowed = 0): string {
   }
 }
 
+/** The same, but a link at the end of the path is kept. */
+export const realEntry = (path: string): string => join(realPath(dirname(path)), basename(path))
+
+export function tryRealPath(path: string): string {
+  try {
+    return realPath(path)
+  } catch {
+    return path
+  }
+}
+
 export function linkTarget(path: string): string | undefined {
   try {
     return readlinkSync(path)

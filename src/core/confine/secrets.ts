@@ -1,9 +1,10 @@
 import {join} from 'node:path'
 import {ToolError} from '../errors.ts'
 import type {Config} from '../settings/config.ts'
-import {configFile, expandHome, homeFolder, stateFolder} from '../settings/folders.ts'
-import {escapeRegExp, inline} from '../wording.ts'
-import {linkTarget, realPath} from './paths.ts'
+import {configFile, homeFolder, stateFolder} from '../settings/folders.ts'
+import {inline} from '../wording.ts'
+import {linkTarget} from './paths.ts'
+import {patternSource, resolvePattern} from './patterns.ts'
 
 /** These live in the home folder, often as links into a folder of dotfiles where they have other names. */
 const HOME_SECRETS = [
@@ -42,21 +43,25 @@ export class Secrets {
   readonly exceptions: string[]
   readonly #secret: RegExp
   readonly #excepted: RegExp
+  readonly #closed: RegExp | undefined
 
-  constructor({add = [], allow = []}: Config['secrets'] = {}) {
+  /** No exception opens what the `closed` patterns name. */
+  constructor({add = [], allow = []}: Config['secrets'] = {}, closed: string[] = []) {
     const linked = HOME_SECRETS.filter((name) => !allow.includes(name))
       .map((name) => join(homeFolder(), name))
       .filter((path) => linkTarget(path) !== undefined)
-    this.patterns = [...SECRETS, ...[...add, ...linked, configFile(), stateFolder()].map(resolvePattern)]
+    this.patterns = [...SECRETS, ...[...add, ...closed, ...linked, configFile(), stateFolder()].map(resolvePattern)]
     this.exceptions = [...NOT_SECRETS, ...allow.map(resolvePattern)]
     this.#secret = toRegExp(this.patterns, 's')
     this.#excepted = toRegExp(this.exceptions, 'gs')
+    this.#closed = closed.length > 0 ? toRegExp(closed.map(resolvePattern), 's') : undefined
   }
 
   /** An exception clears only the names that it matches: `.ssh/.env.example` is still inside `.ssh`. */
   has(absolutePath: string): boolean {
     const path = absolutePath.toLowerCase()
-    return this.#secret.test(path) && this.#secret.test(path.replace(this.#excepted, '/_'))
+    if (!this.#secret.test(path)) return false
+    return this.#secret.test(path.replace(this.#excepted, '/_')) || this.#closed?.test(path) === true
   }
 
   /** Whether the user has opened this path by name, whatever it holds. */
@@ -74,16 +79,8 @@ export function globsBelow(folder: string, patterns: string[]): string[] {
     .flatMap((glob) => [glob, `${glob}/**`])
 }
 
-function resolvePattern(pattern: string): string {
-  const expanded = expandHome(pattern).replace(/^(\*\*\/)+|(\/\*\*|\/)+$/g, '')
-  return expanded.startsWith('/') ? realPath(expanded) : expanded
-}
-
-const WILDCARDS: Record<string, string> = {'\\*\\*/': '(?:.*/)?', '\\*\\*': '.*', '\\*': '[^/]*', '\\?': '[^/]'}
-
 /** For paths in lower case. An expression that ignores case takes milliseconds to compile. */
-const toSource = (pattern: string): string =>
-  escapeRegExp(pattern.toLowerCase()).replace(/\\\*\\\*\/?|\\[*?]/g, (wildcard) => WILDCARDS[wildcard] ?? wildcard)
+const toSource = (pattern: string): string => patternSource(pattern.toLowerCase())
 
 /** Copies are secret too: `.env~`, `#.env#`, `.netrc.bak`, and `!home!me!.env~` in an Emacs backup folder. */
 function toRegExp(patterns: string[], flags: string): RegExp {

@@ -8,6 +8,7 @@ const PROGRAMS = {
   // Debian's name comes first: there, `fd` may be another program.
   fd: {executables: ['fdfind', 'fd'], apt: 'fd-find', brew: 'fd'},
   find: {executables: ['find'], apt: 'findutils', brew: 'findutils'},
+  cp: {executables: ['cp'], apt: 'coreutils', brew: 'coreutils'},
 }
 
 export type Program = keyof typeof PROGRAMS

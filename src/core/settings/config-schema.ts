@@ -1,8 +1,10 @@
 import * as z from 'zod/mini'
 import {toDotPath} from 'zod/v4/core'
 import {ToolError} from '../errors.ts'
-import {parseJsonObject} from '../json.ts'
+import {parseJson, parseJsonObject} from '../json.ts'
 import {suggest} from '../nearest.ts'
+import {EFFECTS} from '../permissions/modes.ts'
+import type {Rule} from '../permissions/rules.ts'
 
 const AN_OBJECT = 'must be an object'
 const listOf = <Item extends z.ZodMiniType>(item: Item) => z.optional(z.array(item, 'must be a list'))
@@ -10,15 +12,42 @@ const string = z.string('must be a string')
 const folder = string.check(z.regex(/^(\/|~\/|~$)/, 'must be an absolute path, or start with ~'))
 const pattern = string.check(z.minLength(1, 'must not be empty'))
 
+const rule = z
+  .strictObject(
+    {
+      tool: z.optional(pattern),
+      effect: z.optional(z.enum(EFFECTS, `must be one of ${EFFECTS.join(', ')}`)),
+      path: z.optional(pattern.check(z.regex(/^(?!\.\.?(\/|$))/, 'must not be relative to a working directory'))),
+      host: z.optional(pattern),
+      command: z.optional(pattern),
+    },
+    AN_OBJECT,
+  )
+  .check(
+    z.refine((keys) => Object.keys(keys).length > 0, 'must name a tool, an effect or a pattern'),
+    z.refine(
+      ({path, host, command}) => [path, host, command].filter(Boolean).length < 2,
+      'can have only one of path, host and command',
+    ),
+  )
+
 const schema = z.strictObject({
   roots: listOf(folder),
   secrets: z.optional(z.strictObject({add: listOf(pattern), allow: listOf(pattern)}, AN_OBJECT)),
+  permissions: z.optional(z.strictObject({allow: listOf(rule), ask: listOf(rule), deny: listOf(rule)}, AN_OBJECT)),
 })
 
 export type Config = z.infer<typeof schema>
 
-export function parseConfig(bytes: Buffer, file: string): Config {
-  const result = schema.safeParse(parseJsonObject(bytes, file))
+export const parseConfig = (bytes: Buffer, file: string): Config => checkConfig(parseJsonObject(bytes, file), file)
+
+/** A JSON list of allow rules, from elsewhere than the config file. */
+export function parseRules(json: string, origin: string): Rule[] {
+  return checkConfig({permissions: {allow: parseJson(json, origin)}}, origin).permissions?.allow ?? []
+}
+
+function checkConfig(value: unknown, file: string): Config {
+  const result = schema.safeParse(value)
   if (result.success) return result.data
 
   const [issue] = result.error.issues as [z.core.$ZodIssue]
@@ -33,6 +62,7 @@ export function parseConfig(bytes: Buffer, file: string): Config {
 /** The names of all keys, at any depth. */
 function keysOf(type: z.core.$ZodType): string[] {
   if (type instanceof z.ZodMiniOptional) return keysOf(type.def.innerType)
+  if (type instanceof z.ZodMiniArray) return keysOf(type.def.element)
   if (!(type instanceof z.ZodMiniObject)) return []
   return Object.entries<z.core.$ZodType>(type.shape).flatMap(([key, inner]) => [key, ...keysOf(inner)])
 }

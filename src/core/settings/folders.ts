@@ -1,5 +1,5 @@
 import {homedir} from 'node:os'
-import {isAbsolute, join} from 'node:path'
+import {dirname, isAbsolute, join} from 'node:path'
 
 export const homeFolder = (): string => homedir()
 
@@ -17,3 +17,13 @@ export const userConfigFolder = (): string => xdgFolder('XDG_CONFIG_HOME', '.con
 export const configFile = (): string => join(userConfigFolder(), 'gtools', 'config.json')
 
 export const stateFolder = (): string => join(xdgFolder('XDG_STATE_HOME', '.local/state'), 'gtools')
+
+export const journalFolder = (): string => join(stateFolder(), 'journal')
+
+/** Exists while a change is under way, and after one was interrupted. */
+export const pendingFolder = (): string => join(journalFolder(), 'pending')
+
+export const userDataFolder = (): string => xdgFolder('XDG_DATA_HOME', '.local/share')
+
+/** The built code lies one level below it. */
+export const installationFolder = (): string => dirname(__dirname)

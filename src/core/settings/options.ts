@@ -1,6 +1,8 @@
 // Options belong to the caller, never to the model: they come from flags and the environment, not from `--input`.
 import {delimiter} from 'node:path'
 import {ToolError} from '../errors.ts'
+import {MODES, type Mode} from '../permissions/modes.ts'
+import type {Rule} from '../permissions/rules.ts'
 import {echo} from '../wording.ts'
 
 export interface Options {
@@ -9,6 +11,12 @@ export interface Options {
   roots: string[]
   budget: number
   timeout: number
+  permissionMode: Mode | undefined
+  /** Rules that the caller adds to those of the config. */
+  allow: Rule[]
+  approve: string | undefined
+  yes: boolean
+  conversation: string | null
 }
 
 interface OptionDefinition {
@@ -44,22 +52,55 @@ export const OPTIONS = {
     variable: 'GTOOLS_TIMEOUT',
     placeholder: 'SECONDS',
   },
+  'permission-mode': {
+    description: 'Which calls ask first. Without it, only the config and the guard on self-running files do',
+    variable: 'GTOOLS_PERMISSION_MODE',
+    placeholder: MODES.join('|'),
+  },
+  allow: {
+    description: 'More allow rules, as a JSON list',
+    variable: 'GTOOLS_ALLOW',
+    placeholder: 'RULES',
+  },
+  approve: {description: 'The user approved the preview that came with this token', placeholder: 'TOKEN'},
+  yes: {description: 'The user approves this call unseen'},
 } as const satisfies Record<string, OptionDefinition>
 
 export const optionDefinitions: [string, OptionDefinition][] = Object.entries(OPTIONS)
 
 type Flags = Record<string, unknown>
 
-export function resolveOptions(flags: Flags): Options {
-  const format = setting('format', flags) ?? 'json'
-  if (format !== 'json' && format !== 'text') throw invalid('format', format, 'json or text')
-  const roots = (flags.root as string[] | undefined) ?? setting('root', {})?.split(delimiter).filter(Boolean) ?? []
-  return {format, roots, budget: Math.ceil(amount('budget', flags)), timeout: amount('timeout', flags)}
+type SetByVariable = Exclude<keyof typeof OPTIONS, 'approve' | 'yes'>
+
+export async function resolveOptions(flags: Flags): Promise<Options> {
+  const allow = setting('allow', flags)
+  return {
+    format: oneOf('format', ['json', 'text'], flags) ?? 'json',
+    roots: (flags.root as string[] | undefined) ?? setting('root', {})?.split(delimiter).filter(Boolean) ?? [],
+    budget: Math.ceil(amount('budget', flags)),
+    timeout: amount('timeout', flags),
+    permissionMode: oneOf('permission-mode', MODES, flags),
+    allow: allow === undefined ? [] : (await import('./config-schema.ts')).parseRules(allow, '--allow'),
+    approve: flags.approve as string | undefined,
+    yes: flags.yes === true,
+    conversation: process.env.GTOOLS_CONVERSATION || null,
+  }
 }
 
 /** An option's text: from its flag, else from its variable. */
-export const setting = (name: keyof typeof OPTIONS, flags: Flags): string | undefined =>
+export const setting = (name: SetByVariable, flags: Flags): string | undefined =>
   (flags[name] as string | undefined) ?? (process.env[OPTIONS[name].variable] || undefined)
+
+function oneOf<const Choice extends string>(
+  name: SetByVariable,
+  choices: readonly Choice[],
+  flags: Flags,
+): Choice | undefined {
+  const text = setting(name, flags)
+  const choice = choices.find((each) => each === text)
+  if (text !== choice) throw invalid(name, text ?? '', choices.join(' or '))
+  return choice
+}
 
 function amount(name: keyof typeof DEFAULTS, flags: Flags): number {
   const text = setting(name, flags)
@@ -69,7 +110,7 @@ function amount(name: keyof typeof DEFAULTS, flags: Flags): number {
   throw invalid(name, text, `a number of ${OPTIONS[name].placeholder.toLowerCase()} above 0, up to ${MAXIMA[name]}`)
 }
 
-const invalid = (name: keyof typeof OPTIONS, text: string, expected: string): ToolError =>
+const invalid = (name: SetByVariable, text: string, expected: string): ToolError =>
   new ToolError(
     'invalid_input',
     `Invalid ${name}: ${echo(text)}`,

@@ -1,0 +1,27 @@
+import {dryRun, path} from '../core/arguments/parameters.ts'
+import {ChangeSet} from '../core/changes/change-set.ts'
+import {defineTool} from '../core/command/tool-command.ts'
+import {entryAt} from '../core/confine/paths.ts'
+import {inline} from '../core/wording.ts'
+import {alreadyExists} from '../edit/whole-file.ts'
+
+export default defineTool({
+  name: 'create_directory',
+  description: 'Create a folder, with any missing above it. write_file and move_file make the folders they need.',
+  category: 'files',
+  tags: ['edit'],
+  effect: 'write',
+  parameters: {path: path('The new folder', {required: true, expects: 'anything', keepsLink: true}), dry_run: dryRun()},
+  examples: [{title: 'Create a folder', argv: ['notes/2024/march']}],
+
+  async plan({path}) {
+    const existing = entryAt(path.real)
+    if (existing)
+      throw alreadyExists(
+        path,
+        existing.isDirectory() ? 'Use it as it is.' : 'It is not a folder. Choose another name.',
+      )
+    const changes = new ChangeSet().add({action: 'mkdir', path: path.real})
+    return {verb: ['create', 'created'], object: `the folder ${inline(path.shown)}`, changes}
+  },
+})

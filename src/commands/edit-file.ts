@@ -1,0 +1,36 @@
+import {dryRun} from '../core/arguments/parameters.ts'
+import {ChangeSet} from '../core/changes/change-set.ts'
+import {defineTool} from '../core/command/tool-command.ts'
+import {count, inline} from '../core/wording.ts'
+import {Document} from '../edit/document.ts'
+import {editParameters} from '../edit/parameters.ts'
+import {replace} from '../edit/replace.ts'
+
+export default defineTool({
+  name: 'edit_file',
+  description:
+    'Replace exact text in a file. Copy old_text from read_file, with enough around it to match once; it is literal ' +
+    'and case-sensitive. Encoding and line endings are kept. For several edits, call edit_files.',
+  category: 'files',
+  tags: ['edit'],
+  effect: 'write',
+  parameters: {...editParameters, dry_run: dryRun()},
+  examples: [
+    {title: 'Change one word', argv: ['README.md', '--old-text', 'Demo', '--new-text', 'Greeter']},
+    {
+      title: 'Preview a rename',
+      argv: ['src/greet.ts', '--old-text', 'greet', '--new-text', 'hail', '--replace-all', '--dry-run'],
+    },
+  ],
+
+  async plan({path, old_text, new_text, replace_all}, context) {
+    const before = await Document.open(path, context)
+    const edited = replace(before, {oldText: old_text, newText: new_text, all: replace_all})
+    return {
+      verb: ['replace', 'replaced'],
+      object: `${count(edited.count, 'match', 'matches')} in ${inline(path.shown)}`,
+      changes: new ChangeSet().write(path.real, before, edited.document),
+      data: {count: edited.count},
+    }
+  },
+})

@@ -1,0 +1,56 @@
+import {statSync} from 'node:fs'
+import {dryRun, list} from '../core/arguments/parameters.ts'
+import {inItem} from '../core/arguments/validate.ts'
+import {ChangeSet} from '../core/changes/change-set.ts'
+import {defineTool} from '../core/command/tool-command.ts'
+import {count, inline} from '../core/wording.ts'
+import {Document} from '../edit/document.ts'
+import {editParameters} from '../edit/parameters.ts'
+import {replace} from '../edit/replace.ts'
+
+export default defineTool({
+  name: 'edit_files',
+  description:
+    'Make several edits, in one file or many, all or nothing. Each works as in edit_file, on the text that the ' +
+    'edits before it have left.',
+  category: 'files',
+  tags: ['edit'],
+  effect: 'write',
+  parameters: {edits: list('The edits, in order', editParameters), dry_run: dryRun()},
+  examples: [
+    {
+      title: 'Change two files together',
+      argv: [
+        '[{"path":"README.md","old_text":"hello","new_text":"hi"},{"path":"src/greet.ts","old_text":"hello","new_text":"hi"}]',
+      ],
+    },
+  ],
+
+  async plan({edits}, context) {
+    // By inode, since two hard links are one file.
+    const files = new Map<string, {before: Document; after: Document}>()
+    let matches = 0
+    for (const [index, {path, old_text, new_text, replace_all}] of edits.entries()) {
+      try {
+        const {dev, ino} = statSync(path.real, {bigint: true})
+        const known = files.get(`${dev}:${ino}`)
+        const before = known?.before ?? (await Document.open(path, context))
+        const edited = replace(known?.after ?? before, {oldText: old_text, newText: new_text, all: replace_all})
+        files.set(`${dev}:${ino}`, {before, after: edited.document})
+        matches += edited.count
+      } catch (error) {
+        throw inItem('edits', index, error)
+      }
+    }
+
+    const changes = new ChangeSet()
+    for (const {before, after} of files.values()) changes.write(before.path.real, before, after)
+    const where = files.size === 1 ? inline(edits[0]?.path.shown ?? '') : `${files.size} files`
+    return {
+      verb: ['replace', 'replaced'],
+      object: `${count(matches, 'match', 'matches')} in ${where}`,
+      changes,
+      data: {count: matches},
+    }
+  },
+})

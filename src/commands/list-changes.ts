@@ -1,0 +1,43 @@
+import {flag, offset} from '../core/arguments/parameters.ts'
+import {outcomesOf} from '../core/changes/preview.ts'
+import {defineTool} from '../core/command/tool-command.ts'
+import {pageable, pageOf, tally} from '../core/paging/page.ts'
+import {localTime, toTheMinute} from '../core/time.ts'
+import {clip} from '../core/wording.ts'
+import {isAtHand, isReachable, pastChanges, whereAtHand} from '../edit/history.ts'
+
+const PAGE_SIZE = 50
+
+export default defineTool({
+  name: 'list_changes',
+  description: 'List the changes that these tools have made, newest first. Pass an id to undo_change to take one back.',
+  category: 'files',
+  tags: ['edit'],
+  effect: 'read',
+  parameters: {offset: offset(), all: flag('Include those of other conversations and folders')},
+  examples: [{title: 'List the changes under the working directory', argv: []}],
+
+  async run(args, context) {
+    const changes = pastChanges(context)
+      .filter((change) => (args.all || isAtHand(change, context)) && isReachable(change, context))
+      .map(({entry: {id, time, tool, summary, undoes, steps}, undoneBy}) => ({
+        id,
+        time: localTime(new Date(time)),
+        tool,
+        summary,
+        files: outcomesOf(steps, context.boundary),
+        undoes,
+        undone_by: undoneBy,
+      }))
+    return pageable(pageOf(changes, args.offset, PAGE_SIZE), (page) => ({
+      summary: tally(page, 'change', 'changes', args.all ? '' : whereAtHand(context)),
+      data: {changes: page.items, total: changes.length},
+      content: page.items
+        .map(
+          ({id, time, summary, undone_by}) =>
+            `${id} ${toTheMinute(time)} ${clip(summary, 300)}${undone_by ? ' (undone)' : ''}\n`,
+        )
+        .join(''),
+    }))
+  },
+})

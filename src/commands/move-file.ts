@@ -1,0 +1,63 @@
+import {basename, join} from 'node:path'
+import {dryRun, path} from '../core/arguments/parameters.ts'
+import {ChangeSet} from '../core/changes/change-set.ts'
+import {refuseIfVital} from '../core/changes/preflight.ts'
+import {fingerprintOf} from '../core/changes/tree.ts'
+import {defineTool} from '../core/command/tool-command.ts'
+import {entryAt, isWithin} from '../core/confine/paths.ts'
+import {ToolError} from '../core/errors.ts'
+import {inline} from '../core/wording.ts'
+import {alreadyExists} from '../edit/whole-file.ts'
+
+export default defineTool({
+  name: 'move_file',
+  description: 'Move or rename a file or a folder. It never overwrites, and it creates missing folders.',
+  category: 'files',
+  tags: ['edit'],
+  effect: 'write',
+  parameters: {
+    path: path('What to move', {required: true, expects: 'something', keepsLink: true}),
+    destination: path('Its new path, or a folder with a final slash', {
+      required: true,
+      expects: 'anything',
+      keepsLink: true,
+    }),
+    dry_run: dryRun(),
+  },
+  positionals: ['path', 'destination'],
+  examples: [{title: 'Rename a file', argv: ['notes/plan.org', 'notes/roadmap.org']}],
+
+  async plan({path, destination: given}, {boundary}) {
+    refuseIfVital(path.real, boundary)
+    const name = basename(path.real)
+    // For a folder, `new/` is a new name unless it exists, as with mv.
+    const goesInside = given.claimsFolder && (entryAt(given.real) || !entryAt(path.real)?.isDirectory())
+    const destination = goesInside ? boundary.admit(join(given.spelt, name), {keepsLink: true}) : given
+    const existing = entryAt(destination.real)
+    if (existing) {
+      const inside = `To move into that folder, pass ${inline(join(destination.shown, name))}.`
+      throw alreadyExists(
+        destination,
+        existing.isDirectory() ? inside : 'Choose another name, or call move_to_trash on it first.',
+      )
+    }
+    if (isWithin(path.real, destination.real)) {
+      throw new ToolError(
+        'invalid_input',
+        `${inline(path.shown)} cannot be moved into itself`,
+        'Choose a destination outside it.',
+      )
+    }
+    const step = {
+      action: 'move',
+      path: path.real,
+      destination: destination.real,
+      fingerprint: fingerprintOf(path.real),
+    } as const
+    return {
+      verb: ['move', 'moved'],
+      object: `${inline(path.shown)} to ${inline(destination.shown)}`,
+      changes: new ChangeSet().add(step),
+    }
+  },
+})

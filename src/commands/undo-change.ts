@@ -1,0 +1,47 @@
+import {dryRun, text} from '../core/arguments/parameters.ts'
+import {KEPT} from '../core/changes/journal.ts'
+import {defineTool} from '../core/command/tool-command.ts'
+import {ToolError} from '../core/errors.ts'
+import {clip, echo} from '../core/wording.ts'
+import {isAtHand, pastChanges, whereAtHand} from '../edit/history.ts'
+import {planUndo} from '../edit/undo.ts'
+
+export default defineTool({
+  name: 'undo_change',
+  description:
+    'Take back a change that these tools made, to the exact bytes. It fails if a file has changed since. ' +
+    'An undo is a change too: undo it by its id to redo.',
+  category: 'files',
+  tags: ['edit'],
+  effect: 'write',
+  parameters: {id: text('From a result or list_changes (default: the latest not yet undone)'), dry_run: dryRun()},
+  examples: [{title: 'Take back the latest change under the working directory', argv: []}],
+
+  async plan({id}, context) {
+    const change = pastChanges(context).find((past) =>
+      id === undefined
+        ? past.undoneBy === null && past.entry.undoes === null && isAtHand(past, context)
+        : past.entry.id === id,
+    )
+    if (!change) {
+      const message =
+        id === undefined ? `There is no change to undo ${whereAtHand(context)}` : `There is no change ${echo(id)}`
+      throw new ToolError(
+        'not_found',
+        message,
+        `list_changes with all shows what is kept, for up to ${KEPT.days} days.`,
+      )
+    }
+    const {entry, undoneBy} = change
+    if (undoneBy !== null) {
+      throw new ToolError('conflict', `Change ${entry.id} is already undone`, `To redo it, undo ${undoneBy}.`)
+    }
+    return {
+      verb: ['undo', 'undid'],
+      object: `change ${entry.id}, which ${clip(entry.summary, 200)}`,
+      changes: await planUndo(change, context),
+      data: {undoes: entry.id},
+      undoes: entry.id,
+    }
+  },
+})

@@ -1,0 +1,68 @@
+import {choice, content, dryRun, integer, path} from '../core/arguments/parameters.ts'
+import {ChangeSet, type Proposal} from '../core/changes/change-set.ts'
+import {defineTool} from '../core/command/tool-command.ts'
+import {ToolError} from '../core/errors.ts'
+import {count, inline} from '../core/wording.ts'
+import {Document} from '../edit/document.ts'
+import {deleteLines, insertLines} from '../edit/lines.ts'
+import {type Edited, replace} from '../edit/replace.ts'
+
+export default defineTool({
+  name: 'update_text_file',
+  description:
+    'Add lines to a text file, delete lines, or replace every match of some text. Nothing here is a regex. ' +
+    'To change one particular place, call edit_file.',
+  category: 'files',
+  tags: ['edit'],
+  effect: 'write',
+  parameters: {
+    path: path('The file', {required: true, expects: 'file'}),
+    operation: choice('What to do', ['replace', 'append', 'prepend', 'insert-at-line', 'delete-lines'], {
+      required: true,
+    }),
+    pattern: content('The text to replace, the lines to add, or text that the lines to delete contain', {
+      needsText: true,
+    }),
+    replacement: content('For replace: the new text; may be empty'),
+    line_num: integer('For insert-at-line: the line to insert before, from 1'),
+    dry_run: dryRun(),
+  },
+  examples: [
+    {title: 'Add a line at the end', argv: ['notes/plan.org', '--operation', 'append', '--pattern', '* TODO Test']},
+    {
+      title: 'Delete the lines that hold some text',
+      argv: ['src/greet.ts', '--operation', 'delete-lines', '--pattern', '// TODO'],
+    },
+  ],
+
+  async plan({path, operation, pattern, replacement, line_num}, context) {
+    const needs = (argument: string, what: string): ToolError =>
+      new ToolError('invalid_input', `${operation} needs ${argument}`, `Pass ${what} as ${argument}.`, {argument})
+    if (pattern === undefined)
+      throw needs('pattern', /^(replace|delete)/.test(operation) ? 'the text to look for' : 'the text to add')
+    const before = await Document.open(path, context)
+    const propose = (
+      verb: Proposal['verb'],
+      edited: Edited,
+      units: [string, string],
+      preposition: string,
+    ): Proposal => ({
+      verb,
+      object: `${count(edited.count, ...units)} ${preposition} ${inline(path.shown)}`,
+      changes: new ChangeSet().write(path.real, before, edited.document),
+      data: {count: edited.count},
+    })
+
+    if (operation === 'replace') {
+      if (replacement === undefined) throw needs('replacement', 'the new text, or "" to delete the matches,')
+      const edited = replace(before, {oldText: pattern, newText: replacement, all: true})
+      return propose(['replace', 'replaced'], edited, ['match', 'matches'], 'in')
+    }
+    if (operation === 'delete-lines')
+      return propose(['delete', 'deleted'], deleteLines(before, pattern), ['line', 'lines'], 'from')
+    const line = ({append: 'end', prepend: 1, 'insert-at-line': line_num} as const)[operation]
+    if (line === undefined || (line !== 'end' && line < 1))
+      throw needs('line_num', 'the line to insert before, from 1,')
+    return propose(['add', 'added'], insertLines(before, pattern, line), ['line', 'lines'], 'to')
+  },
+})

@@ -1,0 +1,50 @@
+import {content, dryRun, flag, path} from '../core/arguments/parameters.ts'
+import {ChangeSet} from '../core/changes/change-set.ts'
+import {defineTool} from '../core/command/tool-command.ts'
+import {admitPath} from '../core/confine/admit-arguments.ts'
+import {entryAt} from '../core/confine/paths.ts'
+import {ToolError} from '../core/errors.ts'
+import {inline} from '../core/wording.ts'
+import {Document} from '../edit/document.ts'
+import {alreadyExists, newDocument, rewritten} from '../edit/whole-file.ts'
+
+export default defineTool({
+  name: 'write_file',
+  aliases: ['create-file', 'write-text-file'],
+  description:
+    'Create a text file, with any missing folders. An existing file is replaced only with overwrite, and keeps its ' +
+    'encoding and line ending. To change part of a file, call edit_file.',
+  category: 'files',
+  tags: ['edit'],
+  effect: 'write',
+  parameters: {
+    path: path('The file', {required: true, expects: 'anything'}),
+    content: content('All of its text', {required: true}),
+    overwrite: flag('Replace the file if it exists'),
+    dry_run: dryRun(),
+  },
+  examples: [{title: 'Create a file', argv: ['notes/ideas.org', '--content', '* Ideas']}],
+
+  async plan(args, context) {
+    const {real, shown, claimsFolder} = args.path
+    const object = inline(shown)
+    if (claimsFolder)
+      throw new ToolError(
+        'invalid_input',
+        `${object}/ names a folder`,
+        "Add the file's name, or call create_directory.",
+      )
+    if (!entryAt(real)) {
+      const changes = new ChangeSet().write(real, undefined, await newDocument(args.path, args.content))
+      return {verb: ['create', 'created'], object, changes}
+    }
+    if (!args.overwrite)
+      throw alreadyExists(args.path, 'Call edit_file to change part of it, or set overwrite to replace all of it.')
+    const before = await Document.open(admitPath(real, {expects: 'file'}, context.boundary), context)
+    return {
+      verb: ['overwrite', 'overwrote'],
+      object,
+      changes: new ChangeSet().write(real, before, rewritten(before, args.content)),
+    }
+  },
+})

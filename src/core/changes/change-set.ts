@@ -1,0 +1,64 @@
+import {dirname} from 'node:path'
+import {ancestry, entryAt} from '../confine/paths.ts'
+import {ToolError} from '../errors.ts'
+import {inline} from '../wording.ts'
+import {digestOf, type Step} from './steps.ts'
+
+/** The bytes of a file, and their text as the diff shows it: with its byte order mark and its own line ends. */
+export interface Content {
+  bytes: Buffer
+  text: string
+}
+
+/** What a changing tool returns. The pipeline checks, previews, gets approval for, applies and journals it. */
+export interface Proposal {
+  /** "replace" and "replaced", to stand before the object. */
+  verb: [order: string, past: string]
+  object: string
+  changes: ChangeSet
+  data?: object
+  /** The id of the change that this one takes back. */
+  undoes?: string
+}
+
+export class ChangeSet {
+  readonly steps: Step[] = []
+  readonly #contents = new Map<string, Content>()
+
+  /** Undefined stands for no file. Writing what is there already is no step. */
+  write(path: string, before: Content | undefined, after: Content | undefined, mode?: number): this {
+    const step = {action: 'write', path, before: this.#keep(before), after: this.#keep(after), mode} as const
+    return step.before === step.after ? this : this.add(step)
+  }
+
+  /** Adds a step, after those that make its missing parents. */
+  add(step: Step): this {
+    const target = step.action === 'move' ? step.destination : step.path
+    const parents = [...ancestry(dirname(target))]
+    const existing = parents.findIndex((parent) => entryAt(parent))
+    const base = parents[existing] ?? '/'
+    if (!entryAt(base)?.isDirectory()) {
+      throw new ToolError(
+        'invalid_input',
+        `${inline(base)} is not a folder, so nothing can be put in it`,
+        'Choose another path.',
+      )
+    }
+    for (const path of parents.slice(0, existing).reverse()) {
+      if (!this.steps.some((earlier) => earlier.path === path)) this.steps.push({action: 'mkdir', path, isParent: true})
+    }
+    this.steps.push(step)
+    return this
+  }
+
+  content(digest: string): Content {
+    return this.#contents.get(digest) as Content
+  }
+
+  #keep(content: Content | undefined): string | null {
+    if (!content) return null
+    const digest = digestOf(content.bytes)
+    this.#contents.set(digest, content)
+    return digest
+  }
+}

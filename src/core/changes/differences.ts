@@ -1,0 +1,77 @@
+import {diffLines} from 'diff'
+
+/** Whole lines that differ, as offsets into the old and the new text. */
+export interface Difference {
+  oldStart: number
+  oldEnd: number
+  newStart: number
+  newEnd: number
+}
+
+/** The shortest diff takes quadratic time, so it is sought only for a small text with a moderate number of edits. */
+const SHORTEST_UP_TO = {length: 300_000, edits: 1000}
+
+const MAX_LOOKAHEAD_LINES = 20_000
+
+export const lineEnd = (text: string, start: number): number => text.indexOf('\n', start) + 1 || text.length
+
+/** In order, and in time linear in the length of the texts. */
+export function* differences(before: string, after: string): Generator<Difference> {
+  const isSmall = before.length + after.length <= SHORTEST_UP_TO.length
+  const parts = isSmall ? diffLines(before, after, {maxEditLength: SHORTEST_UP_TO.edits}) : undefined
+  if (!parts) return yield* nearestResumptions(before, after)
+
+  let current = {oldStart: 0, oldEnd: 0, newStart: 0, newEnd: 0}
+  for (const {added, removed, value} of [...parts, {added: false, removed: false, value: ''}]) {
+    if (removed) current.oldEnd += value.length
+    else if (added) current.newEnd += value.length
+    else {
+      if (current.oldEnd > current.oldStart || current.newEnd > current.newStart) yield current
+      const [oldStart, newStart] = [current.oldEnd + value.length, current.newEnd + value.length]
+      current = {oldStart, oldEnd: oldStart, newStart, newEnd: newStart}
+    }
+  }
+}
+
+/** At each mismatch, reads ahead in both texts to the nearest line that they share. */
+function* nearestResumptions(before: string, after: string): Generator<Difference> {
+  let [oldEnd, newEnd] = [0, 0]
+  for (;;) {
+    const shared = sharedLength(before, oldEnd, after, newEnd)
+    if (oldEnd + shared === before.length && newEnd + shared === after.length) return
+    const wholeLines = before.slice(oldEnd, oldEnd + shared).lastIndexOf('\n') + 1
+    const [oldStart, newStart] = [oldEnd + wholeLines, newEnd + wholeLines]
+    ;[oldEnd, newEnd] = resumption(before, oldStart, after, newStart)
+    yield {oldStart, oldEnd, newStart, newEnd}
+  }
+}
+
+function resumption(before: string, oldStart: number, after: string, newStart: number): [number, number] {
+  const [oldLines, newLines] = [new Map<string, number>(), new Map<string, number>()]
+  let [oldAt, newAt] = [oldStart, newStart]
+  for (let ahead = 0; ahead < MAX_LOOKAHEAD_LINES && (oldAt < before.length || newAt < after.length); ahead++) {
+    const [oldLine, newLine] = [before.slice(oldAt, lineEnd(before, oldAt)), after.slice(newAt, lineEnd(after, newAt))]
+    if (oldLine === newLine) break
+    const [inNew, inOld] = [oldLine ? newLines.get(oldLine) : undefined, newLine ? oldLines.get(newLine) : undefined]
+    if (inNew !== undefined) return [oldAt, inNew]
+    if (inOld !== undefined) return [inOld, newAt]
+    if (!oldLines.has(oldLine)) oldLines.set(oldLine, oldAt)
+    if (!newLines.has(newLine)) newLines.set(newLine, newAt)
+    oldAt += oldLine.length
+    newAt += newLine.length
+  }
+  return [oldAt, newAt]
+}
+
+/** How far two texts agree from these offsets. */
+export function sharedLength(one: string, oneStart: number, other: string, otherStart: number): number {
+  const most = Math.min(one.length - oneStart, other.length - otherStart)
+  let length = 0
+  for (const stride of [4096, 1]) {
+    const agrees = (): boolean =>
+      one.slice(oneStart + length, oneStart + length + stride) ===
+      other.slice(otherStart + length, otherStart + length + stride)
+    while (length + stride <= most && agrees()) length += stride
+  }
+  return length
+}

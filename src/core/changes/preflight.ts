@@ -1,0 +1,121 @@
+// What would stop a change is found here, before anybody is asked about it and before anything is written.
+import {accessSync, constants, existsSync} from 'node:fs'
+import {dirname, join} from 'node:path'
+import type {Boundary} from '../confine/boundary.ts'
+import {ancestry, entryAt, isWithin, realEntry, realPath} from '../confine/paths.ts'
+import {ToolError} from '../errors.ts'
+import {configFile, homeFolder, installationFolder, stateFolder, userConfigFolder} from '../settings/folders.ts'
+import {isLockedByEmacs, listedAsUnsaved} from '../unsaved.ts'
+import {inline} from '../wording.ts'
+import {isIncidental, pathsOf, routeOf, type Step} from './steps.ts'
+import {treeAt} from './tree.ts'
+
+const LEAVE_IT = 'No tool may do that. If it is needed, ask the user to.'
+
+/** Returns every path that the steps affect, which for a folder is all in it. */
+export function preflight(steps: Step[], boundary: Boundary): string[] {
+  const unsaved = new Set(listedAsUnsaved())
+  const affected: string[] = []
+  for (const step of steps) {
+    for (const path of pathsOf(step)) {
+      // A path from the journal was real when it was stored, but may run through a link by now.
+      if (boundary.admit(path, {keepsLink: true}).real !== path) {
+        throw new ToolError('conflict', `${named(path, boundary)} now leads through a link`, 'Make the change by hand.')
+      }
+      refuseIfProtected(path, boundary)
+    }
+    const paths = 'fingerprint' in step ? relocated(step, treeAt(routeOf(step)[0]), boundary) : [step.path]
+    for (const path of paths) {
+      if (unsaved.has(path) || isLockedByEmacs(path)) {
+        const hint = 'Nothing was written. Ask the user to save or revert that buffer, then read the file again.'
+        throw new ToolError('unsaved_buffer', `${named(path, boundary)} has unsaved changes in Emacs`, hint, {
+          path: boundary.show(path),
+        })
+      }
+      if (!isIncidental(step)) affected.push(path)
+    }
+    refuseIfReadOnly(step, boundary)
+  }
+  return affected
+}
+
+const named = (path: string, boundary: Boundary): string => inline(boundary.show(path))
+
+/** A place goes by two names when it is a link. */
+const spellings = (paths: string[]): string[] => paths.flatMap((path) => [realEntry(path), realPath(path)])
+
+const ownFolders = (): string[] => spellings([dirname(configFile()), stateFolder(), installationFolder()])
+
+const isGitFolder = (folder: string): boolean =>
+  /\/\.git$/i.test(folder) || ['HEAD', 'objects', 'refs'].every((name) => existsSync(join(folder, name)))
+
+export function refuseIfProtected(path: string, boundary: Boundary): void {
+  if (ownFolders().some((folder) => isWithin(folder, path))) {
+    throw new ToolError(
+      'denied',
+      `${named(path, boundary)} is part of gtools' own config, state or installation`,
+      LEAVE_IT,
+    )
+  }
+  if ([...ancestry(path)].some(isGitFolder))
+    throw new ToolError('denied', `${named(path, boundary)} is git's own data`, LEAVE_IT)
+}
+
+/** Neither these places nor a folder that holds one may be moved, trashed, or put in place by a move. */
+export function refuseIfVital(path: string, boundary: Boundary): void {
+  const home = homeFolder()
+  const folders = [
+    home,
+    join(home, '.config'),
+    userConfigFolder(),
+    join(home, '.emacs.d'),
+    join(userConfigFolder(), 'emacs'),
+  ]
+  const vital = [...spellings(folders), ...boundary.roots, ...ownFolders()].find((place) => isWithin(path, place))
+  if (vital === undefined) return
+  const what = boundary.roots.includes(vital) ? 'the root' : 'the vital folder'
+  throw new ToolError(
+    'denied',
+    `${named(path, boundary)} ${vital === path ? 'is' : 'holds'} ${what} ${inline(vital)}`,
+    LEAVE_IT,
+  )
+}
+
+/** Each entry is checked under the name that it has, and under the one that it would get. */
+function relocated(step: Step, tree: ReturnType<typeof treeAt>, boundary: Boundary): string[] {
+  const tops = pathsOf(step)
+  for (const top of tops) refuseIfVital(top, boundary)
+  return [...tree].flatMap(({suffix, stats}) =>
+    tops.map((top) => {
+      const path = top + suffix
+      if (boundary.secrets.has(path))
+        throw new ToolError('denied', `${named(top, boundary)} would take a secret along`, LEAVE_IT)
+      if (/\/\.git$/i.test(path) || (stats.isDirectory() && isGitFolder(path))) {
+        throw new ToolError('denied', `${named(top, boundary)} holds a git repository`, LEAVE_IT)
+      }
+      return path
+    }),
+  )
+}
+
+function refuseIfReadOnly(step: Step, boundary: Boundary): void {
+  const isRewrite = step.action === 'write' && step.before !== null && step.after !== null
+  const folderOf = (path: string): string => [...ancestry(dirname(path))].find((folder) => entryAt(folder)) ?? '/'
+  const stubborn = (isRewrite ? [step.path] : pathsOf(step).map(folderOf)).find((path) => !isWritable(path))
+  if (stubborn === undefined) return
+  throw new ToolError(
+    'denied',
+    `${named(stubborn, boundary)} is read-only`,
+    'Ask the user whether to make it writable.',
+  )
+}
+
+/** The system lets root write anything, but a mode without write bits still says "do not". */
+function isWritable(path: string): boolean {
+  try {
+    accessSync(path, constants.W_OK)
+    return ((entryAt(path)?.mode ?? 0) & 0o222) !== 0
+  } catch {
+    return false
+  }
+}

@@ -1,0 +1,66 @@
+import type {Boundary} from '../confine/boundary.ts'
+import {count, inline} from '../wording.ts'
+import type {ChangeSet} from './change-set.ts'
+import {isIncidental, routeOf, type Step} from './steps.ts'
+import {treeAt} from './tree.ts'
+import {type Hunks, hunksOf} from './unified-diff.ts'
+
+/** What happens to one path, as results tell it. */
+export interface Outcome {
+  path: string
+  change: 'created' | 'modified' | 'removed' | 'moved' | 'trashed' | 'restored'
+  destination?: string
+}
+
+/** A unified diff. A step without content is a line of plain text, which programs that apply patches pass over. */
+export function previewOf(changes: ChangeSet, boundary: Boundary, maxLength = Number.POSITIVE_INFINITY): Hunks {
+  const preview = {text: '', isWhole: true, added: 0, deleted: 0}
+  const textOf = (digest: string | null): string => (digest === null ? '' : changes.content(digest).text)
+  for (const step of changes.steps.filter((each) => !isIncidental(each))) {
+    if (step.action !== 'write') {
+      preview.text += `${describe(step, boundary)}\n`
+      continue
+    }
+    const shown = boundary.show(step.path)
+    preview.text += `--- ${fileHeader('a', shown, step.before)}\n+++ ${fileHeader('b', shown, step.after)}\n`
+    const hunks = hunksOf(textOf(step.before), textOf(step.after), maxLength - preview.text.length)
+    preview.text += hunks.text
+    preview.isWhole &&= hunks.isWhole
+    preview.added += hunks.added
+    preview.deleted += hunks.deleted
+  }
+  return preview
+}
+
+export function outcomesOf(steps: Step[], boundary: Boundary): Outcome[] {
+  return steps
+    .filter((step) => !isIncidental(step))
+    .map((step) => ({
+      path: boundary.show(step.path),
+      change: changeOf(step),
+      destination: step.action === 'move' ? boundary.show(step.destination) : undefined,
+    }))
+}
+
+function changeOf(step: Step): Outcome['change'] {
+  if (step.action === 'write') return step.before === null ? 'created' : step.after === null ? 'removed' : 'modified'
+  return ({mkdir: 'created', rmdir: 'removed', move: 'moved', trash: 'trashed', untrash: 'restored'} as const)[
+    step.action
+  ]
+}
+
+/** A tab tells `patch` where a name with spaces ends. */
+function fileHeader(side: string, shown: string, digest: string | null): string {
+  if (digest === null) return '/dev/null'
+  const name = inline(shown.startsWith('/') ? shown : `${side}/${shown}`)
+  return name.includes(' ') ? `${name}\t` : name
+}
+
+function describe(step: Exclude<Step, {action: 'write'}>, boundary: Boundary): string {
+  const path = inline(boundary.show(step.path))
+  if (!('fingerprint' in step)) return `${step.action === 'mkdir' ? 'create' : 'remove'} the folder ${path}`
+  const below = [...treeAt(routeOf(step)[0])].length - 1
+  const what = below > 0 ? `${path} (a folder of ${count(below, 'entry', 'entries')})` : path
+  if (step.action === 'move') return `move ${what} to ${inline(boundary.show(step.destination))}`
+  return step.action === 'trash' ? `move ${what} to the trash` : `restore ${what} from the trash`
+}

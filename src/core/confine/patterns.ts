@@ -1,0 +1,25 @@
+// The patterns of the config. One names a file or a folder at any depth, unless it starts with `/` or `~`.
+import {expandHome} from '../settings/folders.ts'
+import {escapeRegExp} from '../wording.ts'
+import {realPath} from './paths.ts'
+
+const WILDCARDS: Record<string, string> = {'**/': '(?:.*/)?', '**': '.*', '*': '[^/]*', '?': '[^/]'}
+
+/** The source of a regular expression. A backslash makes a wildcard plain. */
+export const patternSource = (pattern: string): string =>
+  pattern.replace(/\*\*\/?|\\[*?\\]|[^\w/]/g, (token) => WILDCARDS[token] ?? escapeRegExp(token.slice(-1)))
+
+/** The pattern that matches this path alone. */
+export const literalPattern = (path: string): string => path.replace(/[*?\\]/g, '\\$&')
+
+/** With `~` and links resolved, and without the wildcards that go without saying. */
+export function resolvePattern(pattern: string): string {
+  const expanded = expandHome(pattern).replace(/^(\*\*\/)+|(\/\*\*|\/)+$/g, '')
+  return expanded.startsWith('/') ? realPath(expanded) : expanded
+}
+
+/** Matches an absolute path that a resolved pattern names, or that lies in a folder which it names. */
+export function pathRegExp(patterns: string[], flags = ''): RegExp {
+  const sources = patterns.map((pattern) => (/^(\/|$)/.test(pattern) ? '^' : '/') + patternSource(pattern))
+  return new RegExp(`(?:${sources.join('|') || '(?!)'})(?=/|$)`, `s${flags}`)
+}

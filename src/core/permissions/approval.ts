@@ -1,0 +1,101 @@
+import {createHash} from 'node:crypto'
+import {dirname} from 'node:path'
+import {isWithin, realPath, workTreeOf} from '../confine/paths.ts'
+import {literalPattern} from '../confine/patterns.ts'
+import {ToolError} from '../errors.ts'
+import {homeFolder} from '../settings/folders.ts'
+import {inline} from '../wording.ts'
+import type {Mode} from './modes.ts'
+import type {Act, Rule, Subject} from './rules.ts'
+
+/** A call that is ready to go ahead. */
+export interface Request {
+  /** What it would do, as an order: "replace 1 match in a.txt". */
+  title: string
+  subjects: Subject[]
+  /** All that an approval is an approval of: the arguments, and the content that they affect. */
+  substance: unknown
+  preview(): string
+}
+
+/** The details of `approval_required`. */
+export type Question = {
+  title: string
+  reason: string
+  preview: string
+  token: string
+  /** Allow rules under which calls like this one would not ask. */
+  offer: Rule[]
+}
+
+interface Grounds {
+  act: Act
+  mode: Mode | undefined
+  rule: Rule | undefined
+  guarded: Subject[]
+}
+
+const tokenOf = ({substance}: Request): string =>
+  createHash('sha256').update(JSON.stringify(substance)).digest('hex').slice(0, 32)
+
+export function checkToken(token: string, request: Request): void {
+  if (token !== tokenOf(request)) throw staleApproval('the arguments or the content have changed since')
+}
+
+const staleApproval = (reason: string): ToolError =>
+  new ToolError(
+    'conflict',
+    `Nothing was done, as the approval no longer fits: ${reason}`,
+    'Look at the present state, then call again.',
+  )
+
+export function approvalRequired(request: Request, grounds: Grounds): ToolError {
+  const {title, subjects} = request
+  const token = tokenOf(request)
+  const question: Question = {
+    title,
+    reason: reasonOf(grounds),
+    preview: request.preview(),
+    token,
+    offer: grounds.rule ? [] : offerFor(subjects, grounds),
+  }
+  const hint = `Nothing was done. If the user approves the preview, repeat the call with --approve ${token}`
+  return new ToolError('approval_required', `Approval is needed to ${title}: ${question.reason}`, hint, question)
+}
+
+function reasonOf({act, mode, rule, guarded: [guarded]}: Grounds): string {
+  if (guarded) return `${inline(guarded.alias ?? guarded.value)} is run by other programs later`
+  if (rule) return `the config asks first for ${JSON.stringify(rule)}`
+  return `${act.tool.name} asks first in ${mode} mode`
+}
+
+function offerFor(subjects: Subject[], {act, guarded}: Grounds): Rule[] {
+  const scope: Rule = act.effect === 'write' ? {effect: 'write'} : {tool: act.tool.name}
+  // A standing permission to plant code is for the user to write by hand.
+  if (guarded.length > 0) return []
+  if (subjects.length === 0) return [{tool: act.tool.name}]
+  const offers = new Map<string, Rule>()
+  const folders: string[] = []
+  for (const {kind, value} of subjects) {
+    if (kind === 'path' && folders.some((folder) => isWithin(folder, value))) continue
+    const folder = kind === 'path' ? folderToOffer(value) : undefined
+    const pattern = folder === undefined ? literalPattern(value) : `${literalPattern(folder)}/**`
+    offers.set(pattern, {...scope, [kind]: pattern})
+    folders.push(folder ?? value)
+  }
+  return [...offers.values()]
+}
+
+/** The project, else the file's own folder, but never the whole home folder. */
+function folderToOffer(path: string): string | undefined {
+  const home = realPath(homeFolder())
+  return [workTreeOf(path), dirname(path)].find(
+    (folder) => folder !== undefined && !isWithin(folder, home) && folder !== '/',
+  )
+}
+
+const CHANGED_SINCE = ['no_match', 'ambiguous', 'not_found', 'already_exists', 'binary_file']
+
+/** The call could succeed when it was approved. If it no longer can, what was approved has changed. */
+export const asStale = (error: unknown): unknown =>
+  error instanceof ToolError && CHANGED_SINCE.includes(error.code) ? staleApproval(error.message) : error

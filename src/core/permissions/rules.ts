@@ -1,0 +1,74 @@
+import {pathRegExp, patternSource, resolvePattern} from '../confine/patterns.ts'
+import {snakeCase} from '../wording.ts'
+import type {Effect} from './modes.ts'
+
+/** It covers a call when every key that it has fits. */
+export interface Rule {
+  tool?: string
+  effect?: Effect
+  path?: string
+  host?: string
+  command?: string
+}
+
+/** One thing that a call acts on. */
+export interface Subject {
+  kind: 'path' | 'host' | 'command'
+  value: string
+  /** Another name of the same thing, such as a path through a link. It can tighten a decision, but never loosen one. */
+  alias?: string
+}
+
+export interface Act {
+  tool: {name: string; aliases?: string[]}
+  effect: Effect
+}
+
+const KINDS = ['path', 'host', 'command'] as const
+
+/** After one of these a shell starts another command, so a wildcard that allows must not cover them. */
+const SHELL_OPERATOR = /[;&|`<>\n]|\$\(/
+
+export function concerns({tool, effect}: Rule, act: Act): boolean {
+  const names = [act.tool.name, ...(act.tool.aliases ?? [])]
+  const isTool = tool === undefined || names.some((name) => textRegExp(snakeCase(tool)).test(snakeCase(name)))
+  return isTool && (effect === undefined || effect === act.effect)
+}
+
+/** For ask and deny: the first rule that covers any of the subjects, however it is spelt. */
+export function ruleAgainst(rules: Rule[], act: Act, subjects: Subject[]): Rule | undefined {
+  return rules.find((rule) => {
+    if (!concerns(rule, act)) return false
+    const covers = subjectTest(rule, 'i')
+    return (
+      !hasPattern(rule) || subjects.some(({kind, value, alias}) => covers(kind, value) || covers(kind, alias ?? value))
+    )
+  })
+}
+
+/** For allow: whether each subject is covered by some rule. */
+export function isAllowed(rules: Rule[], act: Act, subjects: Subject[]): boolean {
+  const own = rules.filter((rule) => concerns(rule, act))
+  if (own.some((rule) => !hasPattern(rule))) return true
+  const tests = own.map((rule) => subjectTest(rule, ''))
+  const isCovered = ({kind, value}: Subject): boolean =>
+    kind === 'command' && SHELL_OPERATOR.test(value)
+      ? own.some(({command}) => command?.replace(/\\([*?\\])/g, '$1') === value)
+      : tests.some((covers) => covers(kind, value))
+  return subjects.length > 0 && subjects.every(isCovered)
+}
+
+const hasPattern = (rule: Rule): boolean => KINDS.some((kind) => rule[kind] !== undefined)
+
+function subjectTest({path, host, command}: Rule, flags: string): (kind: Subject['kind'], value: string) => boolean {
+  const expressions = {
+    path: path === undefined ? undefined : pathRegExp([resolvePattern(path)], flags),
+    host: host === undefined ? undefined : textRegExp(host, 'i'),
+    command: command === undefined ? undefined : textRegExp(command, flags),
+  }
+  return (kind, value) => expressions[kind]?.test(value) ?? false
+}
+
+/** Outside paths, `*` also covers slashes. */
+const textRegExp = (pattern: string, flags = ''): RegExp =>
+  new RegExp(`^${patternSource(pattern).replaceAll('[^/]', '.')}$`, `s${flags}`)

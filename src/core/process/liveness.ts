@@ -1,0 +1,26 @@
+import {readFileSync} from 'node:fs'
+import {systemCode} from '../errors.ts'
+
+/** When a process started, which tells it from a later one with the same id. Empty where the system does not say. */
+export const startTimeOf = (pid: number): string => statusOf(pid)[19] ?? ''
+
+/** A zombie is not running, though its id is still taken. */
+export function isRunning(pid: number, startTime = ''): boolean {
+  try {
+    process.kill(pid, 0)
+  } catch (error) {
+    if (systemCode(error) !== 'EPERM') return false
+  }
+  const [state] = statusOf(pid)
+  return state !== 'Z' && (state === undefined || startTime === '' || startTime === startTimeOf(pid))
+}
+
+/** The fields after the name, on Linux. */
+function statusOf(pid: number): string[] {
+  try {
+    const status = readFileSync(`/proc/${pid}/stat`, 'latin1')
+    return status.slice(status.lastIndexOf(')') + 2).split(' ')
+  } catch {
+    return []
+  }
+}

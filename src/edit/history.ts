@@ -1,0 +1,35 @@
+import {readJournal, type StoredChange} from '../core/changes/journal.ts'
+import {isIncidental, pathsOf} from '../core/changes/steps.ts'
+import {isWithin} from '../core/confine/paths.ts'
+import type {Context} from '../core/tool.ts'
+import {inline} from '../core/wording.ts'
+
+export interface PastChange extends StoredChange {
+  /** The id of the change that took it back, unless that was taken back in turn. */
+  undoneBy: string | null
+}
+
+/** Newest first. */
+export function pastChanges({warn}: Context): PastChange[] {
+  const undoers = new Map<string | null, string>()
+  const skipped = (folder: string): void => warn(`The journal's ${inline(folder)} is damaged, or from a later release.`)
+  return readJournal(skipped).map((change) => {
+    const {id, undoes} = change.entry
+    const undoneBy = undoers.get(id) ?? null
+    if (undoneBy === null) undoers.set(undoes, id)
+    return {...change, undoneBy}
+  })
+}
+
+const pathsIn = ({entry}: StoredChange): string[] => entry.steps.filter((step) => !isIncidental(step)).flatMap(pathsOf)
+
+export const isReachable = (change: StoredChange, {boundary}: Context): boolean =>
+  pathsIn(change).every((path) => boundary.contains(path) && !boundary.secrets.has(path))
+
+export function isAtHand(change: StoredChange, {conversation, boundary}: Context): boolean {
+  if (conversation !== null) return change.entry.conversation === conversation
+  return pathsIn(change).some((path) => isWithin(boundary.workingDirectory, path))
+}
+
+export const whereAtHand = ({conversation}: Context): string =>
+  conversation === null ? 'under the working directory' : 'in this conversation'

@@ -1,0 +1,85 @@
+import {lineEnd} from '../core/changes/differences.ts'
+import {countLines} from '../core/changes/unified-diff.ts'
+import {ToolError} from '../core/errors.ts'
+import {head, inline} from '../core/wording.ts'
+import {numbered, splitLines} from '../text/lines.ts'
+import type {Document} from './document.ts'
+
+const SHOWN = {lines: 12, length: 1500}
+
+/** Never a fuzzy edit: the caller sees the nearest text, and decides. */
+export function noMatch({path, view}: Document, wanted: string): ToolError {
+  const message = `The text does not occur in ${inline(path.shown)}`
+  const near = nearestPassage(view, wanted)
+  if (!near)
+    return new ToolError('no_match', message, 'Nothing there is like it. Call read_file, and copy the text exactly.')
+  const lines = numbered(splitLines(near.text, near.line)).trimEnd()
+  return new ToolError('no_match', message, `${diagnosis(wanted, near.text)} Copy it exactly:\n${lines}`, {
+    nearest: near,
+  })
+}
+
+function diagnosis(wanted: string, near: string): string {
+  const holds = (simplify: (text: string) => string): boolean => simplify(near).includes(simplify(wanted))
+  if (holds((text) => text.replace(/\s+/g, ''))) return 'This differs only in white space.'
+  if (holds((text) => text.toLowerCase())) return 'This differs only in case.'
+  if (holds((text) => text.normalize()))
+    return 'This differs only in how its accents are composed; leave those letters out.'
+  if (holds((text) => text.replace(/^\d+: ?/gm, ''))) return 'The line numbers are no part of the file.'
+  return 'This is the nearest text.'
+}
+
+/** The run of lines that shares the most letter triples with the wanted text, in one pass over the file. */
+function nearestPassage(text: string, wanted: string): {line: number; text: string} | undefined {
+  const known = new Uint8Array(1 << 21)
+  let size = 0
+  eachTriple(wanted, 0, wanted.length, (triple) => {
+    known[triple] = 1
+    size++
+  })
+  const height = countLines(wanted)
+  const window: {start: number; score: number}[] = []
+  let [sum, best] = [0, {start: 0, score: size / 3}]
+  let isFound = false
+  for (let [start, index] = [0, 0]; start < text.length; index++) {
+    const end = lineEnd(text, start)
+    let [hits, misses] = [0, 0]
+    eachTriple(text, start, end, (triple) => void (known[triple] ? hits++ : misses++))
+    const score = Math.min(hits, size) - Math.min(misses, size) / 4
+    sum += score - (window[index % height]?.score ?? 0)
+    window[index % height] = {start, score}
+    if (sum > best.score) [best, isFound] = [{start: window[(index + 1) % height]?.start ?? 0, score: sum}, true]
+    start = end
+  }
+  if (!isFound) return undefined
+
+  let end = best.start
+  for (let line = 0; line < Math.min(height, SHOWN.lines); line++) end = lineEnd(text, end)
+  return {line: countLines(text, 0, best.start) + 1, text: excerpt(text.slice(best.start, end), wanted)}
+}
+
+/** Within each line, of ASCII letters in either case and of all else but white space. */
+function eachTriple(text: string, start: number, end: number, visit: (triple: number) => void): void {
+  let triple = 0
+  for (let at = start; at < end; at++) {
+    const code = text.charCodeAt(at)
+    if (code === 10) triple = 0
+    if (code <= 32) continue
+    triple = ((triple << 7) | ((code | 32) % 128)) & 0x1fffff
+    visit(triple)
+  }
+}
+
+/** Of a very long line, the part around the longest word that is wanted. */
+function excerpt(passage: string, wanted: string): string {
+  if (passage.length <= SHOWN.length) return passage
+  const words =
+    wanted
+      .slice(0, SHOWN.length)
+      .match(/\w+/g)
+      ?.sort((a, b) => b.length - a.length) ?? []
+  const firstLine = passage.slice(0, lineEnd(passage, 0))
+  const at = words.map((word) => firstLine.indexOf(word)).find((index) => index !== -1) ?? 0
+  const start = Math.max(0, at - SHOWN.length / 3)
+  return `${start > 0 ? '…' : ''}${head(passage.slice(start), SHOWN.length)}…`
+}

@@ -1,0 +1,43 @@
+import {differences, sharedLength} from '../core/changes/differences.ts'
+import type {Splice} from './document.ts'
+
+/** What a view hides: which kind of line end stands there, or which invalid bytes. */
+const OPAQUE = /[\n\ufffd]/g
+
+/**
+ * The smallest splices that turn one text into another. What the two share is not rewritten, and so keeps its line
+ * ends and its invalid bytes.
+ */
+export function* splicesBetween(before: string, after: string): Generator<Splice> {
+  for (const {oldStart, oldEnd, newStart, newEnd} of differences(before, after)) {
+    yield* withinLines(oldStart, before.slice(oldStart, oldEnd), after.slice(newStart, newEnd))
+  }
+}
+
+function* withinLines(offset: number, before: string, after: string): Generator<Splice> {
+  if (before.match(OPAQUE)?.join('') !== after.match(OPAQUE)?.join('')) return yield* trimmed(offset, before, after)
+  const replacements = after.split(OPAQUE)
+  let start = offset
+  for (const [index, part] of before.split(OPAQUE).entries()) {
+    yield* trimmed(start, part, replacements[index] ?? '')
+    start += part.length + 1
+  }
+}
+
+const isLowSurrogate = (text: string, index: number): boolean => (text.charCodeAt(index) & 0xfc00) === 0xdc00
+
+function trimmed(offset: number, before: string, after: string): Splice[] {
+  if (before === after) return []
+  let prefix = sharedLength(before, 0, after, 0)
+  if (isLowSurrogate(after, prefix)) prefix--
+  let suffix = 0
+  const most = Math.min(before.length, after.length) - prefix
+  while (suffix < most && before[before.length - 1 - suffix] === after[after.length - 1 - suffix]) suffix++
+  if (isLowSurrogate(after, after.length - suffix)) suffix--
+  return [
+    {start: offset + prefix, end: offset + before.length - suffix, text: after.slice(prefix, after.length - suffix)},
+  ]
+}
+
+/** Line ends as a view has them. */
+export const asView = (text: string): string => text.replaceAll('\r\n', '\n')

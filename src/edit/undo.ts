@@ -1,0 +1,74 @@
+import {readdirSync, readFileSync} from 'node:fs'
+import {join} from 'node:path'
+import {ChangeSet, type Content} from '../core/changes/change-set.ts'
+import {keptContent, type StoredChange} from '../core/changes/journal.ts'
+import {digestAt} from '../core/changes/operations.ts'
+import {digestOf, type FolderStep, inverse, pathsOf, routeOf, type Step, type WriteStep} from '../core/changes/steps.ts'
+import {placeInTrash} from '../core/changes/trash.ts'
+import {fingerprintOf} from '../core/changes/tree.ts'
+import {entryAt} from '../core/confine/paths.ts'
+import {ToolError} from '../core/errors.ts'
+import type {Context} from '../core/tool.ts'
+import {inline} from '../core/wording.ts'
+import {Document} from './document.ts'
+
+/** The steps that take a change back. It is a `conflict` unless all is still as the change left it. */
+export async function planUndo(change: StoredChange, context: Context): Promise<ChangeSet> {
+  const changes = new ChangeSet()
+  const conflict = (path: string, problem: string): ToolError =>
+    new ToolError(
+      'conflict',
+      `${inline(context.boundary.show(path))} ${problem}, so change ${change.entry.id} was not undone`,
+      'Undo the later changes first (list_changes shows them), or edit it back.',
+    )
+
+  for (const step of change.entry.steps.map(inverse).reverse()) {
+    for (const path of pathsOf(step)) context.boundary.admit(path, {keepsLink: true})
+    if (step.action === 'write') {
+      if (digestAt(step.path) !== step.before) throw conflict(step.path, 'has changed since')
+      await addWrite(changes, change, step, context)
+    } else if ('fingerprint' in step) {
+      const move = step.action === 'trash' ? {...step, ...placeInTrash(step.path)} : step
+      const [from, to] = routeOf(move)
+      if (!entryAt(from)) throw conflict(step.path, step.action === 'untrash' ? 'is no longer in the trash' : 'is gone')
+      if (fingerprintOf(from) !== step.fingerprint) throw conflict(step.path, 'has changed since')
+      if (entryAt(to)) throw conflict(to, 'exists again')
+      changes.add(move)
+    } else if (isPossible(step, changes.steps)) changes.add(step)
+    else if (!step.isParent) throw conflict(step.path, 'has changed since')
+  }
+  return changes
+}
+
+async function addWrite(
+  changes: ChangeSet,
+  change: StoredChange,
+  {path, before, after, mode}: WriteStep,
+  context: Context,
+): Promise<void> {
+  const former = after === null ? undefined : keptContent(change, after)
+  if (after !== null && (!former || digestOf(former) !== after)) {
+    throw new ToolError(
+      'failed',
+      `The journal has lost the former content of change ${change.entry.id}`,
+      'Tell the user.',
+    )
+  }
+  // Bytes come back whatever they are, so those that are no text only show as none in the diff.
+  const toContent = async (bytes: Buffer | undefined): Promise<Content | undefined> =>
+    bytes &&
+    (await Document.of({real: path, shown: context.boundary.show(path)}, bytes, context).catch(() => ({
+      bytes,
+      text: '',
+    })))
+  const present = before === null ? undefined : readFileSync(path)
+  const modeToKeep = after === null ? (entryAt(path)?.mode ?? 0) & 0o7777 : mode
+  changes.write(path, await toContent(present), await toContent(former), modeToKeep)
+}
+
+/** A folder is removed only if the steps before it leave it empty. */
+function isPossible({action, path}: FolderStep, earlier: Step[]): boolean {
+  if (action === 'mkdir') return !entryAt(path) && !earlier.some((step) => step.path === path)
+  const leaving = new Set(earlier.map((step) => step.path))
+  return entryAt(path)?.isDirectory() === true && readdirSync(path).every((name) => leaving.has(join(path, name)))
+}
