@@ -106,20 +106,26 @@ Limits and defaults are left out, as the description states them."
     (set symbol (gtools--spec tool))
     (put symbol 'variable-documentation
          (format "The spec of the tool %s.  See `gtools-get-all'." name))
+    ;; Not a closure: in Emacs 28, a compiled `interactive' form cannot see lexical variables.
     (defalias symbol
-      (lambda (&rest values)
-        (let* ((callback (and (functionp (car values)) (pop values)))
-               (arguments (seq-mapn (lambda (parameter value) (cons (plist-get parameter :name) value))
-                                    parameters values)))
-          (cond (callback (gtools-call name arguments callback))
-                ((length> values (length parameters))
-                 (signal 'wrong-number-of-arguments (list symbol (length values))))
-                (t (gtools-call-and-wait name arguments)))))
-      (gtools--docstring spec))
-    ;; In Emacs 28, a compiled `interactive' form cannot see lexical variables.
-    (put symbol 'interactive-form
-         `(interactive (cons (apply-partially #'gtools--display ,name)
-                             (gtools--read-arguments ',parameters current-prefix-arg))))))
+      (eval `(lambda (&rest values)
+               (interactive (cons (apply-partially #'gtools--display ,name)
+                                  (gtools--read-arguments ',parameters current-prefix-arg)))
+               (gtools--apply ,name ',parameters values))
+            t)
+      (gtools--docstring spec))))
+
+(defun gtools--apply (name parameters values)
+  "Call the tool NAME with VALUES: perhaps a callback, then those of PARAMETERS.
+After these may come an alist of further arguments, by name."
+  (let* ((callback (and (functionp (car values)) (pop values)))
+         (named (nth (length parameters) values))
+         (arguments (append (seq-mapn (lambda (parameter value) (cons (plist-get parameter :name) value))
+                                      parameters values)
+                            (if (listp named) named `((surplus_argument . ,named))))))
+    (if callback
+        (gtools-call name arguments callback)
+      (gtools-call-and-wait name arguments))))
 
 (defun gtools--docstring (spec)
   "Return the documentation of the function of the tool that has SPEC."
@@ -143,6 +149,8 @@ Limits and defaults are left out, as the description states them."
                     ((eq (plist-get parameter :type) 'boolean) (y-or-n-p prompt))
                     ((plist-get parameter :enum)
                      (completing-read prompt (append (plist-get parameter :enum) nil) nil t))
+                    ((member (plist-get parameter :name) '("path" "file" "destination"))
+                     (read-file-name prompt nil ""))
                     (t (read-string prompt)))))
           parameters))
 

@@ -1,6 +1,11 @@
 import {choice, flag, integer, offset, path, text} from '../core/arguments/parameters.ts'
 import {defineTool} from '../core/command/tool-command.ts'
+import {admitPath} from '../core/confine/admit-arguments.ts'
+import type {AdmittedPath} from '../core/confine/boundary.ts'
+import {isWithin, realPath} from '../core/confine/paths.ts'
 import {pageable, tally} from '../core/paging/page.ts'
+import {homeFolder} from '../core/settings/folders.ts'
+import type {Context} from '../core/tool.ts'
 import {echo, inline} from '../core/wording.ts'
 import {describeEntry} from '../files/entry.ts'
 import {findByName} from '../search/find.ts'
@@ -20,10 +25,7 @@ export default defineTool({
     pattern: text('Part of a name (config), a glob (*.org) or a path glob (src/**/*.ts); not a regex', {
       required: true,
     }),
-    path: path('The folder to search (default: the home folder; pass . for the project)', {
-      default: '~',
-      expects: 'folder',
-    }),
+    path: path('The folder to search (default: the home folder; pass . for the project)', {expects: 'folder'}),
     max_results: integer('Most paths to return', {default: 100, minimum: 1, cap: 500}),
     type: choice('Only this kind of entry', ['file', 'directory', 'symlink']),
     hidden: flag('Include names that start with a dot'),
@@ -36,8 +38,9 @@ export default defineTool({
   ],
 
   async run(args, context) {
-    const pattern = namePattern(args.pattern, args.path.real)
-    const scope = {folder: args.path.real, hidden: args.hidden || pattern.namesHidden, ignored: args.ignored}
+    const folder = args.path ?? defaultFolder(args.pattern, context)
+    const pattern = namePattern(args.pattern, folder.real)
+    const scope = {folder: folder.real, hidden: args.hidden || pattern.namesHidden, ignored: args.ignored}
     const found = await findByName(
       scope,
       {pattern, type: args.type, offset: args.offset, limit: args.max_results},
@@ -49,7 +52,7 @@ export default defineTool({
       context.warn('The pattern is not a regular expression. Write a glob, such as *.org or *.{js,ts}.')
     }
 
-    const subject = `for ${echo(args.pattern)} in ${inline(args.path.shown)}`
+    const subject = `for ${echo(args.pattern)} in ${inline(folder.shown)}`
     return pageable({...found, items: files}, (page) => ({
       summary: tally(page, 'path', 'paths', subject) + (foundNothing ? uncovered(scope) : ''),
       data: {files: page.items, total: page.total ?? null},
@@ -57,3 +60,17 @@ export default defineTool({
     }))
   },
 })
+
+/** Where an absolute pattern starts, else the home folder, else a root. */
+function defaultFolder(pattern: string, {boundary, warn}: Context): AdmittedPath {
+  const {roots, workingDirectory} = boundary
+  const home = realPath(homeFolder())
+  const nearestRoot = roots.find((root) => isWithin(root, workingDirectory)) ?? roots[0] ?? home
+  const start = /^~?\/(?:[^*?[{]*\/)?/.exec(pattern)?.[0]
+  if (start === undefined && !boundary.contains(home) && roots.length > 1) {
+    warn(
+      `The home folder is not a root, so one root was searched. The others: ${roots.filter((root) => root !== nearestRoot).join(', ')}.`,
+    )
+  }
+  return admitPath(start ?? (boundary.contains(home) ? home : nearestRoot), {expects: 'folder'}, boundary)
+}

@@ -3,7 +3,7 @@ import {defineTool} from '../core/command/tool-command.ts'
 import {admitPath} from '../core/confine/admit-arguments.ts'
 import {ToolError} from '../core/errors.ts'
 import {pageable} from '../core/paging/page.ts'
-import {clip, count, inline} from '../core/wording.ts'
+import {clip, count, inline, lineRange} from '../core/wording.ts'
 import {type BlamedLine, type Origin, readBlame} from '../git/blame.ts'
 import {openBlob} from '../git/blob.ts'
 import {dayOf} from '../git/commit.ts'
@@ -53,6 +53,8 @@ export default defineTool({
       })
     }
     if (!commit) repository.warnOfBlindSpots(file)
+    if (repository.layout.isShallow)
+      context.warn('This is a shallow clone: its first commit is credited with all older lines.')
 
     const fromEnd =
       args.start_line < 0 ? (await TextCursor.over(source.chunks(), (cursor) => cursor.countLines())) + 1 : 0
@@ -63,15 +65,15 @@ export default defineTool({
 
     return pageable({items: blamed.slice(0, args.max_lines), offset: 0, rest}, ({items}) => {
       const runs = toRuns(items, width)
+      const truncated = items.some(({text}) => text.length > width)
       const commits = new Set(runs.flatMap(({hash}) => hash ?? []))
-      const extent = `lines ${startLine}-${startLine + items.length - 1}, from ${count(commits.size, 'commit')}`
+      const extent = `${lineRange(startLine, items.length)}, from ${count(commits.size, 'commit')}`
       return {
         summary: `${inline(file.shown)}: ${items.length === 0 ? 'empty' : extent}`,
         data: {path: file.shown, runs},
         content: runsView(runs),
-        warnings: items.some(({text}) => text.length > width)
-          ? ['Long lines are cut at …; read_file shows them whole.']
-          : [],
+        truncated,
+        warnings: truncated ? ['Long lines are cut at …; read_file shows them whole.'] : [],
         resume: {start_line: startLine + items.length},
       }
     })

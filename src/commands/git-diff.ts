@@ -44,10 +44,11 @@ export default defineTool({
       reachesWorkTree ? untrackedFiles(repository, file) : [],
       reachesWorkTree && !args.ref1 ? readDiff(repository, ['--cached', ...sides], file) : undefined,
     ])
-    const files = diff.files.concat(untracked)
+    const changed = withConflicts(diff.files, index?.files ?? [])
+    const files = changed.concat(untracked)
     if (file && files.length === 0) await explainSilence(repository, file)
 
-    const undone = stagedOnly(index?.files ?? [], diff.files)
+    const undone = stagedOnly(index?.files ?? [], changed)
     if (undone[0]) {
       const which = undone.length === 1 ? inline(undone[0].path) : count(undone.length, 'file')
       context.warn(`The work tree undoes what is staged for ${which}. Set staged to see that.`)
@@ -61,4 +62,13 @@ export default defineTool({
 function stagedOnly(inIndex: FileChange[], inWorkTree: FileChange[]): FileChange[] {
   const differing = new Set(inWorkTree.flatMap(({path, from}) => [path, from]))
   return inIndex.filter(({path}) => !differing.has(path))
+}
+
+/** Only the index knows of a conflict. The work tree may even be the same as HEAD. */
+function withConflicts(inWorkTree: FileChange[], inIndex: FileChange[]): FileChange[] {
+  const files = new Map(inWorkTree.map((file) => [file.path, file]))
+  for (const file of inIndex) {
+    if (file.change === 'conflicted') files.set(file.path, {...(files.get(file.path) ?? file), change: 'conflicted'})
+  }
+  return [...files.values()]
 }

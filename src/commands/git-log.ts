@@ -1,9 +1,11 @@
 import {integer, offset, text} from '../core/arguments/parameters.ts'
 import {defineTool} from '../core/command/tool-command.ts'
 import {type Page, pageable, takePage, tally} from '../core/paging/page.ts'
+import {localTime, toTheMinute} from '../core/time.ts'
 import {clip, echo, inline} from '../core/wording.ts'
 import {type Commit, dayOf} from '../git/commit.ts'
-import {filterFlags, readLog} from '../git/log.ts'
+import {toSeconds} from '../git/dates.ts'
+import {readLog} from '../git/log.ts'
 import {fileInRepository, repositoryPath} from '../git/parameters.ts'
 import {explainSilence} from '../git/presence.ts'
 import {openRepository, type Repository} from '../git/repository.ts'
@@ -38,21 +40,26 @@ export default defineTool({
   ],
 
   async run(args, context) {
-    const filters = await filterFlags(args)
+    const [since, until] = await Promise.all([toSeconds(args.since, 'since'), toSeconds(args.until, 'until')])
+    const filters = {...args, since, until}
     const {repository, file} = await openRepository(args, context)
     const revisions = await resolveRevisions(repository, args.ref)
     const history = revisions && readLog(repository, {revisions, filters, changedText: args.changed_text, file})
     const found: Page<Commit> = history
       ? await takePage(history, {offset: args.offset, limit: args.n}, context)
       : {items: [], offset: args.offset, rest: 'none', total: 0}
-    if (file && found.total === 0) await explainSilence(repository, file)
+    if (file && found.total === 0) await explainSilence(repository, file, {needsHistory: true})
     if (repository.layout.isShallow && found.rest === 'none')
       context.warn('This is a shallow clone: older commits are missing.')
 
     const subject = [
       args.ref && `in ${echo(args.ref)}`,
       file && `touching ${inline(file.shown)}`,
-      (filters.length > 0 || args.changed_text) && 'passing the filters',
+      args.author && `by ${echo(args.author)}`,
+      args.grep && `mentioning ${echo(args.grep)}`,
+      args.changed_text && `adding or removing ${echo(args.changed_text)}`,
+      since !== undefined && `since ${clockOf(since)}`,
+      until !== undefined && `until ${clockOf(until)}`,
     ]
     const showsCommitDay = args.since !== undefined || args.until !== undefined
     const commits = found.items.map((commit) => ({
@@ -66,6 +73,8 @@ export default defineTool({
     }))
   },
 })
+
+const clockOf = (seconds: number): string => toTheMinute(localTime(new Date(seconds * 1000)))
 
 async function resolveRevisions(repository: Repository, ref: string | undefined): Promise<string | undefined> {
   if (ref === undefined) return headCommit(repository)

@@ -1,7 +1,6 @@
 import type {Dirent} from 'node:fs'
 import {flag, integer, offset, path, text} from '../core/arguments/parameters.ts'
 import {defineTool} from '../core/command/tool-command.ts'
-import {asPrefix} from '../core/confine/paths.ts'
 import {pageable, takePage, tally} from '../core/paging/page.ts'
 import {toTheMinute} from '../core/time.ts'
 import {byteSize, echo, inline} from '../core/wording.ts'
@@ -32,19 +31,21 @@ export default defineTool({
   ],
 
   async run(args, context) {
-    const suffix = args.filter_extension?.replace(/^\*?\.?/, '.').toLowerCase()
+    const suffixes = args.filter_extension
+      ?.toLowerCase()
+      .split(/\s*,\s*/)
+      .map((extension) => extension.replace(/^\*?\.?/, '.'))
     const includes = (entry: Dirent): boolean =>
-      suffix === undefined || (!entry.isDirectory() && entry.name.toLowerCase().endsWith(suffix))
+      !suffixes || (!entry.isDirectory() && suffixes.some((suffix) => entry.name.toLowerCase().endsWith(suffix)))
     const maxDepth = args.max_depth ?? (args.recursive ? Number.POSITIVE_INFINITY : 1)
     const paths = walk(args.path.real, {maxDepth, hidden: args.hidden, includes}, context)
     const found = await takePage(paths, {offset: args.offset, limit: args.max_results}, context)
     const entries = found.items.map((real) => ({
       path: context.boundary.show(real),
-      name: real.slice(asPrefix(args.path.real).length),
       ...describeEntry(real),
     }))
 
-    const subject = `${suffix === undefined ? '' : `ending in ${echo(suffix)} `}in ${inline(args.path.shown)}`
+    const subject = `${suffixes ? `ending in ${echo(suffixes.join(' or '))} ` : ''}in ${inline(args.path.shown)}`
     return pageable({...found, items: entries}, (page) => ({
       summary:
         tally(page, 'entry', 'entries', subject) + (entries.length === 0 && !args.hidden ? ', hidden ones aside' : ''),
@@ -54,9 +55,9 @@ export default defineTool({
   },
 })
 
-function entryLine({name, type, size, mode, modified, link_target}: Entry & {name: string}): string {
-  if (link_target !== undefined) return `${inline(name)} -> ${inline(link_target)}\n`
+function entryLine({path, type, size, mode, modified, link_target}: Entry & {path: string}): string {
+  if (link_target !== undefined) return `${inline(path)} -> ${inline(link_target)}\n`
   const isFolder = type === 'directory'
   const facts = [size === null ? !isFolder && type : byteSize(size), mode, modified && toTheMinute(modified)]
-  return `${inline(isFolder ? `${name}/` : name)} (${facts.filter(Boolean).join(', ')})\n`
+  return `${inline(isFolder ? `${path}/` : path)} (${facts.filter(Boolean).join(', ')})\n`
 }

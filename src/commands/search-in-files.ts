@@ -13,7 +13,7 @@ export default defineTool({
   name: 'search_in_files',
   description:
     'Search the text of files with a regular expression. Case is ignored unless the pattern has a capital. ' +
-    'Binary and secret files are skipped, and a long line is cut to a window around the match. ' +
+    'Secret files and files with a NUL byte are skipped, and a long line is cut to a window around the match. ' +
     'For a broad pattern start with mode count; then call read_file at the lines found.',
   category: 'search',
   tags: ['read', 'explore'],

@@ -7,11 +7,14 @@ export const head = (text: string, length: number): string =>
 
 export const clip = (text: string, length: number): string => (text.length <= length ? text : `${head(text, length)}…`)
 
-/** A name as it is, or as a JSON string when it would break the line that it stands in. */
-export const inline = (name: string): string => (/[\0-\x1f]|^"/.test(name) ? JSON.stringify(name) : name)
+/** A name as it is, or as a JSON string when it would break its line or could not be copied from it. */
+export const inline = (name: string): string => (/[\0-\x1f]|^[" ]| $/.test(name) ? JSON.stringify(name) : name)
 
 /** The caller's own text, short enough to repeat in a summary or an error. */
 export const echo = (text: string): string => inline(clip(text, 100))
+
+export const lineRange = (first: number, length: number): string =>
+  length > 1 ? `lines ${first}-${first + length - 1}` : `line ${first}`
 
 export function byteSize(bytes: number): string {
   const power = Math.min(4, Math.floor(Math.log10(Math.max(1, bytes)) / 3))

@@ -33,7 +33,7 @@ export function isReportable(path: string, context: Context): boolean {
   if (context.withholds(path)) return false
   if (!path.includes('\ufffd') || tryEntryAt(path)) return true
   context.warn(
-    `Files whose names are not UTF-8 cannot be named in a call, and were left out below ${echo(lastSoundFolder(path, context))}.`,
+    `A name in the folder ${echo(lastSoundFolder(path, context))} is not UTF-8, so no call can name it; it was left out.`,
   )
   return false
 }

@@ -49,8 +49,9 @@ export async function pageChanges(report: ChangeReport, offset: number, context:
 /** "2 files changed (+10 -3)", then where, then "1 untracked". */
 export function describeChanges(files: FileChange[], where: string): string {
   const {changed, added, deleted, untracked} = totalsOf(files)
+  const place = where && ` ${where}`
   const changes =
-    changed === 0 ? `no changes ${where}` : `${count(changed, 'file')} changed ${where} (+${added} -${deleted})`
+    changed === 0 ? `no changes${place}` : `${count(changed, 'file')} changed${place} (+${added} -${deleted})`
   return untracked === 0 ? changes : `${changes}, ${untracked} untracked`
 }
 

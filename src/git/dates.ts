@@ -5,7 +5,8 @@ import {echo} from '../core/wording.ts'
 type Period = [start: Date, nextStart: Date]
 
 /** The first second that `since` covers, or the last that `until` does. Without a time, a date is its whole period. */
-export async function toSeconds(text: string, edge: 'since' | 'until'): Promise<number> {
+export async function toSeconds(text: string | undefined, edge: 'since' | 'until'): Promise<number | undefined> {
+  if (text === undefined) return undefined
   const period = calendarPeriod(text.trim()) ?? (await spokenPeriod(text.trim()))
   if (!period) {
     const hint = 'Write a date such as 2024-03-15, 2024-03-15T14:30:00Z, yesterday or 2 weeks ago.'
@@ -41,6 +42,11 @@ async function spokenPeriod(given: string): Promise<Period | undefined> {
 
   const {start} = result
   const moment = start.date()
+  // History lies behind: on a Friday, `monday` is four days ago, not in three.
+  if (moment > new Date() && !start.isCertain('year') && moment.toDateString() !== new Date().toDateString()) {
+    if (start.isCertain('month')) moment.setFullYear(moment.getFullYear() - 1)
+    else if (start.isCertain('weekday')) moment.setDate(moment.getDate() - 7)
+  }
   if (start.isCertain('hour')) return [moment, new Date(moment.getTime() + 1000)]
   const [year, month, day] = [moment.getFullYear(), moment.getMonth(), moment.getDate()]
   const namesMonth = start.isCertain('month') && !start.isCertain('day') && !/\b(ago|last|past)\b/i.test(text)

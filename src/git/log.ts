@@ -3,13 +3,13 @@ import {ToolError} from '../core/errors.ts'
 import type {Exit} from '../core/process/run.ts'
 import {escapeRegExp} from '../core/wording.ts'
 import {COMMIT_FORMAT, type Commit, parseCommit} from './commit.ts'
-import {toSeconds} from './dates.ts'
 import {DIFF_FLAGS} from './environment.ts'
 import {nextField, pathspec, type Repository, type RepositoryFile} from './repository.ts'
 
 export interface Filters {
-  since: string | undefined
-  until: string | undefined
+  /** In seconds. */
+  since: number | undefined
+  until: number | undefined
   author: string | undefined
   grep: string | undefined
 }
@@ -17,17 +17,16 @@ export interface Filters {
 export interface History {
   /** Hashes, or a range of them. */
   revisions: string
-  /** From `filterFlags`. */
-  filters: string[]
+  filters: Filters
   changedText: string | undefined
   file: RepositoryFile | undefined
 }
 
-export async function filterFlags({since, until, author, grep}: Filters): Promise<string[]> {
+function filterFlags({since, until, author, grep}: Filters): string[] {
   const flags: string[] = []
   // Plain `--since` stops at the first older commit, and so misses those behind one with a wrong clock.
-  if (since !== undefined) flags.push(`--since-as-filter=@${await toSeconds(since, 'since')} +0000`)
-  if (until !== undefined) flags.push(`--until=@${await toSeconds(until, 'until')} +0000`)
+  if (since !== undefined) flags.push(`--since-as-filter=@${since} +0000`)
+  if (until !== undefined) flags.push(`--until=@${until} +0000`)
   if (author !== undefined) flags.push(`--author=${escapeRegExp(author)}`)
   // Git joins these with "or": `fix(parser)` is meant as text, and `fix|feat` as a pattern.
   if (grep !== undefined)
@@ -37,7 +36,8 @@ export async function filterFlags({since, until, author, grep}: Filters): Promis
 
 /** Newest first. */
 export async function* readLog(repository: Repository, history: History): AsyncGenerator<Commit> {
-  const {revisions, filters, changedText, file} = history
+  const {revisions, changedText, file} = history
+  const filters = filterFlags(history.filters)
   const log = (flags: string[], paths: string[] = []): AsyncGenerator<string, void> =>
     repository.fields(['log', '-z', '--no-notes', ...DIFF_FLAGS, ...flags, revisions, '--', ...paths], {
       signal: repository.context.wrapUp,

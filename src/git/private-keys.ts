@@ -1,34 +1,19 @@
-import {PRIVATE_KEY_HEADER, WITHHELD_WARNING} from '../core/confine/secrets.ts'
-import type {Context} from '../core/tool.ts'
+import {startsAsPrivateKey} from '../core/confine/secrets.ts'
+import {decodeUtf8, records} from '../core/process/records.ts'
+import type {Repository} from './repository.ts'
 
-const KEY_START = new RegExp(`^[ +-]${PRIVATE_KEY_HEADER.source}\\s*$`)
-const KEY_END = /^[ +-]-----END /
-const LONGEST_MARKER = 100
-
-/** Takes private keys out of a patch, whatever their files are called. */
-export async function* withoutPrivateKeys(patch: AsyncIterable<string>, context: Context): AsyncGenerator<string> {
-  let isInKey = false
-  const redact = (line: string): string => {
-    if (line.startsWith('diff --git ')) isInKey = false
-    if (isInKey) {
-      isInKey = !KEY_END.test(line)
-      return ''
+/** Those of the blobs that are private keys. A patch from the middle of one would not show what it is. */
+export async function privateKeysAmong(repository: Repository, blobs: string[]): Promise<Set<string>> {
+  const keys = new Set<string>()
+  if (blobs.length === 0) return keys
+  const output = repository.output(['cat-file', '--batch=\x01%(objectname)', '--buffer'], {
+    input: `${blobs.join('\n')}\n`,
+  })
+  for await (const batch of records(decodeUtf8(output), '\x01', 300)) {
+    for (const record of batch) {
+      const headerEnd = record.indexOf('\n')
+      if (startsAsPrivateKey(record.slice(headerEnd, headerEnd + 200))) keys.add(record.slice(0, headerEnd))
     }
-    if (!KEY_START.test(line)) return line
-    isInKey = true
-    context.warn(WITHHELD_WARNING)
-    return `${line.charAt(0)}[private key withheld]\n`
   }
-
-  let carried = ''
-  for await (const chunk of patch) {
-    const text = carried + chunk
-    // A short, unfinished line waits for its end, as it may be a marker.
-    const lastLine = text.lastIndexOf('\n') + 1
-    const end = text.length - lastLine <= LONGEST_MARKER ? lastLine : text.length
-    carried = text.slice(end)
-    const ready = text.slice(0, end)
-    yield isInKey || ready.includes('PRIVATE KEY') ? ready.replace(/[^\n]*\n|[^\n]+/g, redact) : ready
-  }
-  yield redact(carried)
+  return keys
 }

@@ -10,7 +10,7 @@ import {inline} from '../core/wording.ts'
 import {discover, type Layout} from './discovery.ts'
 import {gitEnvironment, withoutFilters} from './environment.ts'
 
-type RunOptions = Partial<Pick<Invocation, 'signal' | 'succeeded'>>
+type RunOptions = Partial<Pick<Invocation, 'signal' | 'succeeded' | 'input'>>
 
 /** A file or folder of a repository, which need not exist today. */
 export interface RepositoryFile extends AdmittedPath {

@@ -21,8 +21,11 @@ export interface Hit {
 export interface Engine {
   /** Whether it reads other encodings as UTF-8, by their byte order mark or when told to. */
   decodes: boolean
-  /** Walks the scope. `clue` is text that the name of any wanted file holds. */
-  countAll(clue: string): AsyncIterable<FileCount[]>
+  /**
+   * Walks the scope. `clue` is text that the name of any wanted file holds. Files that it cannot search without
+   * decoding them go into `undecoded`.
+   */
+  countAll(clue: string, undecoded: string[]): AsyncIterable<FileCount[]>
   count(paths: string[], encoding?: string): AsyncIterable<FileCount[]>
   /** In the order of `paths`. */
   locate(paths: string[], encoding?: string): AsyncIterable<Hit[]>

@@ -12,7 +12,7 @@ import {type Scope, warnOfUnreadable} from './scope.ts'
 export function gitGrep(scope: Scope, query: Query, context: Context): Engine {
   if (query.multiline) throw missingProgram('ripgrep', 'A multiline search')
   context.warn(
-    'ripgrep is missing, so git grep searched: it is slower, reads the pattern as PCRE, skips UTF-16 files, ' +
+    'ripgrep is missing, so git grep searched: it is slower, reads the pattern as PCRE, skips UTF-16 files, takes a BOM for text, ' +
       `and finds accented letters only in UTF-8. To install ripgrep: ${installCommand('ripgrep')}`,
   )
 
@@ -32,7 +32,12 @@ export function gitGrep(scope: Scope, query: Query, context: Context): Engine {
       },
     })
 
-  const matching = ['--perl-regexp', ...(query.ignoreCase ? ['--ignore-case'] : []), '-e', `(*ANYCRLF)${query.regex}`]
+  const matching = [
+    '--perl-regexp',
+    ...(query.ignoreCase ? ['--ignore-case'] : []),
+    '-e',
+    `(*ANYCRLF)(*UCP)${query.regex}`,
+  ]
   const unhidden = scope.hidden ? [] : [':(exclude,glob)**/.*', ':(exclude,glob)**/.*/**']
   const literally = (paths: string[]): string[] => paths.map((path) => `:(literal)${path}`)
   const isIgnored = ignoreTest(scope, '.rgignore')

@@ -6,7 +6,7 @@ import type {Engine, FileCount} from './engine.ts'
 import {absoluteIn, type Scope} from './scope.ts'
 
 /** So many paths always fit on a command line. */
-export const PATHS_PER_RUN = 200
+const PATHS_PER_RUN = 200
 
 /** The encoding to tell ripgrep of, if any. It knows those of the web, as TextDecoder does. */
 export function searchableEncoding({encoding}: TextSource): string | undefined {
@@ -21,12 +21,12 @@ export function searchableEncoding({encoding}: TextSource): string | undefined {
 export async function countInLegacyFiles(
   engine: Engine,
   scope: Scope,
-  clue: string,
+  candidates: AsyncIterable<string[]> | string[][],
   isWanted: (path: string) => boolean,
   context: Context,
 ): Promise<Map<string, FileCount>> {
   const byEncoding = new Map<string, string[]>()
-  for await (const paths of engine.listLegacy?.(clue) ?? []) {
+  for await (const paths of candidates) {
     for (const path of paths.filter(isWanted)) {
       const encoding = await encodingOf(absoluteIn(scope, path), context)
       if (encoding === undefined) continue
@@ -47,7 +47,7 @@ export async function countInLegacyFiles(
 
 async function encodingOf(real: string, context: Context): Promise<string | undefined> {
   try {
-    return searchableEncoding(await openText({real, shown: context.boundary.show(real)}, context))
+    return searchableEncoding(await openText({real, shown: context.boundary.show(real)}, context)) ?? 'utf-8'
   } catch {
     // It is binary, or a key, or gone.
     return undefined

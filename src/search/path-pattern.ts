@@ -1,6 +1,6 @@
 // What a model means by `config`, `*.org` or `src/**/*.ts`. The walking programs disagree, so it is decided here.
 import picomatch from 'picomatch'
-import {asPrefix} from '../core/confine/paths.ts'
+import {asPrefix, tryRealPath} from '../core/confine/paths.ts'
 import {expandHome} from '../core/settings/folders.ts'
 
 export interface PathPattern {
@@ -54,7 +54,11 @@ export function fileFilter(given: string, folder: string): PathPattern {
   }
 }
 
-const prepare = (pattern: string): string => expandHome(pattern).normalize()
+/** The folder that is walked has its links resolved, so the start of an absolute pattern must too. */
+const prepare = (pattern: string): string =>
+  expandHome(pattern)
+    .replace(/^\/[^*?[{,]*\//, (start) => asPrefix(tryRealPath(start)))
+    .normalize()
 
 const escapeGlob = (text: string): string => text.replace(/[\\*?[\]{}]/g, '\\$&')
 

@@ -8,16 +8,25 @@ import {type Scope, warnOfUnreadable, withoutDot} from './scope.ts'
 
 const NOT_UTF8 = String.raw`(?-u)(?:^|[\x00-\x7F])[\x80-\xC1\xF5-\xFF]|[\xC2-\xF4](?:[^\x80-\xBF]|$)`
 
+/** A comment of the extended syntax, or a quotation. */
+const SWALLOWS_WHAT_FOLLOWS = /\(\?\w*x|\\Q/
+
+/** PCRE2 gives up on a file that is not UTF-8. */
+const UNDECODED = /^(?:rg: )?\.\/(.*): PCRE2: error matching: UTF-8.*\n/gm
+
 const MAX_JSON_LENGTH = 16_000_000
 
 export function ripgrep(scope: Scope, query: Query, context: Context): Engine {
-  const rg = (args: string[], signal = context.wrapUp): AsyncIterable<Buffer> =>
+  const rg = (args: string[], signal = context.wrapUp, undecoded?: string[]): AsyncIterable<Buffer> =>
     run({
       program: 'ripgrep',
       args: ['--no-config', '--no-ignore-messages', '--color=never', '--null', '--with-filename', ...args],
       cwd: scope.folder,
       signal,
-      succeeded: (exit) => succeeded(exit, context),
+      succeeded({status, stderr}) {
+        undecoded?.push(...[...stderr.matchAll(UNDECODED)].map(([, path = '']) => path))
+        return succeeded({status, stderr: undecoded ? stderr.replace(UNDECODED, '') : stderr}, context)
+      },
     })
 
   const matching = (regex = query.regex): string[] => [
@@ -40,7 +49,7 @@ export function ripgrep(scope: Scope, query: Query, context: Context): Engine {
 
   return {
     decodes: true,
-    countAll: (clue) => readCounts(rg([...counting, ...walking(clue)])),
+    countAll: (clue, undecoded) => readCounts(rg([...counting, ...walking(clue)], context.wrapUp, undecoded)),
     count: (paths, encoding) => readCounts(rg([...counting, ...reading(paths, encoding)])),
     list: (globs) =>
       readPaths(rg(['--files', ...globs.map((glob) => `--iglob=${glob}`), '--iglob=!.git', ...walking()])),
@@ -49,7 +58,7 @@ export function ripgrep(scope: Scope, query: Query, context: Context): Engine {
       const inOrder = ['--threads=1', '--line-number', ...reading(paths, encoding)]
       if (query.multiline) return readSpans(rg([...matching(), '--json', ...inOrder], context.signal))
       // With `.*`, a line is one match. Otherwise ripgrep records each, and a long line can have millions.
-      const firstOfLine = matching(`(?:${query.regex}).*`)
+      const firstOfLine = matching(SWALLOWS_WHAT_FOLLOWS.test(query.regex) ? query.regex : `(?:${query.regex}).*`)
       return readHits(rg([...firstOfLine, '--no-heading', '--column', '--max-columns=1', ...inOrder], context.signal))
     },
   }
@@ -59,7 +68,7 @@ const eitherCase = (letter: string): string => `[${letter.toLowerCase()}${letter
 
 /** Status 1 is "no match". Status 2 is a bad pattern, or a path that could not be read beside others that could. */
 function succeeded({status, stderr}: Exit, context: Context): boolean {
-  if (status < 2) return true
+  if (status < 2 || stderr === '') return true
   if (/^(rg: )?\.[/:]/.test(stderr)) {
     warnOfUnreadable(stderr, context)
     return true

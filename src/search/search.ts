@@ -42,7 +42,7 @@ export async function search(query: Query, where: Where, maxFiles: number, conte
     if (filter?.matches(basename(path.real)) === false) context.warn('path names one file, so glob was not applied.')
     return {engine, scope, survey: await surveyFile(engine, path, context)}
   }
-  const isBeyondAscii = BEYOND_ASCII.test(query.regex)
+  const isBeyondAscii = BEYOND_ASCII.test(query.regex) || /\\[px]\{/.test(query.regex)
   return {engine, scope, survey: await surveyTree(engine, {scope, filter, isBeyondAscii, maxFiles}, context)}
 }
 

@@ -1,12 +1,12 @@
 // The first half of a search: which files match, and how often. It runs on all cores, and its order is made here.
 import {basename} from 'node:path'
 import type {AdmittedPath} from '../core/confine/boundary.ts'
-import {globsBelow, startsAsPrivateKey, WITHHELD_WARNING} from '../core/confine/secrets.ts'
+import {globsBelow, WITHHELD_WARNING} from '../core/confine/secrets.ts'
 import {FirstSorted} from '../core/paging/first-sorted.ts'
 import {tolerateTimeout} from '../core/paging/page.ts'
 import type {Context} from '../core/tool.ts'
 import {isReportable} from '../files/entry.ts'
-import {openText, readPart} from '../text/file.ts'
+import {holdsPrivateKey, openText} from '../text/file.ts'
 import type {Engine, FileCount} from './engine.ts'
 import {countInLegacyFiles, searchableEncoding} from './legacy.ts'
 import type {PathPattern} from './path-pattern.ts'
@@ -54,16 +54,30 @@ export async function surveyTree(engine: Engine, search: TreeSearch, context: Co
     totals.matches += file.count
     first.add(file)
   }
-  const countMatches = async (): Promise<void> => {
-    const legacy = search.isBeyondAscii ? await countInLegacyFiles(engine, scope, clue, isOpen, context) : undefined
-    for (const file of legacy?.values() ?? []) add(file)
-    for await (const counts of engine.countAll(clue)) {
-      for (const file of counts) if (!legacy?.has(file.path) && isOpen(file.path)) add(file)
+  const decoded = new Set<string>()
+  const addDecoded = async (candidates: AsyncIterable<string[]> | string[][]): Promise<void> => {
+    const isNew = (path: string): boolean => !decoded.has(path) && isOpen(path)
+    for (const file of (await countInLegacyFiles(engine, scope, candidates, isNew, context)).values()) {
+      decoded.add(file.path)
+      add(file)
     }
+  }
+  const countMatches = async (): Promise<void> => {
+    if (search.isBeyondAscii && engine.listLegacy) await addDecoded(engine.listLegacy(clue))
+    const undecoded: string[] = []
+    for await (const counts of engine.countAll(clue, undecoded)) {
+      for (const file of counts) if (!decoded.has(file.path) && isOpen(file.path)) add(file)
+    }
+    await addDecoded([undecoded])
+  }
+  const warnIfNoFileFits = async (): Promise<void> => {
+    for await (const paths of engine.list([`**/*${clue}*`])) if (paths.some(isWanted)) return
+    context.warn('No file fits the glob, so nothing was searched. Write it as *.ts, src/** or *.{js,ts}.')
   }
 
   try {
     await Promise.all([countMatches(), warnOfSecrets()])
+    if (filter && totals.files === 0) await warnIfNoFileFits()
     return {files: first.sorted(), totals}
   } catch (error) {
     const files = first.sorted()
@@ -81,12 +95,4 @@ export async function surveyFile(engine: Engine, file: AdmittedPath, context: Co
     files.push(...counts.map((found) => ({...found, encoding})))
   }
   return {files, totals: {files: files.length, matches: files[0]?.count ?? 0}}
-}
-
-function holdsPrivateKey(path: string, {boundary}: Context): boolean {
-  try {
-    return startsAsPrivateKey(readPart(path, 0, 200).bytes.toString()) && !boundary.secrets.excepts(path)
-  } catch {
-    return false
-  }
 }

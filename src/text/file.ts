@@ -1,5 +1,6 @@
 import {closeSync, constants, fstatSync, openSync, readSync} from 'node:fs'
 import type {NamedPath} from '../core/confine/boundary.ts'
+import {startsAsPrivateKey} from '../core/confine/secrets.ts'
 import type {Context} from '../core/tool.ts'
 import {warnOfUnsaved} from '../core/unsaved.ts'
 import {decodeText, HEAD_BYTES, type TextSource} from './source.ts'
@@ -24,7 +25,7 @@ export function openText(path: NamedPath, context: Context, signal = context.sig
   )
 }
 
-export function readPart(path: string, position: number, length: number): {size: number; bytes: Buffer} {
+function readPart(path: string, position: number, length: number): {size: number; bytes: Buffer} {
   const file = openSync(path, READ_ONLY)
   try {
     const {size} = fstatSync(file)
@@ -55,5 +56,13 @@ async function* readFrom(path: string, start: number, signal: AbortSignal): Asyn
     }
   } finally {
     closeSync(file)
+  }
+}
+
+export function holdsPrivateKey(path: string, {boundary}: Context): boolean {
+  try {
+    return startsAsPrivateKey(readPart(path, 0, 200).bytes.toString()) && !boundary.secrets.excepts(path)
+  } catch {
+    return false
   }
 }

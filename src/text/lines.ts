@@ -90,6 +90,6 @@ function firstLines(text: string, amount = Number.POSITIVE_INFINITY): string {
 }
 
 /** As in Emacs, a file without any line feed has its lines ended by carriage returns. */
-export async function* lineFeeds(source: TextSource): AsyncGenerator<string> {
+async function* lineFeeds(source: TextSource): AsyncGenerator<string> {
   for await (const chunk of source.chunks()) yield source.lineEnding === 'cr' ? chunk.replaceAll('\r', '\n') : chunk
 }

@@ -63,6 +63,7 @@ describe('the command line', () => {
     const box = sandbox()
     expect((await box.spawn(['--help'])).stdout).toMatch(/COMMANDS[\s\S]*git-blame +Show which commit/)
     expect((await box.spawn(['read-file', '-h'])).stdout).toMatch(/gtools read-file PATH[\s\S]*--start-line N/)
+    expect((await box.spawn(['help', 'git-log'])).stdout).toContain('gtools git-log [REF]')
     expect((await box.spawn(['--version'])).stdout).toMatch(/^gtools \d+\.\d+\.\d+\n$/)
   })
 })
@@ -195,7 +196,7 @@ describe('a program that stalls', () => {
   test('leaves the results in hand as a truncated answer', async () => {
     const box = stalling('fdfind', "printf 'a.txt\\0'")
     expect(await box.run(['find-file-by-name', 'a', '--path', '.', '--timeout', '4'])).toMatchObject({
-      summary: 'first 1 path for a in ., stopped early',
+      summary: 'first path for a in ., stopped early',
       data: {files: [{path: 'a.txt'}], total: null},
       truncated: true,
       next: null,

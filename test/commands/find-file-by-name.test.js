@@ -102,3 +102,10 @@ test('a very common name has no total, but still pages in order', async () => {
   expect(data.files.map(({path}) => path)).toEqual(names.sort().slice(100, 200))
   expect([data.total, next.offset]).toEqual([null, 200])
 })
+
+test('without a path, it starts where an absolute pattern does, or at a root if home is none', async () => {
+  const box = sandbox({'sub/a.org': '', '../b.org': ''})
+  const options = {flags: ['--root', 'sub']}
+  expect((await box.data('find_file_by_name', {pattern: '*.org'}, options)).files).toMatchObject([{path: 'sub/a.org'}])
+  expect((await box.error('find_file_by_name', {pattern: `${box.outside}/*`})).code).toBe('outside_roots')
+})

@@ -46,3 +46,13 @@ test.each([
   const box = repository({a: 'x\n', binary: Buffer.from([0, 0, 1])}).write({fresh: 'x\n'})
   expect((await box.error('git_blame', args)).code).toBe(code)
 })
+
+test('says so when it cuts a line, or history is shallow', async () => {
+  const box = repository({a: 'x'.repeat(999)})
+  box.commit('Second')
+  box.git('clone', '--depth=1', `file://${box.project}`, '../shallow')
+  expect(await box.call('git_blame', {file: '../shallow/a'})).toMatchObject({
+    truncated: true,
+    warnings: [expect.stringContaining('shallow'), expect.stringContaining('read_file')],
+  })
+})

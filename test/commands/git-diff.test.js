@@ -107,3 +107,34 @@ test('withholds secrets: changed, renamed, oddly named, or keys by content', asy
     expect(answer).toMatchObject({data: {patch: expect.stringContaining('+seen')}, warnings: [WITHHELD]})
   }
 })
+
+test('withholds a change in the middle of a key, on disk or in history', async () => {
+  const box = repository({deploy: privateKey(numberedLines(20, 'canary'))})
+  box.write({deploy: privateKey(numberedLines(20, 'canary').replace('10', 'ten'))})
+  expect(await box.call('git_diff')).toMatchObject({data: {files: [], patch: ''}, warnings: [WITHHELD]})
+  box.commit('Change')
+  expect(await box.call('git_show', {ref: 'HEAD'})).toMatchObject({data: {files: [], patch: ''}, warnings: [WITHHELD]})
+})
+
+test('with file, still sees a rename, also one from a secret', async () => {
+  const box = repository({old: numberedLines(9), '.env': 'canary\n'})
+  box.git('mv', 'old', 'new')
+  box.git('mv', '.env', 'settings')
+  for (const file of ['old', 'new']) expect(await changed(box, {file})).toEqual(['renamed new'])
+  expect(await box.call('git_diff', {file: 'settings'})).toMatchObject({
+    data: {files: [], patch: ''},
+    warnings: [WITHHELD],
+  })
+})
+
+test('names the conflicts of a merge', async () => {
+  const box = repository({both: '0\n', gone: '0\n'})
+  box.git('switch', '--create', 'topic')
+  box.git('rm', 'gone')
+  box.commit('Theirs', {both: '1\n'})
+  box.git('switch', 'main')
+  box.commit('Ours', {both: '2\n', gone: '2\n'})
+  expect(() => box.git('merge', 'topic')).toThrow()
+  expect(await changed(box)).toEqual(['conflicted both', 'conflicted gone'])
+  expect((await box.call('git_diff')).warnings).toEqual([])
+})

@@ -100,3 +100,28 @@ test('says where a shallow clone ends', async () => {
   box.git('clone', '--depth=1', `file://${box.project}`, '../shallow')
   expect((await box.call('git_log', {path: '../shallow'})).warnings[0]).toContain('shallow')
 })
+
+test.each([
+  'monday',
+  'tuesday',
+  'wednesday',
+  'thursday',
+  'friday',
+  'saturday',
+  'sunday',
+  'January',
+  'June',
+  'December 30',
+])('%s is the last one, and the summary says which', async (since) => {
+  const {summary} = await repository().call('git_log', {since})
+  const daysAgo = (Date.now() - Date.parse(/since (\S+)/.exec(summary)[1])) / 86_400_000
+  expect(daysAgo).toBeGreaterThanOrEqual(0)
+  expect(daysAgo).toBeLessThan(since.endsWith('day') ? 7 : 367)
+})
+
+test('takes -n as git does, and says when a file is only staged', async () => {
+  const box = history()
+  expect((await box.run(['git-log', '-n', '2'])).data.commits).toHaveLength(2)
+  box.git('mv', 'new', 'newer')
+  expect((await box.call('git_log', {file: 'newer'})).warnings[0]).toContain('former name')
+})

@@ -36,17 +36,18 @@ test('shows a file as it was, in its encoding, though it is gone', async () => {
   box.commit('Remove')
   expect(await box.data('git_show', {ref: 'HEAD~1', file: 'old/a'})).toMatchObject({
     encoding: 'utf-16le',
-    content: 'café\r\n',
+    lines: [{line: 1, text: 'café'}],
   })
   expect(await box.text('git_show', {ref: 'HEAD~1', file: 'old/a'})).toMatch(/\n1: café\n$/)
 })
 
 test('pages far into a large file', async () => {
   const box = repository({big: `${'x'.repeat(99)}\n`.repeat(50_000).concat('end\n')})
-  expect(await box.data('git_show', {ref: 'HEAD', file: 'big', offset: 5_000_000})).toMatchObject({
-    start_line: 50_001,
-    content: 'end\n',
+  expect(await box.data('git_show', {ref: 'HEAD', file: 'big', offset: 50_000})).toMatchObject({
+    lines: [{line: 50_001, text: 'end'}],
   })
+  const {next} = await box.call('git_show', {ref: 'HEAD', file: 'big', offset: 9, max_lines: 2})
+  expect(next).toEqual({ref: 'HEAD', file: 'big', max_lines: 2, start_line: 12})
 })
 
 test.each([

@@ -27,7 +27,7 @@ test('recurses, but into neither links nor .git', async () => {
   expect(await paths(box, {max_depth: 2})).toEqual(['a', 'a/b', 'loop'])
 })
 
-test.each(['org', '.org', '*.org', 'ORG'])('filters by the extension %s', async (filter_extension) => {
+test.each(['org', '.org', '*.org', 'ORG', 'txt, org'])('filters by the extension %s', async (filter_extension) => {
   const box = sandbox({'a.org': '', borg: '', 'c.org/d.Org': ''})
   expect(await paths(box, {filter_extension, recursive: true})).toEqual(['a.org', 'c.org/d.Org'])
 })
@@ -43,5 +43,11 @@ test('says what it left out', async () => {
 
 test('tells an empty folder from an offset past the end', async () => {
   expect((await sandbox().call('list_directory')).summary).toBe('no entries in ., hidden ones aside')
-  expect((await sandbox({a: ''}).call('list_directory', {offset: 5})).summary).toContain('at offset 5; the total is 1')
+  expect((await sandbox({a: ''}).call('list_directory', {offset: 5})).summary).toContain(
+    'nothing at offset 5: the total is 1 entry',
+  )
+})
+
+test('its text has paths that can be passed back', async () => {
+  expect(await sandbox({'sub/a': ''}).text('list_directory', {path: 'sub'})).toMatch(/\nsub\/a \(/)
 })

@@ -17,6 +17,8 @@ describe.each(['rg', 'git'])('with %s', (program) => {
     [{pattern: 'todo', case_sensitive: true}, ['a:1:1']],
     [{pattern: 'f(x', literal: true}, ['a:3:1']],
     [{pattern: 'todo$'}, ['a:1:1', 'a:2:3']],
+    [{pattern: '(?x) f \\( # call'}, ['a:3:1']],
+    [{pattern: '\\b\\wt\u00e9\\b'}, ['a:4:1']],
     [{pattern: '(?<=f\\()x'}, ['a:3:3']],
     [{pattern: '\u00e9t\u00e9'}, ['a:4:1', 'a:5:1']],
   ])('%j finds %j', async (args, expected) => {
@@ -56,6 +58,18 @@ describe.each(['rg', 'git'])('with %s', (program) => {
     expect(await search(box, {pattern: 'hit', ignored: true})).toEqual(['built:1:1'])
     expect(await search(box, {pattern: 'hit', path: 'built'})).toEqual(['built:1:1'])
     expect((await call(box, {pattern: 'hit', path: 'binary'})).error.code).toBe('binary_file')
+  })
+
+  test('looks around in a file that is not UTF-8', async () => {
+    const box = sandbox({a: Buffer.from('caf\xe9\nneedle\n', 'latin1')})
+    expect(await search(box, {pattern: '(?<!x)needle'})).toEqual(['a:2:1'])
+  })
+
+  test('tells a glob that fits no file from text that is not there', async () => {
+    const box = sandbox({'a.ts': 'x'})
+    const noFile = expect.stringContaining('No file fits')
+    expect((await call(box, {pattern: 'hit', glob: 'ts'})).warnings).toContainEqual(noFile)
+    expect((await call(box, {pattern: 'hit', glob: '*.ts'})).warnings).not.toContainEqual(noFile)
   })
 
   test('cuts a long line to a window, with the true column', async () => {
@@ -112,7 +126,7 @@ test('prints each line of context once', async () => {
   expect(
     await sandbox({a: numberedLines(9), b: 'line 2\n'}).text('search_in_files', {pattern: ' [238]', context: 1}),
   ).toBe(
-    `4 matches for  [238] in 2 files
+    `4 matches for " [238]" in 2 files
 1- line 1
 a:2: line 2
 a:3: line 3

@@ -103,6 +103,10 @@ describe('a missing path', () => {
     expect(error).toMatchObject({code: 'not_found', details: {suggestion}, hint: expect.stringContaining(suggestion)})
   })
 
+  test('says that a path has no wildcards', async () => {
+    expect((await sandbox({'a.ts': ''}).error('read_file', {path: '*.ts'})).hint).toContain('wildcards')
+  })
+
   test('spells out a space that cannot be seen', async () => {
     expect((await sandbox({'a\u202fb': ''}).error('read_file', {path: 'a b'})).hint).toContain('"a\\u202fb"')
   })

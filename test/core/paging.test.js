@@ -22,10 +22,18 @@ const forAll = (...parts) => fc.assert(fc.asyncProperty(...parts), {seed: 20_240
 const filled = (paths, content) => Object.fromEntries(paths.map((path) => [path, content]))
 const asText = (all) => all.map((text) => `${text}\n`).join('')
 
+/** A line that is longer than a page comes in parts. */
+function linesOf(pages) {
+  const whole = []
+  for (const {line, text} of pages.flatMap((page) => page.lines)) whole[line - 1] = (whole[line - 1] ?? '') + text
+  return whole
+}
+
 async function follow(box, tool, args, bytes) {
   const options = {flags: ['--budget', String(bytes)]}
   const pages = await box.pages(tool, args, options)
-  expect(pages.at(-1).truncated).toBe(false)
+  const {truncated, warnings} = pages.at(-1)
+  expect(truncated).toBe(tool === 'git_blame' && warnings.length > 0)
   for (const [index, page] of pages.entries()) {
     const text = await box.text(tool, pages[index - 1]?.next ?? args, options)
     expect(Buffer.byteLength(text)).toBeLessThanOrEqual(bytes)
@@ -42,11 +50,7 @@ test('read_file', () =>
     budget,
     async (all, ending, encoding, bytes) => {
       const box = sandbox({file: Buffer.from(`\ufeff${all.join(ending)}${ending}`, encoding)})
-      const read = []
-      for (const page of await follow(box, 'read_file', {path: 'file'}, bytes)) {
-        for (const {line, text} of page.lines) read[line - 1] = (read[line - 1] ?? '') + text
-      }
-      expect(read).toEqual(all)
+      expect(linesOf(await follow(box, 'read_file', {path: 'file'}, bytes))).toEqual(all)
     },
   ))
 
@@ -99,7 +103,7 @@ test('git_diff, git_show and git_blame', () =>
     ])
     const commit = await follow(box, 'git_show', {ref: 'HEAD'}, bytes)
     expect([joined(commit, 'message'), joined(commit, 'patch')]).toEqual([message, patch])
-    expect(joined(await follow(box, 'git_show', {ref: 'HEAD~1', file: 'one'}, bytes), 'content')).toBe(asText(before))
+    expect(linesOf(await follow(box, 'git_show', {ref: 'HEAD~1', file: 'one'}, bytes))).toEqual(before)
     const blame = await follow(box, 'git_blame', {file: 'one'}, bytes + 200)
     expect(blame.flatMap(({runs}) => runs.flatMap((run) => run.lines.map(({line}) => line)))).toEqual(
       after.map((_, index) => index + 1),

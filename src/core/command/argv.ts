@@ -24,7 +24,9 @@ export function readWords(argv: string[], flags: FlagInput): Word[] {
     const text = argv[index] ?? ''
     if (text === '--')
       return [...words, ...argv.slice(index + 1).map((value, after) => ({value, index: index + 1 + after}))]
-    const [, flag, value] = /^(--[^=]+|-[^\d=][^=]*)(?:=(.*))?$/s.exec(text) ?? []
+    const [, typed, value] = /^(--[^=]+|-[^\d=][^=]*)(?:=(.*))?$/s.exec(text) ?? []
+    // A flag of one letter needs only one dash.
+    const flag = typed?.length === 2 && definitionOf(`-${typed}`, flags) ? `-${typed}` : typed
     if (flag === undefined) words.push({value: text, index})
     else if (value === undefined && definitionOf(flag, flags)?.type === 'option')
       words.push({flag, index, value: argv[++index]})

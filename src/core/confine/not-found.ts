@@ -7,13 +7,21 @@ import type {Boundary, NamedPath} from './boundary.ts'
 import {entryAt, realPath} from './paths.ts'
 
 export function notFound(path: NamedPath, boundary: Boundary, problem = 'does not exist'): ToolError {
+  const message = `${inline(clip(path.shown, 300))} ${problem}`
+  if (/[*?]/.test(path.shown)) {
+    return new ToolError(
+      'not_found',
+      message,
+      'A path has no wildcards. Pass a folder, or use a glob or pattern argument.',
+    )
+  }
   const near = nearPath(path.real, boundary)
   const suggestion = near === undefined ? undefined : boundary.show(near)
   const hint =
     suggestion === undefined
       ? `Look for it with find_file_by_name. Relative paths start at ${inline(boundary.workingDirectory)}.`
       : `Did you mean ${inline(suggestion)}?${spelling(suggestion)}`
-  return new ToolError('not_found', `${inline(clip(path.shown, 300))} ${problem}`, hint, {suggestion})
+  return new ToolError('not_found', message, hint, {suggestion})
 }
 
 /** Mends each missing name on the way down, looking only where tools may. */

@@ -25,7 +25,7 @@ const NOT_SECRETS = ['.env.example', '.env.sample', '.env.template', '.env.dist'
 export const WITHHELD_WARNING = 'Secret files (keys, .env and the like) were withheld.'
 
 /** The first line of a PEM or PGP private key, which gives a key away whatever its file is called. */
-export const PRIVATE_KEY_HEADER = /-----BEGIN [A-Z0-9 ]*PRIVATE KEY( BLOCK)?-----/
+const PRIVATE_KEY_HEADER = /-----BEGIN [A-Z0-9 ]*PRIVATE KEY( BLOCK)?-----/
 
 export const startsAsPrivateKey = (text: string): boolean =>
   text.trimStart().slice(0, 100).search(PRIVATE_KEY_HEADER) === 0

@@ -74,11 +74,11 @@ export function tally(
   const about = subject && ` ${subject}`
   if (shown === 0 && offset === 0) return `no ${many}${about}`
   if (shown === 0)
-    return `no ${many}${about} at offset ${offset}${total === undefined ? '' : `; the total is ${total}`}`
+    return `nothing at offset ${offset}${total === undefined ? '' : `: the total is ${count(total, one, many)}${about}`}`
   if (offset === 0 && rest === 'none') return `${count(shown, one, many)}${about}`
   const range = `${offset + 1}-${offset + shown}`
   if (total !== undefined)
     return `${offset === 0 ? `first ${shown} of ${total} ${many}` : `${many} ${range} of ${total}`}${about}`
   const ending = rest === 'timeout' ? 'stopped early' : 'more follow'
-  return `${offset === 0 ? `first ${count(shown, one, many)}` : `${many} ${range}`}${about}, ${ending}`
+  return `${offset === 0 ? `first ${shown === 1 ? one : `${shown} ${many}`}` : `${many} ${range}`}${about}, ${ending}`
 }

@@ -16,6 +16,7 @@ export interface Invocation {
   signal: AbortSignal
   /** The whole environment. By default, that of this process. */
   env?: NodeJS.ProcessEnv
+  input?: string
   /** Whether the program did its job; it may also throw a better error. By default, whether the status is 0. */
   succeeded?(exit: Exit): boolean
 }
@@ -24,12 +25,14 @@ const MAX_STDERR_LENGTH = 65_536
 
 /** A program's output as it arrives. The program is killed when the reader stops or the signal aborts. */
 export async function* run(invocation: Invocation): AsyncGenerator<Buffer> {
-  const {program, args, cwd, signal, env = process.env, succeeded = ({status}) => status === 0} = invocation
+  const {program, args, cwd, signal, env = process.env, input, succeeded = ({status}) => status === 0} = invocation
   const executable = locate(program)
   if (executable === undefined) throw missingProgram(program)
   signal.throwIfAborted()
 
-  const child = spawn(executable, args, {cwd, env, stdio: ['ignore', 'pipe', 'pipe'], detached: true})
+  const child = spawn(executable, args, {cwd, env, detached: true})
+  // A program that ends without reading is judged by its status.
+  child.stdin.on('error', () => {}).end(input)
   const ended = new Promise<number | string | Error>((resolve) => {
     child.on('close', (status, killedBy) => resolve(status ?? `it was killed by ${killedBy}`)).on('error', resolve)
   })
