@@ -1,12 +1,13 @@
-// Usage: npm run bench [-- start-up|tree|memory]
+// Usage: npm run bench [-- start-up|tree|memory|edit]
 import {mkdirSync, mkdtempSync, rmSync} from 'node:fs'
 import {cpus, tmpdir} from 'node:os'
 import {join} from 'node:path'
+import {edit} from './edit.js'
 import {memory} from './memory.js'
 import {startUp} from './start-up.js'
 import {tree} from './tree.js'
 
-const suites = {'start-up': startUp, tree, memory}
+const suites = {'start-up': startUp, tree, memory, edit}
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(suites)
 const unknown = chosen.find((name) => !(name in suites))
 if (unknown) throw new Error(`There is no suite ${unknown}. There are: ${Object.keys(suites).join(', ')}.`)

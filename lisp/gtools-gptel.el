@@ -12,6 +12,8 @@
 
 (declare-function gptel-make-tool "ext:gptel-request")
 (declare-function gptel-tool-name "ext:gptel-request")
+(declare-function gptel-tool-args "ext:gptel-request")
+(declare-function gptel-tool-function "ext:gptel-request")
 (declare-function gptel-make-preset "ext:gptel")
 (defvar gptel--known-tools)
 (defvar gptel-tools)
@@ -20,6 +22,7 @@
   '((gtools "Every gtools tool")
     (gtools-read "Search, read and inspect git; change nothing" read)
     (gtools-explore "Search, find, list and read files" explore)
+    (gtools-edit "Search, find, list, read and change files" explore edit)
     (gtools-git "Inspect a git repository" git))
   "The gptel presets that `gtools-register-gptel' adds.
 Each is (NAME DESCRIPTION TAG...), and turns on the tools that have
@@ -47,9 +50,24 @@ Return the tools."
     (setq gtools--gptel-tools
           (mapcar (lambda (spec) (apply #'gptel-make-tool spec)) (gtools-get-all)))
     (when stale (gtools--retire-gptel-tools stale)))
+  (advice-add 'gptel--map-tool-args :around #'gtools--keep-unknown-arguments)
   (pcase-dolist (`(,name ,description . ,tags) gtools-presets)
     (gptel-make-preset name :description description :tools (list :append (gtools--gptel-paths tags))))
   gtools--gptel-tools)
+
+(defun gtools--keep-unknown-arguments (map tool arguments)
+  "Apply MAP to TOOL and ARGUMENTS, and append the unknown ones.
+Left alone, gptel drops an argument that it does not know, so a
+misspelt \"dry-run\" would write.  Passed on, it is mended or refused."
+  (let* ((values (funcall map tool arguments))
+         (known (mapcar (lambda (parameter) (concat ":" (plist-get parameter :name)))
+                        (gptel-tool-args tool)))
+         (others (and (memq (gptel-tool-function tool) (mapcar #'gtools--symbol gtools--catalogue))
+                      (seq-remove (lambda (pair) (member (format "%s" (car pair)) known))
+                                  (seq-partition arguments 2)))))
+    (if others
+        (append values (list (mapcar (lambda (pair) (cons (car pair) (cadr pair))) others)))
+      values)))
 
 (defun gtools--gptel-paths (tags)
   "Return gptel's paths of the tools that have any of TAGS, or of all if none."

@@ -9,7 +9,7 @@
 
 ;;; Code:
 
-(require 'seq)
+(require 'cl-lib)
 (require 'subr-x)
 
 (defgroup gtools nil
@@ -29,11 +29,8 @@ package is used."
                     (file-name-directory (file-truename (or load-file-name default-directory))))
   "Where the executable is, if this file lies in a copy of gtools.")
 
-(defconst gtools--seconds-to-stop 2
+(defconst gtools--seconds-to-stop 5
   "How long a process has to end by itself before it is killed.")
-
-(defvar gtools--running nil
-  "The processes that have yet to answer.")
 
 (define-error 'gtools-error "gtools")
 
@@ -62,35 +59,43 @@ A stray byte or a NUL would stall the chat when it is encoded as JSON."
 
 (defun gtools--start (arguments input seconds on-end)
   "Run the program with ARGUMENTS and the bytes INPUT, for at most SECONDS.
-Call ON-END once, with the output and nil, or else with nil and a
-list of an error's code, message and hint.  If the program cannot
-be started, signal instead.  Return the process."
-  (let* ((command (cons (gtools--executable) arguments))
-         output errors watchdog
-         (stderr (make-pipe-process :name "gtools stderr" :buffer nil :noquery t
-                                    :coding 'binary :sentinel #'ignore
-                                    :filter (lambda (_ bytes) (push bytes errors))))
-         (release-stderr (lambda ()
-                           (delete-process stderr)
-                           (kill-buffer (process-buffer stderr))))
-         (end (lambda (process _event)
-                (when (and (not (process-live-p process)) (memq process gtools--running))
-                  (setq gtools--running (delq process gtools--running))
-                  (when watchdog (cancel-timer watchdog))
-                  (accept-process-output stderr 0 nil t)
-                  (funcall release-stderr)
-                  (let* ((text (gtools--decode output))
-                         (failure (gtools--failure process text (gtools--decode errors))))
-                    (funcall on-end (unless failure text) failure)))))
-         process)
-    (unwind-protect
-        (setq process (make-process :name "gtools" :command command :noquery t
-                                    :connection-type 'pipe :coding 'binary :stderr stderr
-                                    :filter (lambda (_ bytes) (push bytes output))
-                                    :sentinel end))
-      (unless process (funcall release-stderr)))
-    (push process gtools--running)
-    (process-put process 'gtools-buffer (current-buffer))
+Call ON-END once with its output, its standard error and a failure.
+Either the output or the failure is nil; that is a list of an error's
+code, message and hint.  If the program cannot be started, signal
+instead.  Return the process."
+  (let ((command (cons (gtools--executable) arguments))
+        process stderr output errors watchdog exited ended)
+    (cl-labels
+        ((release-stderr ()
+           (delete-process stderr)
+           (kill-buffer (process-buffer stderr)))
+         ;; The two pipes close in either order, and the answer needs both.
+         (end-if-drained (&rest _)
+           (cond ((or ended (not exited)))
+                 ;; Something that the program has started may keep the pipe open.
+                 ((process-live-p stderr) (run-at-time gtools--seconds-to-stop nil #'delete-process stderr))
+                 (t (setq ended t)
+                    (when watchdog (cancel-timer watchdog))
+                    (release-stderr)
+                    (let* ((text (gtools--decode output))
+                           (error-text (gtools--decode errors))
+                           (failure (gtools--failure process text error-text)))
+                      (funcall on-end (unless failure text) error-text failure)))))
+         ;; Only by the time of its sentinel has all of the output been read.
+         (note-exit (&rest _)
+           (setq exited (not (process-live-p process)))
+           (end-if-drained)))
+      ;; A pipe must have a buffer, and killing a shared one would close the pipes of other calls.
+      (setq stderr (make-pipe-process :name "gtools stderr" :noquery t :coding 'binary
+                                      :buffer (generate-new-buffer " *gtools stderr*" t)
+                                      :filter (lambda (_ bytes) (push bytes errors))
+                                      :sentinel #'end-if-drained))
+      (unwind-protect
+          (setq process (make-process :name "gtools" :command command :noquery t
+                                      :connection-type 'pipe :coding 'binary :stderr stderr
+                                      :filter (lambda (_ bytes) (push bytes output))
+                                      :sentinel #'note-exit))
+        (unless process (release-stderr))))
     (setq watchdog (run-at-time seconds nil #'gtools--stop process
                                 (list "timeout" (format "No answer within %s s" seconds)
                                       "Narrow the call, or ask the user to raise `gtools-timeout'.")))
@@ -106,8 +111,11 @@ OUTPUT and ERRORS are what it printed."
   (let ((status (process-exit-status process))
         (exited (eq (process-status process) 'exit)))
     (cond
+     ;; A change that was made before the signal came must be reported as made.
+     ((and exited (<= status 4) (string-suffix-p "\n" output)
+           (not (and (= status 4) (process-get process 'gtools-stopped))))
+      nil)
      ((process-get process 'gtools-stopped))
-     ((and exited (<= status 4) (string-suffix-p "\n" output)) nil)
      (t (list "internal"
               (format "gtools %s %d without an answer: %s"
                       (if exited "exited with status" "was killed by signal") status
@@ -115,28 +123,13 @@ OUTPUT and ERRORS are what it printed."
               "Tell the user.  Running \"gtools doctor\" in a shell checks the set-up.")))))
 
 (defun gtools--stop (process reason)
-  "End PROCESS, whose answer is then REASON: an error's code, message and hint."
+  "End PROCESS, and answer with REASON if it does not answer itself.
+REASON is a list of an error's code, message and hint."
   (when (process-live-p process)
     (process-put process 'gtools-stopped reason)
     ;; Asked first, gtools ends the programs that it has started.
     (signal-process process 'TERM)
     (run-at-time gtools--seconds-to-stop nil #'delete-process process)))
-
-;;;###autoload
-(defun gtools-cancel (&optional everywhere)
-  "Cancel each running tool call of this chat, and tell the model so.
-If this buffer has none, or EVERYWHERE is non-nil (interactively,
-with a prefix argument), cancel those of every chat."
-  (interactive "P")
-  (let ((processes
-         (or (and (not everywhere)
-                  (seq-filter (lambda (process)
-                                (eq (process-get process 'gtools-buffer) (current-buffer)))
-                              gtools--running))
-             gtools--running)))
-    (dolist (process processes)
-      (gtools--stop process '("cancelled" "The user cancelled the call" "Do not repeat it unasked.")))
-    (message "Cancelled %d tool call%s" (length processes) (if (length= processes 1) "" "s"))))
 
 (provide 'gtools-process)
 ;;; gtools-process.el ends here

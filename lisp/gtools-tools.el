@@ -54,10 +54,8 @@ See `gtools-get-all'."
          (gtools-roots nil)
          (gtools-timeout 10)
          (gtools-format 'json)
-         (answer (gtools-call-and-wait "tools" nil))
-         (envelope (ignore-errors
-                     (json-parse-string answer :object-type 'alist :null-object nil :false-object nil))))
-    (let-alist (and (listp envelope) envelope)
+         (gtools-permission-mode 'normal))
+    (let-alist (gtools--parse-envelope (gtools-call-and-wait "tools" nil))
       (cond (.ok .data.tools)
             (.error (user-error "Cannot list the tools of gtools: %s.  %s" .error.message .error.hint))
             (t (user-error "%s is not the gtools program; see `gtools-program'" gtools-program))))))
@@ -93,6 +91,12 @@ Limits and defaults are left out, as the description states them."
     (append (list :type (intern .type))
             (and .description (list :description .description))
             (and .enum (list :enum (copy-sequence .enum)))
+            (and .items (list :items (gtools--schema-spec .items)))
+            (and .properties
+                 (list :properties (mapcan (pcase-lambda (`(,name . ,field))
+                                             (list (intern (format ":%s" name)) (gtools--schema-spec field)))
+                                           .properties)
+                       :required (copy-sequence .required)))
             nil)))
 
 ;;;; Functions

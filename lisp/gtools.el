@@ -7,8 +7,9 @@
 
 ;;; Commentary:
 
-;; Gives gptel and llm the tools of the gtools program: search, files
-;; and git.  Each call is a process of its own, so Emacs never waits.
+;; Gives gptel and llm the tools of the gtools program: search, git,
+;; and reading and changing files.  Each call is a process of its own, so
+;; Emacs never waits, and a change waits for your approval.
 ;;
 ;; With gptel, this is the whole set-up:
 ;;

@@ -7,8 +7,60 @@ import {exampleProject, privateKey} from './support/fixtures.js'
 import {sandbox} from './support/sandbox.js'
 
 const commands = Object.entries(import.meta.glob('../src/commands/*.ts', {eager: true, import: 'default'}))
-const OPTIONS = ['input', 'format', 'root', 'budget', 'timeout', 'permission_mode', 'approve', 'yes', 'help', 'version']
+const OPTIONS = [
+  'input',
+  'format',
+  'root',
+  'budget',
+  'timeout',
+  'permission_mode',
+  'allow',
+  'approve',
+  'yes',
+  'help',
+  'version',
+]
 const CANARY = 'canary-7f3a'
+
+/** With one change in the journal, for the tools that speak of those. */
+async function project() {
+  const box = exampleProject()
+  await box.data('write_file', {path: 'draft.txt', content: 'draft\n'})
+  return box
+}
+
+const requiredOf = (parameters) =>
+  Object.fromEntries(
+    Object.entries(parameters).flatMap(([key, parameter]) => (parameter.required ? [[key, sampleOf(parameter)]] : [])),
+  )
+
+function sampleOf({schema, path, fields}) {
+  if (fields) return [requiredOf(fields)]
+  return path ? 'README.md' : (schema.enum?.[0] ?? {string: 'HEAD', integer: 1}[schema.type])
+}
+
+/** Each argument that is a path, also within a list, with a function that makes a call with it. */
+const pathsOf = (parameters) =>
+  Object.entries(parameters).flatMap(([key, {path, fields}]) => {
+    const call = (value) => ({...requiredOf(parameters), [key]: value})
+    if (fields) return pathsOf(fields).map(([field, item]) => [`${key}.${field}`, (value) => call([item(value)])])
+    return path ? [[key, call]] : []
+  })
+
+function expectPortable({type, properties, required}, parameters, isNested = false) {
+  expect([type, required]).toEqual(['object', Object.keys(requiredOf(parameters))])
+  for (const [key, schema] of Object.entries(properties)) {
+    expect(OPTIONS).not.toContain(key)
+    expect(['type', 'description', 'enum', 'minimum', 'default', 'items']).toEqual(
+      expect.arrayContaining(Object.keys(schema)),
+    )
+    expect(['string', 'integer', 'boolean', ...(isNested ? [] : ['array'])]).toContain(schema.type)
+    expect(schema.description).toMatch(/\w/)
+    if (schema.type === 'boolean') expect(schema.default).toBe(false)
+    if (schema.type === 'array') expectPortable(schema.items, parameters[key].fields, true)
+    if (parameters[key].cap) expect(schema.description).toContain(`at most ${parameters[key].cap}`)
+  }
+}
 
 test('the catalogue lists every command file', async () => {
   const {tools} = await sandbox().data('tools')
@@ -17,35 +69,24 @@ test('the catalogue lists every command file', async () => {
 
 describe.each(commands.map(([file, command]) => [command.tool.name, file, command]))('%s', (name, file, command) => {
   const {tool} = command
-  const parameters = Object.entries(tool.parameters)
-  const paths = parameters.filter(([, {path}]) => path).map(([key]) => key)
-  const sample = ({schema, path}) =>
-    path ? 'README.md' : (schema.enum?.[0] ?? {string: 'HEAD', integer: 1}[schema.type])
-  const required = Object.fromEntries(
-    parameters.filter(([, {required}]) => required).map(([key, parameter]) => [key, sample(parameter)]),
-  )
+  const keys = Object.keys(tool.parameters)
+  const paths = pathsOf(tool.parameters)
+  const required = requiredOf(tool.parameters)
+  const firstExample = [command.id, ...tool.examples[0].argv]
 
   test('is an oclif command named after its file', () => {
     expect(command.prototype).toBeInstanceOf(Command)
     expect(command.id).toBe(basename(file, '.ts'))
-    expect(Object.keys(command.flags)).toEqual(parameters.map(([key]) => key.replaceAll('_', '-')))
+    expect(Object.keys(command.flags)).toEqual(keys.map((key) => key.replaceAll('_', '-')))
   })
 
   test('has a schema that every provider accepts', async () => {
     const entry = (await sandbox().data('tools')).tools.find((each) => each.name === name)
     expect(entry).toMatchObject({available: true, category: tool.category, tags: tool.tags})
     expect(entry.name).toMatch(/^[a-z][a-z_]{0,63}$/)
-    expect(entry.effect).toMatch(/^(read|network|write|execute)$/)
+    expect(entry.effect).toMatch('plan' in tool ? /^write$/ : /^(read|network|execute)$/)
     expect(entry.description.length).toBeLessThanOrEqual(1024)
-    expect(Object.keys(entry.parameters)).toEqual(['type', 'properties', 'required'])
-    for (const [key, schema] of Object.entries(entry.parameters.properties)) {
-      expect(OPTIONS).not.toContain(key)
-      expect(['type', 'description', 'enum', 'minimum', 'default']).toEqual(expect.arrayContaining(Object.keys(schema)))
-      expect(['string', 'integer', 'boolean']).toContain(schema.type)
-      expect(schema.description).toMatch(/\w/)
-      if (schema.type === 'boolean') expect(schema.default).toBe(false)
-      if (tool.parameters[key].cap) expect(schema.description).toContain(`at most ${tool.parameters[key].cap}`)
-    }
+    expectPortable(entry.parameters, tool.parameters)
   })
 
   test('runs each example of its help, as a shell reads it', async () => {
@@ -56,20 +97,16 @@ describe.each(commands.map(([file, command]) => [command.tool.name, file, comman
       const argv = execFileSync('sh', ['-c', `printf '%s\\0' ${line}`], {encoding: 'utf8'})
         .split('\0')
         .slice(0, -1)
-      expect(await exampleProject().run(argv), line).toMatchObject({ok: true, tool: name})
+      expect(await (await project()).run(argv), line).toMatchObject({ok: true, tool: name})
     }
   })
 
-  test('answers under each alias, with its summary leading the text view', async () => {
-    const box = exampleProject()
-    const {argv} = tool.examples[0]
+  test('answers under each of its names, and as text', async () => {
     for (const spelling of [name, ...command.aliases]) {
-      const {summary, tool: answeredAs} = await exampleProject().run([spelling, ...argv])
-      expect(answeredAs).toBe(name)
-      expect(summary).not.toMatch(/^error/)
+      expect(await (await project()).run([spelling, ...tool.examples[0].argv])).toMatchObject({ok: true, tool: name})
     }
-    const {stdout} = await box.spawn([command.id, ...argv, '--format', 'text'])
-    expect(stdout).toMatch(/^\S.*\n/)
+    const {stdout} = await (await project()).spawn([...firstExample, '--format', 'text'])
+    expect(stdout).toMatch(/^(?!error)\S.*\n/)
     expect(stdout).not.toMatch(/undefined|\[object|NaN/)
   })
 
@@ -77,37 +114,83 @@ describe.each(commands.map(([file, command]) => [command.tool.name, file, comman
     const box = exampleProject()
     const refuses = async (args, key) =>
       expect(await box.error(name, args)).toMatchObject({code: 'invalid_input', details: {argument: key}})
-    for (const key of ['nonsense', 'root', 'budget']) await refuses({...required, [key]: '/'}, key)
+    for (const key of ['nonsense', 'root', 'yes']) await refuses({...required, [key]: '/'}, key)
     for (const key of Object.keys(required)) await refuses({...required, [key]: null}, key)
-    for (const [key] of parameters) await refuses({...required, [key]: {nested: true}}, key)
-    for (const key of paths) await refuses({...required, [key]: 'a\0b'}, key)
+    for (const key of keys) await refuses({...required, [key]: {nested: true}}, key)
+    for (const [key, call] of paths) await refuses(call('a\0b'), key.split('.').at(-1))
     expect((await box.run([command.id, '--nonsense'])).error.code).toBe('invalid_input')
     expect((await box.run([command.id, '--input', '{'])).error.code).toBe('invalid_input')
   })
 
-  test.each(paths)('keeps %s inside the roots', async (key) => {
+  test.each(paths)('keeps %s inside the roots', async (_, call) => {
     const box = exampleProject()
     box.write({[`${box.outside}/inner/file.txt`]: CANARY, out: {link: box.outside}, '../../home-twin/file.txt': CANARY})
     const ways = [box.outside, '../../outside/inner/file.txt', 'out/inner', 'out/missing', '~/..', `${box.home}-twin`]
-    for (const path of ways)
-      expect((await box.error(name, {...required, [key]: path})).code, path).toBe('outside_roots')
+    for (const path of ways) expect((await box.error(name, call(path))).code, path).toBe('outside_roots')
   })
 
-  test.each(paths)('denies a secret as %s', async (key) => {
+  test.each(paths)('denies a secret as %s', async (_, call) => {
     const box = exampleProject().write({'.env': CANARY, '../.ssh/config': CANARY, keys: {link: '../.ssh'}})
     for (const path of ['.env', '~/.ssh', '~/.ssh/config', 'keys/config', 'src/../.ENV']) {
-      expect((await box.error(name, {...required, [key]: path})).code, path).toBe('denied')
+      expect((await box.error(name, call(path))).code, path).toBe('denied')
     }
   })
 
   test('lets no secret into the answers to its examples', async () => {
     for (const {argv} of tool.examples) {
-      const box = exampleProject()
+      const box = await project()
       const secrets = (text) => ({'.env': text, 'src/.ssh/id.ts': text, 'notes/deploy': privateKey(text)})
       box.commit('Add secrets', secrets(`TODO greet( ${CANARY}\n`))
       box.write(secrets(`TODO greet( ${CANARY} again\n`))
       const hidden = 'hidden' in tool.parameters ? ['--hidden'] : []
       expect(JSON.stringify(await box.run([command.id, ...argv, ...hidden]))).not.toMatch(/canary|\.ssh/)
+    }
+  })
+
+  if (tool.effect === 'read') {
+    test('changes nothing, and runs in plan mode', async () => {
+      const box = await project()
+      const before = box.snapshot()
+      expect((await box.run([...firstExample, '--permission-mode', 'plan'])).ok).toBe(true)
+      expect(box.snapshot()).toEqual(before)
+    })
+    return
+  }
+
+  test('writes only once approved, exactly as previewed, and can be undone', async () => {
+    const box = await project()
+    const before = box.snapshot()
+    const run = (mode, ...flags) => box.run([...firstExample, '--permission-mode', mode, ...flags])
+    const dry = await run('plan', '--dry-run')
+    expect(dry).toMatchObject({
+      summary: expect.stringContaining('nothing written'),
+      data: {written: false, change_id: null},
+    })
+    expect((await run('plan', '--yes')).error.code).toBe('denied')
+    const {code, details} = (await run('normal')).error
+    expect([code, details.preview]).toEqual(['approval_required', dry.data.diff])
+    expect((await run('normal', '--approve', 'forged')).error.code).toBe('conflict')
+    expect(box.snapshot()).toEqual(before)
+
+    const {data, summary, next} = await run('normal', '--approve', details.token)
+    expect([data.written, data.diff, next]).toEqual([true, details.preview, null])
+    expect(summary).toContain(`written as change ${data.change_id}`)
+    expect(box.snapshot()).not.toEqual(before)
+    await box.data('undo_change', {id: data.change_id})
+    expect(box.snapshot()).toEqual(before)
+  })
+
+  test.each(paths)("keeps %s out of git's data and gtools' own folders", async (_, call) => {
+    const box = exampleProject().write({'../.config/gtools/extensions/a.mjs': '', inner: {link: '.git'}})
+    const flags = ['--root', '/', '--permission-mode', 'yolo']
+    for (const path of [
+      '.git/HEAD',
+      'inner/HEAD',
+      '~/.config/gtools/extensions/a.mjs',
+      `${import.meta.dirname}/../LICENSE`,
+    ]) {
+      const args = {...call(path), dry_run: true}
+      expect((await box.error(name, args, {flags})).code, path).toBe('denied')
     }
   })
 })

@@ -48,8 +48,14 @@ test('the three spellings of a call agree, and the paging loop lists everything'
   expect(await shell(installed(), loop)).toBe('README.md\nnotes\nnotes/plan.org\nsrc\nsrc/greet.ts')
 })
 
-test('the example config is valid', async () => {
-  const config = JSON.parse(blocks('docs/configuration.md', 'json')[0])
+test('the approval script makes its edit', async () => {
+  const box = installed()
+  await shell(box, blocks('docs/permissions.md', 'sh')[0])
+  expect(box.read('README.md')).toMatch(/^# Greeter/)
+})
+
+test.each(['configuration', 'permissions'])('the example config in %s is valid', async (name) => {
+  const config = JSON.parse(blocks(`docs/${name}.md`, 'json')[0])
   expect((await exampleProject().configure(config).data('doctor')).config.values).toEqual(config)
 })
 

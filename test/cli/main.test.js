@@ -4,7 +4,7 @@ import {PassThrough} from 'node:stream'
 import {setTimeout as sleep} from 'node:timers/promises'
 import {describe, expect, test, vi} from 'vitest'
 import {numberedLines} from '../support/fixtures.js'
-import {BIN, sandbox} from '../support/sandbox.js'
+import {sandbox} from '../support/sandbox.js'
 
 describe('the command line', () => {
   test.each([
@@ -136,17 +136,8 @@ describe('output', () => {
     })
   })
 
-  const onTerminal = async (flags, env) => {
-    const box = sandbox({a: 'x\x1b]0;title\x07\x9b\u202e\n'})
-    const through = ['script', '-qec', `'${process.execPath}' '${BIN}' read-file a ${flags}`, '/dev/null']
-    return (
-      await box.spawn([], {
-        through: ['sh', '-c', '"$0" "$1" "$2" "$3"', ...through],
-        env: {TERM: 'xterm', ...env},
-        stdin: 'ignore',
-      })
-    ).stdout
-  }
+  const onTerminal = (flags, env) =>
+    sandbox({a: 'x\x1b]0;title\x07\x9b\u202e\n'}).onTerminal(`read-file a ${flags}`, {env})
 
   test.each(['', '--format text'])('is coloured and harmless on a terminal (%s)', async (flags) => {
     const output = await onTerminal(flags)

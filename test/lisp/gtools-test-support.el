@@ -5,7 +5,7 @@
 
 (defun gtools-test-wait (predicate)
   "Let processes and timers run until PREDICATE holds."
-  (with-timeout (60 (ert-fail "Nothing happened"))
+  (with-timeout (30 (ert-fail "Nothing happened"))
     (while (not (funcall predicate))
       (accept-process-output nil 0.02))))
 
@@ -26,6 +26,16 @@ Call MEANWHILE while it is awaited."
 (defun gtools-test-call (name &optional arguments meanwhile)
   "Return the one answer of the tool NAME to ARGUMENTS, calling MEANWHILE."
   (gtools-test-answer (apply-partially #'gtools-call name arguments) meanwhile))
+
+(defun gtools-test-question ()
+  "Wait until a question can be answered, and return its text."
+  (gtools-test-wait (lambda () (ignore-errors (gtools--asked))))
+  (with-current-buffer "*gtools approval*" (buffer-string)))
+
+(defun gtools-test-press (key)
+  "Run the command that KEY has in the buffer of the question."
+  (with-current-buffer "*gtools approval*"
+    (call-interactively (key-binding key))))
 
 (defun gtools-test-program (script)
   "Return an executable that runs the shell SCRIPT, to stand in for a broken gtools."

@@ -61,6 +61,7 @@
 
 (ert-deftest gtools-functions-are-commands ()
   (gtools-get-all)
+  (should (commandp 'gtools/git-status))
   (call-interactively 'gtools/git-status)
   (gtools-test-wait (lambda () (get-buffer "*gtools git_status*")))
   (with-current-buffer "*gtools git_status*"

@@ -16,6 +16,13 @@
     (set-buffer (generate-new-buffer "chat"))
     (setq default-directory project)))
 
+(defun round-trip-approve ()
+  "Allow each question that comes, and print a line for it."
+  (run-at-time 0 0.05 (lambda ()
+                        (when (ignore-errors (gtools--asked))
+                          (princ "[asked]\n")
+                          (gtools-allow-once)))))
+
 (defun round-trip-gptel ()
   (gtools-register-gptel)
   (require 'gptel-openai)

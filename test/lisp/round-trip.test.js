@@ -45,7 +45,31 @@ async function expectRoundTrip(form) {
   })
 }
 
+async function expectOneQuestion(form, ...otherCalls) {
+  const box = exampleProject()
+  const edits = [{path: 'README.md', old_text: 'Demo', new_text: 'Démo', replace_all: false}]
+  const server = await modelServer([['edit_files', {edits}], ...otherCalls])
+  const output = await inEmacs(box, `(progn (round-trip-approve) ${form})`, {MODEL_HOST: server.host})
+  expect([output.match(/\[asked]/g).length, box.read('README.md')]).toEqual([1, '# Démo\n\nSays hello.\n'])
+  expect(server.results()[0]).toContain('written as change')
+  const {parameters} = server.requests[0].tools.find((tool) => tool.function.name === 'edit_files').function
+  expect(parameters.properties.edits.items).toMatchObject({
+    type: 'object',
+    properties: {old_text: {type: 'string'}},
+    required: ['path', 'old_text', 'new_text'],
+  })
+  return server.results().slice(1)
+}
+
 describe.skipIf(!GPTEL_DIR)('gptel', () => {
+  test('a change asks once, and a misspelt argument is not dropped', async () => {
+    const trash = (key) => ['move_to_trash', {path: 'notes', [key]: true}]
+    expect(await expectOneQuestion('(round-trip-gptel)', trash('dry-run'), trash('dryrun'))).toEqual([
+      expect.stringMatching(/^dry run/),
+      expect.stringContaining('Did you mean dry_run?'),
+    ])
+  })
+
   test("the tools' answers are in its next request", () => expectRoundTrip('(round-trip-gptel)'))
 
   test('a preset sends only its group of tools', async () => {
@@ -64,6 +88,8 @@ describe.skipIf(!GPTEL_DIR)('gptel', () => {
 })
 
 describe.skipIf(!LLM_DIR)('llm', () => {
+  test('a change asks once', () => expectOneQuestion('(round-trip-llm)'))
+
   test("the tools' answers are in its next request", () => expectRoundTrip('(round-trip-llm)'))
 
   test.skipIf(!GPTEL_DIR)('also after gptel has taken its specs', () =>

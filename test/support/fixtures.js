@@ -1,4 +1,5 @@
-import {expect} from 'vitest'
+import {existsSync, mkdtempSync, rmSync, statSync} from 'node:fs'
+import {expect, onTestFinished} from 'vitest'
 import {repository} from './sandbox.js'
 
 export const FD = ['fdfind', 'fd']
@@ -16,4 +17,12 @@ export function exampleProject() {
   const box = repository({'README.md': '# Demo\n', 'notes/plan.org': '* TODO Write\n'})
   box.commit('Greet', {'src/greet.ts': "// TODO: other languages\nexport const greet = () => 'hello'\ngreet()\n"})
   return box.write({'README.md': '# Demo\n\nSays hello.\n'})
+}
+
+/** A scratch folder on another file system than the sandbox. Where there is none, the test is skipped. */
+export function otherVolume(box, skip) {
+  skip(!existsSync('/dev/shm') || statSync('/dev/shm').dev === statSync(box.base).dev, 'no second file system')
+  const folder = mkdtempSync('/dev/shm/gtools-test-')
+  onTestFinished(() => rmSync(folder, {recursive: true, force: true}))
+  return folder
 }

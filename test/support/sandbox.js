@@ -1,5 +1,17 @@
 import {execFileSync} from 'node:child_process'
-import {chmodSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync} from 'node:fs'
+import {
+  chmodSync,
+  lstatSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs'
 import {tmpdir} from 'node:os'
 import {dirname, join, resolve} from 'node:path'
 import {fileURLToPath} from 'node:url'
@@ -60,6 +72,25 @@ class Sandbox {
     return this
   }
 
+  read = (name, encoding = 'utf8') => readFileSync(this.path(name), encoding)
+
+  /** Every entry of the project but `.git`, with its mode and its bytes or its link's target. */
+  snapshot(folder = '.') {
+    const entries = readdirSync(this.path(folder))
+      .filter((name) => name !== '.git')
+      .map((name) => {
+        const path = this.path(join(folder, name))
+        const stats = lstatSync(path)
+        const content = stats.isDirectory()
+          ? this.snapshot(path)
+          : stats.isFile()
+            ? readFileSync(path, 'latin1')
+            : readlinkSync(path)
+        return [name, {mode: stats.mode, content}]
+      })
+    return Object.fromEntries(entries)
+  }
+
   script(name, body) {
     this.write({[name]: `#!/bin/sh\n${body}\n`})
     chmodSync(this.path(name), 0o755)
@@ -101,6 +132,19 @@ class Sandbox {
     const [program, ...args] = [...through, process.execPath, BIN, ...argv]
     const settings = {cwd: this.path(cwd), env: {...this.env, ...env}, extendEnv: false, reject: false}
     return execa(program, args, {...settings, stripFinalNewline: false, ...options})
+  }
+
+  /** All that a call prints on a terminal of its own, where `input` is typed. */
+  async onTerminal(commandLine, {input = '', env} = {}) {
+    const args = ['-qec', `'${process.execPath}' '${BIN}' ${commandLine}`, '/dev/null']
+    const options = {
+      cwd: this.project,
+      env: {...this.env, TERM: 'xterm', ...env},
+      extendEnv: false,
+      reject: false,
+      input,
+    }
+    return (await execa('script', args, options)).stdout
   }
 
   /** The envelope of a command line. Every call of every test is held to the envelope's rules here. */

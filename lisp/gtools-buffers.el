@@ -1,0 +1,71 @@
+;;; gtools-buffers.el --- Keep buffers and changed files in step  -*- lexical-binding: t; -*-
+
+;; SPDX-License-Identifier: MIT
+
+;;; Commentary:
+
+;; What the program must know of this Emacs before it changes a file, and
+;; what this Emacs must do afterwards.
+
+;;; Code:
+
+(require 'seq)
+(eval-when-compile (require 'let-alist))
+
+(defun gtools--file-buffers ()
+  "Return the buffers that visit local files."
+  (seq-filter (lambda (buffer)
+                (let ((file (buffer-file-name buffer)))
+                  (and file (not (file-remote-p file)))))
+              (buffer-list)))
+
+(defun gtools--unsaved-files ()
+  "Return the local files whose buffers are modified."
+  (mapcar #'buffer-file-name (seq-filter #'buffer-modified-p (gtools--file-buffers))))
+
+(defun gtools--local-names (files)
+  "Return the absolute names of the local ones among FILES, which may hold nil."
+  (mapcar (lambda (file) (directory-file-name (expand-file-name file)))
+          (seq-filter (lambda (file) (and (stringp file) (not (file-remote-p file)))) files)))
+
+(defun gtools--init-files ()
+  "Return the init files and folders of this Emacs."
+  (gtools--local-names (list user-emacs-directory user-init-file (bound-and-true-p custom-file)
+                             (bound-and-true-p package-user-dir))))
+
+(defun gtools--other-lisp-folders ()
+  "Return the folders of `load-path' that `gtools--init-files' does not cover."
+  (let ((covered (mapcar #'file-name-as-directory (gtools--init-files))))
+    (seq-remove (lambda (folder) (seq-some (lambda (above) (string-prefix-p above folder)) covered))
+                (gtools--local-names load-path))))
+
+(defun gtools--refresh-buffers (files directory)
+  "Bring unmodified buffers up to date with FILES, from a call in DIRECTORY.
+FILES are those in the data of an envelope."
+  (let ((absolute (lambda (path)
+                    (if (string-prefix-p "/" path) path (concat (file-truename directory) "/" path)))))
+    (dolist (buffer (seq-remove #'buffer-modified-p (gtools--file-buffers)))
+      (seq-doseq (file files)
+        (with-demoted-errors "gtools could not refresh a buffer: %S"
+          (with-current-buffer buffer
+            (let-alist file
+              (if .destination
+                  (gtools--follow-move (expand-file-name (funcall absolute .path))
+                                       (expand-file-name (funcall absolute .destination)))
+                (gtools--revert-if-visiting (funcall absolute .path))))))))))
+
+(defun gtools--revert-if-visiting (file)
+  "Read the current buffer anew if it visits FILE, under any of its names."
+  (when (file-equal-p buffer-file-name file)
+    (revert-buffer :ignore-auto :noconfirm :preserve-modes)))
+
+(defun gtools--follow-move (from to)
+  "Make the current buffer follow its file, if that went with FROM to TO."
+  (let ((visited (concat (file-truename (file-name-directory buffer-file-name))
+                         (file-name-nondirectory buffer-file-name)))
+        (change-major-mode-with-file-name nil))
+    (when (string-prefix-p (concat from "/") (concat visited "/"))
+      (set-visited-file-name (concat to (substring visited (length from))) :no-query :along-with-file))))
+
+(provide 'gtools-buffers)
+;;; gtools-buffers.el ends here

@@ -1,0 +1,162 @@
+;;; gtools-request.el --- One call of a tool, as its chat made it  -*- lexical-binding: t; -*-
+
+;; SPDX-License-Identifier: MIT
+
+;;; Commentary:
+
+;; A request keeps the chat's directory and settings as they were when
+;; the model called, so it can be run again after the user has approved
+;; it, whatever has happened to the chat since.
+
+;;; Code:
+
+(require 'cl-lib)
+(require 'gtools-buffers)
+(require 'gtools-json)
+
+(defcustom gtools-roots nil
+  "The folders that tools may reach.
+Set it buffer-locally to confine one chat.  When it is nil, the
+program decides: by its config, else the home folder and the git
+work tree of the chat's directory."
+  :type '(repeat directory)
+  :risky t
+  :group 'gtools)
+
+(defcustom gtools-format 'text
+  "What the model gets: the compact `text' view, or the `json' envelope."
+  :type '(choice (const :tag "Text view" text) (const :tag "JSON envelope" json))
+  :group 'gtools)
+
+(defcustom gtools-budget nil
+  "The most bytes of text in one answer, or nil for the program's default."
+  :type '(choice (const :tag "Default" nil) integer)
+  :group 'gtools)
+
+(defcustom gtools-timeout nil
+  "The seconds that a call may take, or nil for the program's default."
+  :type '(choice (const :tag "Default" nil) number)
+  :group 'gtools)
+
+(defconst gtools--permission-modes '(normal plan apply yolo))
+
+(defcustom gtools-permission-mode 'normal
+  "Which calls of a model wait for your approval.
+`gtools-set-permission-mode' switches it for one chat."
+  :type '(choice (const :tag "Normal: ask before each change" normal)
+                 (const :tag "Plan: refuse all changes" plan)
+                 (const :tag "Apply: change files unasked, except those that run later" apply)
+                 (const :tag "Yolo: ask nothing" yolo))
+  :risky t
+  :group 'gtools)
+
+(defvar-local gtools--conversation nil
+  "What tells this chat's changes from those of others.")
+
+(defvar-local gtools--allowed nil
+  "The allow rules that the user has added for this chat.")
+
+(dolist (variable '(gtools-roots gtools-permission-mode gtools--conversation gtools--allowed))
+  (put variable 'permanent-local t))
+
+(defconst gtools--longest-default-timeout 120
+  "The most seconds that the program gives any tool by default.")
+
+
+;;;###autoload
+(defun gtools-set-permission-mode (mode)
+  "Switch this chat to the permission MODE; see `gtools-permission-mode'."
+  (interactive
+   (list (intern (completing-read (format "Permission mode (now %s): " gtools-permission-mode)
+                                  gtools--permission-modes nil t))))
+  (unless (memq mode gtools--permission-modes)
+    (user-error "The permission modes are %s" gtools--permission-modes))
+  (setq-local gtools-permission-mode mode)
+  (message "%s is in %s mode" (buffer-name) mode))
+
+(cl-defstruct (gtools--request (:constructor gtools--make-request (name arguments callback))
+                               (:copier nil))
+  "A call of a tool, with the settings of the buffer in which it was made."
+  name arguments callback
+  (buffer (current-buffer))
+  (directory default-directory)
+  (program gtools-program)
+  (path exec-path)
+  (environment (cons (concat "GTOOLS_CONVERSATION=" (gtools--conversation)) process-environment))
+  (roots (ensure-list gtools-roots))
+  (format gtools-format)
+  (budget gtools-budget)
+  (timeout gtools-timeout)
+  (mode gtools-permission-mode)
+  (process nil :documentation "Non-nil while it runs.")
+  (question nil :documentation "The details of the approval that it waits for.")
+  (era nil :documentation "The value of `gtools--era' when it last started."))
+
+(defun gtools--conversation ()
+  "Return the id of the current buffer's chat."
+  (or gtools--conversation
+      (setq gtools--conversation
+            (format "emacs-%d-%s" (emacs-pid) (format-time-string "%s%N")))))
+
+(defun gtools--launch (request token on-end)
+  "Run REQUEST once, with the approval TOKEN if that is non-nil.
+Call ON-END later with the answer, and with the envelope too if that
+tells of a question or a change."
+  (let* ((default-directory (gtools--request-directory request))
+         (finish (lambda (output errors failure)
+                   (setf (gtools--request-process request) nil)
+                   (funcall on-end
+                            (or output (gtools--failure-text (gtools--request-name request) failure
+                                                             (gtools--request-format request)))
+                            (and output (gtools--parse-envelope errors))))))
+    (setf (gtools--request-process request)
+          (condition-case problem
+              (let* ((gtools-program (gtools--request-program request))
+                     (exec-path (gtools--request-path request))
+                     (command-line (gtools--command-line request token))
+                     (process-environment (gtools--environment request)))
+                (gtools--start command-line (gtools--encode (gtools--request-arguments request))
+                               (gtools--seconds-to-wait request) finish))
+            (error (run-at-time 0 nil finish nil nil
+                                (if (eq (car problem) 'gtools-error)
+                                    (cdr problem)
+                                  (list "failed" (error-message-string problem) "Tell the user."))))))))
+
+(defun gtools--command-line (request token)
+  "Return the program's arguments for REQUEST and the approval TOKEN."
+  (pcase-let* (((cl-struct gtools--request name directory roots format budget timeout mode buffer) request)
+               (remote (seq-find #'file-remote-p (cons directory roots)))
+               (allowed (and (buffer-live-p buffer) (buffer-local-value 'gtools--allowed buffer))))
+    (when remote
+      (gtools--fail "denied" (format "%s is on a remote host, and gtools works only on this one" remote)
+                    "Ask the user to move the chat to a local directory, with M-x cd."))
+    (unless (file-accessible-directory-p directory)
+      (gtools--fail "not_found" (format "The chat's directory %s does not exist" directory)
+                    "Ask the user to move the chat to another one, with M-x cd."))
+    `(,(string-replace "_" "-" name) "--input" "-" "--format" ,(symbol-name format)
+      "--permission-mode" ,(format "%s" mode)
+      ,@(mapcan (lambda (root) (list "--root" (expand-file-name root))) roots)
+      ,@(and budget (list "--budget" (number-to-string budget)))
+      ,@(and timeout (list "--timeout" (number-to-string timeout)))
+      ,@(and allowed (list "--allow" (encode-coding-string (json-serialize (vconcat allowed)) 'utf-8)))
+      ,@(and token (list "--approve" token)))))
+
+(defun gtools--environment (request)
+  "Return the environment of REQUEST, with what Emacs knows now of its files."
+  (cl-flet ((variable (name separator files)
+              (encode-coding-string (concat name "=" (string-join files separator)) 'utf-8)))
+    `("GTOOLS_ENVELOPE_TO_STDERR=1"
+      ,(variable "GTOOLS_UNSAVED_FILES" "\n" (gtools--unsaved-files))
+      ,(variable "GTOOLS_EMACS_INIT" ":" (gtools--init-files))
+      ,(variable "GTOOLS_EMACS_LOAD_PATH" ":" (gtools--other-lisp-folders))
+      ,@(gtools--request-environment request))))
+
+(defun gtools--seconds-to-wait (request)
+  "Return how long to wait if the program misses the deadline of REQUEST."
+  (+ gtools--seconds-to-stop
+     (or (gtools--request-timeout request)
+         (max gtools--longest-default-timeout
+              (string-to-number (or (getenv "GTOOLS_TIMEOUT") ""))))))
+
+(provide 'gtools-request)
+;;; gtools-request.el ends here

@@ -1,0 +1,75 @@
+import {createHash} from 'node:crypto'
+import {readdirSync, statSync} from 'node:fs'
+import {join} from 'node:path'
+import {expect, test} from 'vitest'
+import {sandbox} from '../../support/sandbox.js'
+
+const journalOf = (box) => join(box.env.XDG_STATE_HOME, 'gtools/journal')
+const digest = (text) => createHash('sha256').update(text).digest('hex')
+const idOf = (daysAgo) => Math.round(Date.now() - daysAgo * 86_400_000).toString(36)
+
+/** Written out by hand: what a release has stored must open in every later one. */
+function store(box, id, {bytes = 9, version = 1} = {}) {
+  const steps = [{action: 'write', path: box.path('a'), before: digest('old'), after: digest('new')}]
+  const entry = {
+    version,
+    id,
+    time: '2024-03-15T12:00:00.000Z',
+    tool: 'edit_file',
+    summary: 'edited a',
+    conversation: null,
+    undoes: null,
+    steps,
+  }
+  const folder = join(journalOf(box), `${id}-${bytes}`)
+  box.write({[join(folder, 'entry.json')]: JSON.stringify(entry), [join(folder, digest('old'))]: 'old'})
+  return id
+}
+
+test('a change in format 1 can be undone', async () => {
+  const box = sandbox({a: 'new'})
+  await box.data('undo_change', {id: store(box, idOf(1))})
+  expect(box.read('a')).toBe('old')
+})
+
+test('what it stores is versioned, and for the owner only', async () => {
+  const box = sandbox({a: 'old'})
+  await box.data('edit_file', {path: 'a', old_text: 'old', new_text: 'new'})
+  const folder = join(journalOf(box), readdirSync(journalOf(box))[0])
+  expect(JSON.parse(box.read(join(folder, 'entry.json')))).toMatchObject({
+    version: 1,
+    steps: [{before: digest('old'), after: digest('new')}],
+  })
+  expect([folder, join(folder, digest('old'))].map((path) => statSync(path).mode & 0o777)).toEqual([0o700, 0o600])
+})
+
+test('an entry from a later release is passed over, with a warning', async () => {
+  const box = sandbox({a: 'new'})
+  store(box, idOf(1), {version: 2})
+  expect(await box.call('list_changes')).toMatchObject({
+    data: {total: 0},
+    warnings: [expect.stringContaining('later release')],
+  })
+})
+
+test.each([
+  ['age', [[29], [31]]],
+  [
+    'size',
+    [
+      [1, 300_000_000],
+      [2, 300_000_000],
+    ],
+  ],
+])('is pruned by %s, oldest first', async (_, stored) => {
+  const box = sandbox()
+  const [kept] = stored.map(([days, bytes]) => store(box, idOf(days), {bytes}))
+  const {change_id} = await box.data('create_directory', {path: 'd'})
+  expect((await box.data('list_changes')).changes.map(({id}) => id)).toEqual([change_id, kept])
+})
+
+test('list_changes pages', async () => {
+  const box = sandbox()
+  const ids = Array.from({length: 60}, (_, index) => store(box, idOf(index / 10)))
+  expect((await box.pages('list_changes', {})).flatMap(({data}) => data.changes.map(({id}) => id))).toEqual(ids)
+})
