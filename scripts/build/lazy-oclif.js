@@ -1,9 +1,10 @@
+import {readFile} from 'node:fs/promises'
 import {createRequire} from 'node:module'
 import {join, relative} from 'node:path'
 
 // What `Command`, `Flags`, `Args` and the parser import at once, but use only for help, plugins and errors.
 const IMPORTERS = /@oclif[\\/]core[\\/]lib[\\/](command|flags|args|parser[\\/](index|parse|validate))\.js$/
-const RARELY_USED = /^\.\.?\/(config|errors|help|help\/util|ux|util\/fs)$|^node:readline$/
+const RARELY_USED = /^\.\.?\/(config|errors|help|help\/util|logger|ux|util\/fs)$|^node:readline$/
 
 const {version} = createRequire(import.meta.url)('@oclif/core/package.json')
 const REST = `oclif-${version}.cjs`
@@ -25,7 +26,14 @@ export const lazyOclif = () => ({
     build.onLoad({filter: /./, namespace: 'deferred'}, ({path}) => ({
       contents: `
         const load = () => require('./${REST}')['${path}']()
-        module.exports = new Proxy({}, {get: (_, key) => key === '__esModule' || load()[key]})`,
+        // Each command makes a logger, which hardly any uses.
+        const atHand = {__esModule: true, makeDebug: (name) => (...args) => load().makeDebug(name)(...args)}
+        module.exports = new Proxy({}, {get: (_, key) => atHand[key] ?? load()[key]})`,
+    }))
+
+    // On loading, it opens standard output as a stream, only to ignore EPIPE there. src/cli/output.ts does that.
+    build.onLoad({filter: /@oclif[\\/]core[\\/]lib[\\/]command\.js$/}, async ({path}) => ({
+      contents: (await readFile(path, 'utf8')).replace("process.stdout.on('error', ", 'void ('),
     }))
 
     build.onEnd(async () => {

@@ -1,4 +1,3 @@
-import {isatty} from 'node:tty'
 import {version} from '../../package.json'
 import {readWords, type Word} from '../core/command/argv.ts'
 import {globalFlags} from '../core/command/flags.ts'
@@ -7,7 +6,7 @@ import {ToolError} from '../core/errors.ts'
 import type {Question} from '../core/permissions/approval.ts'
 import {setting} from '../core/settings/options.ts'
 import {snakeCase} from '../core/wording.ts'
-import {asideOf, finish, render} from './output.ts'
+import {asideOf, finish, isTerminal, render} from './output.ts'
 import {type CommandClass, loadCommand} from './registry.ts'
 
 type CommandConfig = ConstructorParameters<CommandClass>[1]
@@ -32,7 +31,7 @@ async function main(argv: string[]): Promise<void> {
     const cancel = cancelledBySignals()
     const askUser = async (question: Question): Promise<boolean> =>
       (await import('./prompt.ts')).askAtTerminal(question, cancel)
-    const caller = isatty(0) && isatty(2) ? {cancel, askUser} : {cancel}
+    const caller = (await isTerminal(2)) && (await isTerminal(0)) ? {cancel, askUser} : {cancel}
     // Loading oclif's config, which discovers plugins, would take longer than most calls.
     await answer(await new command(rest, {bin: 'gtools'} as CommandConfig).run(caller))
   } catch (error) {

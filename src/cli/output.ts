@@ -1,9 +1,15 @@
+import {fstatSync, writeSync} from 'node:fs'
 import type {Envelope, Reply} from '../core/envelope.ts'
+import {systemCode} from '../core/errors.ts'
 import {toJson} from '../core/json.ts'
 import {textView} from '../core/text-view.ts'
 
+/** Node's streams take milliseconds to load, so they are not used where a pipe or a file will do without. */
+export const isTerminal = async (descriptor: number): Promise<boolean> =>
+  fstatSync(descriptor).isCharacterDevice() && (await import('node:tty')).isatty(descriptor)
+
 export async function render(reply: Reply, format: string | undefined): Promise<string> {
-  if (!process.stdout.isTTY) return format === 'text' ? textView(reply) : `${toJson(reply.envelope)}\n`
+  if (!(await isTerminal(1))) return format === 'text' ? textView(reply) : `${toJson(reply.envelope)}\n`
   const terminal = await import('./terminal.ts')
   return format === 'text' ? terminal.paintText(reply) : terminal.paintJson(reply.envelope)
 }
@@ -22,10 +28,22 @@ export function asideOf(envelope: Envelope): string {
 let isFinishing = false
 
 /** Prints once, and exits only when the reader has taken all of it, however slow it is. */
-export function finish(output: string, status: number, aside = ''): void {
+export async function finish(output: string, status: number, aside = ''): Promise<void> {
   if (isFinishing) return
   isFinishing = true
-  const print = (): void => void process.stdout.write(output, () => process.exit(status))
-  if (aside === '') print()
-  else process.stderr.write(aside, print)
+  await write(2, Buffer.from(aside))
+  await write(1, Buffer.from(output))
+  process.exit(status)
+}
+
+async function write(descriptor: number, bytes: Buffer): Promise<void> {
+  for (let written = 0; written < bytes.length; ) {
+    try {
+      written += writeSync(descriptor, bytes, written)
+    } catch (error) {
+      // Anything but a full pipe means that the reader has gone.
+      if (systemCode(error) !== 'EAGAIN') return
+      await new Promise((resolve) => setTimeout(resolve, 1))
+    }
+  }
 }

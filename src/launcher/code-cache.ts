@@ -1,14 +1,12 @@
-// A cache file is one line of JSON, then the compiled code of each chunk that the line lists.
+// A cache file is one line of JSON, then the compiled code of each chunk that the line lists, twice. V8 crashes on
+// damaged code, and comparing two copies takes less time than loading a module that has a checksum.
 import {mkdirSync, readFileSync, renameSync, writeFileSync} from 'node:fs'
 import {dirname} from 'node:path'
-import {crc32} from 'node:zlib'
 
 type CompiledChunks = Map<string, Buffer>
 
 interface Header {
   stamp: string
-  /** V8 does not verify cached code, and crashes on a damaged copy. */
-  checksum: number
   sizes: [chunk: string, bytes: number][]
 }
 
@@ -18,7 +16,8 @@ export function readCodeCache(file: string, stamp: string): CompiledChunks {
     const bytes = readFileSync(file)
     let position = bytes.indexOf('\n') + 1
     const header: Header = JSON.parse(bytes.toString('utf8', 0, position))
-    if (header.stamp !== stamp || header.checksum !== crc32(bytes.subarray(position))) return chunks
+    const middle = position + header.sizes.reduce((sum, [, size]) => sum + size, 0)
+    if (header.stamp !== stamp || !bytes.subarray(position, middle).equals(bytes.subarray(middle))) return chunks
     for (const [chunk, size] of header.sizes) {
       chunks.set(chunk, bytes.subarray(position, position + size))
       position += size
@@ -31,11 +30,11 @@ export function readCodeCache(file: string, stamp: string): CompiledChunks {
 
 export function writeCodeCache(file: string, stamp: string, chunks: CompiledChunks): void {
   const code = Buffer.concat([...chunks.values()])
-  const header: Header = {stamp, checksum: crc32(code), sizes: [...chunks].map(([chunk, {length}]) => [chunk, length])}
+  const header: Header = {stamp, sizes: [...chunks].map(([chunk, {length}]) => [chunk, length])}
   const draft = `${file}.${process.pid}`
   try {
     mkdirSync(dirname(file), {recursive: true, mode: 0o700})
-    writeFileSync(draft, Buffer.concat([Buffer.from(`${JSON.stringify(header)}\n`), code]), {mode: 0o600})
+    writeFileSync(draft, Buffer.concat([Buffer.from(`${JSON.stringify(header)}\n`), code, code]), {mode: 0o600})
     renameSync(draft, file)
   } catch {
     // The next call is only slower.
