@@ -28,6 +28,9 @@
       (define-key map key command))
     map))
 
+(defconst gtools--reminder (propertize "[M-x gtools-review] " 'face 'warning)
+  "Stands in the mode line while a question waits.")
+
 (defvar-local gtools--shown-question nil
   "The question that this buffer shows.")
 
@@ -52,13 +55,16 @@ ON-KILL is called if the user kills the buffer."
     (with-current-buffer (get-buffer-create gtools--question-buffer)
       (unless (eq question gtools--shown-question)
         (erase-buffer)
+        (remove-overlays)
         (gtools-approval-mode)
         (setq gtools--shown-question question)
         (add-hook 'kill-buffer-hook on-kill nil t)
         (save-excursion (gtools--insert-question request))
         (message "gtools asks to %s (M-x gtools-review)" (alist-get 'title question)))
+      (add-to-list 'mode-line-misc-info gtools--reminder)
       (setq header-line-format (gtools--header-line question waiting))
       (display-buffer (current-buffer) '((display-buffer-reuse-window display-buffer-at-bottom)
+                                         (dedicated . t)
                                          (inhibit-same-window . t)
                                          (inhibit-switch-frame . t))))))
 
@@ -71,7 +77,31 @@ ON-KILL is called if the user kills the buffer."
                     (gtools--request-directory request) .reason))
     (seq-doseq (rule .offer)
       (insert "Pattern: " (mapconcat #'cdr rule " ") "\n"))
-    (insert "\n" .preview)))
+    (insert "\n")
+    (save-excursion (insert .preview))
+    (gtools--mark-changes)))
+
+(defun gtools--mark-changes ()
+  "From point on, mark the difference within each single changed line."
+  (while (re-search-forward "^[ @].*\n-\\(.*\\)\n\\(?:\\\\.*\n\\)?\\+\\(.*\\)$" nil t)
+    (let* ((old (match-string 1))
+           (new (match-string 2))
+           (shared (lambda (one other)
+                     (let ((mismatch (compare-strings one nil nil other nil nil)))
+                       (if (eq mismatch t) (length one) (1- (abs mismatch))))))
+           (prefix (funcall shared old new))
+           (suffix (funcall shared (reverse (substring old prefix)) (reverse (substring new prefix)))))
+      (gtools--mark-change (match-beginning 1) (match-end 1) prefix suffix 'diff-refine-removed)
+      (gtools--mark-change (match-beginning 2) (match-end 2) prefix suffix 'diff-refine-added))))
+
+(defun gtools--mark-change (start end prefix suffix face)
+  "Give FACE to the text from START to END, but for its PREFIX and SUFFIX.
+These are numbers of unchanged characters.  Long runs of them are folded."
+  (overlay-put (make-overlay (+ start prefix) (- end suffix)) 'face face)
+  (dolist (run `((,start . ,(+ start prefix)) (,(- end suffix) . ,end)))
+    (when (> (- (cdr run) (car run)) 500)
+      (put-text-property (+ (car run) 80) (- (cdr run) 80) 'display
+                         (propertize "[unchanged]" 'face 'shadow)))))
 
 (defun gtools--header-line (question waiting)
   "Return the answers to QUESTION, to type or click, and how many are WAITING."
@@ -94,6 +124,7 @@ ON-KILL is called if the user kills the buffer."
 
 (defun gtools--close-question ()
   "Remove the buffer of the questions, and its windows."
+  (setq mode-line-misc-info (remq gtools--reminder mode-line-misc-info))
   (when (get-buffer gtools--question-buffer)
     (save-current-buffer
       (quit-windows-on gtools--question-buffer :kill))

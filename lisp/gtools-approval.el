@@ -17,6 +17,9 @@
 (defvar gtools--queue nil
   "The requests that wait for the user, oldest first.")
 
+(defvar gtools--held nil
+  "The changes that wait for an earlier one of their chat, oldest first.")
+
 (defvar gtools--era 0
   "Goes up whenever files or rules change, which may outdate a question.")
 
@@ -34,6 +37,10 @@
          (when .data.written
            (cl-incf gtools--era)
            (gtools--refresh-buffers .data.files (gtools--request-directory request)))
+         ;; The user who has approved learns how it went, as the model does.
+         (when token
+           (message "gtools: %s" (or (alist-get 'summary (gtools--parse-envelope answer))
+                                     (car (split-string answer "\n")))))
          (gtools--answer request answer))))))
 
 (defun gtools--answer (request answer)
@@ -63,13 +70,22 @@ the first, and one that a new rule allows is not shown at all."
     (with-demoted-errors "gtools could not show its question: %S"
       (cond ((not request) (gtools--close-question))
             ((gtools--request-process request) (gtools--show-working))
-            (t (gtools--show-question request (length gtools--queue) #'gtools--refuse-all))))))
+            (t (gtools--show-question request (+ (length gtools--queue) (length gtools--held))
+                                      #'gtools--refuse-all))))))
 
 (defun gtools--asked ()
   "Return the request that the user is being asked about."
   (let ((request (car gtools--queue)))
     (when (or (not request) (gtools--request-process request))
       (user-error "No call is waiting for your approval"))
+    request))
+
+(defun gtools--seen ()
+  "Return the request that the user is being asked about, and can see."
+  (let ((request (gtools--asked)))
+    (unless (get-buffer-window gtools--question-buffer 'visible)
+      (gtools--advance)
+      (user-error "This is the question; answer again to allow it"))
     request))
 
 (defun gtools--offer (request)
@@ -97,7 +113,7 @@ the first, and one that a new rule allows is not shown at all."
 (defun gtools-allow-once ()
   "Allow the call that is shown, exactly as it is shown."
   (interactive)
-  (let ((request (gtools--asked)))
+  (let ((request (gtools--seen)))
     (gtools--run request (alist-get 'token (gtools--request-question request)))
     (gtools--advance)))
 
@@ -105,7 +121,7 @@ the first, and one that a new rule allows is not shown at all."
 (defun gtools-allow-in-chat ()
   "Allow the call that is shown, and the offered pattern for the rest of its chat."
   (interactive)
-  (let* ((request (gtools--asked))
+  (let* ((request (gtools--seen))
          (rules (gtools--offer request)))
     (when (buffer-live-p (gtools--request-buffer request))
       (with-current-buffer (gtools--request-buffer request)
@@ -117,7 +133,7 @@ the first, and one that a new rule allows is not shown at all."
 (defun gtools-allow-always ()
   "Allow the call that is shown, and add the offered pattern to the config."
   (interactive)
-  (let* ((request (gtools--asked))
+  (let* ((request (gtools--seen))
          (rules (decode-coding-string (json-serialize (vconcat (gtools--offer request))) 'utf-8))
          (saving (copy-sequence request)))
     (setf (gtools--request-name saving) "allow"

@@ -57,7 +57,10 @@ FILES are those in the data of an envelope."
 (defun gtools--revert-if-visiting (file)
   "Read the current buffer anew if it visits FILE, under any of its names."
   (when (file-equal-p buffer-file-name file)
-    (revert-buffer :ignore-auto :noconfirm :preserve-modes)))
+    (let ((was-read-only buffer-read-only))
+      (save-restriction
+        (revert-buffer :ignore-auto :noconfirm :preserve-modes))
+      (setq buffer-read-only was-read-only))))
 
 (defun gtools--follow-move (from to)
   "Make the current buffer follow its file, if that went with FROM to TO."

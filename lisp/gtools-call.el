@@ -10,9 +10,13 @@
 ;;; Code:
 
 (require 'gtools-approval)
+(eval-when-compile (require 'let-alist))
+
+(defvar gtools--changing-tools nil
+  "The names of the tools that change files, once the catalogue is read.")
 
 (defvar gtools--requests nil
-  "The requests that have yet to be answered.")
+  "The requests that have yet to be answered, newest first.")
 
 ;;;###autoload
 (defun gtools-call (name arguments callback)
@@ -23,36 +27,59 @@ and waits for the user where `gtools-permission-mode' says so.
 CALLBACK is called exactly once, later, with the answer as a string,
 and in this buffer if it still lives.  Any failure is such an answer
 too."
-  (gtools--submit name arguments callback)
+  (let ((request (gtools--register name arguments callback)))
+    (if (gtools--must-wait-p request)
+        (setq gtools--held (append gtools--held (list request)))
+      (gtools--run request)))
   nil)
 
-(defun gtools--submit (name arguments callback)
-  "Start the tool NAME with ARGUMENTS and CALLBACK, and return its request."
+(defun gtools--register (name arguments callback)
+  "Return a new request for the tool NAME with ARGUMENTS and CALLBACK."
   (letrec ((request (gtools--make-request
                      name arguments
                      (lambda (answer)
-                       (setq gtools--requests (remq request gtools--requests))
+                       (setq gtools--requests (remq request gtools--requests)
+                             gtools--held (remq request gtools--held))
+                       (dolist (next (seq-remove #'gtools--must-wait-p gtools--held))
+                         (setq gtools--held (remq next gtools--held))
+                         (gtools--run next))
                        (funcall callback answer)))))
     (push request gtools--requests)
-    (gtools--run request)
     request))
+
+(defun gtools--must-wait-p (request)
+  "Return non-nil if REQUEST is a change, and its chat has an earlier one open.
+A model that creates a file and edits it in one turn means that order."
+  (let ((is-change (lambda (other)
+                     (and (member (gtools--request-name other) gtools--changing-tools)
+                          (eq (gtools--request-buffer other) (gtools--request-buffer request))))))
+    (and (funcall is-change request)
+         (seq-some is-change (cdr (memq request gtools--requests))))))
 
 (defun gtools-call-and-wait (name arguments)
   "Return the answer of the tool NAME to ARGUMENTS, as `gtools-call' gives it.
 Timers and other processes run meanwhile, and quitting ends the call.
 Since no command can run, a question is asked in the minibuffer."
   (let* (answer
-         (request (gtools--submit name arguments (lambda (text) (setq answer text)))))
+         (request (gtools--register name arguments (lambda (text) (setq answer text)))))
+    (gtools--run request)
     (unwind-protect
         (while (not answer)
-          (let ((first (car gtools--queue)))
-            (if (and (memq request gtools--queue) (not (gtools--request-process first)))
-                (if (y-or-n-p (format "May gtools %s? " (alist-get 'title (gtools--request-question first))))
-                    (gtools-allow-once)
-                  (gtools-refuse))
-              (accept-process-output nil 0.01))))
+          (if (and (memq request gtools--queue) (not (gtools--request-process request)))
+              (gtools--ask-at-once request)
+            (accept-process-output nil 0.01)))
       (unless answer (gtools--cancel request)))
     answer))
+
+(defun gtools--ask-at-once (request)
+  "Put REQUEST before all other questions, and ask about it in the minibuffer."
+  (setq gtools--queue (cons request (remq request gtools--queue)))
+  (gtools--advance)
+  (unless (gtools--request-process request)
+    (let-alist (gtools--request-question request)
+      (if (y-or-n-p (format "May gtools %s? " .title))
+          (gtools--run request .token)
+        (gtools-refuse)))))
 
 (defun gtools--cancel (request)
   "End REQUEST, be it running or waiting for the user."

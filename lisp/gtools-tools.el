@@ -45,6 +45,8 @@ See `gtools-get-all'."
       (makunbound (gtools--symbol stale))
       (fmakunbound (gtools--symbol stale)))
     (mapc #'gtools--define tools)
+    (setq gtools--changing-tools
+          (mapcan (lambda (tool) (let-alist tool (and (equal .effect "write") (list .name)))) tools))
     (setq gtools--catalogue tools)))
 
 (defun gtools--read-catalogue ()

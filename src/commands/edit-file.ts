@@ -29,7 +29,7 @@ export default defineTool({
     return {
       verb: ['replace', 'replaced'],
       object: `${count(edited.count, 'match', 'matches')} in ${inline(path.shown)}`,
-      changes: new ChangeSet().write(path.real, before, edited.document),
+      changes: new ChangeSet().write(path.real, before, await edited.document.checked(context)),
       data: {count: edited.count},
     }
   },

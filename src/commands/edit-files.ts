@@ -44,7 +44,7 @@ export default defineTool({
     }
 
     const changes = new ChangeSet()
-    for (const {before, after} of files.values()) changes.write(before.path.real, before, after)
+    for (const {before, after} of files.values()) changes.write(before.path.real, before, await after.checked(context))
     const where = files.size === 1 ? inline(edits[0]?.path.shown ?? '') : `${files.size} files`
     return {
       verb: ['replace', 'replaced'],

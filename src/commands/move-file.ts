@@ -1,10 +1,10 @@
-import {basename, join} from 'node:path'
+import {basename, dirname, join} from 'node:path'
 import {dryRun, path} from '../core/arguments/parameters.ts'
 import {ChangeSet} from '../core/changes/change-set.ts'
 import {refuseIfVital} from '../core/changes/preflight.ts'
 import {fingerprintOf} from '../core/changes/tree.ts'
 import {defineTool} from '../core/command/tool-command.ts'
-import {entryAt, isWithin} from '../core/confine/paths.ts'
+import {entryAt, isWithin, linkTarget} from '../core/confine/paths.ts'
 import {ToolError} from '../core/errors.ts'
 import {inline} from '../core/wording.ts'
 import {alreadyExists} from '../edit/whole-file.ts'
@@ -27,14 +27,14 @@ export default defineTool({
   positionals: ['path', 'destination'],
   examples: [{title: 'Rename a file', argv: ['notes/plan.org', 'notes/roadmap.org']}],
 
-  async plan({path, destination: given}, {boundary}) {
+  async plan({path, destination: given}, {boundary, warn}) {
     refuseIfVital(path.real, boundary)
     const name = basename(path.real)
     // For a folder, `new/` is a new name unless it exists, as with mv.
     const goesInside = given.claimsFolder && (entryAt(given.real) || !entryAt(path.real)?.isDirectory())
     const destination = goesInside ? boundary.admit(join(given.spelt, name), {keepsLink: true}) : given
     const existing = entryAt(destination.real)
-    if (existing) {
+    if (existing && destination.real !== path.real) {
       const inside = `To move into that folder, pass ${inline(join(destination.shown, name))}.`
       throw alreadyExists(
         destination,
@@ -44,9 +44,12 @@ export default defineTool({
     if (isWithin(path.real, destination.real)) {
       throw new ToolError(
         'invalid_input',
-        `${inline(path.shown)} cannot be moved into itself`,
+        `${inline(path.shown)} cannot be moved onto or into itself`,
         'Choose a destination outside it.',
       )
+    }
+    if (/^[^/]/.test(linkTarget(path.real) ?? '') && dirname(path.real) !== dirname(destination.real)) {
+      warn('It is a relative link, so from its new folder it leads elsewhere.')
     }
     const step = {
       action: 'move',

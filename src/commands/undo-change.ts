@@ -38,7 +38,7 @@ export default defineTool({
     }
     return {
       verb: ['undo', 'undid'],
-      object: `change ${entry.id}, which ${clip(entry.summary, 200)}`,
+      object: `change ${entry.id} [${entry.undoes === null ? clip(entry.summary, 200) : `an undo of ${entry.undoes}`}]`,
       changes: await planUndo(change, context),
       data: {undoes: entry.id},
       undoes: entry.id,

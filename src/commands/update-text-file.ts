@@ -40,16 +40,22 @@ export default defineTool({
       new ToolError('invalid_input', `${operation} needs ${argument}`, `Pass ${what} as ${argument}.`, {argument})
     if (pattern === undefined)
       throw needs('pattern', /^(replace|delete)/.test(operation) ? 'the text to look for' : 'the text to add')
+    if (line_num && /^(replace|delete)/.test(operation)) {
+      const hint = 'Leave line_num out to change every match, or call edit_file to change one place.'
+      throw new ToolError('invalid_input', `${operation} cannot be limited to a line`, hint, {argument: 'line_num'})
+    }
+    if (line_num && operation !== 'insert-at-line') context.warn(`${operation} does not use line_num.`)
+    if (replacement && operation !== 'replace') context.warn(`${operation} does not use replacement.`)
     const before = await Document.open(path, context)
-    const propose = (
+    const propose = async (
       verb: Proposal['verb'],
       edited: Edited,
       units: [string, string],
       preposition: string,
-    ): Proposal => ({
+    ): Promise<Proposal> => ({
       verb,
       object: `${count(edited.count, ...units)} ${preposition} ${inline(path.shown)}`,
-      changes: new ChangeSet().write(path.real, before, edited.document),
+      changes: new ChangeSet().write(path.real, before, await edited.document.checked(context)),
       data: {count: edited.count},
     })
 

@@ -35,7 +35,8 @@ export default defineTool({
         "Add the file's name, or call create_directory.",
       )
     if (!entryAt(real)) {
-      const changes = new ChangeSet().write(real, undefined, await newDocument(args.path, args.content))
+      const created = await newDocument(args.path, args.content)
+      const changes = new ChangeSet().write(real, undefined, await created.checked(context))
       return {verb: ['create', 'created'], object, changes}
     }
     if (!args.overwrite)
@@ -44,7 +45,7 @@ export default defineTool({
     return {
       verb: ['overwrite', 'overwrote'],
       object,
-      changes: new ChangeSet().write(real, before, rewritten(before, args.content)),
+      changes: new ChangeSet().write(real, before, await rewritten(before, args.content).checked(context)),
     }
   },
 })

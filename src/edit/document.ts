@@ -1,12 +1,12 @@
 import {readFileSync, statSync} from 'node:fs'
 import type {Content} from '../core/changes/change-set.ts'
 import type {NamedPath} from '../core/confine/boundary.ts'
-import {ToolError} from '../core/errors.ts'
+import {ToolError, toToolError} from '../core/errors.ts'
 import type {Context} from '../core/tool.ts'
 import {inline} from '../core/wording.ts'
 import {ByteWriter} from '../text/byte-writer.ts'
 import {type Codec, decodeAll, type Encoding} from '../text/encoding.ts'
-import {decodeText, HEAD_BYTES} from '../text/source.ts'
+import {decodeText, HEAD_BYTES, type TextSource} from '../text/source.ts'
 
 const MAX_BYTES = 100 * 1024 * 1024
 
@@ -46,12 +46,7 @@ export class Document implements Content {
   }
 
   static async of(path: NamedPath, bytes: Buffer, context: Context): Promise<Document> {
-    const head = bytes.subarray(0, HEAD_BYTES)
-    const tail = (length: number): Buffer => bytes.subarray(-length)
-    const {encoding, codec, lineEnding} = await decodeText(
-      {path, size: bytes.length, head, tail, async *rest() {}},
-      context,
-    )
+    const {encoding, codec, lineEnding} = await sourceOf(path, bytes, context)
     return new Document(path, bytes, {encoding, codec, isCrOnly: lineEnding === 'cr'})
   }
 
@@ -100,6 +95,22 @@ export class Document implements Content {
     output.write(this.bytes, copied)
     refuseIfLarge(this.path, output.length)
     return new Document(this.path, output.bytes, this.format)
+  }
+
+  /** Refuses text that the next read would show otherwise, as when an edit changes a coding cookie. */
+  async checked(context: Context): Promise<Document> {
+    const {path, bytes, raw, format} = this
+    const reread = await sourceOf(path, bytes, context).catch((error: unknown) => {
+      context.warn(`No tool will be able to read or edit it: ${toToolError(error).message}.`)
+    })
+    if (!reread || reread.encoding.name === format.encoding.name || raw.includes('\ufffd')) return this
+    if (decodeAll(reread.codec, bytes.subarray(reread.encoding.bomLength)) === raw) return this
+    const message = `${inline(path.shown)} is in ${format.encoding.name}, but would then be read as ${reread.encoding.name}, and be garbled`
+    throw new ToolError(
+      'invalid_input',
+      message,
+      'An edit keeps the encoding. To convert a file, write a new one with its text.',
+    )
   }
 
   *#toRaw(splices: Iterable<Splice>): Generator<Splice> {
@@ -161,6 +172,11 @@ export class Document implements Content {
     const message = `${inline(this.path.shown)} is not sound ${this.format.encoding.name}, so an edit could damage it`
     return new ToolError('failed', message, 'Ask the user to convert the file to UTF-8.')
   }
+}
+
+function sourceOf(path: NamedPath, bytes: Buffer, context: Context): Promise<TextSource> {
+  const tail = (length: number): Buffer => bytes.subarray(-length)
+  return decodeText({path, size: bytes.length, head: bytes.subarray(0, HEAD_BYTES), tail, async *rest() {}}, context)
 }
 
 function refuseIfLarge({shown}: NamedPath, size: number): void {

@@ -14,9 +14,14 @@ export function noMatch({path, view}: Document, wanted: string): ToolError {
   if (!near)
     return new ToolError('no_match', message, 'Nothing there is like it. Call read_file, and copy the text exactly.')
   const lines = numbered(splitLines(near.text, near.line)).trimEnd()
-  return new ToolError('no_match', message, `${diagnosis(wanted, near.text)} Copy it exactly:\n${lines}`, {
-    nearest: near,
-  })
+  return new ToolError(
+    'no_match',
+    message,
+    `${diagnosis(wanted, near.text)} If it is the place you mean, copy it exactly:\n${lines}`,
+    {
+      nearest: near,
+    },
+  )
 }
 
 function diagnosis(wanted: string, near: string): string {
@@ -39,7 +44,7 @@ function nearestPassage(text: string, wanted: string): {line: number; text: stri
   })
   const height = countLines(wanted)
   const window: {start: number; score: number}[] = []
-  let [sum, best] = [0, {start: 0, score: size / 3}]
+  let [sum, best] = [0, {start: 0, score: size / 2}]
   let isFound = false
   for (let [start, index] = [0, 0]; start < text.length; index++) {
     const end = lineEnd(text, start)

@@ -60,9 +60,9 @@ function ambiguous({path}: Document, text: string, wanted: string): ToolError {
     const start = at === 0 ? 0 : text.lastIndexOf('\n', at - 1) + 1
     line += countLines(text, lineStart, start)
     lineStart = start
-    lines.push(line)
+    if (lines.at(-1) !== line) lines.push(line)
   }
   const times = count > 1000 ? 'over 1000' : count
-  const message = `The text occurs ${times} times in ${inline(path.shown)}, at lines ${lines.join(', ')}${count > lines.length ? ', …' : ''}`
+  const message = `The text occurs ${times} times in ${inline(path.shown)}, at ${lines.length === 1 ? 'line' : 'lines'} ${lines.join(', ')}${count > MAX_LINES_LISTED ? ', …' : ''}`
   return new ToolError('ambiguous', message, 'Add lines around it until it is unique, or set replace_all.', {lines})
 }

@@ -54,12 +54,12 @@ async function addWrite(
       'Tell the user.',
     )
   }
-  // Bytes come back whatever they are, so those that are no text only show as none in the diff.
+  // Bytes come back whatever they are, even if they no longer pass for text.
   const toContent = async (bytes: Buffer | undefined): Promise<Content | undefined> =>
     bytes &&
     (await Document.of({real: path, shown: context.boundary.show(path)}, bytes, context).catch(() => ({
       bytes,
-      text: '',
+      text: bytes.toString(),
     })))
   const present = before === null ? undefined : readFileSync(path)
   const modeToKeep = after === null ? (entryAt(path)?.mode ?? 0) & 0o7777 : mode

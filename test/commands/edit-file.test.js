@@ -54,7 +54,7 @@ test('shows the diff of the real bytes, which patch applies', async () => {
 
 test('several matches are ambiguous, with their lines, unless all are wanted', async () => {
   const box = sandbox({a: 'x\nxx\ny\nx\n'})
-  expect((await edit(box, 'x', 'z')).error).toMatchObject({code: 'ambiguous', details: {lines: [1, 2, 2, 4]}})
+  expect((await edit(box, 'x', 'z')).error).toMatchObject({code: 'ambiguous', details: {lines: [1, 2, 4]}})
   expect((await edit(box, 'x', 'xx', {replace_all: true})).data.count).toBe(4)
   expect(box.read('a')).toBe('xx\nxxxx\ny\nxx\n')
   expect((await edit(sandbox({a: 'aaa'}), 'aa', 'b')).error.code).toBe('ambiguous')
@@ -85,6 +85,8 @@ test.each([
   ['empty old_text', 'x', '', 'y', 'invalid_input'],
   ['half a character', '😀', '\ud83d', 'y', 'invalid_input'],
   ['text that the encoding cannot hold', bytes('caf\xe9'), 'caf', '日本', 'invalid_input'],
+  ['a cookie that would garble the file', bytes('-*- coding: latin-1 -*-\n\xe9'), 'latin-1', 'utf-8', 'invalid_input'],
+  ['text that would pass for UTF-8', bytes('caf\xe9 x'), 'x', 'É”', 'invalid_input'],
   ['a binary file', bytes('x\0\0\x01'), 'x', 'y', 'binary_file'],
   ['a private key', privateKey('x'), 'x', 'y', 'denied'],
 ])('refuses %s', async (_, content, old_text, new_text, code) => {

@@ -27,6 +27,7 @@ test.each([
   [{operation: 'insert-at-line', pattern: 'x'}, 'invalid_input'],
   [{operation: 'insert-at-line', pattern: 'x', line_num: 0}, 'invalid_input'],
   [{operation: 'insert-at-line', pattern: 'x', line_num: 4}, 'invalid_input'],
+  [{operation: 'delete-lines', pattern: 'a', line_num: 2}, 'invalid_input'],
   [{operation: 'delete-lines', pattern: 'z'}, 'no_match'],
   [{operation: 'delete-lines', pattern: 'a\nb'}, 'invalid_input'],
 ])('%j is %s', async (args, code) => {

@@ -1,4 +1,5 @@
 import {spawnSync} from 'node:child_process'
+import {linkSync} from 'node:fs'
 import {hostname} from 'node:os'
 import {expect, test} from 'vitest'
 import {emacs} from '../support/emacs.js'
@@ -48,4 +49,12 @@ test('reads warn, once', async () => {
 test('the lock of an Emacs that has died stops nothing', async () => {
   const box = sandbox({'d/a': 'x', 'd/.#a': {link: `me@${hostname()}.${spawnSync('true').pid}:1700000000`}})
   expect((await box.data('edit_file', EDIT)).written).toBe(true)
+})
+
+test('a hard link is the same file, and the buffer is named before a missing match', async () => {
+  const box = sandbox({'d/a': 'z'})
+  linkSync(box.path('d/a'), box.path('twin'))
+  expect((await box.error('edit_file', EDIT, {env: {GTOOLS_UNSAVED_FILES: box.path('twin')}})).code).toBe(
+    'unsaved_buffer',
+  )
 })

@@ -1,6 +1,8 @@
 import {existsSync} from 'node:fs'
 import {version} from '../../../package.json'
 import {defineTool} from '../../core/command/tool-command.ts'
+import {suggest} from '../../core/nearest.ts'
+import {namesTool} from '../../core/permissions/rules.ts'
 import {installCommand, locate, type Program, programs} from '../../core/process/programs.ts'
 import {wholeText} from '../../core/process/records.ts'
 import {run} from '../../core/process/run.ts'
@@ -35,6 +37,16 @@ export default defineTool({
     )
     const unavailable = tools.filter((tool) => !isAvailable(tool)).map(({name}) => name)
     const config = {file: configFile(), exists: existsSync(configFile()), values: await loadConfig()}
+    for (const {tool: name} of Object.values(config.values.permissions ?? {}).flat()) {
+      if (name === undefined || tools.some((tool) => namesTool(name, tool))) continue
+      warn(
+        `A permission rule names ${inline(name)}, which is no tool. ${suggest(
+          name,
+          tools.map((tool) => tool.name),
+          'It has no effect.',
+        )}`,
+      )
+    }
     for (const root of boundary.roots) if (!existsSync(root)) warn(`The root ${inline(root)} does not exist.`)
 
     const lines = [

@@ -5,7 +5,7 @@ import type {Subject} from '../permissions/rules.ts'
 import type {Context, Pageable} from '../tool.ts'
 import type {Proposal} from './change-set.ts'
 import {lock} from './lock.ts'
-import {preflight, refuseIfProtected} from './preflight.ts'
+import {preflight, refuseIfProtected, refuseIfUnsaved} from './preflight.ts'
 import {outcomesOf, previewOf} from './preview.ts'
 import {recover, transact} from './transaction.ts'
 
@@ -20,7 +20,10 @@ export interface ChangingCall {
 
 /** The lock covers the plan too, so that each of several simultaneous edits starts from the one before it. */
 export async function carryOut(call: ChangingCall, policy: Policy, context: Context): Promise<Pageable> {
-  for (const {value} of call.subjects) refuseIfProtected(value, context.boundary)
+  // These come before the plan, since they would be the real cause of its errors.
+  const named = call.subjects.map(({value}) => value)
+  for (const path of named) refuseIfProtected(path, context.boundary)
+  refuseIfUnsaved(named, context.boundary)
   const release = call.isDryRun ? undefined : await lock(context.signal)
   try {
     if (release) recover(context.warn)
@@ -42,7 +45,12 @@ async function planAndApply(call: ChangingCall, policy: Policy, context: Context
   if (steps.length > 0) {
     // The name that a file gets in the trash is no part of what the user approves.
     const substance = [call.tool, call.given, steps.map((step) => ({...step, trashed: undefined, info: undefined}))]
-    await policy.permit({title, subjects, substance, preview: () => previewOf(changes, boundary).text})
+    await policy.permit({
+      title: call.isDryRun ? `see what it would mean to ${title}` : title,
+      subjects,
+      substance,
+      preview: () => previewOf(changes, boundary).text,
+    })
   }
   const {text, isWhole, added, deleted} = previewOf(changes, boundary, budget)
 
@@ -57,7 +65,7 @@ async function planAndApply(call: ChangingCall, policy: Policy, context: Context
   const counts = added + deleted > 0 ? ` (+${added} -${deleted})` : ''
   const outcome =
     steps.length === 0
-      ? `nothing written: to ${title} changes no byte`
+      ? 'nothing written: the text is already as asked, and line endings stay as the file has them'
       : id === null
         ? `dry run, nothing written: would ${title}${counts}`
         : `${summary}${counts}; written as change ${id}`

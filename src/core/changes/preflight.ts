@@ -5,7 +5,7 @@ import type {Boundary} from '../confine/boundary.ts'
 import {ancestry, entryAt, isWithin, realEntry, realPath} from '../confine/paths.ts'
 import {ToolError} from '../errors.ts'
 import {configFile, homeFolder, installationFolder, stateFolder, userConfigFolder} from '../settings/folders.ts'
-import {isLockedByEmacs, listedAsUnsaved} from '../unsaved.ts'
+import {unsavedTest} from '../unsaved.ts'
 import {inline} from '../wording.ts'
 import {isIncidental, pathsOf, routeOf, type Step} from './steps.ts'
 import {treeAt} from './tree.ts'
@@ -14,7 +14,6 @@ const LEAVE_IT = 'No tool may do that. If it is needed, ask the user to.'
 
 /** Returns every path that the steps affect, which for a folder is all in it. */
 export function preflight(steps: Step[], boundary: Boundary): string[] {
-  const unsaved = new Set(listedAsUnsaved())
   const affected: string[] = []
   for (const step of steps) {
     for (const path of pathsOf(step)) {
@@ -25,18 +24,20 @@ export function preflight(steps: Step[], boundary: Boundary): string[] {
       refuseIfProtected(path, boundary)
     }
     const paths = 'fingerprint' in step ? relocated(step, treeAt(routeOf(step)[0]), boundary) : [step.path]
-    for (const path of paths) {
-      if (unsaved.has(path) || isLockedByEmacs(path)) {
-        const hint = 'Nothing was written. Ask the user to save or revert that buffer, then read the file again.'
-        throw new ToolError('unsaved_buffer', `${named(path, boundary)} has unsaved changes in Emacs`, hint, {
-          path: boundary.show(path),
-        })
-      }
-      if (!isIncidental(step)) affected.push(path)
-    }
+    refuseIfUnsaved(paths, boundary)
+    if (!isIncidental(step)) for (const path of paths) affected.push(path)
     refuseIfReadOnly(step, boundary)
   }
   return affected
+}
+
+export function refuseIfUnsaved(paths: string[], boundary: Boundary): void {
+  const path = paths.find(unsavedTest())
+  if (path === undefined) return
+  const hint = 'Nothing was written. Ask the user to save or revert that buffer, then read the file again.'
+  throw new ToolError('unsaved_buffer', `${named(path, boundary)} has unsaved changes in Emacs`, hint, {
+    path: boundary.show(path),
+  })
 }
 
 const named = (path: string, boundary: Boundary): string => inline(boundary.show(path))

@@ -21,7 +21,9 @@ export class Policy {
   ) {
     const {allow = [], ask = [], deny = []} = (tool.isUtility ? undefined : config.permissions) ?? {}
     this.#act = {tool, effect}
-    this.#rules = {allow: [...allow, ...options.allow], ask, deny}
+    // A rule that asks about a tool means its effect, which a dry run or a cached answer does not have.
+    const asking = ask.filter((rule) => effect === tool.effect || rule.tool === undefined)
+    this.#rules = {allow: [...allow, ...options.allow], ask: asking, deny}
     const mode = options.permissionMode ?? 'normal'
     // A dry run is a read, whatever the tool's own defaults are.
     const usual = (effect === tool.effect && tool.permissionDefaults?.[mode]) || DEFAULT_DECISIONS[effect][mode]

@@ -29,11 +29,11 @@ const KINDS = ['path', 'host', 'command'] as const
 /** After one of these a shell starts another command, so a wildcard that allows must not cover them. */
 const SHELL_OPERATOR = /[;&|`<>\n]|\$\(/
 
-export function concerns({tool, effect}: Rule, act: Act): boolean {
-  const names = [act.tool.name, ...(act.tool.aliases ?? [])]
-  const isTool = tool === undefined || names.some((name) => textRegExp(snakeCase(tool)).test(snakeCase(name)))
-  return isTool && (effect === undefined || effect === act.effect)
-}
+export const namesTool = (pattern: string, {name, aliases = []}: Act['tool']): boolean =>
+  [name, ...aliases].some((each) => textRegExp(snakeCase(pattern)).test(snakeCase(each)))
+
+export const concerns = ({tool, effect}: Rule, act: Act): boolean =>
+  (tool === undefined || namesTool(tool, act.tool)) && (effect === undefined || effect === act.effect)
 
 /** For ask and deny: the first rule that covers any of the subjects, however it is spelt. */
 export function ruleAgainst(rules: Rule[], act: Act, subjects: Subject[]): Rule | undefined {

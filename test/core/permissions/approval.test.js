@@ -79,6 +79,12 @@ describe('path rules', () => {
     expect(await outcome(box, 'edit_file', {path: 'shut/a', old_text: 'X', new_text: '', dry_run: true})).toBe('denied')
   })
 
+  test('a rule that asks about a tool spares its dry run, and doctor finds a misspelt one', async () => {
+    const box = configured({ask: [{tool: 'move_to_trash'}], deny: [{tool: 'move_fiel'}]})
+    expect(await outcome(box, 'move_to_trash', {path: 'open', dry_run: true})).toBe('ok')
+    expect((await box.call('doctor')).warnings).toEqual([expect.stringContaining('Did you mean move_file?')])
+  })
+
   test('an ask rule holds without a mode, also for a read', async () => {
     const box = configured({ask: [{tool: 'read-text-file', path: 'shut'}]})
     const {token, offer} = (await box.error('read_file', {path: 'shut/a'})).details
