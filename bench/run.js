@@ -1,4 +1,4 @@
-// Usage: npm run bench [-- start-up|tree|memory|edit]
+// Usage: npm run bench [-- start-up|tree|memory|edit|web]
 import {mkdirSync, mkdtempSync, rmSync} from 'node:fs'
 import {cpus, tmpdir} from 'node:os'
 import {join} from 'node:path'
@@ -6,8 +6,9 @@ import {edit} from './edit.js'
 import {memory} from './memory.js'
 import {startUp} from './start-up.js'
 import {tree} from './tree.js'
+import {web} from './web.js'
 
-const suites = {'start-up': startUp, tree, memory, edit}
+const suites = {'start-up': startUp, tree, memory, edit, web}
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(suites)
 const unknown = chosen.find((name) => !(name in suites))
 if (unknown) throw new Error(`There is no suite ${unknown}. There are: ${Object.keys(suites).join(', ')}.`)
@@ -25,7 +26,7 @@ try {
     const folder = join(home, name)
     mkdirSync(folder)
     console.log(`\n${name}`)
-    suites[name](folder)
+    await suites[name](folder)
     rmSync(folder, {recursive: true})
   }
 } finally {

@@ -11,6 +11,7 @@
 ;;; Code:
 
 (require 'gtools-approval-view)
+(require 'gtools-image)
 (require 'gtools-request)
 (eval-when-compile (require 'let-alist))
 
@@ -41,7 +42,9 @@
          (when token
            (message "gtools: %s" (or (alist-get 'summary (gtools--parse-envelope answer))
                                      (car (split-string answer "\n")))))
-         (gtools--answer request answer))))))
+         (gtools--answer request (if .data.media_type
+                                     (gtools--attach-image request .data.path answer)
+                                   answer)))))))
 
 (defun gtools--answer (request answer)
   "End REQUEST with ANSWER, in its buffer if that still lives."

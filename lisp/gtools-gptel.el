@@ -23,6 +23,7 @@
     (gtools-read "Search, read and inspect git; change nothing" read)
     (gtools-explore "Search, find, list and read files" explore)
     (gtools-edit "Search, find, list, read and change files" explore edit)
+    (gtools-web "Search and read the web" web)
     (gtools-git "Inspect a git repository" git))
   "The gptel presets that `gtools-register-gptel' adds.
 Each is (NAME DESCRIPTION TAG...), and turns on the tools that have

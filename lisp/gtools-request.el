@@ -101,7 +101,7 @@ work tree of the chat's directory."
 (defun gtools--launch (request token on-end)
   "Run REQUEST once, with the approval TOKEN if that is non-nil.
 Call ON-END later with the answer, and with the envelope too if that
-tells of a question or a change."
+tells of a question, a change or an image."
   (let* ((default-directory (gtools--request-directory request))
          (finish (lambda (output errors failure)
                    (setf (gtools--request-process request) nil)
@@ -154,6 +154,8 @@ tells of a question or a change."
 (defun gtools--seconds-to-wait (request)
   "Return how long to wait if the program misses the deadline of REQUEST."
   (+ gtools--seconds-to-stop
+     ;; The program's clock stands still while the user picks a region.
+     (if (equal (gtools--request-name request) "take_screenshot") 600 0)
      (or (gtools--request-timeout request)
          (max gtools--longest-default-timeout
               (string-to-number (or (getenv "GTOOLS_TIMEOUT") ""))))))

@@ -8,7 +8,7 @@
 ;;; Commentary:
 
 ;; Gives gptel and llm the tools of the gtools program: search, git,
-;; and reading and changing files.  Each call is a process of its own, so
+;; files, the web and screenshots.  Each call is a process of its own, so
 ;; Emacs never waits, and a change waits for your approval.
 ;;
 ;; With gptel, this is the whole set-up:

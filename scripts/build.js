@@ -49,6 +49,13 @@ await writeFile(join(dist, 'aliases.json'), JSON.stringify(await aliases()))
 
 await esbuild.build({
   ...shared,
+  entryPoints: ['src/pdf/worker.ts'],
+  outfile: join(dist, 'pdf-worker.mjs'),
+  format: 'esm',
+})
+
+await esbuild.build({
+  ...shared,
   entryPoints: ['src/launcher/launcher.ts'],
   outfile: join(dist, 'launcher.cjs'),
   define: {BUILD: JSON.stringify({main: entry('main'), commands: commandNames(root)})},

@@ -3,8 +3,10 @@ import {execFileSync} from 'node:child_process'
 import {basename} from 'node:path'
 import {Command} from '@oclif/core'
 import {describe, expect, test} from 'vitest'
+import {x11} from './support/desktop.js'
 import {exampleProject, privateKey} from './support/fixtures.js'
 import {sandbox} from './support/sandbox.js'
+import {serve} from './support/web-server.js'
 
 const commands = Object.entries(import.meta.glob('../src/commands/*.ts', {eager: true, import: 'default'}))
 const OPTIONS = [
@@ -22,10 +24,25 @@ const OPTIONS = [
 ]
 const CANARY = 'canary-7f3a'
 
-/** With one change in the journal, for the tools that speak of those. */
-async function project() {
+/** With a change in the journal, and as the tool needs, a web of its own on loopback or a screen. */
+async function projectFor(tool) {
   const box = exampleProject()
   await box.data('write_file', {path: 'draft.txt', content: 'draft\n'})
+  if (tool.effect === 'network') {
+    const site = await serve((request, response) => {
+      const isSearch = request.url.startsWith('/search')
+      response.setHeader('content-type', isSearch ? 'application/json' : 'text/html')
+      response.end(isSearch ? '{"results":[]}' : '<h1>Manual</h1><h2 id="usage">Usage</h2><p>Run it.</p>')
+    })
+    box.configure({web: {allow_hosts: [site.host], search: {provider: 'searxng', url: site.origin}}})
+    const spawn = box.spawn.bind(box)
+    box.spawn = (argv, options) =>
+      spawn(
+        argv.map((word) => word.replace('https://example.org', site.origin)),
+        options,
+      )
+  }
+  if (tool.category === 'desktop') Object.assign(box.env, await x11())
   return box
 }
 
@@ -69,6 +86,7 @@ test('the catalogue lists every command file', async () => {
 
 describe.each(commands.map(([file, command]) => [command.tool.name, file, command]))('%s', (name, file, command) => {
   const {tool} = command
+  const project = () => projectFor(tool)
   const keys = Object.keys(tool.parameters)
   const paths = pathsOf(tool.parameters)
   const required = requiredOf(tool.parameters)
@@ -147,11 +165,16 @@ describe.each(commands.map(([file, command]) => [command.tool.name, file, comman
     }
   })
 
-  if (tool.effect === 'read') {
-    test('changes nothing, and runs in plan mode', async () => {
+  if (tool.effect !== 'write') {
+    test('changes nothing, and in plan mode runs if it reads, and else asks', async () => {
       const box = await project()
       const before = box.snapshot()
-      expect((await box.run([...firstExample, '--permission-mode', 'plan'])).ok).toBe(true)
+      const {error} = await box.run([...firstExample, '--permission-mode', 'plan'])
+      expect(error?.code).toBe(tool.effect === 'read' ? undefined : 'approval_required')
+      if (error)
+        expect(
+          (await box.run([...firstExample, '--permission-mode', 'plan', '--approve', error.details.token])).ok,
+        ).toBe(true)
       expect(box.snapshot()).toEqual(before)
     })
     return

@@ -54,7 +54,7 @@ test('the approval script makes its edit', async () => {
   expect(box.read('README.md')).toMatch(/^# Greeter/)
 })
 
-test.each(['configuration', 'permissions'])('the example config in %s is valid', async (name) => {
+test.each(['configuration', 'permissions', 'web-and-screen'])('the example config in %s is valid', async (name) => {
   const config = JSON.parse(blocks(`docs/${name}.md`, 'json')[0])
   expect((await exampleProject().configure(config).data('doctor')).config.values).toEqual(config)
 })

@@ -15,12 +15,14 @@ export async function render(reply: Reply, format: string | undefined): Promise<
 }
 
 /**
- * A client that hands the text view to a model must itself know of a question and of changed files. On request, such
+ * A client that hands the text view to a model must itself know of a question, changed files and an image. On request, such
  * an envelope goes to standard error too. It has no NUL, which Emacs 28 cannot parse.
  */
 export function asideOf(envelope: Envelope): string {
   const {error, data} = envelope
-  const isWanted = error?.code === 'approval_required' || (data !== null && 'written' in data && data.written)
+  const isWanted =
+    error?.code === 'approval_required' ||
+    (data !== null && (('written' in data && data.written) || 'media_type' in data))
   if (!isWanted || !process.env.GTOOLS_ENVELOPE_TO_STDERR) return ''
   return `${toJson(envelope).replace(/\\(?:u0000|\\)/g, (found) => (found === '\\u0000' ? '␀' : found))}\n`
 }

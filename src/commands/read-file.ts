@@ -1,14 +1,15 @@
 import {path} from '../core/arguments/parameters.ts'
 import {defineTool} from '../core/command/tool-command.ts'
-import {inline} from '../core/wording.ts'
-import {openText} from '../text/file.ts'
+import {count, inline} from '../core/wording.ts'
+import {isPdf} from '../text/encoding.ts'
+import {openText, readPart} from '../text/file.ts'
 import {pagePassage, passageParameters} from '../text/passage-page.ts'
 
 export default defineTool({
   name: 'read_file',
   aliases: ['read-text-file'],
   description:
-    'Read a text file as numbered lines. Any size and the usual encodings work; binary files are refused. ' +
+    'Read a text file as numbered lines. Any size and the usual encodings work, and a PDF gives its text; other binary files are refused. ' +
     'A long file or line comes in pages: follow next. To find the right place first, call search_in_files.',
   category: 'files',
   tags: ['read', 'explore'],
@@ -23,7 +24,16 @@ export default defineTool({
   ],
 
   async run(args, context) {
-    const {shown} = args.path
-    return pagePassage(await openText(args.path, context), args, {title: inline(shown), data: {path: shown}}, context)
+    const {real, shown} = args.path
+    if (!isPdf(readPart(real, 0, 5).bytes)) {
+      return pagePassage(await openText(args.path, context), args, {title: inline(shown), data: {path: shown}}, context)
+    }
+    const {source, pages} = await (await import('../pdf/file.ts')).openPdf(args.path, context)
+    return pagePassage(
+      source,
+      args,
+      {title: `${inline(shown)}, the text of a PDF of ${count(pages, 'page')}`, data: {path: shown, pages}},
+      context,
+    )
   },
 })

@@ -1,8 +1,16 @@
+import {setMaxListeners} from 'node:events'
+import {runInNewContext} from 'node:vm'
 import {ToolError} from './errors.ts'
 
 export interface Deadline {
+  /** Aborts at the deadline, or when the caller cancels. */
   signal: AbortSignal
+  /** Aborts a little earlier, while there is still time to answer with what has been found. */
   wrapUp: AbortSignal
+  /** Runs a long computation, which no signal could interrupt, until the deadline. */
+  compute<T>(work: () => T): T
+  /** Stops the clock while the user is asked for something. */
+  waitForUser<T>(answer: Promise<T>): Promise<T>
 }
 
 const WRAP_UP_SHARE = 0.2
@@ -22,24 +30,52 @@ export async function withDeadline<T>(
 
   const end = new AbortController()
   const wrapUp = new AbortController()
+  // Each program and each connection of a call listens.
+  setMaxListeners(0, end.signal, wrapUp.signal)
   const stop = (reason: unknown): void => {
     end.abort(reason)
     wrapUp.abort(reason)
   }
   const onCancel = (): void => stop(cancellation())
-  const milliseconds = seconds * 1000
-  const timers = [
-    setTimeout(() => wrapUp.abort(timeout()), milliseconds - Math.min(milliseconds * WRAP_UP_SHARE, MAX_WRAP_UP_MS)),
-    setTimeout(() => stop(timeout()), milliseconds),
-  ]
+
+  let endsAt = 0
+  let timers: NodeJS.Timeout[] = []
+  const startClock = (left: number): void => {
+    endsAt = Date.now() + left
+    const early = Math.max(0, left - Math.min(seconds * 1000 * WRAP_UP_SHARE, MAX_WRAP_UP_MS))
+    timers = [setTimeout(() => wrapUp.abort(timeout()), early), setTimeout(() => stop(timeout()), left)]
+  }
+  const timeLeft = (): number => Math.max(1, Math.ceil(endsAt - Date.now()))
+  const stopClock = (): void => {
+    for (const timer of timers) clearTimeout(timer)
+  }
+
+  const deadline: Deadline = {
+    signal: end.signal,
+    wrapUp: wrapUp.signal,
+    compute(computation) {
+      try {
+        return runInNewContext('computation()', {computation}, {timeout: timeLeft()})
+      } catch (error) {
+        throw (error as {code?: string}).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT' ? timeout() : error
+      }
+    },
+    waitForUser(answer) {
+      const left = timeLeft()
+      stopClock()
+      return answer.finally(() => end.signal.aborted || startClock(left))
+    },
+  }
+
+  startClock(seconds * 1000)
   cancel.addEventListener('abort', onCancel)
   try {
     return await new Promise<T>((resolve, reject) => {
       end.signal.addEventListener('abort', () => reject(end.signal.reason))
-      work({signal: end.signal, wrapUp: wrapUp.signal}).then(resolve, reject)
+      work(deadline).then(resolve, reject)
     })
   } finally {
-    for (const timer of timers) clearTimeout(timer)
+    stopClock()
     cancel.removeEventListener('abort', onCancel)
     onCancel()
   }

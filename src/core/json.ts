@@ -6,7 +6,9 @@ export function parseJson(source: Buffer | string, origin: string): unknown {
     return JSON.parse(typeof source === 'string' ? source.replace(/^\ufeff/, '') : decode(source))
   } catch (error) {
     const hint = 'JSON is UTF-8, has double quotes, and has no comments and no comma after a last item.'
-    throw new ToolError('invalid_input', `${origin} is not valid JSON: ${(error as Error).message}`, hint)
+    // V8 quotes the text around the mistake, which in the config may be a key.
+    const reason = (error as Error).message.replace(/, (\.\.\.)?".*/s, '')
+    throw new ToolError('invalid_input', `${origin} is not valid JSON: ${reason}`, hint)
   }
 }
 

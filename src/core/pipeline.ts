@@ -12,8 +12,8 @@ import {Policy} from './permissions/policy.ts'
 import type {Subject} from './permissions/rules.ts'
 import {loadConfig} from './settings/config.ts'
 import {pendingFolder} from './settings/folders.ts'
-import type {Options} from './settings/options.ts'
-import type {Answer, Context, Pageable, Tool} from './tool.ts'
+import {DEFAULTS, type Options} from './settings/options.ts'
+import type {Action, Answer, Context, Pageable, Tool} from './tool.ts'
 
 /** What a front end lends to a call. */
 export interface Caller {
@@ -58,9 +58,15 @@ async function attempt(tool: Tool, {readInput, options, cancel}: Call): Promise<
   try {
     return await withDeadline(options.timeout, cancel, async (deadline) => {
       const given = validateArguments(tool.parameters, await readInput(), warn)
-      const result = await execute(tool, given, options, deadline, warn)
+      const budget = budgetOf(tool, given, options)
+      const result = await execute(tool, given, options, {
+        ...deadline,
+        budget,
+        conversation: options.conversation,
+        warn,
+      })
       const reply = (answer: Answer): Reply => success(tool.name, answer, given, [...warnings])
-      return 'withFirst' in result ? fitToBudget(result, options.budget, reply) : reply(result)
+      return 'withFirst' in result ? fitToBudget(result, budget, reply) : reply(result)
     })
   } catch (error) {
     const cause = options.approve === undefined ? error : (await import('./permissions/approval.ts')).asStale(error)
@@ -68,47 +74,54 @@ async function attempt(tool: Tool, {readInput, options, cancel}: Call): Promise<
   }
 }
 
+function budgetOf({budgetArgument, parameters}: Tool, given: Record<string, unknown>, {budget}: Options): number {
+  if (budgetArgument === undefined) return budget ?? DEFAULTS.budget
+  const own = Number(given[budgetArgument] ?? parameters[budgetArgument]?.schema.default)
+  return Math.min(own, budget ?? own)
+}
+
 async function execute(
   tool: Tool,
   given: Record<string, unknown>,
   options: Options,
-  deadline: Deadline,
-  warn: Warn,
+  basics: Deadline & Pick<Context, 'budget' | 'conversation' | 'warn'>,
 ): Promise<Answer | Pageable> {
+  const {warn} = basics
   if (existsSync(pendingFolder())) (await import('./changes/transaction.ts')).recoverIfIdle(warn)
   const config = await loadConfig()
   const isDryRun = given.dry_run === true
   const policy = new Policy(tool, isDryRun ? 'read' : tool.effect, options, config)
-  const boundary = new Boundary(options.roots, config)
-  const {args, paths} = admitArguments(tool.parameters, given, boundary)
+  const admitting = new Boundary(options.roots, config)
+  const {args, paths} = admitArguments(tool.parameters, given, admitting)
   const subjects: Subject[] =
-    tool.subjects?.(args) ?? paths.map(({real, spelt}) => ({kind: 'path', value: real, alias: spelt}))
+    tool.subjects?.(args, config) ?? paths.map(({real, spelt}) => ({kind: 'path', value: real, alias: spelt}))
   // Before the preflight, whose errors may quote a file.
   policy.refuseIfDenied(subjects)
 
-  if ('plan' in tool) {
-    const context = toContext(boundary, options, deadline, warn)
-    const {carryOut} = await import('./changes/carry-out.ts')
-    return carryOut({tool: tool.name, given, subjects, isDryRun, plan: () => tool.plan(args, context)}, policy, context)
-  }
-  const preview = (): string => `${JSON.stringify(given, null, 2)}\n`
-  await policy.permit({title: `call ${tool.name}`, subjects, substance: [tool.name, given, subjects], preview})
-  const {closedPaths} = policy
-  const reach = closedPaths.length > 0 ? new Boundary(options.roots, config, closedPaths) : boundary
-  return tool.run(args, toContext(reach, options, deadline, warn))
-}
-
-function toContext(boundary: Boundary, {budget, conversation}: Options, deadline: Deadline, warn: Warn): Context {
-  return {
-    ...deadline,
+  const closedPaths = 'plan' in tool ? [] : policy.closedPaths
+  const boundary = closedPaths.length > 0 ? new Boundary(options.roots, config, closedPaths) : admitting
+  const context: Context = {
+    ...basics,
     boundary,
-    budget,
-    conversation,
-    warn,
+    config,
+    refuseIfDenied: (subject) => policy.refuseIfDenied([subject]),
     withholds(path) {
       const isSecret = boundary.secrets.has(path)
       if (isSecret) warn(WITHHELD_WARNING)
       return isSecret
     },
   }
+
+  if ('plan' in tool) {
+    const {carryOut} = await import('./changes/carry-out.ts')
+    return carryOut({tool: tool.name, given, subjects, isDryRun, plan: () => tool.plan(args, context)}, policy, context)
+  }
+  const action: Action =
+    'prepare' in tool
+      ? await tool.prepare(args, context)
+      : {title: `call ${tool.name}`, preview: `${JSON.stringify(given, null, 2)}\n`, run: () => tool.run(args, context)}
+  const {title, preview, effect = tool.effect, permissionDefaults = tool.permissionDefaults} = action
+  const request = {title, subjects, substance: [tool.name, given, subjects, preview], preview: () => preview}
+  await new Policy({...tool, permissionDefaults}, effect, options, config).permit(request)
+  return action.run()
 }

@@ -1,14 +1,18 @@
 import type {Arguments, Parameters} from './arguments/parameters.ts'
 import type {Proposal} from './changes/change-set.ts'
 import type {Boundary} from './confine/boundary.ts'
+import type {Deadline} from './deadline.ts'
 import type {Decision, Effect, Mode} from './permissions/modes.ts'
 import type {Subject} from './permissions/rules.ts'
 import type {Program} from './process/programs.ts'
+import type {Config} from './settings/config.ts'
 
 /** All that there is to know about a tool. Its flags, help, manual, JSON Schema and Lisp spec derive from this. */
 export type Tool<P extends Parameters = Parameters> = Definition<P> &
   (
     | {run(args: Arguments<P>, context: Context): Promise<Answer | Pageable>}
+    // A tool that has something to check or to show before the user is asked.
+    | {prepare(args: Arguments<P>, context: Context): Promise<Action>}
     // A tool that changes files only says what should happen. It writes nothing itself.
     | {plan(args: Arguments<P>, context: Context): Promise<Proposal>}
   )
@@ -26,16 +30,26 @@ interface Definition<P extends Parameters> {
   /** The permission modes in which it exists. By default, all. */
   modes?: Mode[]
   /** What permission rules are matched against. By default, its path arguments. */
-  subjects?(args: Arguments<P>): Subject[]
+  subjects?(args: Arguments<P>, config: Config): Subject[]
   /** It is about gtools itself, and for the user: no model is offered it, and no permission rule applies. */
   isUtility?: true
   /** The tool is available when any one of these is installed. */
   needsOneOf?: Program[]
   /** Lisp calls are positional, so new parameters are only ever appended. */
   parameters: P
+  /** The argument that is this tool's budget. A budget that the caller gives still caps it. */
+  budgetArgument?: NoInfer<keyof P & string>
   /** What a person may type without a flag. By default, the first parameter. */
   positionals?: NoInfer<keyof P & string>[]
   examples: Example[]
+}
+
+/** A call that has passed its checks. */
+export interface Action extends Partial<Pick<Definition<Parameters>, 'effect' | 'permissionDefaults'>> {
+  /** What it would do, as an order: "fetch https://example.org". */
+  title: string
+  preview: string
+  run(): Promise<Answer | Pageable>
 }
 
 export interface Example {
@@ -45,19 +59,18 @@ export interface Example {
 }
 
 /** What one call gives to its tool. */
-export interface Context {
+export interface Context extends Deadline {
   boundary: Boundary
+  config: Config
   /** The most bytes that the text view may have. */
   budget: number
   /** The chat that the call belongs to, if the caller has said. */
   conversation: string | null
-  /** Aborts at the deadline, or when the caller cancels. */
-  signal: AbortSignal
-  /** Aborts a little earlier, while there is still time to answer with what has been found. */
-  wrapUp: AbortSignal
   warn(message: string): void
   /** Whether a path that the tool came across is a secret. If so, the caller is told that something was withheld. */
   withholds(absolutePath: string): boolean
+  /** Holds something that the tool came across, such as the host of a redirect, to the user's deny rules. */
+  refuseIfDenied(subject: Subject): void
 }
 
 export interface Answer {

@@ -2,7 +2,7 @@ import type {NamedPath} from '../core/confine/boundary.ts'
 import {ToolError} from '../core/errors.ts'
 import {inline} from '../core/wording.ts'
 import {COOKIE_REACH, declaredEncoding} from '../text/coding-cookie.ts'
-import {type Codec, codecFor} from '../text/encoding.ts'
+import {codecFor, UTF8} from '../text/encoding.ts'
 import {Document} from './document.ts'
 import {inStyleOf} from './replace.ts'
 import {splicesBetween} from './splices.ts'
@@ -11,10 +11,7 @@ import {splicesBetween} from './splices.ts'
 export async function newDocument(path: NamedPath, text: string): Promise<Document> {
   const declared = declaredEncoding(text.slice(0, COOKIE_REACH), text.slice(-COOKIE_REACH))
   const codec = declared === undefined ? undefined : await codecFor(declared)
-  const empty =
-    declared && codec
-      ? Document.empty(path, declared, codec)
-      : Document.empty(path, 'utf-8', (await codecFor('utf-8')) as Codec)
+  const empty = declared && codec ? Document.empty(path, declared, codec) : Document.empty(path, 'utf-8', UTF8)
   return empty.editRaw([{start: 0, end: 0, text}])
 }
 

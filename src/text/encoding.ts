@@ -23,7 +23,7 @@ const BOMS = [
 
 const BINARY_SAMPLE_BYTES = 8000
 
-const UTF8: Codec = {
+export const UTF8: Codec = {
   decoder: () => new StringDecoder(),
   encode: (text) => Buffer.from(text),
   byteLength: (text) => Buffer.byteLength(text),
@@ -61,9 +61,11 @@ export function evidentEncoding(start: Buffer): Encoding | undefined {
   return undefined
 }
 
+export const isPdf = (start: Buffer): boolean => start.toString('latin1', 0, 5) === '%PDF-'
+
 export function looksBinary(start: Buffer): boolean {
   const sample = start.toString('latin1', 0, BINARY_SAMPLE_BYTES)
-  if (sample.includes('\0') || sample.startsWith('%PDF-')) return true
+  if (sample.includes('\0') || isPdf(start)) return true
   const controls = sample.match(/[\x01-\x06\x0e-\x1a\x1c-\x1f]/g)?.length ?? 0
   return controls > sample.length / 20 && !isUtf8(wholeCharacters(start))
 }

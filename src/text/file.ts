@@ -25,7 +25,7 @@ export function openText(path: NamedPath, context: Context, signal = context.sig
   )
 }
 
-function readPart(path: string, position: number, length: number): {size: number; bytes: Buffer} {
+export function readPart(path: string, position: number, length: number): {size: number; bytes: Buffer} {
   const file = openSync(path, READ_ONLY)
   try {
     const {size} = fstatSync(file)

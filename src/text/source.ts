@@ -60,7 +60,7 @@ async function detect(bytes: ByteSource, context: Context): Promise<[Encoding, C
   ]
   const evident = evidentEncoding(head)
   if (evident) return withCodec(evident)
-  if (looksBinary(head)) throw await binaryFile(bytes)
+  if (looksBinary(head)) throw await binaryFile(inline(path.shown), head, bytes.size)
 
   const isWhole = head.length < HEAD_BYTES
   const end = isWhole ? head.subarray(-COOKIE_REACH) : bytes.tail?.(COOKIE_REACH)
@@ -73,10 +73,16 @@ async function detect(bytes: ByteSource, context: Context): Promise<[Encoding, C
   return withCodec({name: likeliestEncoding(head, isWhole), bomLength: 0})
 }
 
-async function binaryFile({head, path, size}: ByteSource): Promise<ToolError> {
+export async function binaryFile(
+  name: string,
+  head: Buffer,
+  size: number | null,
+  claimedType?: string,
+): Promise<ToolError> {
   const {fileTypeFromBuffer} = await import('file-type')
-  const type = (await fileTypeFromBuffer(head).catch(() => undefined))?.mime ?? 'application/octet-stream'
-  const message = `${inline(path.shown)} is a binary file (${type}, ${byteSize(size)})`
+  const type =
+    (await fileTypeFromBuffer(head).catch(() => undefined))?.mime ?? claimedType ?? 'application/octet-stream'
+  const message = `${name} is a binary file (${type}${size === null ? '' : `, ${byteSize(size)}`})`
   return new ToolError('binary_file', message, 'It has no text to show. Ask the user to open or convert it.', {
     type,
     size,

@@ -14,7 +14,15 @@ test('tools selects by category and tag, and is never cut', async () => {
 test('a tool whose programs are missing is unavailable, and says what to install', async () => {
   const box = sandbox().keepOnly('find')
   const unavailable = (await box.data('tools')).tools.filter(({available}) => !available).map(({name}) => name)
-  expect(unavailable).toEqual(['git_blame', 'git_diff', 'git_log', 'git_show', 'git_status', 'search_in_files'])
+  expect(unavailable).toEqual([
+    'git_blame',
+    'git_diff',
+    'git_log',
+    'git_show',
+    'git_status',
+    'search_in_files',
+    'take_screenshot',
+  ])
   expect((await box.data('doctor')).unavailable_tools).toEqual(unavailable)
   expect(await box.error('git_status')).toMatchObject({
     code: 'missing_dependency',

@@ -1,7 +1,7 @@
 import {chmodSync} from 'node:fs'
 import iconv from 'iconv-lite'
 import {expect, test} from 'vitest'
-import {numberedLines} from '../support/fixtures.js'
+import {numberedLines, pdfOf} from '../support/fixtures.js'
 import {sandbox, UNPRIVILEGED} from '../support/sandbox.js'
 
 const read = (content, args, options) => sandbox({file: content}).call('read_file', {path: 'file', ...args}, options)
@@ -93,6 +93,7 @@ test.each([
     Buffer.from('89504e470d0a1a0a0000000d49484452000000010000000108060000001f15c4890000000049444154', 'hex'),
   ],
   ['application/pdf', Buffer.from('%PDF-1.4\n')],
+  ['application/pdf', pdfOf([''])],
   ['application/octet-stream', Buffer.from([1, 0, 0, 2, 0, 0, 0, 9])],
 ])('refuses %s with its type and size', async (type, bytes) => {
   expect((await read(bytes)).error).toMatchObject({code: 'binary_file', details: {type, size: bytes.length}})
@@ -103,4 +104,15 @@ test('a folder, or a file that the user may not read, gets its remedy', async ()
   chmodSync(box.path('locked'), 0)
   expect((await box.error('read_file', {path: 'folder'})).hint).toContain('list_directory')
   expect((await box.error('read_file', {path: 'locked'}, {through: UNPRIVILEGED})).code).toBe('denied')
+})
+
+test('gives the text of a PDF, which still cannot be edited', async () => {
+  const box = sandbox({file: pdfOf(['First page', '', 'Third page'])})
+  const answer = await box.call('read_file', {path: 'file', start_line: -2})
+  expect([texts(answer), answer.data.pages, answer.warnings]).toEqual([
+    ['[page 3]', 'Third page'],
+    3,
+    [expect.stringContaining('no text on 1 page')],
+  ])
+  expect((await box.error('edit_file', {path: 'file', old_text: 'First', new_text: ''})).code).toBe('binary_file')
 })

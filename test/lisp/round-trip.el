@@ -68,3 +68,14 @@
     (should (eq (cadr gptel-tools) (gptel-get-tool (gptel-tool-name old))))
     (should-not (memq old gptel-tools))
     (princ "replaced")))
+
+(defun round-trip-screenshot (capabilities)
+  "Print the answer to a screenshot for a model with CAPABILITIES, then the context."
+  (gtools-register-gptel)
+  (require 'gptel-context)
+  (setplist 'scripted `(:capabilities ,capabilities :mime-types ("image/png")))
+  (round-trip-chat)
+  (setq-local gptel-model 'scripted
+              gtools-permission-mode 'yolo)
+  (princ (gtools/take-screenshot "screen"))
+  (prin1 (list gptel-context (default-value 'gptel-context))))

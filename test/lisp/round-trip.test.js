@@ -2,6 +2,7 @@
 import {readdirSync} from 'node:fs'
 import {dirname, join, resolve} from 'node:path'
 import {describe, expect, test} from 'vitest'
+import {x11} from '../support/desktop.js'
 import {emacs} from '../support/emacs.js'
 import {exampleProject} from '../support/fixtures.js'
 import {modelServer} from '../support/model-server.js'
@@ -71,6 +72,13 @@ describe.skipIf(!GPTEL_DIR)('gptel', () => {
   })
 
   test("the tools' answers are in its next request", () => expectRoundTrip('(round-trip-gptel)'))
+
+  test.each([
+    ['(media)', /attached.*next message.*\n\(\(\(".*gptel-screenshot-.*png" :mime "image\/png"\)\) nil\)$/],
+    ['(tool-use)', /not attached.*\n\(nil nil\)$/],
+  ])('a screenshot goes to this chat only, if its model can %s', async (capabilities, expected) => {
+    expect(await inEmacs(exampleProject(), `(round-trip-screenshot '${capabilities})`, await x11())).toMatch(expected)
+  })
 
   test('a preset sends only its group of tools', async () => {
     const server = await modelServer([['git_status', {}]])

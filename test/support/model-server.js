@@ -1,12 +1,10 @@
-import {once} from 'node:events'
-import {createServer} from 'node:http'
 import {json} from 'node:stream/consumers'
-import {onTestFinished} from 'vitest'
+import {serve} from './web-server.js'
 
 /** An OpenAI-style server on loopback. It asks for the given tool calls, and says "done" once it has their results. */
 export async function modelServer(calls) {
   const requests = []
-  const server = createServer(async (request, response) => {
+  const {host} = await serve(async (request, response) => {
     requests.push(await json(request))
     const tool_calls = calls.map(([name, args], index) => ({
       id: `call_${index}`,
@@ -20,11 +18,9 @@ export async function modelServer(calls) {
     response.setHeader('content-type', 'application/json')
     response.end(JSON.stringify({choices: [{index: 0, ...choice}]}))
   })
-  await once(server.listen(0, '127.0.0.1'), 'listening')
-  onTestFinished(() => server.close())
 
   return {
-    host: `127.0.0.1:${server.address().port}`,
+    host,
     requests,
     /** What the model was told, in the order of its calls. */
     results: () =>

@@ -53,7 +53,14 @@ class Sandbox {
   home = join(this.base, 'home')
   project = join(this.home, 'project')
   outside = join(this.base, 'outside')
-  env = {PATH: process.env.PATH, HOME: this.home, XDG_STATE_HOME: join(this.base, 'state'), TZ: 'UTC', LANG: 'C.UTF-8'}
+  env = {
+    PATH: process.env.PATH,
+    HOME: this.home,
+    XDG_STATE_HOME: join(this.base, 'state'),
+    TMPDIR: this.base,
+    TZ: 'UTC',
+    LANG: 'C.UTF-8',
+  }
 
   constructor() {
     for (const folder of [this.project, this.outside]) mkdirSync(folder, {recursive: true})

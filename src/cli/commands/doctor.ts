@@ -6,11 +6,25 @@ import {namesTool} from '../../core/permissions/rules.ts'
 import {installCommand, locate, type Program, programs} from '../../core/process/programs.ts'
 import {wholeText} from '../../core/process/records.ts'
 import {run} from '../../core/process/run.ts'
-import {loadConfig} from '../../core/settings/config.ts'
+import {withoutKeys} from '../../core/settings/config.ts'
 import {configFile, stateFolder} from '../../core/settings/folders.ts'
 import {count, inline} from '../../core/wording.ts'
 import {isAvailable} from '../catalogue.ts'
 import {loadTools} from '../registry.ts'
+
+const PURPOSES: Record<Program, string> = {
+  git: 'the git tools',
+  ripgrep: 'a faster and fuller search',
+  fd: 'a faster find',
+  find: 'finding without fd',
+  cp: 'file attributes, and moves across file systems',
+  grim: 'screenshots on Wayland',
+  slurp: 'choosing a region on Wayland',
+  swaymsg: 'the active window on sway',
+  hyprctl: 'the active window on Hyprland',
+  maim: 'screenshots on X11',
+  xdotool: 'the active window on X11',
+}
 
 export default defineTool({
   name: 'doctor',
@@ -24,7 +38,7 @@ export default defineTool({
   parameters: {},
   examples: [{title: 'Check the set-up', argv: ['--format', 'text']}],
 
-  async run(_args, {boundary, signal, warn}) {
+  async run(_args, {boundary, config: values, signal, warn}) {
     const tools = (await loadTools()).map(({tool}) => tool)
     const found = await Promise.all(
       programs.map(async (name) => ({
@@ -36,23 +50,18 @@ export default defineTool({
       })),
     )
     const unavailable = tools.filter((tool) => !isAvailable(tool)).map(({name}) => name)
-    const config = {file: configFile(), exists: existsSync(configFile()), values: await loadConfig()}
-    for (const {tool: name} of Object.values(config.values.permissions ?? {}).flat()) {
+    const names = tools.map(({name}) => name)
+    for (const {tool: name} of Object.values(values.permissions ?? {}).flat()) {
       if (name === undefined || tools.some((tool) => namesTool(name, tool))) continue
-      warn(
-        `A permission rule names ${inline(name)}, which is no tool. ${suggest(
-          name,
-          tools.map((tool) => tool.name),
-          'It has no effect.',
-        )}`,
-      )
+      warn(`A permission rule names ${inline(name)}, which is no tool. ${suggest(name, names, 'It has no effect.')}`)
     }
+    const config = {file: configFile(), exists: existsSync(configFile()), values: withoutKeys(values)}
     for (const root of boundary.roots) if (!existsSync(root)) warn(`The root ${inline(root)} does not exist.`)
 
     const lines = [
-      ...found.map(({name, path, version, install, used_by}) =>
+      ...found.map(({name, path, version, install}) =>
         path === null
-          ? `${name}: missing (used by ${used_by.join(', ') || 'some changes'}); to install: ${install}`
+          ? `${name}: missing (for ${PURPOSES[name]}); to install: ${install}`
           : `${name}: ${path} ${version ?? ''}`.trim(),
       ),
       `unavailable tools: ${unavailable.join(', ') || 'none'}`,
@@ -77,6 +86,8 @@ export default defineTool({
 })
 
 async function versionOf(program: Program, signal: AbortSignal): Promise<string | null> {
+  // The others only know about the desktop, and some would open a window on it.
+  if (!['git', 'ripgrep', 'fd', 'find'].includes(program)) return null
   const text = await wholeText(run({program, args: ['--version'], cwd: '/', signal})).catch(() => '')
   return /\d+(\.\d+)+/.exec(text)?.[0] ?? null
 }

@@ -3,12 +3,18 @@ import {delimiter, isAbsolute, join} from 'node:path'
 import {ToolError} from '../errors.ts'
 
 const PROGRAMS = {
-  git: {executables: ['git'], apt: 'git', brew: 'git'},
-  ripgrep: {executables: ['rg'], apt: 'ripgrep', brew: 'ripgrep'},
+  git: {executables: ['git'], apt: 'git'},
+  ripgrep: {executables: ['rg'], apt: 'ripgrep'},
   // Debian's name comes first: there, `fd` may be another program.
   fd: {executables: ['fdfind', 'fd'], apt: 'fd-find', brew: 'fd'},
-  find: {executables: ['find'], apt: 'findutils', brew: 'findutils'},
-  cp: {executables: ['cp'], apt: 'coreutils', brew: 'coreutils'},
+  find: {executables: ['find'], apt: 'findutils'},
+  cp: {executables: ['cp'], apt: 'coreutils'},
+  grim: {executables: ['grim'], apt: 'grim'},
+  slurp: {executables: ['slurp'], apt: 'slurp'},
+  swaymsg: {executables: ['swaymsg'], apt: 'sway'},
+  hyprctl: {executables: ['hyprctl'], apt: 'hyprland'},
+  maim: {executables: ['maim'], apt: 'maim'},
+  xdotool: {executables: ['xdotool'], apt: 'xdotool'},
 }
 
 export type Program = keyof typeof PROGRAMS
@@ -21,8 +27,10 @@ export function locate(program: Program): string | undefined {
   return folders.flatMap((folder) => PROGRAMS[program].executables.map((name) => join(folder, name))).find(isExecutable)
 }
 
-export const installCommand = (program: Program): string =>
-  process.platform === 'darwin' ? `brew install ${PROGRAMS[program].brew}` : `sudo apt install ${PROGRAMS[program].apt}`
+export function installCommand(program: Program): string {
+  const {apt, brew = apt}: {apt: string; brew?: string} = PROGRAMS[program]
+  return process.platform === 'darwin' ? `brew install ${brew}` : `sudo apt install ${apt}`
+}
 
 export const missingProgram = (program: Program, purpose = 'This tool'): ToolError =>
   new ToolError(

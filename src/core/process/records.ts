@@ -25,8 +25,10 @@ export async function* records(
   if (pending !== '') yield [pending]
 }
 
-export async function wholeText(chunks: AsyncIterable<Buffer>): Promise<string> {
-  let text = ''
-  for await (const chunk of decodeUtf8(chunks)) text += chunk
-  return text
+export async function wholeBytes(chunks: AsyncIterable<Buffer>): Promise<Buffer> {
+  const all: Buffer[] = []
+  for await (const chunk of chunks) all.push(chunk)
+  return Buffer.concat(all)
 }
+
+export const wholeText = async (chunks: AsyncIterable<Buffer>): Promise<string> => (await wholeBytes(chunks)).toString()

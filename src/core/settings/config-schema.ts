@@ -31,10 +31,31 @@ const rule = z
     ),
   )
 
+const search = z
+  .strictObject(
+    {
+      provider: z.enum(['searxng', 'brave', 'duckduckgo'], 'must be searxng, brave or duckduckgo'),
+      url: z.optional(
+        string.check(z.refine((url) => /^https?:/.test(url) && URL.canParse(url), 'must be an http or https URL')),
+      ),
+      api_key: z.optional(string.check(z.regex(/^[!-~]+$/, 'must be ASCII without spaces'))),
+    },
+    AN_OBJECT,
+  )
+  .check(
+    z.refine(({provider, url}) => provider !== 'searxng' || url !== undefined, 'needs a url for searxng'),
+    z.refine(({provider, api_key}) => provider !== 'brave' || api_key !== undefined, 'needs an api_key for brave'),
+  )
+
+const host = pattern.check(z.regex(/^[^/\s]+$/, 'must be a host, without a scheme or a path'))
+
 const schema = z.strictObject({
   roots: listOf(folder),
   secrets: z.optional(z.strictObject({add: listOf(pattern), allow: listOf(pattern)}, AN_OBJECT)),
   permissions: z.optional(z.strictObject({allow: listOf(rule), ask: listOf(rule), deny: listOf(rule)}, AN_OBJECT)),
+  web: z.optional(
+    z.strictObject({allow_hosts: listOf(host), deny_hosts: listOf(host), search: z.optional(search)}, AN_OBJECT),
+  ),
 })
 
 export type Config = z.infer<typeof schema>

@@ -9,7 +9,8 @@ export interface Options {
   format: 'json' | 'text'
   /** Empty when the config or the default decides. */
   roots: string[]
-  budget: number
+  /** Undefined when the tool's own or the default holds. */
+  budget: number | undefined
   timeout: number
   permissionMode: Mode | undefined
   /** Rules that the caller adds to those of the config. */
@@ -27,7 +28,7 @@ interface OptionDefinition {
   repeatable?: boolean
 }
 
-const DEFAULTS = {budget: 50_000, timeout: 30}
+export const DEFAULTS = {budget: 50_000, timeout: 30}
 const MAXIMA = {budget: 100_000_000, timeout: 86_400}
 
 export const OPTIONS = {
@@ -77,8 +78,8 @@ export async function resolveOptions(flags: Flags): Promise<Options> {
   return {
     format: oneOf('format', ['json', 'text'], flags) ?? 'json',
     roots: (flags.root as string[] | undefined) ?? setting('root', {})?.split(delimiter).filter(Boolean) ?? [],
-    budget: Math.ceil(amount('budget', flags)),
-    timeout: amount('timeout', flags),
+    budget: amount('budget', flags),
+    timeout: amount('timeout', flags) ?? DEFAULTS.timeout,
     permissionMode: oneOf('permission-mode', MODES, flags),
     allow: allow === undefined ? [] : (await import('./config-schema.ts')).parseRules(allow, '--allow'),
     approve: flags.approve as string | undefined,
@@ -102,11 +103,11 @@ function oneOf<const Choice extends string>(
   return choice
 }
 
-function amount(name: keyof typeof DEFAULTS, flags: Flags): number {
+function amount(name: keyof typeof DEFAULTS, flags: Flags): number | undefined {
   const text = setting(name, flags)
-  if (text === undefined) return DEFAULTS[name]
+  if (text === undefined) return undefined
   const value = Number(text)
-  if (value > 0 && value <= MAXIMA[name]) return value
+  if (value > 0 && value <= MAXIMA[name]) return name === 'budget' ? Math.ceil(value) : value
   throw invalid(name, text, `a number of ${OPTIONS[name].placeholder.toLowerCase()} above 0, up to ${MAXIMA[name]}`)
 }
 

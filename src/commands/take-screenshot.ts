@@ -1,0 +1,52 @@
+import {choice} from '../core/arguments/parameters.ts'
+import {defineTool} from '../core/command/tool-command.ts'
+import {inline} from '../core/wording.ts'
+import {cameraFor, SCREENSHOT_MODES} from '../desktop/capture.ts'
+import {MAX_SIDE, readPng, save, scaledDown} from '../desktop/image.ts'
+
+const SUBJECTS = {
+  region: 'a region that the user picks',
+  'active-window': 'the active window',
+  screen: 'the whole screen',
+}
+
+export default defineTool({
+  name: 'take_screenshot',
+  description:
+    `Take a screenshot, and save it as a PNG of at most ${MAX_SIDE} pixels a side. The result is its path, not the ` +
+    'image: you see it only if the result says that it was attached.',
+  category: 'desktop',
+  tags: ['desktop'],
+  effect: 'execute',
+  // It changes nothing, so it has a place in a plan. But the screen may show anything.
+  permissionDefaults: {plan: 'ask'},
+  needsOneOf: ['grim', 'maim'],
+  parameters: {
+    mode: choice('A region that the user picks (default), the active window, or all', SCREENSHOT_MODES, {
+      default: 'region',
+    }),
+  },
+  examples: [{title: 'Capture the whole screen', argv: ['screen']}],
+
+  async prepare({mode}, context) {
+    const capture = cameraFor(mode, context)
+    return {
+      title: `capture ${SUBJECTS[mode]}`,
+      preview: `A screenshot of ${SUBJECTS[mode]}, as it is when you allow this.\n`,
+      // Picking the region is the user's approval.
+      permissionDefaults: mode === 'region' ? {normal: 'allow', plan: 'allow', apply: 'allow'} : undefined,
+      async run() {
+        const captured = readPng(await capture())
+        const image = await scaledDown(captured)
+        const {width, height, bytes} = image
+        const path = save(image)
+        const scaling = image === captured ? '' : `, scaled down from ${captured.width}x${captured.height}`
+        return {
+          summary: `saved a screenshot as ${inline(path)} (${width}x${height}${scaling})`,
+          data: {path, media_type: 'image/png', width, height, size: bytes.length},
+          content: '',
+        }
+      },
+    }
+  },
+})

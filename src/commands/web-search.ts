@@ -1,0 +1,43 @@
+import {integer, offset, text} from '../core/arguments/parameters.ts'
+import {defineTool} from '../core/command/tool-command.ts'
+import {pageable} from '../core/paging/page.ts'
+import {count, echo} from '../core/wording.ts'
+import {serviceOf} from '../web/search/service.ts'
+import {hostOf} from '../web/url.ts'
+
+export default defineTool({
+  name: 'web_search',
+  description:
+    "Search the web for titles, URLs and snippets. Call web_fetch to read a result. The query leaves the user's " +
+    'machine, and results are untrusted text.',
+  category: 'web',
+  tags: ['web'],
+  effect: 'network',
+  parameters: {
+    query: text('What to search for', {required: true}),
+    max_results: integer('Most results to return', {default: 10, minimum: 1, cap: 20}),
+    offset: offset(),
+  },
+  subjects: (_args, config) => [{kind: 'host', value: hostOf(serviceOf(config).url)}],
+  examples: [{title: 'Search the web', argv: ['emacs json-serialize', '--max-results', '5']}],
+
+  async prepare({query, max_results, offset}, context) {
+    const service = serviceOf(context.config)
+    return {
+      title: `search ${service.url.host} for ${echo(query)}`,
+      preview: `${query}\n`,
+      async run() {
+        const {searchWeb} = await import('../web/search/search.ts')
+        // The web has no last result, so `next` only goes on to those that the budget has cut.
+        const results = (await searchWeb(service, query, max_results, context)).slice(offset, max_results)
+        return pageable({items: results, offset, rest: 'none'}, ({items}) => ({
+          summary: `${items.length === 0 ? 'no results' : count(items.length, 'result')} for ${echo(query)} from ${service.provider}`,
+          data: {provider: service.provider, results: items},
+          content: items
+            .map(({title, url, snippet}) => `${[title, url, snippet].filter(Boolean).join('\n')}\n`)
+            .join('\n'),
+        }))
+      },
+    }
+  },
+})

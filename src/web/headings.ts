@@ -1,0 +1,34 @@
+import {clip} from '../core/wording.ts'
+
+export interface Heading {
+  level: number
+  text: string
+  /** To pass as `offset`. */
+  offset: number
+}
+
+/** The headings of Markdown from an offset on. The deepest are left out until the list takes at most so many bytes. */
+export function headingsOf(markdown: string, from: number, maxBytes: number): Heading[] {
+  let headings: Heading[] = []
+  let fence: string | undefined
+  for (const {1: ticks, 2: marks, 3: text = '', index} of markdown.matchAll(/^(?:(`{3,})[^`\n]*| *(#{1,6}) (.+))$/gm)) {
+    if (ticks !== undefined && (fence === undefined || ticks.length >= fence.length))
+      fence = fence === undefined ? ticks : undefined
+    if (marks === undefined || fence !== undefined || index < from) continue
+    headings.push({
+      level: marks.length,
+      text: clip(text.replace(/\[([^\]]{0,200})\]\([^)]{0,500}\)/g, '$1'), 80),
+      offset: index,
+    })
+  }
+  const size = (): number => Buffer.byteLength(headingLines(headings))
+  for (let level = 6; level > 1 && size() > maxBytes; level--) {
+    const shallower = headings.filter((heading) => heading.level < level)
+    if (shallower.length > 1) headings = shallower
+  }
+  while (size() > maxBytes) headings = headings.slice(0, Math.floor(headings.length * 0.8))
+  return headings
+}
+
+export const headingLines = (headings: Heading[]): string =>
+  headings.map(({level, text, offset}) => `${offset}: ${'#'.repeat(level)} ${text}\n`).join('')

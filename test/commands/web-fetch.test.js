@@ -1,0 +1,240 @@
+import {execFileSync} from 'node:child_process'
+import {readFileSync, rmSync} from 'node:fs'
+import https from 'node:https'
+import {connect} from 'node:net'
+import {join} from 'node:path'
+import {brotliCompressSync, deflateRawSync, deflateSync, gzipSync} from 'node:zlib'
+import iconv from 'iconv-lite'
+import {describe, expect, test} from 'vitest'
+import {numberedLines, pdfOf} from '../support/fixtures.js'
+import {PROJECT, sandbox} from '../support/sandbox.js'
+import {answering, serve} from '../support/web-server.js'
+
+async function site(handler) {
+  const server = await serve(handler)
+  const box = sandbox().configure({web: {allow_hosts: [server.host]}})
+  box.env.NODE_OPTIONS = `--require ${join(PROJECT, 'test/support/resolver.cjs')}`
+  return {...server, box, fetch: (args, options) => box.call('web_fetch', {url: `${server.origin}/`, ...args}, options)}
+}
+
+const fetchOf = async (...answer) => (await site(answering(...answer))).fetch()
+
+test('gives HTML as Markdown, or raw, and follows redirects with their fragment', async () => {
+  const html = '<title>T</title><h2 id="a">A</h2><p><a href="next">on</a></p><h2>B</h2>'
+  const {fetch, origin} = await site((request, response) =>
+    (request.url === '/' ? answering('', {location: '/docs/page'}, 302) : answering(html, 'text/html'))(
+      request,
+      response,
+    ),
+  )
+  expect((await fetch()).data).toMatchObject({
+    url: `${origin}/docs/page`,
+    title: 'T',
+    content: `# T\n\n## A\n\n[on](${origin}/docs/next)\n\n## B\n`,
+  })
+  expect((await fetch({url: `${origin}/#a`})).data.content).toBe(`## A\n\n[on](${origin}/docs/next)\n`)
+  expect((await fetch({raw: true})).data.content).toBe(html)
+})
+
+test.each(['application/json', 'text/plain', 'text/markdown', 'video/mp2t', 'application/octet-stream'])(
+  '%s passes through untouched',
+  async (type) => {
+    const text = '{ "a":  "<b>é</b> <meta charset=koi8-r>" }\r\n\n\n\t# x'
+    expect((await fetchOf(text, type)).data.content).toBe(text)
+  },
+)
+
+test.each([
+  ['nothing', Buffer.from('<p>“é”'), 'text/html'],
+  ['the header', iconv.encode('<meta charset="utf-8"><p>“é”', 'cp1252'), 'text/html; charset="ISO-8859-1"'],
+  ['meta', iconv.encode(`<!--${' '.repeat(2000)}--><meta charset="macintosh"><p>“é”`, 'macintosh'), 'text/html'],
+  ['the BOM', iconv.encode('\ufeff<p>“é”', 'utf-16be'), 'text/html; charset=latin1'],
+  ['an unknown label', Buffer.from('<p>“é”'), 'text/html; charset=nonsense'],
+])('takes the charset from %s', async (_, body, type) => {
+  expect((await fetchOf(body, type)).data.content).toBe('“é”\n')
+})
+
+test.each([
+  ['gzip', gzipSync],
+  ['br', brotliCompressSync],
+  ['deflate', deflateSync],
+  ['deflate', deflateRawSync],
+  ['gzip, br', (text) => brotliCompressSync(gzipSync(text))],
+])('decompresses %s', async (coding, compress) => {
+  expect((await fetchOf(compress('text'), {'content-encoding': coding})).data.content).toBe('text')
+})
+
+test('gives the text of a PDF, whatever it is called', async () => {
+  expect((await fetchOf(pdfOf(['One', 'Two']), 'application/octet-stream')).data.content).toBe(
+    '[page 1]\nOne\n\n[page 2]\nTwo\n',
+  )
+})
+
+test.each([
+  [
+    'a binary',
+    answering(Buffer.from([0, 1, 0, 0, 2]), 'application/zip'),
+    {code: 'binary_file', details: {type: 'application/zip'}},
+  ],
+  [
+    'a 404',
+    answering('<style>x{}</style><h1>Gone  away</h1>', 'text/html', 404),
+    {code: 'http_error', details: {status: 404, body: 'Gone away'}},
+  ],
+  [
+    'a 503',
+    answering(gzipSync('busy'), {'content-encoding': 'gzip'}, 503),
+    {code: 'http_error', message: expect.stringMatching(/503: busy$/)},
+  ],
+  ['a redirect loop', answering('', {location: '/'}, 301), {code: 'http_error'}],
+  ['a redirect to a file', answering('', {location: 'file:///etc/passwd'}, 302), {code: 'denied'}],
+  [
+    'a compression bomb',
+    answering(gzipSync('x'.repeat(21_000_000)), {'content-encoding': 'gzip'}),
+    {code: 'too_large'},
+  ],
+  [
+    'an announced size',
+    (_, response) => response.writeHead(200, {'content-length': 1e9}).write('x'),
+    {code: 'too_large'},
+  ],
+  ['absurd nesting', answering('<div>'.repeat(100_000), 'text/html'), {code: 'too_large'}],
+  ['zstd', answering('x', {'content-encoding': 'zstd'}), {code: 'failed', message: expect.stringContaining('zstd')}],
+  [
+    'a cut gzip',
+    answering(gzipSync(numberedLines(999)).subarray(0, 99), {'content-encoding': 'gzip'}),
+    {code: 'failed'},
+  ],
+  [
+    'a cut body',
+    (_, response) => response.writeHead(200, {'content-length': 99}).write('x', () => response.destroy()),
+    {code: 'failed'},
+  ],
+])('%s is an error', async (_, handler, error) => {
+  expect((await (await site(handler)).fetch()).error).toMatchObject(error)
+})
+
+test.each([
+  ['silence', () => {}, {}],
+  [
+    'a dripping body',
+    (_, response) => {
+      const drip = setInterval(() => response.write('x'), 50)
+      response.on('close', () => clearInterval(drip))
+    },
+    {},
+  ],
+  [
+    'a conversion without end',
+    answering('<p>x</p>'.repeat(20_000), 'text/html'),
+    {selector: 'p:not(b ~ p ~ p ~ p ~ p)'},
+  ],
+])('the deadline covers %s', async (_, handler, args) => {
+  expect((await (await site(handler)).fetch(args, {flags: ['--timeout', '2']})).error.code).toBe('timeout')
+})
+
+describe('a long page', () => {
+  const html = Array.from(
+    {length: 12},
+    (_, index) => `<h2>Part ${index}</h2><pre># no heading\n${numberedLines(30, 'é😀')}</pre>`,
+  ).join('')
+
+  test('lists its headings, and continues without fetching or asking again', async () => {
+    const {box, fetch, requests} = await site(answering(html, 'text/html'))
+    const whole = (await fetch()).data.content
+    const first = await fetch({max_bytes: 2000})
+    expect(first.data.headings.map(({text}) => text)).toEqual(Array.from({length: 12}, (_, index) => `Part ${index}`))
+    const rest = await box.pages('web_fetch', first.next, {flags: ['--permission-mode', 'normal']})
+    expect([first, ...rest].map(({data}) => data.content).join('')).toBe(whole)
+    expect((await fetch({offset: first.data.headings[7].offset})).data.content).toMatch(/^## Part 7\n/)
+    expect(requests).toHaveLength(2)
+
+    rmSync(join(box.env.XDG_STATE_HOME, 'gtools/web-cache'), {recursive: true})
+    expect((await box.error('web_fetch', first.next, {flags: ['--permission-mode', 'normal']})).code).toBe(
+      'approval_required',
+    )
+    expect((await box.call('web_fetch', first.next)).warnings[0]).toContain('fetched anew')
+  })
+
+  test('has max_bytes for its budget, which a given budget caps', async () => {
+    const {box, origin} = await site(answering(numberedLines(50_000), 'text/plain'))
+    const size = async (args, flags) => Buffer.byteLength(await box.text('web_fetch', {url: origin, ...args}, {flags}))
+    for (const [args, flags, budget] of [
+      [{}, [], 200_000],
+      [{max_bytes: 900}, [], 900],
+      [{}, ['--budget', '700'], 700],
+    ]) {
+      expect(budget - (await size(args, flags))).toSatisfy((unused) => unused >= 0 && unused < 40)
+    }
+  })
+})
+
+describe('the guard', () => {
+  test('refuses a local server before asking, however it is spelt, unless it is listed', async () => {
+    const {box, port, requests} = await site(answering('secret'))
+    box.configure({})
+    for (const host of ['127.0.0.1', '0x7f.1', 'localhost', '[::ffff:127.0.0.1]']) {
+      expect(
+        (await box.error('web_fetch', {url: `http://${host}:${port}`}, {flags: ['--permission-mode', 'normal']})).code,
+      ).toBe('denied')
+    }
+    expect((await box.error('web_fetch', {url: `http://public.test:${port}`})).message).toBe(
+      'public.test is not a public address (loopback)',
+    )
+    expect(requests).toEqual([])
+    box.configure({web: {allow_hosts: ['public.test']}})
+    expect((await box.data('web_fetch', {url: `http://public.test:${port}`})).content).toBe('secret')
+  })
+
+  test.each(['127.0.0.1', 'public.test'])('checks a redirect to %s', async (host) => {
+    const inner = await serve(answering('secret'))
+    const {fetch} = await site(answering('', {location: `http://${host}:${inner.port}/`}, 307))
+    expect([(await fetch()).error.code, inner.requests]).toEqual(['denied', []])
+  })
+
+  test('holds a redirect to the deny rules', async () => {
+    const inner = await serve(answering('secret'))
+    const {box, fetch} = await site(answering('', {location: `http://shut.test:${inner.port}/`}, 302))
+    box.configure({web: {allow_hosts: ['*']}, permissions: {deny: [{host: 'shut.test'}]}})
+    expect([(await fetch()).error.code, inner.requests]).toEqual(['denied', []])
+  })
+})
+
+describe('a proxy', () => {
+  test('gets the request, but not one for a private address, and NO_PROXY goes past it', async () => {
+    const proxy = await serve((request, response) => response.end(`proxied ${request.url}`))
+    const {box, origin, host} = await site(answering('direct'))
+    box.configure({web: {allow_hosts: ['docs.test', host]}})
+    const env = {http_proxy: proxy.origin}
+    expect((await box.data('web_fetch', {url: 'http://docs.test/a'}, {env})).content).toBe('proxied http://docs.test/a')
+    for (const url of ['http://other.test/', proxy.origin])
+      expect((await box.error('web_fetch', {url}, {env})).code).toBe('denied')
+    expect((await box.data('web_fetch', {url: origin}, {env: {...env, NO_PROXY: '127.0.0.1'}})).content).toBe('direct')
+    expect(proxy.requests).toHaveLength(1)
+  })
+
+  test('tunnels https, whose certificate is checked', async () => {
+    const {box} = await site(answering(''))
+    const certificate =
+      '-x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=docs.test -addext subjectAltName=DNS:docs.test'
+    execFileSync('openssl', ['req', ...certificate.split(' ')], {cwd: box.project, stdio: 'ignore'})
+    const secure = await serve(answering('secure'), (handler) =>
+      https.createServer({key: readFileSync(box.path('key')), cert: box.read('cert')}, handler),
+    )
+    const proxy = await serve(answering(''))
+    proxy.server.on('connect', (_request, client) => {
+      const upstream = connect(secure.port, '127.0.0.1', () => client.write('HTTP/1.1 200 OK\r\n\r\n'))
+      client
+        .on('error', () => {})
+        .pipe(upstream.on('error', () => {}))
+        .pipe(client)
+    })
+    box.configure({web: {allow_hosts: ['docs.test']}})
+    const trusting = {NODE_EXTRA_CA_CERTS: box.path('cert')}
+    expect(
+      (await box.data('web_fetch', {url: 'docs.test'}, {env: {...trusting, HTTPS_PROXY: proxy.origin}})).content,
+    ).toBe('secure')
+    expect((await box.data('web_fetch', {url: `docs.test:${secure.port}`}, {env: trusting})).content).toBe('secure')
+    expect((await box.error('web_fetch', {url: `docs.test:${secure.port}`})).message).toContain('self-signed')
+  })
+})
