@@ -16,7 +16,7 @@ export const mediaTypeOf = ({header}: Response): string =>
   header('content-type')?.split(';')[0]?.trim().toLowerCase() ?? ''
 
 /** Decompressed, in pieces as it arrives. */
-export async function* chunksOf(response: Response, {signal}: Context): AsyncGenerator<Buffer> {
+async function* chunksOf(response: Response, {signal}: Context): AsyncGenerator<Buffer> {
   try {
     const codings =
       response

@@ -12,7 +12,7 @@ export interface HostLists {
 const GLOBAL_IPV6 = ipaddr.parseCIDR('2000::/3')
 
 /** What an address is, such as `loopback` or `private`, unless it is a public one. */
-export function specialRange(text: string): string | undefined {
+function specialRange(text: string): string | undefined {
   const address = ipaddr.process(text)
   const range = address.range()
   // On an IPv6-only network, this is how every IPv4 host is reached.

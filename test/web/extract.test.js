@@ -68,6 +68,7 @@ describe('extraction', () => {
     const related = '<div class="promo-widget"><p><a href="/x">Ten other stories</a></p></div>'
     const {part, content} = await convert(
       `<html><body><div>${related}<article><p>${PROSE}</p><p>${PROSE}</p></article></div></body></html>`,
+      {url: 'https://example.org/news/1'},
     )
     expect([part, content]).toEqual(['article', `${PROSE}\n\n${PROSE}\n`])
   })

@@ -24,7 +24,7 @@ export const digestAt = (path: string): string | null => {
   return entry.isFile() ? digestOf(readFileSync(path)) : 'not a file'
 }
 
-export const changedMeanwhile = (path: string): ToolError =>
+const changedMeanwhile = (path: string): ToolError =>
   new ToolError(
     'conflict',
     `${inline(path)} was changed by another program meanwhile`,

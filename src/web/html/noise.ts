@@ -44,7 +44,7 @@ export function removeNoise(node: ParentNode, alsoFurniture: boolean, isInConten
   })
 }
 
-export const isContent = ({name, attribs}: Element): boolean =>
+const isContent = ({name, attribs}: Element): boolean =>
   name === 'main' || name === 'article' || name === 'section' || attribs.role === 'main'
 
 /** `head` is spared when its end tag is missing, for it then holds the page. */

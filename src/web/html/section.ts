@@ -1,6 +1,30 @@
 import type {CheerioAPI} from 'cheerio/slim'
 import {type AnyNode, type Element, hasChildren, isTag} from 'domhandler'
+import {ToolError} from '../../core/errors.ts'
+import {clip, echo} from '../../core/wording.ts'
 import {headingLevel, textLength, textOf} from './dom.ts'
+
+/** Each element that a CSS selector picks, unless it lies in another. */
+export function selected($: CheerioAPI, selector: string): AnyNode[] {
+  let found: AnyNode[]
+  try {
+    found = $.root().find(selector).toArray()
+  } catch (error) {
+    throw new ToolError(
+      'invalid_input',
+      `The selector is not CSS: ${(error as Error).message}`,
+      'Write one such as #usage or div.content.',
+    )
+  }
+  const all = new Set(found)
+  const isInner = (node: AnyNode): boolean => node.parent !== null && (all.has(node.parent) || isInner(node.parent))
+  if (found.length > 0) return found.filter((node) => !isInner(node))
+  const ids = $('[id]:is(h1, h2, h3, section, main, article)')
+    .toArray()
+    .map(({attribs}) => `#${attribs.id}`)
+  const hint = ids.length > 0 ? `The page has: ${clip(ids.join(' '), 500)}` : 'Leave it out to read the page.'
+  throw new ToolError('no_match', `Nothing on the page fits ${echo(selector)}`, hint)
+}
 
 /** What a reader who follows `#fragment` has come for. Undefined if the page has no such anchor. */
 export function sectionAt($: CheerioAPI, fragment: string): AnyNode[] | undefined {
