@@ -17,9 +17,14 @@ const MANUALS = [
   ['git-doc', '/usr/share/doc/git-doc', '#content'],
   ['postgresql-doc-15', '/usr/share/doc/postgresql-doc-15/html', 'body', '.navheader, .navfooter'],
   ['r-doc-html', '/usr/share/R/doc/manual', 'body', 'div.header, .nav-panel'],
-  ['rust-doc', '/usr/share/doc/rust-doc/html/std/collections', '#main-content', 'button'],
+  [
+    'rust-doc',
+    '/usr/share/doc/rust-doc/html/std/collections',
+    '#main-content',
+    'button, .srclink, .test-arrow, .notable-traits',
+  ],
   ['rust-doc', '/usr/share/doc/rust-doc/html/book', 'main'],
-  ['sqlite3-doc', '/usr/share/doc/sqlite3', 'body', '.nosearch, svg, button'],
+  ['sqlite3-doc', '/usr/share/doc/sqlite3', 'body', '.nosearch, svg'],
   ['debian-reference-en', '/usr/share/debian-reference', 'body', '.navheader, .navfooter'],
 ]
 
@@ -106,6 +111,13 @@ async function completeness([name, path, content, navigation = 'nav'], convert) 
     const html = readFileSync(file, 'utf8')
     const markdown = await convert(html)
     const words = wordsOf(withoutTargets(markdown)).join('')
+    let position = 0
+    // Blocks mostly come in order, so the search starts at the last one.
+    const has = (text) => {
+      const found = words.indexOf(text, position)
+      position = found === -1 || text.length < 40 ? position : found
+      return found !== -1 || words.includes(text)
+    }
     const main = parse(html).querySelector(content)
     for (const element of main?.querySelectorAll(`${navigation}, script, style`) ?? []) element.remove()
     for (const element of main?.querySelectorAll('br') ?? []) element.replaceWith('\n')
@@ -114,9 +126,7 @@ async function completeness([name, path, content, navigation = 'nav'], convert) 
       if (element.tagName !== 'PRE' && element.querySelector('pre, p, ul, ol, table')) continue
       const {textContent: text} = element
       const isKept =
-        element.tagName === 'PRE'
-          ? markdown.includes(text.replace(/^\n+|\s+$/g, ''))
-          : words.includes(wordsOf(text).join(''))
+        element.tagName === 'PRE' ? markdown.includes(text.replace(/^\n+|\s+$/g, '')) : has(wordsOf(text).join(''))
       blocks++
       if (!isKept && lost++ < 3)
         console.log(`    lost in ${file}: <${element.tagName}> ${JSON.stringify(text.slice(0, 80))}`)

@@ -6,7 +6,7 @@ import type {Pageable} from '../core/tool.ts'
 import {byteSize, clip, head} from '../core/wording.ts'
 import {recall, remember} from '../web/cache.ts'
 import type {WebPage} from '../web/fetch.ts'
-import {headingLines, headingsOf} from '../web/headings.ts'
+import {headingLines, headingsOf, pagesOf} from '../web/headings.ts'
 import {hostOf, parseUrl} from '../web/url.ts'
 
 export default defineTool({
@@ -58,8 +58,8 @@ export default defineTool({
 function pageOfContent({content: whole, ...about}: WebPage, offset: number, budget: number): Pageable {
   const ahead = head(whole.slice(offset), budget + 2)
   const isWhole = offset + ahead.length >= whole.length
-  const isMarkdown = about.part !== 'body' || about.content_type === 'text/markdown' || about.url.endsWith('.md')
-  const outline = isMarkdown ? headingsOf(whole, offset, budget / 5) : []
+  const isStructured = about.part !== 'body' || about.content_type === 'text/markdown' || about.url.endsWith('.md')
+  const outline = (about.part === 'PDF text' ? pagesOf : headingsOf)(isStructured ? whole : '', offset, budget / 5)
   const size = Buffer.byteLength(whole)
 
   return pageable(

@@ -5,6 +5,8 @@ import {count, echo} from '../core/wording.ts'
 import {serviceOf} from '../web/search/service.ts'
 import {hostOf} from '../web/url.ts'
 
+const MAX_RESULTS = 20
+
 export default defineTool({
   name: 'web_search',
   description:
@@ -15,7 +17,7 @@ export default defineTool({
   effect: 'network',
   parameters: {
     query: text('What to search for', {required: true}),
-    max_results: integer('Most results to return', {default: 10, minimum: 1, cap: 20}),
+    max_results: integer('Most results to return', {default: 10, minimum: 1, cap: MAX_RESULTS}),
     offset: offset(),
   },
   subjects: (_args, config) => [{kind: 'host', value: hostOf(serviceOf(config).url)}],
@@ -29,9 +31,12 @@ export default defineTool({
       async run() {
         const {searchWeb} = await import('../web/search/search.ts')
         // The web has no last result, so `next` only goes on to those that the budget has cut.
-        const results = (await searchWeb(service, query, max_results, context)).slice(offset, max_results)
+        const all = await searchWeb(service, query, Math.min(offset + max_results, MAX_RESULTS), context)
+        const results = all.slice(offset, offset + max_results)
+        const nothing =
+          all.length === 0 ? 'no results' : `nothing at offset ${offset} of the ${count(all.length, 'result')}`
         return pageable({items: results, offset, rest: 'none'}, ({items}) => ({
-          summary: `${items.length === 0 ? 'no results' : count(items.length, 'result')} for ${echo(query)} from ${service.provider}`,
+          summary: `${items.length === 0 ? nothing : count(items.length, 'result')} for ${echo(query)} from ${service.provider}`,
           data: {provider: service.provider, results: items},
           content: items
             .map(({title, url, snippet}) => `${[title, url, snippet].filter(Boolean).join('\n')}\n`)

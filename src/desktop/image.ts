@@ -59,7 +59,8 @@ export function save({bytes}: Image): string {
       writeFileSync(path, bytes, {flag: 'wx', mode: 0o600})
       return path
     } catch (error) {
-      if (systemCode(error) !== 'EEXIST') throw error
+      if (systemCode(error) === 'EEXIST') continue
+      throw new ToolError('failed', `The screenshot could not be saved: ${(error as Error).message}`, 'Tell the user.')
     }
   }
 }

@@ -23,7 +23,7 @@ async function* chunksOf(response: Response, {signal}: Context): AsyncGenerator<
         .header('content-encoding')
         ?.toLowerCase()
         .match(/[\w-]+/g) ?? []
-    const applied = codings.filter((coding) => coding !== 'identity' && coding !== 'utf-8')
+    const applied = codings.filter((coding) => !['identity', 'none', 'utf-8'].includes(coding))
     yield* applied.reduceRight<AsyncIterable<Buffer>>(decompressed, response.body)
   } catch (error) {
     signal.throwIfAborted()
@@ -105,7 +105,7 @@ export async function httpError(response: Response, context: Context, hidden: st
   }
   const isHtml = mediaTypeOf(response).includes('html')
   const whole = await decodeBody(bytes.subarray(0, 4 * META_REACH), response, {isHtml})
-  const text = isHtml ? whole.replace(/<(script|style)\b.*?(<\/\1>|$)|<[^<>]*>/gis, ' ') : whole
+  const text = isHtml ? whole.replace(/<(script|style|nav|header)\b.*?(<\/\1>|$)|<[^<>]*>/gis, ' ') : whole
   const body = clip(
     hidden
       .reduce((rest, secret) => rest.replaceAll(secret, '(hidden)'), text)

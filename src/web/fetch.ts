@@ -6,6 +6,7 @@ import {binaryFile} from '../text/source.ts'
 import {decodeBody, httpError, mediaTypeOf, readBody} from './body.ts'
 import type {Choice, Extracted} from './html/extract.ts'
 import {get} from './request.ts'
+import {fragmentOf} from './url.ts'
 
 const ACCEPT = 'text/html, application/xhtml+xml, text/*;q=0.9, application/json;q=0.9, */*;q=0.5'
 
@@ -25,7 +26,8 @@ export async function fetchPage(url: URL, choice: Choice & {raw: boolean}, conte
   const type = mediaTypeOf(response)
   const name = echo(response.url.href)
   const refuseIfBinary = async (start: Buffer): Promise<void> => {
-    const claimsText = /html/.test(type) || /charset="?utf-16/i.test(response.header('content-type') ?? '')
+    const claimsText =
+      /^\s*</.test(start.toString('latin1', 0, 99)) || /charset="?utf-16/i.test(response.header('content-type') ?? '')
     const isPicture = /^(image|audio|font)\/(?!svg)/.test(type)
     if (isPdf(start) || claimsText || evidentEncoding(start) || !(isPicture || looksBinary(start))) return
     throw await binaryFile(name, start, Number(response.header('content-length')) || null, type || undefined)
@@ -34,9 +36,9 @@ export async function fetchPage(url: URL, choice: Choice & {raw: boolean}, conte
   await refuseIfBinary(bytes)
 
   const about = {url: response.url.href, status: response.status, content_type: type}
-  const isHtml =
-    /^(text\/html|application\/xhtml\+xml)$/.test(type) ||
-    (type === '' && /^\W*<(!doctype html|html)/i.test(bytes.toString('latin1', 0, 200)))
+  const isHtml = readsAsHtml(type, bytes)
+  if (fragmentOf(url) !== '' && (!isHtml || choice.raw))
+    context.warn('A #fragment applies only to HTML that is not raw.')
   if (choice.selector !== undefined && (!isHtml || choice.raw))
     context.warn('selector applies only to HTML that is not raw.')
   if (isPdf(bytes))
@@ -45,4 +47,11 @@ export async function fetchPage(url: URL, choice: Choice & {raw: boolean}, conte
   if (!isHtml || choice.raw) return {...about, title: null, part: 'body', content: text}
   const {extract} = await import('./html/extract.ts')
   return {...about, ...(await extract(text, response.url, choice, context))}
+}
+
+/** Many servers call their JSON HTML, and some call their pages nothing. */
+function readsAsHtml(type: string, bytes: Buffer): boolean {
+  const start = bytes.toString('latin1', 0, 200)
+  if (type === '') return /^\W*<(!doctype html|html)/i.test(start)
+  return /^(text\/html|application\/xhtml\+xml)$/.test(type) && !/^\s*(\[\s*)?\{\s*"/.test(start)
 }

@@ -32,3 +32,12 @@ export function headingsOf(markdown: string, from: number, maxBytes: number): He
 
 export const headingLines = (headings: Heading[]): string =>
   headings.map(({level, text, offset}) => `${offset}: ${'#'.repeat(level)} ${text}\n`).join('')
+
+/** For a PDF, whose text has no headings: some of its pages, evenly spread. */
+export function pagesOf(text: string, from: number, maxBytes: number): Heading[] {
+  const pages = [...text.matchAll(/^\[(page \d+)\]$/gm)].filter(({index}) => index >= from)
+  const step = Math.ceil((pages.length * 24) / maxBytes)
+  return pages
+    .filter((_, number) => number % step === 0)
+    .map(({1: text = '', index}) => ({level: 1, text, offset: index}))
+}

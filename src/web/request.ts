@@ -116,6 +116,8 @@ const guardedLookup =
 export function connectionError({host}: URL, error: unknown): ToolError {
   if (error instanceof ToolError) return error
   const {message, code} = error as Error & {code?: string}
+  if (code === 'ERR_SSL_WRONG_VERSION_NUMBER')
+    return new ToolError('failed', `${host} does not speak https`, 'Start the URL with http://')
   const hint = code === 'ENOTFOUND' ? 'Check the spelling of the host.' : 'Try once more, or try another source.'
   return new ToolError('failed', `Could not fetch from ${host}: ${message || code}`, hint, {cause: code})
 }

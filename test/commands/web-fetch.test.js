@@ -36,7 +36,7 @@ test('gives HTML as Markdown, or raw, and follows redirects with their fragment'
   expect((await fetch({raw: true})).data.content).toBe(html)
 })
 
-test.each(['application/json', 'text/plain', 'text/markdown', 'video/mp2t', 'application/octet-stream'])(
+test.each(['application/json', 'text/plain', 'text/markdown', 'text/html', 'video/mp2t', 'application/octet-stream'])(
   '%s passes through untouched',
   async (type) => {
     const text = '{ "a":  "<b>é</b> <meta charset=koi8-r>" }\r\n\n\n\t# x'
@@ -64,6 +64,11 @@ test.each([
   expect((await fetchOf(compress('text'), {'content-encoding': coding})).data.content).toBe('text')
 })
 
+test('a cut PDF lists its pages', async () => {
+  const {fetch} = await site(answering(pdfOf(Array(40).fill('# not a heading')), 'application/pdf'))
+  expect((await fetch({max_bytes: 800})).data.headings[0]).toEqual({level: 1, text: 'page 1', offset: 0})
+})
+
 test('gives the text of a PDF, whatever it is called', async () => {
   expect((await fetchOf(pdfOf(['One', 'Two']), 'application/octet-stream')).data.content).toBe(
     '[page 1]\nOne\n\n[page 2]\nTwo\n',
@@ -86,6 +91,7 @@ test.each([
     answering(gzipSync('busy'), {'content-encoding': 'gzip'}, 503),
     {code: 'http_error', message: expect.stringMatching(/503: busy$/)},
   ],
+  ['a binary called HTML', answering(Buffer.from('\x7fELF\0\0\0'), 'text/html'), {code: 'binary_file'}],
   ['a redirect loop', answering('', {location: '/'}, 301), {code: 'http_error'}],
   ['a redirect to a file', answering('', {location: 'file:///etc/passwd'}, 302), {code: 'denied'}],
   [

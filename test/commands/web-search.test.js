@@ -43,6 +43,8 @@ test.each([
 ])('%s gives title, URL and snippet', async (provider, handler, path) => {
   const {search, requests} = await service(provider, handler)
   expect((await search({max_results: 2})).data).toEqual({provider, results: [RESULT, RESULT]})
+  expect((await search({offset: 2})).data.results).toEqual([RESULT])
+  expect((await search({offset: 9})).summary).toMatch(/^nothing at offset 9 of the 3 results/)
   expect([requests[0].url, requests[0].headers['x-subscription-token']]).toEqual([
     path,
     provider === 'brave' ? KEY : undefined,

@@ -39,7 +39,35 @@ test.each([
     'Sizes\n\n| a |  | b |\n|---|---|---|\n| 1\\| | 2 x | 3 |\n|  | 4 | 5 |\n',
   ],
   ['<table><tr><td class="linenos"><pre>1</pre></td><td><pre>code</pre></td></tr></table>', '```\ncode\n```\n'],
-])('%s', async (html, markdown) => {
+  [
+    '<dl><dt>print(<em>*objects</em>, <em>sep</em>)</dt></dl><p><em><span>class </span></em>list',
+    'print(*objects, sep)\n\n*class* list\n',
+  ],
+  ['<pre><span class="line"><i class="ln">1</i>a=1</span><span class="line">b=2</span></pre>', '```\na=1\nb=2\n```\n'],
+  ['<code style="white-space:pre">if a:\n  b</code>', '```\nif a:\n  b\n```\n'],
+  ['<ol><li><pre>a</pre><li>b</ol>', '1. \n```\na\n```\n\n 2. b\n'],
+  [
+    '<p>Click <button>Save</button>, or use <a href="/ops#hash">#</a>',
+    'Click Save, or use [#](https://example.org/ops#hash)\n',
+  ],
+  [
+    '<a href="/card"><h3>Card</h3></a><code><a href="/T">T</a></code>',
+    '### Card\n\nhttps://example.org/card\n\n[`T`](https://example.org/T)\n',
+  ],
+  [
+    '<svg aria-label="yes"></svg> <svg><text>DROP</text><text>TABLE</text></svg> <input type="checkbox" disabled checked>',
+    'yes [diagram: DROP TABLE] [x]\n',
+  ],
+  [
+    '<math><semantics><mi>x</mi><annotation>x^2</annotation></semantics></math><span class="katex-html">x2</span> 2<sup>n+1</sup>',
+    '$x^2$ 2^(n+1)\n',
+  ],
+  [
+    '<table><tr><th>Name<th>Use</tr><form><tr><td>a<td><pre>x</pre></tr></form></table>',
+    '---\n\nName: a\n\nUse:\n```\nx\n```\n',
+  ],
+  [`${'<a name="x"><font>'.repeat(600)}old`, 'old\n'],
+])('converts (%#)', async (html, markdown) => {
   expect((await convert(html)).content).toBe(markdown)
 })
 
@@ -73,6 +101,18 @@ describe('extraction', () => {
     expect([part, content]).toEqual(['article', `${PROSE}\n\n${PROSE}\n`])
   })
 
+  test('keeps all of a manual without code, though it calls itself an article', async () => {
+    const page = `<html><body><main><article><p>${PROSE}</p><aside>KEPT</aside><h2 id="comments">KEPT</h2>
+      <div id="cookie-consent">KEPT</div><div class="admonition related"><a href="/a">KEPT</a></div>
+      <section id="request-headers"><table><tr><th>KEPT<th>KEPT</table></section></article></main></body></html>`
+    expect((await convert(page, {url: 'https://example.org/'})).content.match(/KEPT/g)).toHaveLength(6)
+  })
+
+  test('says where a page without text leads', async () => {
+    const {warnings} = await convert('<meta http-equiv="Refresh" content="0; URL=new.html">')
+    expect(warnings).toEqual(['The page leads on to https://example.org/docs/new.html'])
+  })
+
   test('falls back to the whole page when it finds little, and says so', async () => {
     expect(await convert(`<main>Loading</main><div><p>${PROSE}</p></div>`)).toMatchObject({
       part: 'whole page',
@@ -89,7 +129,8 @@ describe('a section', () => {
     <a name="anchored"></a><h2>B</h2><p>b</p>
     <div class="heading"><h2><span id="wrappé">C</span></h2></div><p>c</p>
     <section id="boxed"><span id="label"></span><h2>D</h2><p>d</p></section>
-    <dl><dt id="term">f()</dt><dt>g()</dt><dd>both</dd><dt>h()</dt><dd>other</dd></dl><nav>N</nav>`
+    <dl><dt id="term">f()</dt><dt>g()</dt><dd>both</dd><dt>h()</dt><dd>other</dd></dl><nav>N</nav>
+    <a name="pragma"></a><span>PRAGMA x</span><p>does x</p><a name="next"></a><p>In <b id="word">this</b> one</p><pre>a <b id="token">b</b></pre>`
 
   test.each([
     ['plain', '## A\n\na\n\n### A1\n\na1\n'],
@@ -97,6 +138,9 @@ describe('a section', () => {
     ['wrappé', '## C\n\nc\n'],
     ['boxed', '## D\n\nd\n'],
     ['label', '## D\n\nd\n'],
+    ['pragma', 'PRAGMA x\n\ndoes x\n'],
+    ['word', 'In **this** one\n'],
+    ['token', '```\na b\n```\n'],
     ['term', 'f()\ng()\n  both\n'],
   ])('is picked by #%s', async (fragment, markdown) => {
     expect((await convert(page, {url: `https://example.org/#${fragment}`})).content).toBe(markdown)

@@ -21,7 +21,9 @@ class ShallowHandler extends DomHandler {
 /** NUL goes, as in a browser, which leaves it free to serve as a marker. */
 export function parseHtml(html: string): Document {
   const handler = new ShallowHandler()
-  new Parser(handler, {recognizeSelfClosing: true}).end(html.replace(/\r\n?/g, '\n').replaceAll('\0', ''))
+  // Old pages leave these open by the hundred, and they only nest what follows.
+  const closed = html.replace(/<\/?font\b[^<>]*>/gi, '').replace(/<a name=("[^"<>]*"|[\w.-]+)>/gi, '<a name=$1 />')
+  new Parser(handler, {recognizeSelfClosing: true}).end(closed.replace(/\r\n?/g, '\n').replaceAll('\0', ''))
   return handler.root
 }
 
@@ -35,6 +37,13 @@ export const textLength = (node: AnyNode): number => textOf(node).replace(/\s+/g
 
 export const holds = (node: AnyNode, test: (element: Element) => boolean): boolean =>
   hasChildren(node) && node.children.some((child) => isTag(child) && (test(child) || holds(child, test)))
+
+export const isWithin = ({parent}: AnyNode, ...names: string[]): boolean =>
+  parent !== null && ((isTag(parent) && names.includes(parent.name)) || isWithin(parent, ...names))
+
+export const isBlock = ({name}: Element): boolean => /^(p|div|pre|ul|ol|dl|table|blockquote|h[1-6])$/.test(name)
+
+export const childTags = (element: Element): Element[] => element.children.filter(isTag)
 
 /** 1 to 6, or 0 for what is no heading. */
 export const headingLevel = (node: AnyNode): number =>

@@ -1,10 +1,10 @@
 import {type CheerioAPI, load} from 'cheerio/slim'
 import {type AnyNode, Document, isTag} from 'domhandler'
 import type {Context} from '../../core/tool.ts'
-import {echo} from '../../core/wording.ts'
+import {clip, echo} from '../../core/wording.ts'
 import {fragmentOf} from '../url.ts'
 import {parseHtml, textLength} from './dom.ts'
-import {isArticle, mainOf} from './layout.ts'
+import {isArticle, mainOf, targetsOf} from './layout.ts'
 import {toMarkdown} from './markdown.ts'
 import {removeNoise} from './noise.ts'
 import {sectionAt, selected} from './section.ts'
@@ -33,7 +33,7 @@ export async function extract(
   {compute, warn}: Pick<Context, 'compute' | 'warn'>,
 ): Promise<Extracted> {
   const $ = compute(() => load(parseHtml(html)))
-  const title = compute(() => $('title:not(svg title)').first().text().replace(/\s+/g, ' ').trim()) || null
+  const title = compute(() => clip($('title:not(svg title)').first().text().replace(/\s+/g, ' ').trim(), 300)) || null
   const base = URL.parse($('base[href]').attr('href') ?? '', url.href) ?? url
 
   let chosen = compute(() => askedFor($, url, choice, warn))
@@ -43,8 +43,10 @@ export async function extract(
     if (textLength(article) >= LITTLE.characters) chosen = ['article', textIn(article.children)]
   }
   return compute(() => {
-    const [part, nodes] = chosen ?? mainContent($, html, warn)
+    const [part, nodes] = chosen ?? mainContent($, html, base, warn)
     const content = toMarkdown($.html(nodes), base)
+    if (content === '' && part === 'section')
+      warn('That part of the page has no text to show. Set raw to read the source.')
     const needsTitle = title !== null && part !== 'section' && !/^# /m.test(content.slice(0, 500))
     return {title, part, content: needsTitle ? `# ${title}\n\n${content}` : content}
   })
@@ -63,19 +65,17 @@ function askedFor($: CheerioAPI, url: URL, {selector, fullPage}: Choice, warn: C
   return undefined
 }
 
-function mainContent($: CheerioAPI, html: string, warn: Context['warn']): Selection {
+function mainContent($: CheerioAPI, html: string, base: URL, warn: Context['warn']): Selection {
   const root = $.root()[0] as Document
   const pageLength = textLength(root)
+  const targets = pageLength < LITTLE.characters ? targetsOf($, base) : []
+  if (targets.length > 0) warn(`The page leads on to ${clip(targets.join(' and '), 600)}`)
   const main = mainOf($) ?? root
   removeNoise(main, true, main !== root)
   const length = textLength(main)
   if (length >= LITTLE.characters || length > pageLength * LITTLE.share) return ['main content', main.children]
-  const isBlank = pageLength < LITTLE.characters
-  warn(
-    isBlank
-      ? 'The page has almost no text. It may need JavaScript, which is not run.'
-      : 'Little main content was found, so this is the whole page.',
-  )
+  if (pageLength >= LITTLE.characters) warn('Little main content was found, so this is the whole page.')
+  else if (targets.length === 0) warn('The page has almost no text. It may need JavaScript, which is not run.')
   return ['whole page', textIn(parseHtml(html).children)]
 }
 

@@ -7,8 +7,8 @@ const MANUAL_GENERATORS =
 
 const MANUAL_URL = /[/.](docs?|documentation|manual|reference|wiki)[/.]/i
 
-const ARTICLE_MARKS =
-  'article, meta[property="og:type"][content=article], meta[property^="article:"], script[type="application/ld+json"]'
+const ARTICLE_CLAIMS =
+  'meta[property="og:type"][content=article], meta[property^="article:"], script[type="application/ld+json"]'
 
 /** Readability is best on articles, but drops parts of manuals. So it gets a page only when nothing speaks of one. */
 export function isArticle($: CheerioAPI, url: URL): boolean {
@@ -19,7 +19,9 @@ export function isArticle($: CheerioAPI, url: URL): boolean {
       .some(({attribs}) => MANUAL_GENERATORS.test(attribs.content ?? ''))
   )
     return false
-  return $(ARTICLE_MARKS).length > 0 || $('script').length > 5
+  if ($(ARTICLE_CLAIMS).length > 0) return true
+  const hasReferenceMatter = $('th, dt').length > 0 || $('h2[id], h3[id], section[id]').length > 1
+  return $('script').length > 5 || ($('article').length > 0 && !hasReferenceMatter)
 }
 
 /** The element that the page calls its main one, unless code lies outside that. */
@@ -27,4 +29,13 @@ export function mainOf($: CheerioAPI): Element | undefined {
   const candidates = $('main, [role=main]').not('[hidden]').toArray()
   const [main, ...others] = candidates.filter((element) => !$(element).parents().is('main, [role=main]'))
   return main && others.length === 0 && $(main).find('pre').length === $('pre').length ? main : undefined
+}
+
+/** Where a page that has no text of its own sends a browser. */
+export function targetsOf($: CheerioAPI, base: URL): string[] {
+  const refresh = /url\s*=\s*['"]?([^'"]+)/i.exec($('meta[http-equiv=refresh i]').attr('content') ?? '')?.[1]
+  const frames = $('frame[src], iframe[src]')
+    .toArray()
+    .map(({attribs}) => attribs.src)
+  return [refresh, ...frames].flatMap((target) => (target && URL.parse(target, base.href)?.href) || []).slice(0, 5)
 }

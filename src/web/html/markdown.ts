@@ -1,6 +1,8 @@
-import {type AnyNode, type Element, hasChildren, isTag, isText} from 'domhandler'
+import {type AnyNode, type Element, hasChildren, isTag, isText, type Text} from 'domhandler'
 import {convert, type FormatCallback, type SelectorDefinition} from 'html-to-text'
-import {headingLevel, holds, textOf} from './dom.ts'
+import {fenced, isCodeBlock, ticked} from './code.ts'
+import {childTags, headingLevel, holds, isBlock, isWithin, textOf} from './dom.ts'
+import {holdsRows, rowsOf, tableText} from './table.ts'
 
 type Format = (element: Element, walk: (nodes: AnyNode[]) => void, builder: Parameters<FormatCallback>[2]) => void
 
@@ -18,6 +20,7 @@ const SELECTORS = {
   link: 'a',
   picture: 'img',
   formula: 'math',
+  checkbox: 'input',
   grid: 'table',
   definition: 'dd',
   line: 'dt tr td th li summary figcaption caption address',
@@ -51,11 +54,11 @@ export function toMarkdown(html: string, base: URL): string {
     selectors,
   })
   const markdown = text
-    .replace(/^[ \t]+$/gm, '')
-    .replace(/^[ >]*(?:(?:-|\d+\.) +)*\0/gm, '\0')
+    .replace(/^[ \t]*(- *)?$/gm, '')
+    .replace(/^[ >]+\0/gm, '\0')
     .replace(/\n{3,}/g, '\n\n')
     .trim()
-    .replace(/(\n?)\0(\d+)\0(\n?)/g, (_, __, index: string) => `\n${blocks[Number(index)]}\n`)
+    .replace(/\n?\0(\d+)\0\n?/g, (_, index: string) => `\n${blocks[Number(index)]}\n`)
   return markdown === '' ? '' : `${markdown.replace(/^\n/, '').trimEnd()}\n`
 }
 
@@ -87,6 +90,17 @@ function formatsFor(base: URL, setAside: (block: string) => string): Record<keyo
       ? url.href.replaceAll('(', '%28').replaceAll(')', '%29')
       : undefined
   }
+  const codeBlock: Format = (element, _walk, builder) => {
+    const code = fenced(element)
+    if (code !== undefined) literalBlock(builder, setAside(code))
+  }
+  // In a signature, stars would read as part of the code.
+  const stressed =
+    (mark: string): Format =>
+    (element, walk, builder) =>
+      isWithin(element, 'dt') || textOf(element).includes('*')
+        ? walk(element.children)
+        : between(mark)(element, walk, builder)
 
   return {
     heading: (element, ...rest) =>
@@ -94,37 +108,47 @@ function formatsFor(base: URL, setAside: (block: string) => string): Record<keyo
         element,
         ...rest,
       ),
-    codeBlock(element, _walk, builder) {
-      const code = codeOf(element).replace(/^\n|\n$/g, '')
-      const fence = '`'.repeat(Math.max(3, longestRun(code) + 1))
-      if (code.trim() !== '') literalBlock(builder, setAside(`${fence}${languageOf(element)}\n${code}\n${fence}`))
-    },
+    codeBlock,
     code(element, walk, builder) {
       const text = textOf(element)
+      if (isCodeBlock(element)) return codeBlock(element, walk, builder)
       if (text.trim() === '' || holds(element, isBlock)) return walk(element.children)
-      const ticks = '`'.repeat(longestRun(text) + 1)
-      const [, before, code, after] = /^(\s?)\s*(.*?)(\s?)$/s.exec(text) ?? []
-      builder.addInline(`${before}${ticks}${ticks.length > 1 ? ` ${code} ` : code?.trimEnd()}${ticks}${after}`)
+      const url = absolute(childTags(element).find((inner) => textOf(inner) === text)?.attribs.href)
+      builder.addInline(url === undefined ? ticked(text) : `[${ticked(text.trim())}](${url})`)
     },
-    strong: between('**'),
-    emphasis: between('*'),
+    strong: stressed('**'),
+    emphasis: stressed('*'),
     struck: between('~~'),
-    superscript: between('^', ''),
+    superscript: (element, ...rest) =>
+      (/[-+*/]/.test(textOf(element)) ? between('^(', ')') : between('^', ''))(element, ...rest),
     link(element, walk, builder) {
       const url = absolute(element.attribs.href)
       if (url === undefined || url === textOf(element).trim()) return walk(element.children)
       between('[', `](${url})`)(element, walk, builder)
+      // Markdown cannot link a whole block, such as a card.
+      if (holds(element, isBlock)) literalBlock(builder, url)
     },
     picture({attribs: {alt = '', src}}, _walk, builder) {
       if (alt.trim() !== '') builder.addInline(absolute(src) ? `![${alt}](${absolute(src)})` : alt)
     },
-    formula: (element, walk, builder) =>
-      element.attribs.alttext ? builder.addInline(`$${element.attribs.alttext}$`) : walk(element.children),
+    formula(element, walk, builder) {
+      const annotation = childTags(element)
+        .flatMap(childTags)
+        .find(({name}) => name === 'annotation')
+      const source = element.attribs.alttext ?? (annotation && textOf(annotation))
+      return source ? builder.addInline(`$${source}$`) : walk(element.children)
+    },
+    checkbox({attribs}, _walk, builder) {
+      if (attribs.type === 'checkbox' && 'disabled' in attribs) builder.addInline('checked' in attribs ? '[x]' : '[ ]')
+    },
     grid(element, walk, builder) {
       const rows = rowsOf(element)
-      // A table that only lays out a page, or holds code, cannot be a line for each row.
-      if (rows.every((cells) => cells.length < 2) || holds(element, breaksRow))
-        return block(PARAGRAPH)(element, walk, builder)
+      const [header = [], ...body] = rows
+      const onlyLaysOut =
+        rows.every((cells) => cells.length < 2) || holds(element, ({name}) => /^(table|h[1-6])$/.test(name))
+      const holdsCode = holds(element, ({name}) => name === 'pre')
+      const hasHeader = body.length > 0 && header.every(({name}) => name === 'th')
+      if (onlyLaysOut || (holdsCode && !hasHeader)) return block(PARAGRAPH)(element, walk, builder)
       const render = (cell: Element): string => {
         let rendered = ''
         block({leadingLineBreaks: 0}, (text) => {
@@ -133,8 +157,20 @@ function formatsFor(base: URL, setAside: (block: string) => string): Record<keyo
         })(cell, walk, builder)
         return rendered
       }
-      walk(element.children.filter((child) => !isTag(child) || !/^(thead|tbody|tfoot|tr)$/.test(child.name)))
-      literalBlock(builder, tableText(rows, render))
+      walk(element.children.filter((child) => !isTag(child) || !holdsRows(child)))
+      if (!holdsCode) return literalBlock(builder, tableText(rows, render))
+      // Code cannot stand in a row of one line, so each cell is given under the name of its column.
+      const names = header.map(render)
+      for (const cells of body) {
+        literalBlock(builder, '---')
+        cells.forEach((cell, column) => {
+          block(LINE, (text) => `${names[column] ?? ''}:${text.startsWith('\0') ? '\n' : ' '}${text}`)(
+            cell,
+            walk,
+            builder,
+          )
+        })
+      }
     },
     definition: block(LINE, (text) => text.replace(/^(?=.)/gm, '  ')),
     line: block(LINE),
@@ -145,67 +181,13 @@ function formatsFor(base: URL, setAside: (block: string) => string): Record<keyo
 
 const oneLine = (text: string): string => text.replace(/\s+/g, ' ').trim()
 
-const longestRun = (text: string): number =>
-  (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0)
-
-const isBlock = (element: Element): boolean => /^(p|div|pre|ul|ol|dl|table|blockquote|h[1-6])$/.test(element.name)
-
-const breaksRow = (element: Element): boolean => /^(pre|table|h[1-6])$/.test(element.name)
-
 /** Markdown wants its marks against the text. */
 function trimmed(nodes: AnyNode[]): AnyNode[] {
-  const [first, last] = [nodes[0], nodes.at(-1)]
-  if (first && isText(first)) first.data = first.data.trimStart()
-  if (last && isText(last)) last.data = last.data.trimEnd()
+  const texts = (node: AnyNode): Text[] =>
+    isText(node) ? [node] : hasChildren(node) ? node.children.flatMap(texts) : []
+  const all = nodes.flatMap(texts)
+  const [first, last] = [all[0], all.at(-1)]
+  if (first) first.data = first.data.trimStart()
+  if (last) last.data = last.data.trimEnd()
   return nodes
-}
-
-/** Highlighters make lines out of `br` and `div` as well as out of line feeds. */
-function codeOf(node: AnyNode): string {
-  if (isText(node)) return node.data
-  if (isTag(node) && node.name === 'br') return '\n'
-  const code = hasChildren(node) ? node.children.map(codeOf).join('') : ''
-  const endsLine =
-    isTag(node) &&
-    /^(div|p|tr)$/.test(node.name) &&
-    !code.endsWith('\n') &&
-    !(node.next && textOf(node.next).startsWith('\n'))
-  return endsLine ? `${code}\n` : code
-}
-
-function languageOf(pre: Element): string {
-  const around = [pre.children.find(isTag), pre, pre.parent, pre.parent?.parent]
-  const names = around.map((node) => (node && isTag(node) ? (node.attribs.class ?? '') : '')).join(' ')
-  return /\b(?:language|lang|highlight(?:-source)?)-(?!default|none|text)([\w+#]+)/.exec(names)?.[1] ?? ''
-}
-
-const childTags = (element: Element): Element[] => element.children.filter(isTag)
-
-const rowsOf = (table: Element): Element[][] =>
-  childTags(table)
-    .flatMap((child) => (/^t(head|body|foot)$/.test(child.name) ? childTags(child) : child))
-    .filter(({name}) => name === 'tr')
-    .map(childTags)
-
-const MAX_SPAN = 50
-
-/** A cell that spans others leaves them empty, so that each value stays under its heading. */
-function tableText(rows: Element[][], render: (cell: Element) => string): string {
-  const span = (text: string | undefined): number => Math.min(MAX_SPAN, Math.max(1, Number(text) || 1))
-  const grid: string[][] = rows.map(() => [])
-  rows.forEach((cells, top) => {
-    let left = 0
-    for (const cell of cells) {
-      while (grid[top]?.[left] !== undefined) left++
-      for (const row of grid.slice(top, top + span(cell.attribs.rowspan))) {
-        for (let column = 0; column < span(cell.attribs.colspan); column++) row[left + column] = ''
-      }
-      grid[top]?.splice(left, 1, render(cell))
-    }
-  })
-  const width = grid.reduce((widest, row) => Math.max(widest, row.length), 0)
-  const line = (cells: string[], length = cells.length): string =>
-    `| ${Array.from({length}, (_, column) => cells[column] ?? '').join(' | ')} |`
-  const [header = [], ...body] = grid.filter((row) => row.length > 0)
-  return [line(header, width), `|${'---|'.repeat(width)}`, ...body.map((row) => line(row))].join('\n')
 }

@@ -1,85 +1,88 @@
-import {type AnyNode, type Element, hasChildren, isComment, isTag, type ParentNode} from 'domhandler'
-import {holds, textLength, textOf} from './dom.ts'
+import {type AnyNode, type Element, hasChildren, isComment, isTag, type ParentNode, Text} from 'domhandler'
+import {holds, isWithin, textLength, textOf} from './dom.ts'
 
-const NEVER_TEXT = new Set([
-  'head',
-  'title',
-  'script',
-  'style',
-  'template',
-  'svg',
-  'iframe',
-  'object',
-  'canvas',
-  'select',
-  'rp',
-])
+const NEVER_TEXT = new Set(['title', 'script', 'style', 'template', 'iframe', 'object', 'canvas', 'select', 'rp'])
 const FURNITURE_ROLES = /^(navigation|banner|contentinfo|search|dialog|alertdialog|menu|menubar|toolbar)$/
 const PERMALINK = /^[¶§#🔗⚓\u200b\s]*$/u
 
+/** Line numbers, and the second rendering of a formula. */
+const NEVER_TEXT_NAMES = /(^|\s)(linenos|linenodiv|lineno|katex-html)(\s|$)/
+const GUTTER_NAMES = /(^|\s)(gutter|ln|line-number)(\s|$)/
+
 /** Names that manuals use for nothing else. */
 const FURNITURE_NAMES =
-  /(^|\s)(navheader|navfooter|nav-panel|sphinxsidebar|linenos|linenodiv|lineno|mw-editsection|sr-only|skip-link)(\s|$)/
+  /(^|\s)(navheader|navfooter|nav-panel|sphinxsidebar|mw-editsection|sr-only|skip-link|srclink|test-arrow|notable-traits)(\s|$)/
 const CONSENT_NAMES = /(cookie|consent|gdpr)[\w-]*(banner|bar|notice|popup|modal|dialog|consent)|onetrust/i
 
 /** A manual may call a box of real content a sidebar, so these go only if they are mostly links. */
 const SUSPECT_NAMES =
   /(^|[\s_-])(nav|navbar|navigation|menu|sidebar|breadcrumbs?|header|footer|related|share|social|pager|pagination)($|[\s_-])/i
 
+/** Whatever else it looks like, an author wrote this. */
+const CONTENT_NAMES = /admonition|callout|(^|[\s_-])(foot)?notes?($|[\s_-])|(^|[\s_-])tab(s|panel|-?pane)?($|[\s_-])/i
+
 const isCode = ({name}: Element): boolean => name === 'pre'
 
 /** Removes what is never text and, if `alsoFurniture`, navigation and banners. Whatever holds code stays. */
 export function removeNoise(node: ParentNode, alsoFurniture: boolean, isInContent = false): void {
-  node.children = node.children.filter((child) => {
-    if (!isTag(child)) return !isComment(child)
-    if (isNeverText(child)) return false
-    if (
-      alsoFurniture &&
-      isFurniture(child, isInContent) &&
-      (isLineNumbers(child) || !(isCode(child) || holds(child, isCode)))
-    )
-      return false
+  node.children = node.children.flatMap((child) => {
+    if (!isTag(child)) return isComment(child) ? [] : child
+    if (child.name === 'svg') return new Text(wordsOfDrawing(child))
+    if (isNeverText(child)) return []
+    if (alsoFurniture && isFurniture(child, isInContent) && !isCode(child) && !holds(child, isCode)) return []
     removeNoise(child, alsoFurniture, isInContent || isContent(child))
-    return true
+    return child
   })
 }
 
 const isContent = ({name, attribs}: Element): boolean =>
   name === 'main' || name === 'article' || name === 'section' || attribs.role === 'main'
 
-/** `head` is spared when its end tag is missing, for it then holds the page. */
-function isNeverText(element: Element): boolean {
-  if (element.name === 'head') return !holds(element, ({name}) => name === 'p' || name === 'div' || name === 'body')
-  if (element.name === 'a' && element.attribs.href?.includes('#'))
-    return PERMALINK.test(textOf(element)) && !holds(element, ({name}) => name === 'img')
-  return NEVER_TEXT.has(element.name)
+/** An icon may be all that a table cell says, and a diagram has labels. */
+function wordsOfDrawing(svg: Element): string {
+  if (svg.attribs['aria-hidden'] === 'true') return ''
+  const labels = (node: AnyNode, name: string): string[] =>
+    !isTag(node) ? [] : node.name === name ? [textOf(node)] : node.children.flatMap((child) => labels(child, name))
+  const words = labels(svg, 'text')
+  if (words.length > 1) return `[diagram: ${words.join(' ')}]`
+  return svg.attribs['aria-label'] ?? labels(svg, 'title')[0] ?? words.join('')
 }
 
-const isLineNumbers = ({attribs}: Element): boolean => attribs.class?.includes('lineno') === true
+function isNeverText(element: Element): boolean {
+  const {name, attribs} = element
+  // Without its end tag, `head` holds the page.
+  if (name === 'head') return !holds(element, (inner) => /^(p|div|body)$/.test(inner.name))
+  const {class: names = '', href = ''} = attribs
+  const mayBePermalink = name === 'a' && (href.startsWith('#') || /anchor|headerlink|permalink/.test(names))
+  if (mayBePermalink) return PERMALINK.test(textOf(element)) && !holds(element, (inner) => inner.name === 'img')
+  return (
+    NEVER_TEXT.has(name) ||
+    NEVER_TEXT_NAMES.test(names) ||
+    (GUTTER_NAMES.test(names) && /^[\d\s]*$/.test(textOf(element)))
+  )
+}
 
 function isFurniture(element: Element, isInContent: boolean): boolean {
   const {name, attribs} = element
   if (name === 'html' || name === 'body' || name === 'main') return false
   if (name === 'nav' || name === 'dialog' || name === 'noscript' || FURNITURE_ROLES.test(attribs.role ?? ''))
     return true
-  // An accordion has its heading in a button, and a tab its label.
-  if (name === 'button') return !/^h\d$/.test((element.parent as Element | null)?.name ?? '') && attribs.role !== 'tab'
-  if (!isInContent && (name === 'footer' || name === 'aside')) return true
-  if (!isInContent && name === 'header')
-    return !holds(element, (inner) => inner.name === 'h1') || isMostlyLinks(element)
-  if ('hidden' in attribs || /display\s*:\s*none/.test(attribs.style ?? ''))
-    return attribs.hidden !== 'until-found' && attribs.role !== 'tabpanel'
-  const names = `${attribs.class ?? ''} ${attribs.id ?? ''}`
-  if (FURNITURE_NAMES.test(attribs.class ?? '') || (name === 'div' && CONSENT_NAMES.test(names))) return true
-  return (
-    (name === 'div' || name === 'ul' || name === 'ol') &&
-    SUSPECT_NAMES.test(names) &&
-    isMostlyLinks(element) &&
-    !holds(element, isHeadingOfContent)
-  )
-}
+  if (FURNITURE_NAMES.test(attribs.class ?? '')) return true
+  if (CONTENT_NAMES.test(`${attribs.class} ${attribs.role}`)) return false
+  // A sentence may name a button, and an accordion has its heading in one.
+  if (name === 'button') return isWithin(element, 'pre') || !isWithin(element, 'p', 'li', 'td', 'h2', 'h3', 'h4')
+  if ('hidden' in attribs || /display\s*:\s*none/.test(attribs.style ?? '')) {
+    return attribs.hidden !== 'until-found' && !(isInContent && holds(element, (inner) => inner.name === 'p'))
+  }
 
-const isHeadingOfContent = ({name}: Element): boolean => name === 'h1' || name === 'h2' || name === 'main'
+  const names = `${attribs.class ?? ''} ${attribs.id ?? ''}`
+  if (!isInContent) {
+    if (name === 'footer' || name === 'aside' || (name === 'div' && CONSENT_NAMES.test(names))) return true
+    if (name === 'header') return !holds(element, (inner) => inner.name === 'h1') || isMostlyLinks(element)
+  }
+  const isSuspect = /^(div|ul|ol)$/.test(name) && SUSPECT_NAMES.test(names)
+  return isSuspect && isMostlyLinks(element) && !holds(element, (inner) => /^(h1|h2|main)$/.test(inner.name))
+}
 
 function isMostlyLinks(element: Element): boolean {
   const linked = (node: AnyNode): number => {

@@ -2,7 +2,7 @@ import type {CheerioAPI} from 'cheerio/slim'
 import {type AnyNode, type Element, hasChildren, isTag} from 'domhandler'
 import {ToolError} from '../../core/errors.ts'
 import {clip, echo} from '../../core/wording.ts'
-import {headingLevel, textLength, textOf} from './dom.ts'
+import {headingLevel, holds, isBlock, textLength, textOf} from './dom.ts'
 
 /** Each element that a CSS selector picks, unless it lies in another. */
 export function selected($: CheerioAPI, selector: string): AnyNode[] {
@@ -34,13 +34,28 @@ export function sectionAt($: CheerioAPI, fragment: string): AnyNode[] | undefine
     .find(({attribs}) => names.includes(attribs.id ?? '') || names.includes(attribs.name ?? ''))
   if (!anchor) return undefined
 
-  const target = $(anchor).closest('h1, h2, h3, h4, h5, h6, dt, summary').get(0) ?? firstWithText(anchor)
-  if (!isTag(target)) return [target.parent ?? target]
+  const target = $(anchor).closest('h1, h2, h3, h4, h5, h6, dt, summary, pre').get(0) ?? firstWithText(anchor)
+  if (!isTag(target)) return aroundLabel(target)
   if (target.name === 'summary') return [target.parent ?? target]
   if (target.name === 'dt') return definition(target)
   const level = openingLevel(target)
   const isJustHeading = level > 0 && textLength(target) === textLength(firstHeading(target) ?? target)
-  return isJustHeading ? underHeading(outermost(target), level) : [target]
+  if (isJustHeading) return underHeading(outermost(target), level)
+  return isBlock(target) || holds(target, isBlock) ? [target] : aroundLabel(target)
+}
+
+/** A few words are only a label: of the paragraph that they stand in, or of what follows up to the next label. */
+function aroundLabel(label: AnyNode): AnyNode[] {
+  const {parent} = label
+  if (parent && isTag(parent) && !holds(parent, isBlock))
+    return isBlock(parent) || parent.name === 'li' ? [parent] : aroundLabel(parent)
+  const nodes = [label]
+  for (const node of following(label)) {
+    const startsAnother = isTag(node) && (openingLevel(node) > 0 || 'id' in node.attribs || 'name' in node.attribs)
+    if (startsAnother && nodes.slice(1).some((earlier) => textLength(earlier) > 0)) break
+    nodes.push(node)
+  }
+  return nodes
 }
 
 /** An empty anchor marks what follows it. */

@@ -45,7 +45,10 @@ export async function searchWeb(
     )
   }
   const body = await decodeBody(await readBody(response, context), response, {isHtml})
-  const withoutKeys = keys.reduce((rest, key) => rest.replaceAll(key, '(hidden)'), body)
+  // A short password may be an ordinary word of the results.
+  const withoutKeys = keys
+    .filter(({length}) => length >= 8)
+    .reduce((rest, key) => rest.replaceAll(key, '(hidden)'), body)
   const results = context.compute(() => PROVIDERS[provider].read(withoutKeys, context.warn))
   if (!results) throw turnedAway(`${url.host} answered with something other than ${provider} results`)
   const tidy = (text: string, length: number): string => clip(text.replace(/\s+/g, ' ').trim(), length)
