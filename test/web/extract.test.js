@@ -44,6 +44,7 @@ test.each([
     'print(*objects, sep)\n\n*class* list\n',
   ],
   ['<pre><span class="line"><i class="ln">1</i>a=1</span><span class="line">b=2</span></pre>', '```\na=1\nb=2\n```\n'],
+  ['<p>a</p><div id="more" hidden><p>b</p></div><div hidden><p>c</p></div>', 'a\n\nb\n'],
   ['<code style="white-space:pre">if a:\n  b</code>', '```\nif a:\n  b\n```\n'],
   ['<ol><li><pre>a</pre><li>b</ol>', '1. \n```\na\n```\n\n 2. b\n'],
   [

@@ -1,12 +1,30 @@
 import {Readability} from '@mozilla/readability'
+import type {CheerioAPI} from 'cheerio/slim'
+import {isComment, isTag, type ParentNode} from 'domhandler'
 import {parseHTML} from 'linkedom'
 
+const UNUSED_ELEMENTS = /^(script|style|link|svg|nav|select|template)$/
+const USED_ATTRIBUTES =
+  /^(id|class|style|role|hidden|href|rel|name|property|content|itemprop|alt|type|summary|start|(col|row)span|aria-(hidden|modal)|.*src.*)$/
+
 /** The HTML of a page's article, if it has one. */
-export function articleOf(html: string): string | undefined {
+export function articleOf($: CheerioAPI): string | undefined {
+  for (const root of $.root()) lighten(root)
   try {
-    return new Readability(parseHTML(html).document).parse()?.content ?? undefined
+    return new Readability(parseHTML($.html()).document).parse()?.content ?? undefined
   } catch {
     // It expects a whole page, with `html` and `body`.
     return undefined
   }
+}
+
+/** Readability needs a DOM of its own, whose cost is in its nodes. These are the ones that it would throw away. */
+function lighten(node: ParentNode): void {
+  node.children = node.children.filter((child) => {
+    if (!isTag(child)) return !isComment(child)
+    if (UNUSED_ELEMENTS.test(child.name) && child.attribs.type !== 'application/ld+json') return false
+    child.attribs = Object.fromEntries(Object.entries(child.attribs).filter(([name]) => USED_ATTRIBUTES.test(name)))
+    lighten(child)
+    return true
+  })
 }

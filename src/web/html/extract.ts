@@ -39,7 +39,7 @@ export async function extract(
   let chosen = compute(() => askedFor($, url, choice, warn))
   if (!chosen && compute(() => isArticle($, url))) {
     const {articleOf} = await import('./article.ts')
-    const article = compute(() => parseHtml(articleOf(html) ?? ''))
+    const article = compute(() => parseHtml(articleOf($) ?? ''))
     if (textLength(article) >= LITTLE.characters) chosen = ['article', textIn(article.children)]
   }
   return compute(() => {

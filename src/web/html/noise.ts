@@ -72,7 +72,8 @@ function isFurniture(element: Element, isInContent: boolean): boolean {
   // A sentence may name a button, and an accordion has its heading in one.
   if (name === 'button') return isWithin(element, 'pre') || !isWithin(element, 'p', 'li', 'td', 'h2', 'h3', 'h4')
   if ('hidden' in attribs || /display\s*:\s*none/.test(attribs.style ?? '')) {
-    return attribs.hidden !== 'until-found' && !(isInContent && holds(element, (inner) => inner.name === 'p'))
+    // Paragraphs under an id are folded away for a button to show.
+    return attribs.hidden !== 'until-found' && !('id' in attribs && holds(element, (inner) => inner.name === 'p'))
   }
 
   const names = `${attribs.class ?? ''} ${attribs.id ?? ''}`
