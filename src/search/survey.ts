@@ -36,7 +36,9 @@ export async function surveyTree(engine: Engine, search: TreeSearch, context: Co
   const isOpen = (path: string): boolean =>
     isWanted(path) && !secrets.has(absoluteIn(scope, path)) && isReportable(absoluteIn(scope, path), context)
   const warnOfSecrets = async (): Promise<void> => {
-    for await (const paths of engine.list(globsBelow(scope.folder, secrets.patterns))) {
+    // Each glob slows the walk, and most of them name hidden files.
+    const globs = globsBelow(scope.folder, secrets.patterns).filter((glob) => isVisibleIn(scope, glob))
+    for await (const paths of engine.list(globs)) {
       if (paths.some((path) => isWanted(path) && context.withholds(absoluteIn(scope, path)))) return
     }
   }
