@@ -48,12 +48,22 @@
 
 (defun gtools--answer (request answer)
   "End REQUEST with ANSWER, in its buffer if that still lives."
-  (when (memq request gtools--queue)
-    (setq gtools--queue (delq request gtools--queue))
-    (gtools--advance))
-  (let ((buffer (gtools--request-buffer request)))
-    (with-current-buffer (if (buffer-live-p buffer) buffer (current-buffer))
-      (funcall (gtools--request-callback request) answer))))
+  (let ((buffer (gtools--request-buffer request))
+        (was-queued (memq request gtools--queue)))
+    (setq gtools--queue (remq request gtools--queue))
+    (unwind-protect
+        (with-current-buffer (if (buffer-live-p buffer) buffer (current-buffer))
+          (funcall (gtools--request-callback request) answer))
+      (when was-queued (gtools--advance)))))
+
+(defun gtools--release (request)
+  "Run REQUEST, which was held back.
+It will probably ask as well, so an open window stays open for it.
+Otherwise the key meant for it would be typed into another buffer."
+  (setq gtools--held (remq request gtools--held))
+  (when (get-buffer gtools--question-buffer)
+    (setq gtools--queue (append gtools--queue (list request))))
+  (gtools--run request))
 
 (defun gtools--decline (request code message hint)
   "End REQUEST, which is not running, with an error's CODE, MESSAGE and HINT."

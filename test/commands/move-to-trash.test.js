@@ -1,5 +1,6 @@
-import {execFileSync} from 'node:child_process'
+import {execFileSync, spawnSync} from 'node:child_process'
 import {existsSync, readdirSync, statSync} from 'node:fs'
+import {tmpdir} from 'node:os'
 import {expect, test} from 'vitest'
 import {sandbox} from '../support/sandbox.js'
 
@@ -58,4 +59,15 @@ test.each([
 test('the preview of a folder tells how much is in it', async () => {
   const {diff} = await sandbox({'d/a': '', 'd/e/b': ''}).data('move_to_trash', {path: 'd', dry_run: true})
   expect(diff).toBe('move d (a folder of 3 entries) to the trash\n')
+})
+
+const canMount = spawnSync('unshare', ['--mount', 'mount', '-t', 'tmpfs', 'tmpfs', tmpdir()]).status === 0
+
+test.runIf(canMount)("a file on another volume goes to that volume's trash, under a relative path", async () => {
+  const box = sandbox({volume: null})
+  const script = 'mount -t tmpfs tmpfs volume; echo kept > "volume/a b"; "$@" >/dev/null; cat volume/.Trash-0/*/*'
+  const {stdout} = await box.spawn(['move-to-trash', 'volume/a b'], {
+    through: ['unshare', '--mount', 'sh', '-ec', script, 'sh'],
+  })
+  expect(stdout).toMatch(/^kept\n\[Trash Info\]\nPath=a%20b\n/)
 })
