@@ -49,4 +49,4 @@ function cancelledBySignals(): AbortSignal {
   return controller.signal
 }
 
-void main(process.argv.slice(2).map((word, index) => (index === 0 && word === 'help' ? '--help' : word)))
+void main(process.argv.slice(2))

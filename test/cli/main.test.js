@@ -20,6 +20,7 @@ describe('the command line', () => {
 
   test.each([
     [['git-dif'], 'unknown_tool', 'Did you mean git-diff?'],
+    [['help'], 'unknown_tool', '--help'],
     [['constructor'], 'unknown_tool', '--help'],
     [[], 'invalid_input', '--help'],
     [['git-log', '--sinse', 'x'], 'invalid_input', 'Did you mean --since?'],
@@ -63,7 +64,6 @@ describe('the command line', () => {
     const box = sandbox()
     expect((await box.spawn(['--help'])).stdout).toMatch(/COMMANDS[\s\S]*git-blame +Show which commit/)
     expect((await box.spawn(['read-file', '-h'])).stdout).toMatch(/gtools read-file PATH[\s\S]*--start-line N/)
-    expect((await box.spawn(['help', 'git-log'])).stdout).toContain('gtools git-log [REF]')
     expect((await box.spawn(['--version'])).stdout).toMatch(/^gtools \d+\.\d+\.\d+\n$/)
   })
 })
