@@ -13,7 +13,7 @@
 (eval-when-compile (require 'let-alist))
 
 (defvar gtools--changing-tools nil
-  "The names of the tools that change files, once the catalogue is read.")
+  "The names of the tools that change or run something, once the catalogue is read.")
 
 (defvar gtools--requests nil
   "The requests that have yet to be answered, newest first.")
@@ -59,6 +59,7 @@ A model that creates a file and edits it in one turn means that order."
 Timers and other processes run meanwhile, and quitting ends the call.
 Since no command can run, a question is asked in the minibuffer."
   (let* (answer
+         (gtools--caller-waits t)
          (request (gtools--register name arguments (lambda (text) (setq answer text)))))
     (gtools--run request)
     (unwind-protect

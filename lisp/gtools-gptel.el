@@ -23,6 +23,8 @@
     (gtools-read "Search, read and inspect git; change nothing" read)
     (gtools-explore "Search, find, list and read files" explore)
     (gtools-edit "Search, find, list, read and change files" explore edit)
+    (gtools-emacs "Read and edit buffers, and search Emacs's help" emacs)
+    (gtools-org "Search notes, capture, and run Babel blocks" org)
     (gtools-web "Search and read the web" web)
     (gtools-git "Inspect a git repository" git))
   "The gptel presets that `gtools-register-gptel' adds.
@@ -39,14 +41,15 @@ cheaper."
 ;;;###autoload
 (defun gtools-register-gptel ()
   "Make the available tools known to gptel, and add `gtools-presets'.
-No tool is turned on by this: write @gtools in a prompt, or pick
-tools in gptel's menu.  Call it again after upgrading gtools or
-installing a program, and it replaces the stale tools everywhere.
-Return the tools."
+This turns on `gtools-bridge-mode', but no tool: write @gtools in a
+prompt, or pick tools in gptel's menu.  Call it again after upgrading
+gtools or installing a program, and it replaces the stale tools
+everywhere.  Return the tools."
   (interactive)
   (unless (or (fboundp 'gptel-make-preset) (require 'gptel nil t))
     (user-error "Install gptel first; gtools cannot load it"))
   (gtools--load-catalogue)
+  (unless gtools-bridge-mode (gtools-bridge-mode))
   (let ((stale gtools--gptel-tools))
     (setq gtools--gptel-tools
           (mapcar (lambda (spec) (apply #'gptel-make-tool spec)) (gtools-get-all)))

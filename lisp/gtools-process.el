@@ -32,11 +32,30 @@ package is used."
 (defconst gtools--seconds-to-stop 5
   "How long a process has to end by itself before it is killed.")
 
+(defvar gtools--open-questions 0
+  "How many running programs wait for the user.  Their clocks stand still.")
+
+(defvar gtools--caller-waits nil
+  "Non-nil while Lisp waits for a call, so that the user can run no command.")
+
+(defvar gtools--last-answer-time 0
+  "When the user last answered a running program.")
+
 (define-error 'gtools-error "gtools")
 
 (defun gtools--fail (code message hint)
   "Signal a `gtools-error' with an envelope's CODE, MESSAGE and HINT."
   (signal 'gtools-error (list code message hint)))
+
+(defun gtools--await-user (on-answer)
+  "Note that a program waits for the user.
+Return a function that ends the wait and calls ON-ANSWER, once at most."
+  (cl-incf gtools--open-questions)
+  (lambda (answer)
+    (when on-answer
+      (cl-decf gtools--open-questions)
+      (setq gtools--last-answer-time (float-time))
+      (funcall (cl-shiftf on-answer nil) answer))))
 
 (defun gtools--executable ()
   "Return the file name of `gtools-program', or signal that it is missing."
@@ -81,6 +100,15 @@ instead.  Return the process."
                            (error-text (gtools--decode errors))
                            (failure (gtools--failure process text error-text)))
                       (funcall on-end (unless failure text) error-text failure)))))
+         (watch (delay)
+           (setq watchdog (run-at-time delay nil #'stop-if-late)))
+         (stop-if-late ()
+           (let ((left (if (> gtools--open-questions 0) seconds
+                         (- (+ gtools--last-answer-time seconds) (float-time)))))
+             (if (> left 0)
+                 (watch left)
+               (gtools--stop process (list "timeout" (format "No answer within %s s" seconds)
+                                           "Narrow the call, or ask the user to raise `gtools-timeout'.")))))
          ;; Only by the time of its sentinel has all of the output been read.
          (note-exit (&rest _)
            (setq exited (not (process-live-p process)))
@@ -95,10 +123,8 @@ instead.  Return the process."
                                       :connection-type 'pipe :coding 'binary :stderr stderr
                                       :filter (lambda (_ bytes) (push bytes output))
                                       :sentinel #'note-exit))
-        (unless process (release-stderr))))
-    (setq watchdog (run-at-time seconds nil #'gtools--stop process
-                                (list "timeout" (format "No answer within %s s" seconds)
-                                      "Narrow the call, or ask the user to raise `gtools-timeout'.")))
+        (unless process (release-stderr)))
+      (watch seconds))
     ;; A program that ends without reading is reported by its sentinel.
     (ignore-errors
       (process-send-string process input)

@@ -11,6 +11,7 @@
 ;;; Code:
 
 (require 'cl-lib)
+(require 'gtools-bridge)
 (require 'gtools-buffers)
 (require 'gtools-json)
 
@@ -61,7 +62,6 @@ work tree of the chat's directory."
 
 (defconst gtools--longest-default-timeout 120
   "The most seconds that the program gives any tool by default.")
-
 
 ;;;###autoload
 (defun gtools-set-permission-mode (mode)
@@ -146,6 +146,7 @@ tells of a question, a change or an image."
   (cl-flet ((variable (name separator files)
               (encode-coding-string (concat name "=" (string-join files separator)) 'utf-8)))
     `("GTOOLS_ENVELOPE_TO_STDERR=1"
+      ,(variable "GTOOLS_EMACS" "" (list (or (gtools--socket) "none")))
       ,(variable "GTOOLS_UNSAVED_FILES" "\n" (gtools--unsaved-files))
       ,(variable "GTOOLS_EMACS_INIT" ":" (gtools--init-files))
       ,(variable "GTOOLS_EMACS_LOAD_PATH" ":" (gtools--other-lisp-folders))

@@ -46,7 +46,7 @@ See `gtools-get-all'."
       (fmakunbound (gtools--symbol stale)))
     (mapc #'gtools--define tools)
     (setq gtools--changing-tools
-          (mapcan (lambda (tool) (let-alist tool (and (equal .effect "write") (list .name)))) tools))
+          (mapcan (lambda (tool) (let-alist tool (and (member .effect '("write" "execute")) (list .name)))) tools))
     (setq gtools--catalogue tools)))
 
 (defun gtools--read-catalogue ()

@@ -8,8 +8,9 @@
 ;;; Commentary:
 
 ;; Gives gptel and llm the tools of the gtools program: search, git,
-;; files, the web and screenshots.  Each call is a process of its own, so
-;; Emacs never waits, and a change waits for your approval.
+;; files, buffers, help, Org, the web and screenshots.  Each call is a
+;; process of its own, so Emacs never waits, and a change waits for your
+;; approval.
 ;;
 ;; With gptel, this is the whole set-up:
 ;;
@@ -24,6 +25,7 @@
 
 ;;; Code:
 
+(require 'gtools-bridge)
 (require 'gtools-call)
 (require 'gtools-tools)
 (require 'gtools-gptel)

@@ -4,6 +4,7 @@ import {basename} from 'node:path'
 import {Command} from '@oclif/core'
 import {describe, expect, test} from 'vitest'
 import {x11} from './support/desktop.js'
+import {liveEmacs} from './support/emacs.js'
 import {exampleProject, privateKey} from './support/fixtures.js'
 import {sandbox} from './support/sandbox.js'
 import {serve} from './support/web-server.js'
@@ -24,7 +25,7 @@ const OPTIONS = [
 ]
 const CANARY = 'canary-7f3a'
 
-/** With a change in the journal, and as the tool needs, a web of its own on loopback or a screen. */
+/** With a change in the journal, and as the tool needs, a web of its own on loopback, a screen or an Emacs. */
 async function projectFor(tool) {
   const box = exampleProject()
   await box.data('write_file', {path: 'draft.txt', content: 'draft\n'})
@@ -43,6 +44,18 @@ async function projectFor(tool) {
       )
   }
   if (tool.category === 'desktop') Object.assign(box.env, await x11())
+  if (['emacs', 'org'].includes(tool.category)) {
+    box.write({'notes/plan.org': '* TODO Write\n#+begin_src sh :results silent\ntrue\n#+end_src\n'})
+    const template = `("t" "Task" entry (file "${box.path('notes/plan.org')}") "* %?" :immediate-finish t)`
+    const user = await liveEmacs(
+      box,
+      `(find-file "README.md") (require 'ob-shell) (setq org-capture-templates '(${template}))`,
+    )
+    box.buffers = () =>
+      user(
+        `(mapcar (lambda (name) (and (get-buffer name) (with-current-buffer name (buffer-string)))) '("README.md" "analysis"))`,
+      )
+  }
   return box
 }
 
@@ -102,7 +115,7 @@ describe.each(commands.map(([file, command]) => [command.tool.name, file, comman
     const entry = (await sandbox().data('tools')).tools.find((each) => each.name === name)
     expect(entry).toMatchObject({available: true, category: tool.category, tags: tool.tags})
     expect(entry.name).toMatch(/^[a-z][a-z_]{0,63}$/)
-    expect(entry.effect).toMatch('plan' in tool ? /^write$/ : /^(read|network|execute)$/)
+    expect(entry.effect).toMatch('plan' in tool ? /^write$/ : /^(read|network|execute|write)$/)
     expect(entry.description.length).toBeLessThanOrEqual(1024)
     expectPortable(entry.parameters, tool.parameters)
   })
@@ -165,24 +178,26 @@ describe.each(commands.map(([file, command]) => [command.tool.name, file, comman
     }
   })
 
-  if (tool.effect !== 'write') {
-    test('changes nothing, and in plan mode runs if it reads, and else asks', async () => {
+  if (!('plan' in tool)) {
+    test('goes ahead in plan mode only if it reads, and changes nothing before it is approved', async () => {
       const box = await project()
       const before = box.snapshot()
-      const {error} = await box.run([...firstExample, '--permission-mode', 'plan'])
+      const run = (mode, ...flags) => box.run([...firstExample, '--permission-mode', mode, ...flags])
+      const isDenied = ['write', 'execute'].includes(tool.effect) && !tool.permissionDefaults?.plan
+      if (isDenied) expect((await run('plan', '--yes')).error.code).toBe('denied')
+      const mode = isDenied ? 'normal' : 'plan'
+      const {error} = await run(mode)
       expect(error?.code).toBe(tool.effect === 'read' ? undefined : 'approval_required')
-      if (error)
-        expect(
-          (await box.run([...firstExample, '--permission-mode', 'plan', '--approve', error.details.token])).ok,
-        ).toBe(true)
       expect(box.snapshot()).toEqual(before)
+      if (error) expect((await run(mode, '--approve', error.details.token)).ok).toBe(true)
     })
     return
   }
 
   test('writes only once approved, exactly as previewed, and can be undone', async () => {
     const box = await project()
-    const before = box.snapshot()
+    const state = async () => (box.buffers ? box.buffers() : box.snapshot())
+    const before = await state()
     const run = (mode, ...flags) => box.run([...firstExample, '--permission-mode', mode, ...flags])
     const dry = await run('plan', '--dry-run')
     expect(dry).toMatchObject({
@@ -193,14 +208,14 @@ describe.each(commands.map(([file, command]) => [command.tool.name, file, comman
     const {code, details} = (await run('normal')).error
     expect([code, details.preview]).toEqual(['approval_required', dry.data.diff])
     expect((await run('normal', '--approve', 'forged')).error.code).toBe('conflict')
-    expect(box.snapshot()).toEqual(before)
+    expect(await state()).toEqual(before)
 
     const {data, summary, next} = await run('normal', '--approve', details.token)
     expect([data.written, data.diff, next]).toEqual([true, details.preview, null])
     expect(summary).toContain(`written as change ${data.change_id}`)
-    expect(box.snapshot()).not.toEqual(before)
+    expect(await state()).not.toEqual(before)
     await box.data('undo_change', {id: data.change_id})
-    expect(box.snapshot()).toEqual(before)
+    expect(await state()).toEqual(before)
   })
 
   test.each(paths)("keeps %s out of git's data and gtools' own folders", async (_, call) => {

@@ -32,11 +32,12 @@ export default defineTool({
     let matches = 0
     for (const [index, {path, old_text, new_text, replace_all}] of edits.entries()) {
       try {
-        const {dev, ino} = statSync(path.real, {bigint: true})
-        const known = files.get(`${dev}:${ino}`)
+        const entry = statSync(path.real, {bigint: true, throwIfNoEntry: false})
+        const identity = entry ? `${entry.dev}:${entry.ino}` : path.real
+        const known = files.get(identity)
         const before = known?.before ?? (await Document.open(path, context))
         const edited = replace(known?.after ?? before, {oldText: old_text, newText: new_text, all: replace_all})
-        files.set(`${dev}:${ino}`, {before, after: edited.document})
+        files.set(identity, {before, after: edited.document})
         matches += edited.count
       } catch (error) {
         throw inItem('edits', index, error)

@@ -10,7 +10,7 @@ import {dayOf} from '../git/commit.ts'
 import {openRepository} from '../git/repository.ts'
 import {resolveCommit, shortHash} from '../git/revisions.ts'
 import {TextCursor} from '../text/cursor.ts'
-import {openText} from '../text/file.ts'
+import {openSaved} from '../text/file.ts'
 import {type Line, numbered} from '../text/lines.ts'
 
 const MAX_LINE_WIDTH = 300
@@ -44,7 +44,7 @@ export default defineTool({
     const file = repository.file(args.file)
     const commit = args.ref && (await resolveCommit(repository, args.ref))
     const source =
-      commit && args.ref ? await openBlob(repository, commit, args.ref, file) : await openText(file, context)
+      commit && args.ref ? await openBlob(repository, commit, args.ref, file) : await openSaved(file, context)
     if (/^utf-(16|32)/.test(source.encoding.name)) {
       const message = `Git takes ${inline(file.shown)} for binary, as it is in ${source.encoding.name}`
       throw new ToolError('binary_file', message, 'Call git_log with file for its history.', {
@@ -52,7 +52,7 @@ export default defineTool({
         size: source.size,
       })
     }
-    if (!commit) repository.warnOfBlindSpots(file)
+    if (!commit) await repository.warnOfBlindSpots(file)
     if (repository.layout.isShallow)
       context.warn('This is a shallow clone: its first commit is credited with all older lines.')
 

@@ -38,7 +38,7 @@ export default defineTool({
   async run(args, context) {
     const {repository, file} = await openRepository(args, context)
     const {sides, label, reachesWorkTree} = await resolveComparison(repository, args)
-    if (reachesWorkTree) repository.warnOfBlindSpots(file)
+    if (reachesWorkTree) await repository.warnOfBlindSpots(file)
     const [diff, untracked, index] = await Promise.all([
       readDiff(repository, sides, file),
       reachesWorkTree ? untrackedFiles(repository, file) : [],

@@ -1,5 +1,5 @@
 import {flag, offset} from '../core/arguments/parameters.ts'
-import {outcomesOf} from '../core/changes/preview.ts'
+import {bufferOutcomesOf, outcomesOf} from '../core/changes/preview.ts'
 import {defineTool} from '../core/command/tool-command.ts'
 import {pageable, pageOf, tally} from '../core/paging/page.ts'
 import {localTime, toTheMinute} from '../core/time.ts'
@@ -20,12 +20,13 @@ export default defineTool({
   async run(args, context) {
     const changes = pastChanges(context)
       .filter((change) => (args.all || isAtHand(change, context)) && isReachable(change, context))
-      .map(({entry: {id, time, tool, summary, undoes, steps}, undoneBy}) => ({
+      .map(({entry: {id, time, tool, summary, undoes, steps, buffers = []}, undoneBy}) => ({
         id,
         time: localTime(new Date(time)),
         tool,
         summary,
         files: outcomesOf(steps, context.boundary),
+        buffers: bufferOutcomesOf(buffers, context.boundary),
         undoes,
         undone_by: undoneBy,
       }))

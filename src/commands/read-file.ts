@@ -1,3 +1,4 @@
+import {existsSync} from 'node:fs'
 import {path} from '../core/arguments/parameters.ts'
 import {defineTool} from '../core/command/tool-command.ts'
 import {count, inline} from '../core/wording.ts'
@@ -25,7 +26,7 @@ export default defineTool({
 
   async run(args, context) {
     const {real, shown} = args.path
-    if (!isPdf(readPart(real, 0, 5).bytes)) {
+    if (!existsSync(real) || !isPdf(readPart(real, 0, 5).bytes)) {
       return pagePassage(await openText(args.path, context), args, {title: inline(shown), data: {path: shown}}, context)
     }
     const {source, pages} = await (await import('../pdf/file.ts')).openPdf(args.path, context)

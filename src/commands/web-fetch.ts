@@ -1,9 +1,9 @@
 import {flag, integer, offset, text} from '../core/arguments/parameters.ts'
 import {defineTool} from '../core/command/tool-command.ts'
 import {pageable} from '../core/paging/page.ts'
-import {toPieces} from '../core/paging/pieces.ts'
+import {textPage} from '../core/paging/pieces.ts'
 import type {Pageable} from '../core/tool.ts'
-import {byteSize, clip, head} from '../core/wording.ts'
+import {byteSize, clip} from '../core/wording.ts'
 import {recall, remember} from '../web/cache.ts'
 import type {WebPage} from '../web/fetch.ts'
 import {headingLines, headingsOf, pagesOf} from '../web/headings.ts'
@@ -56,30 +56,25 @@ export default defineTool({
 })
 
 function pageOfContent({content: whole, ...about}: WebPage, offset: number, budget: number): Pageable {
-  const ahead = head(whole.slice(offset), budget + 2)
-  const isWhole = offset + ahead.length >= whole.length
   const isStructured = about.part !== 'body' || about.content_type === 'text/markdown' || about.url.endsWith('.md')
   const outline = (about.part === 'PDF text' ? pagesOf : headingsOf)(isStructured ? whole : '', offset, budget / 5)
   const size = Buffer.byteLength(whole)
 
-  return pageable(
-    {items: toPieces(ahead, {isWhole, startsPage: true}), offset, rest: isWhole ? 'none' : 'more'},
-    ({items, rest}) => {
-      const content = items.join('')
-      const headings = rest === 'more' ? outline : []
-      const end = offset + content.length
-      const extent =
-        content === whole
-          ? byteSize(size)
-          : content === ''
-            ? `nothing at offset ${offset}`
-            : `characters ${offset}-${end} of ${whole.length}`
-      return {
-        summary: `${clip(about.url, 200)}: ${about.part}${about.part === 'body' && about.content_type ? ` (${about.content_type})` : ''}, ${extent}`,
-        data: {...about, size, content, headings},
-        content: headings.length > 0 ? `${content}\nheadings, by offset:\n${headingLines(headings)}` : content,
-        resume: {offset: end},
-      }
-    },
-  )
+  return pageable(textPage(whole, offset, budget), ({items, rest}) => {
+    const content = items.join('')
+    const headings = rest === 'more' ? outline : []
+    const end = offset + content.length
+    const extent =
+      content === whole
+        ? byteSize(size)
+        : content === ''
+          ? `nothing at offset ${offset}`
+          : `characters ${offset}-${end} of ${whole.length}`
+    return {
+      summary: `${clip(about.url, 200)}: ${about.part}${about.part === 'body' && about.content_type ? ` (${about.content_type})` : ''}, ${extent}`,
+      data: {...about, size, content, headings},
+      content: headings.length > 0 ? `${content}\nheadings, by offset:\n${headingLines(headings)}` : content,
+      resume: {offset: end},
+    }
+  })
 }

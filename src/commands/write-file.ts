@@ -34,14 +34,14 @@ export default defineTool({
         `${object}/ names a folder`,
         "Add the file's name, or call create_directory.",
       )
-    if (!entryAt(real)) {
+    if (!entryAt(real) && !(await context.unsaved.bufferToChange(real))) {
       const created = await newDocument(args.path, args.content)
       const changes = new ChangeSet().write(real, undefined, await created.checked(context))
       return {verb: ['create', 'created'], object, changes}
     }
     if (!args.overwrite)
       throw alreadyExists(args.path, 'Call edit_file to change part of it, or set overwrite to replace all of it.')
-    const before = await Document.open(admitPath(real, {expects: 'file'}, context.boundary), context)
+    const before = await Document.open(admitPath(real, {expects: 'file'}, context.boundary, [real]), context)
     return {
       verb: ['overwrite', 'overwrote'],
       object,

@@ -11,6 +11,8 @@ export interface Deadline {
   compute<T>(work: () => T): T
   /** Stops the clock while the user is asked for something. */
   waitForUser<T>(answer: Promise<T>): Promise<T>
+  /** Holds back the deadline and the caller's cancellation for good, so that a change is never reported as stopped. */
+  commit(): void
 }
 
 const WRAP_UP_SHARE = 0.2
@@ -64,6 +66,11 @@ export async function withDeadline<T>(
       const left = timeLeft()
       stopClock()
       return answer.finally(() => end.signal.aborted || startClock(left))
+    },
+    commit() {
+      end.signal.throwIfAborted()
+      stopClock()
+      cancel.removeEventListener('abort', onCancel)
     },
   }
 

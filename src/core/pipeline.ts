@@ -1,11 +1,13 @@
 import {existsSync} from 'node:fs'
 import {validateArguments} from './arguments/validate.ts'
-import {admitArguments} from './confine/admit-arguments.ts'
+import {type Admitted, admitArguments} from './confine/admit-arguments.ts'
 import {Boundary} from './confine/boundary.ts'
 import {WITHHELD_WARNING} from './confine/secrets.ts'
 import {type Deadline, withDeadline} from './deadline.ts'
+import {Bridge} from './emacs/bridge.ts'
+import {UnsavedFiles} from './emacs/unsaved.ts'
 import {failure, type Reply, success} from './envelope.ts'
-import {ToolError} from './errors.ts'
+import {isToolError, ToolError} from './errors.ts'
 import {fitToBudget} from './paging/fit.ts'
 import type {Question} from './permissions/approval.ts'
 import {Policy} from './permissions/policy.ts'
@@ -56,7 +58,7 @@ async function attempt(tool: Tool, {readInput, options, cancel}: Call): Promise<
   const warnings = new Set<string>()
   const warn: Warn = (message) => void warnings.add(message)
   try {
-    return await withDeadline(options.timeout, cancel, async (deadline) => {
+    return await withDeadline(options.timeout ?? tool.timeout ?? DEFAULTS.timeout, cancel, async (deadline) => {
       const given = validateArguments(tool.parameters, await readInput(), warn)
       const budget = budgetOf(tool, given, options)
       const result = await execute(tool, given, options, {
@@ -92,7 +94,9 @@ async function execute(
   const isDryRun = given.dry_run === true
   const policy = new Policy(tool, isDryRun ? 'read' : tool.effect, options, config)
   const admitting = new Boundary(options.roots, config)
-  const {args, paths} = admitArguments(tool.parameters, given, admitting)
+  const emacs = new Bridge(basics.signal, warn)
+  const unsaved = new UnsavedFiles(emacs, admitting, warn)
+  const {args, paths} = await admitWithUnsaved(tool, given, admitting, unsaved)
   const subjects: Subject[] =
     tool.subjects?.(args, config) ?? paths.map(({real, spelt}) => ({kind: 'path', value: real, alias: spelt}))
   // Before the preflight, whose errors may quote a file.
@@ -104,6 +108,13 @@ async function execute(
     ...basics,
     boundary,
     config,
+    emacs,
+    unsaved,
+    async change(plan) {
+      const {carryOut} = await import('./changes/carry-out.ts')
+      const approved = new Policy(tool, 'write', {...options, approve: undefined, yes: true}, config)
+      return carryOut({tool: tool.name, given, subjects: [], isDryRun, plan}, approved, context)
+    },
     refuseIfDenied: (subject) => policy.refuseIfDenied([subject]),
     withholds(path) {
       const isSecret = boundary.secrets.has(path)
@@ -121,7 +132,28 @@ async function execute(
       ? await tool.prepare(args, context)
       : {title: `call ${tool.name}`, preview: `${JSON.stringify(given, null, 2)}\n`, run: () => tool.run(args, context)}
   const {title, preview, effect = tool.effect, permissionDefaults = tool.permissionDefaults} = action
-  const request = {title, subjects, substance: [tool.name, given, subjects, preview], preview: () => preview}
-  await new Policy({...tool, permissionDefaults}, effect, options, config).permit(request)
+  const all = [...subjects, ...(action.subjects ?? [])]
+  await new Policy({...tool, permissionDefaults}, isDryRun ? 'read' : effect, options, config).permit({
+    title,
+    subjects: all,
+    caution: action.caution,
+    substance: [tool.name, given, all, preview],
+    preview: () => preview,
+  })
   return action.run()
+}
+
+/** A file that has never been saved exists in its buffer. Emacs is asked only when that would make a difference. */
+async function admitWithUnsaved(
+  {parameters}: Tool,
+  given: Record<string, unknown>,
+  boundary: Boundary,
+  unsaved: UnsavedFiles,
+): Promise<Admitted> {
+  try {
+    return admitArguments(parameters, given, boundary)
+  } catch (error) {
+    if (!isToolError(error, 'not_found')) throw error
+    return admitArguments(parameters, given, boundary, [...(await unsaved.buffers()).keys()])
+  }
 }

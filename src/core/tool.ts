@@ -1,7 +1,11 @@
 import type {Arguments, Parameters} from './arguments/parameters.ts'
+import type {Change} from './changes/carry-out.ts'
 import type {Proposal} from './changes/change-set.ts'
 import type {Boundary} from './confine/boundary.ts'
 import type {Deadline} from './deadline.ts'
+import type {Bridge} from './emacs/bridge.ts'
+import type {UnsavedFiles} from './emacs/unsaved.ts'
+import type {Request} from './permissions/approval.ts'
 import type {Decision, Effect, Mode} from './permissions/modes.ts'
 import type {Subject} from './permissions/rules.ts'
 import type {Program} from './process/programs.ts'
@@ -35,6 +39,8 @@ interface Definition<P extends Parameters> {
   isUtility?: true
   /** The tool is available when any one of these is installed. */
   needsOneOf?: Program[]
+  /** Its deadline in seconds, unless the caller sets one. By default, that of most tools. */
+  timeout?: number
   /** Lisp calls are positional, so new parameters are only ever appended. */
   parameters: P
   /** The argument that is this tool's budget. A budget that the caller gives still caps it. */
@@ -45,7 +51,9 @@ interface Definition<P extends Parameters> {
 }
 
 /** A call that has passed its checks. */
-export interface Action extends Partial<Pick<Definition<Parameters>, 'effect' | 'permissionDefaults'>> {
+export interface Action
+  extends Partial<Pick<Definition<Parameters>, 'effect' | 'permissionDefaults'>>,
+    Partial<Pick<Request, 'subjects' | 'caution'>> {
   /** What it would do, as an order: "fetch https://example.org". */
   title: string
   preview: string
@@ -66,11 +74,15 @@ export interface Context extends Deadline {
   budget: number
   /** The chat that the call belongs to, if the caller has said. */
   conversation: string | null
+  emacs: Bridge
+  unsaved: UnsavedFiles
   warn(message: string): void
   /** Whether a path that the tool came across is a secret. If so, the caller is told that something was withheld. */
   withholds(absolutePath: string): boolean
   /** Holds something that the tool came across, such as the host of a redirect, to the user's deny rules. */
   refuseIfDenied(subject: Subject): void
+  /** Takes the write path without asking, for a change that is part of an action that the user has approved. */
+  change(plan: () => Promise<Proposal>): Promise<Change>
 }
 
 export interface Answer {

@@ -26,3 +26,16 @@ export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[
 export const snakeCase = (name: string): string => name.replaceAll('-', '_')
 
 export const kebabCase = (name: string): string => name.replaceAll('_', '-')
+
+/** Somebody's text within a preview, where none of its lines must pass for one of ours, or for part of a diff. */
+export const indented = (text: string): string => `${text.replace(/\n$/, '').replace(/^/gm, '    ')}\n`
+
+/** The start and the end of a text, `length` UTF-16 units in all. */
+export function headAndTail(text: string, length: number): string {
+  if (text.length <= length) return text
+  const [start, end] = [
+    head(text, Math.ceil(length / 2)),
+    text.slice(text.length - Math.floor(length / 2)).replace(/^[\udc00-\udfff]/, ''),
+  ]
+  return `${start}\n[${text.length - start.length - end.length} characters left out]\n${end}`
+}

@@ -1,21 +1,16 @@
 import {readFileSync, statSync} from 'node:fs'
-import type {Content} from '../core/changes/change-set.ts'
+import type {BufferPlace, Content} from '../core/changes/change-set.ts'
+import type {Splice} from '../core/changes/splices.ts'
 import type {NamedPath} from '../core/confine/boundary.ts'
+import {type LiveBuffer, readBuffer} from '../core/emacs/buffers.ts'
 import {ToolError, toToolError} from '../core/errors.ts'
 import type {Context} from '../core/tool.ts'
 import {inline} from '../core/wording.ts'
 import {ByteWriter} from '../text/byte-writer.ts'
-import {type Codec, decodeAll, type Encoding} from '../text/encoding.ts'
-import {decodeText, HEAD_BYTES, type TextSource} from '../text/source.ts'
+import {type Codec, decodeAll, type Encoding, UTF8} from '../text/encoding.ts'
+import {decodeText, HEAD_BYTES, refuseIfKey, type TextSource} from '../text/source.ts'
 
 const MAX_BYTES = 100 * 1024 * 1024
-
-/** Puts `text` in the place of a range. */
-export interface Splice {
-  start: number
-  end: number
-  text: string
-}
 
 interface Format {
   encoding: Encoding
@@ -35,14 +30,31 @@ export class Document implements Content {
     readonly path: NamedPath,
     readonly bytes: Buffer,
     private readonly format: Format,
+    readonly buffer?: BufferPlace,
   ) {
     this.raw = decodeAll(format.codec, bytes.subarray(format.encoding.bomLength))
     this.view = this.raw.replaceAll(format.isCrOnly ? '\r' : '\r\n', '\n')
   }
 
-  static open(path: NamedPath, context: Context): Promise<Document> {
+  /** The text of a file, which while that has unsaved changes is the text of its buffer. */
+  static async open(path: NamedPath, context: Context): Promise<Document> {
+    const buffer = await context.unsaved.bufferToChange(path.real)
+    if (buffer) return Document.openBuffer(buffer, path, context)
     refuseIfLarge(path, statSync(path.real).size)
     return Document.of(path, readFileSync(path.real), context)
+  }
+
+  /** For a buffer without a file, `path.real` is empty. */
+  static async openBuffer(buffer: LiveBuffer, path: NamedPath, context: Context): Promise<Document> {
+    const {name, file, folder} = buffer
+    const {text} = await readBuffer(context.emacs, buffer)
+    refuseIfKey(text, path, context)
+    return Document.inBuffer({name, file, folder, path: path.real || null}, path, text)
+  }
+
+  static inBuffer(buffer: BufferPlace, path: NamedPath, text: string): Document {
+    const format = {encoding: {name: 'utf-8', bomLength: 0}, codec: UTF8, isCrOnly: false}
+    return new Document(path, Buffer.from(text), format, buffer)
   }
 
   static async of(path: NamedPath, bytes: Buffer, context: Context): Promise<Document> {
@@ -94,11 +106,12 @@ export class Document implements Content {
     if (byteAt(this.raw.length) !== this.bytes.length && !this.#endsInFragment(byte)) throw this.#cannotPlace()
     output.write(this.bytes, copied)
     refuseIfLarge(this.path, output.length)
-    return new Document(this.path, output.bytes, this.format)
+    return new Document(this.path, output.bytes, this.format, this.buffer)
   }
 
   /** Refuses text that the next read would show otherwise, as when an edit changes a coding cookie. */
   async checked(context: Context): Promise<Document> {
+    if (this.buffer) return this
     const {path, bytes, raw, format} = this
     const reread = await sourceOf(path, bytes, context).catch((error: unknown) => {
       context.warn(`No tool will be able to read or edit it: ${toToolError(error).message}.`)

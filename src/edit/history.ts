@@ -21,14 +21,18 @@ export function pastChanges({warn}: Context): PastChange[] {
   })
 }
 
-const pathsIn = ({entry}: StoredChange): string[] => entry.steps.filter((step) => !isIncidental(step)).flatMap(pathsOf)
+const pathsIn = ({entry: {steps, buffers = []}}: StoredChange): string[] => [
+  ...steps.filter((step) => !isIncidental(step)).flatMap(pathsOf),
+  ...buffers.flatMap(({path}) => path ?? []),
+]
 
 export const isReachable = (change: StoredChange, {boundary}: Context): boolean =>
   pathsIn(change).every((path) => boundary.contains(path) && !boundary.secrets.has(path))
 
 export function isAtHand(change: StoredChange, {conversation, boundary}: Context): boolean {
   if (conversation !== null) return change.entry.conversation === conversation
-  return pathsIn(change).some((path) => isWithin(boundary.workingDirectory, path))
+  const folders = change.entry.buffers?.flatMap(({path, folder}) => (path === null && folder) || []) ?? []
+  return [...pathsIn(change), ...folders].some((path) => isWithin(boundary.workingDirectory, path))
 }
 
 export const whereAtHand = ({conversation}: Context): string =>

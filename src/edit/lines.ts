@@ -1,11 +1,11 @@
 import {lineEnd} from '../core/changes/differences.ts'
+import {asView, type Splice} from '../core/changes/splices.ts'
 import {countLines} from '../core/changes/unified-diff.ts'
 import {ToolError} from '../core/errors.ts'
 import {count} from '../core/wording.ts'
-import type {Document, Splice} from './document.ts'
+import type {Document} from './document.ts'
 import {noMatch} from './no-match.ts'
 import {type Edited, inStyleOf} from './replace.ts'
-import {asView} from './splices.ts'
 
 /** Adds whole lines, before the given one or at the end. No two lines are ever joined. */
 export function insertLines(document: Document, given: string, line: number | 'end'): Edited {

@@ -1,9 +1,9 @@
+import {asView, type Splice, splicesBetween} from '../core/changes/splices.ts'
 import {countLines} from '../core/changes/unified-diff.ts'
 import {ToolError} from '../core/errors.ts'
 import {inline} from '../core/wording.ts'
-import type {Document, Splice} from './document.ts'
+import type {Document} from './document.ts'
 import {noMatch} from './no-match.ts'
-import {asView, splicesBetween} from './splices.ts'
 
 const MAX_LINES_LISTED = 20
 

@@ -3,14 +3,25 @@ import {join} from 'node:path'
 import {ChangeSet, type Content} from '../core/changes/change-set.ts'
 import {keptContent, type StoredChange} from '../core/changes/journal.ts'
 import {digestAt} from '../core/changes/operations.ts'
-import {digestOf, type FolderStep, inverse, pathsOf, routeOf, type Step, type WriteStep} from '../core/changes/steps.ts'
+import {
+  type BufferStep,
+  digestOf,
+  type FolderStep,
+  inverse,
+  pathsOf,
+  routeOf,
+  type Step,
+  type WriteStep,
+} from '../core/changes/steps.ts'
 import {placeInTrash} from '../core/changes/trash.ts'
 import {fingerprintOf} from '../core/changes/tree.ts'
-import {entryAt} from '../core/confine/paths.ts'
+import {entryAt, realPath} from '../core/confine/paths.ts'
+import type {LiveBuffer} from '../core/emacs/buffers.ts'
 import {ToolError} from '../core/errors.ts'
 import type {Context} from '../core/tool.ts'
 import {inline} from '../core/wording.ts'
 import {Document} from './document.ts'
+import {rewritten} from './whole-file.ts'
 
 /** The steps that take a change back. It is a `conflict` unless all is still as the change left it. */
 export async function planUndo(change: StoredChange, context: Context): Promise<ChangeSet> {
@@ -18,7 +29,7 @@ export async function planUndo(change: StoredChange, context: Context): Promise<
   const conflict = (path: string, problem: string): ToolError =>
     new ToolError(
       'conflict',
-      `${inline(context.boundary.show(path))} ${problem}, so change ${change.entry.id} was not undone`,
+      `${inline(path.startsWith('/') ? context.boundary.show(path) : path)} ${problem}, so change ${change.entry.id} was not undone`,
       'Undo the later changes first (list_changes shows them), or edit it back.',
     )
 
@@ -37,7 +48,38 @@ export async function planUndo(change: StoredChange, context: Context): Promise<
     } else if (isPossible(step, changes.steps)) changes.add(step)
     else if (!step.isParent) throw conflict(step.path, 'has changed since')
   }
+  for (const step of change.entry.buffers ?? []) {
+    if (step.path !== null) context.boundary.admit(step.path)
+    const present = await presentTextOf(step, context)
+    if ((present ? digestOf(Buffer.from(present.buffer ? present.raw : present.view)) : null) !== step.after)
+      throw conflict(step.path ?? step.name, present ? 'has changed since' : 'is gone')
+    const text = step.before === null ? undefined : formerContent(change, step.before).toString()
+    const former = text === undefined ? undefined : {text, bytes: Buffer.from(text)}
+    if (present && !present.buffer) changes.write(present.path.real, present, rewritten(present, text ?? ''))
+    else changes.writeBuffer({...step, ...present?.buffer}, present, former)
+  }
   return changes
+}
+
+/** What was changed in a buffer may have been saved since, and the undo then belongs in the file. */
+async function presentTextOf({name, path}: BufferStep, context: Context): Promise<Document | undefined> {
+  const named = {real: path ?? '', shown: path === null ? name : context.boundary.show(path)}
+  if (path !== null && entryAt(path)) return Document.open(named, context)
+  const buffers = await context.emacs.ask<LiveBuffer[]>('buffers')
+  const buffer = buffers.find((each) =>
+    path === null ? each.name === name && !each.file : each.file && realPath(each.file) === path,
+  )
+  return buffer && Document.openBuffer(buffer, named, context)
+}
+
+function formerContent(change: StoredChange, digest: string): Buffer {
+  const former = keptContent(change, digest)
+  if (former && digestOf(former) === digest) return former
+  throw new ToolError(
+    'failed',
+    `The journal has lost the former content of change ${change.entry.id}`,
+    'Tell the user.',
+  )
 }
 
 async function addWrite(
@@ -46,14 +88,7 @@ async function addWrite(
   {path, before, after, mode}: WriteStep,
   context: Context,
 ): Promise<void> {
-  const former = after === null ? undefined : keptContent(change, after)
-  if (after !== null && (!former || digestOf(former) !== after)) {
-    throw new ToolError(
-      'failed',
-      `The journal has lost the former content of change ${change.entry.id}`,
-      'Tell the user.',
-    )
-  }
+  const former = after === null ? undefined : formerContent(change, after)
   // Bytes come back whatever they are, even if they no longer pass for text.
   const toContent = async (bytes: Buffer | undefined): Promise<Content | undefined> =>
     bytes &&

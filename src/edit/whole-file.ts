@@ -1,3 +1,4 @@
+import {splicesBetween} from '../core/changes/splices.ts'
 import type {NamedPath} from '../core/confine/boundary.ts'
 import {ToolError} from '../core/errors.ts'
 import {inline} from '../core/wording.ts'
@@ -5,7 +6,6 @@ import {COOKIE_REACH, declaredEncoding} from '../text/coding-cookie.ts'
 import {codecFor, UTF8} from '../text/encoding.ts'
 import {Document} from './document.ts'
 import {inStyleOf} from './replace.ts'
-import {splicesBetween} from './splices.ts'
 
 /** In UTF-8, unless the text has a coding cookie: Emacs and read_file would then read it in that. */
 export async function newDocument(path: NamedPath, text: string): Promise<Document> {

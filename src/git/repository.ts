@@ -5,7 +5,6 @@ import {ToolError} from '../core/errors.ts'
 import {decodeUtf8, records, wholeText} from '../core/process/records.ts'
 import {type Invocation, run} from '../core/process/run.ts'
 import type {Context} from '../core/tool.ts'
-import {warnOfUnsaved} from '../core/unsaved.ts'
 import {inline} from '../core/wording.ts'
 import {discover, type Layout} from './discovery.ts'
 import {gitEnvironment, withoutFilters} from './environment.ts'
@@ -56,8 +55,8 @@ export class Repository {
   }
 
   /** For a command that compares the work tree: what it does not see there. */
-  warnOfBlindSpots(file?: RepositoryFile): void {
-    warnOfUnsaved(file?.real ?? this.layout.top, this.context)
+  async warnOfBlindSpots(file?: RepositoryFile): Promise<void> {
+    await this.context.unsaved.warnOfUnseen(file?.real ?? this.layout.top)
     const {ownFilters} = this.layout
     if (ownFilters.length === 0) return
     this.context.warn(

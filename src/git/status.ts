@@ -51,7 +51,7 @@ const OPERATIONS = [
 const WORDS_BEFORE_PATH: Record<string, number> = {'#': 2, '?': 1, 1: 8, 2: 9, u: 10}
 
 export async function readStatus(repository: Repository): Promise<{branch: Branch; entries: StatusEntry[]}> {
-  repository.warnOfBlindSpots()
+  await repository.warnOfBlindSpots()
   const fields = repository.fields([
     ...['status', '--porcelain=v2', '-z', '--branch', '--ahead-behind'],
     ...['--untracked-files=all', '--find-renames', '--ignore-submodules=dirty'],

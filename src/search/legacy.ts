@@ -1,6 +1,6 @@
 // In a Windows-1252 or Shift-JIS file, `é` or `日` is other bytes than in the pattern. Such files get a second search.
 import type {Context} from '../core/tool.ts'
-import {openText} from '../text/file.ts'
+import {openSaved} from '../text/file.ts'
 import type {TextSource} from '../text/source.ts'
 import type {Engine, FileCount} from './engine.ts'
 import {absoluteIn, type Scope} from './scope.ts'
@@ -47,7 +47,7 @@ export async function countInLegacyFiles(
 
 async function encodingOf(real: string, context: Context): Promise<string | undefined> {
   try {
-    return searchableEncoding(await openText({real, shown: context.boundary.show(real)}, context)) ?? 'utf-8'
+    return searchableEncoding(await openSaved({real, shown: context.boundary.show(real)}, context)) ?? 'utf-8'
   } catch {
     // It is binary, or a key, or gone.
     return undefined

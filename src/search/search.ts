@@ -1,9 +1,9 @@
 import {statSync} from 'node:fs'
 import {basename, dirname} from 'node:path'
 import type {AdmittedPath} from '../core/confine/boundary.ts'
+import {isWithin} from '../core/confine/paths.ts'
 import {locate, missingProgram} from '../core/process/programs.ts'
 import type {Context} from '../core/tool.ts'
-import {warnOfUnsaved} from '../core/unsaved.ts'
 import type {Engine} from './engine.ts'
 import {gitGrep} from './git-grep.ts'
 import {BEYOND_ASCII, fileFilter} from './path-pattern.ts'
@@ -28,7 +28,7 @@ export interface Search {
 /** Finds the files that match, and keeps the first `maxFiles` of them. */
 export async function search(query: Query, where: Where, maxFiles: number, context: Context): Promise<Search> {
   const {path, glob} = where
-  const isFile = statSync(path.real).isFile()
+  const isFile = !statSync(path.real, {throwIfNoEntry: false})?.isDirectory()
   const folder = isFile ? dirname(path.real) : path.real
   const filter = glob === undefined ? undefined : fileFilter(glob, folder)
   const scope = {
@@ -36,8 +36,14 @@ export async function search(query: Query, where: Where, maxFiles: number, conte
     hidden: isFile || where.hidden || filter?.namesHidden === true,
     ignored: isFile || where.ignored,
   }
-  const engine = chooseEngine()(scope, query, context)
-  warnOfUnsaved(path.real, context)
+  const engineFor = (place: Scope): Engine => chooseEngine()(place, query, context)
+  const unsaved = [...(await context.unsaved.buffers()).keys()].filter((file) => isWithin(path.real, file))
+  const isWanted = (file: string): boolean => isFile || (filter?.matches(file) ?? true)
+  const engine =
+    unsaved.length === 0
+      ? engineFor(scope)
+      : await (await import('./unsaved-overlay.ts')).withUnsaved(engineFor, scope, unsaved, isWanted, context)
+  await context.unsaved.warnOfUnseen(path.real, unsaved)
   if (isFile) {
     if (filter?.matches(basename(path.real)) === false) context.warn('path names one file, so glob was not applied.')
     return {engine, scope, survey: await surveyFile(engine, path, context)}

@@ -2,16 +2,20 @@ import {closeSync, constants, fstatSync, openSync, readSync} from 'node:fs'
 import type {NamedPath} from '../core/confine/boundary.ts'
 import {startsAsPrivateKey} from '../core/confine/secrets.ts'
 import type {Context} from '../core/tool.ts'
-import {warnOfUnsaved} from '../core/unsaved.ts'
-import {decodeText, HEAD_BYTES, type TextSource} from './source.ts'
+import {bufferText, decodeText, HEAD_BYTES, type TextSource} from './source.ts'
 
 const CHUNK_BYTES = 64 * 1024
 
 /** Should the path have become a link or a FIFO since it was admitted, it is neither followed nor waited for. */
 const READ_ONLY = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK
 
-export function openText(path: NamedPath, context: Context, signal = context.signal): Promise<TextSource> {
-  warnOfUnsaved(path.real, context)
+/** A file as the user sees it: with its unsaved changes, where Emacs can be asked for them. */
+export async function openText(path: NamedPath, context: Context): Promise<TextSource> {
+  const unsaved = await context.unsaved.textOf(path.real)
+  return unsaved === undefined ? openSaved(path, context) : bufferText(unsaved, path, context)
+}
+
+export function openSaved(path: NamedPath, context: Context): Promise<TextSource> {
   const {size, bytes: head} = readPart(path.real, 0, HEAD_BYTES)
   return decodeText(
     {
@@ -19,7 +23,7 @@ export function openText(path: NamedPath, context: Context, signal = context.sig
       size: Math.max(size, head.length),
       head,
       tail: (length) => readPart(path.real, Math.max(0, size - length), length).bytes,
-      rest: () => readFrom(path.real, HEAD_BYTES, signal),
+      rest: () => readFrom(path.real, HEAD_BYTES, context.signal),
     },
     context,
   )

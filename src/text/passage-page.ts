@@ -40,13 +40,14 @@ export async function pagePassage(
       isLineCut ? `, cut after column ${after.column - 1}` : '',
     ]
     return {
-      summary: `${about.title}: ${totalLines === 0 ? 'empty' : extent.join('')} (${format})`,
+      summary: `${about.title}: ${totalLines === 0 ? 'empty' : extent.join('')}${source.isInBuffer ? '' : ` (${format})`}`,
       data: {
         ...about.data,
         encoding: encoding.name,
         bom,
         line_ending: lineEnding,
         size,
+        from_buffer: source.isInBuffer === true,
         total_lines: totalLines ?? null,
         start_column: start.column,
         lines,

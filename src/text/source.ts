@@ -1,11 +1,11 @@
-// All text is read through here, whether it comes from a file or from git.
+// All text is read through here, whether it comes from a file, a buffer or git.
 import type {NamedPath} from '../core/confine/boundary.ts'
 import {secretError, startsAsPrivateKey} from '../core/confine/secrets.ts'
 import {ToolError} from '../core/errors.ts'
 import type {Context} from '../core/tool.ts'
 import {byteSize, inline} from '../core/wording.ts'
 import {COOKIE_REACH, declaredEncoding} from './coding-cookie.ts'
-import {type Codec, codecFor, type Encoding, evidentEncoding, likeliestEncoding, looksBinary} from './encoding.ts'
+import {type Codec, codecFor, type Encoding, evidentEncoding, likeliestEncoding, looksBinary, UTF8} from './encoding.ts'
 
 /** How much of a file decides its encoding and its line ending. */
 export const HEAD_BYTES = 4 * 1024 * 1024
@@ -28,6 +28,8 @@ export interface TextSource {
   encoding: Encoding
   lineEnding: LineEnding
   codec: Codec
+  /** Its encoding and line ending then say nothing about a file. */
+  isInBuffer?: true
   /** The text from its start, without a byte order mark and with its line ends as they are. */
   chunks(): AsyncIterable<string>
 }
@@ -36,8 +38,7 @@ export async function decodeText(bytes: ByteSource, context: Context): Promise<T
   const [encoding, codec] = await detect(bytes, context)
   const afterBom = bytes.head.subarray(encoding.bomLength)
   const opening = codec.decoder().write(afterBom)
-  if (startsAsPrivateKey(opening) && !context.boundary.secrets.excepts(bytes.path.real))
-    throw secretError(bytes.path.shown)
+  refuseIfKey(opening, bytes.path, context)
   return {
     size: bytes.size,
     encoding,
@@ -50,6 +51,25 @@ export async function decodeText(bytes: ByteSource, context: Context): Promise<T
       yield decoder.end() ?? ''
     },
   }
+}
+
+/** Text that Emacs has already decoded. */
+export function bufferText(text: string, path: NamedPath, context: Context): TextSource {
+  refuseIfKey(text, path, context)
+  return {
+    size: Buffer.byteLength(text),
+    encoding: {name: 'utf-8', bomLength: 0},
+    lineEnding: lineEndingOf(text),
+    codec: UTF8,
+    isInBuffer: true,
+    async *chunks() {
+      yield text
+    },
+  }
+}
+
+export function refuseIfKey(opening: string, path: NamedPath, {boundary}: Context): void {
+  if (startsAsPrivateKey(opening) && !boundary.secrets.excepts(path.real)) throw secretError(path.shown)
 }
 
 async function detect(bytes: ByteSource, context: Context): Promise<[Encoding, Codec]> {

@@ -1,15 +1,83 @@
+import {existsSync} from 'node:fs'
+import {connect} from 'node:net'
 import {join} from 'node:path'
+import {text} from 'node:stream/consumers'
 import {execa} from 'execa'
-import {PROJECT} from './sandbox.js'
+import {onTestFinished, vi} from 'vitest'
+import {PROJECT, whereIs} from './sandbox.js'
 
-/** Runs batch Emacs in the sandbox's project, with the package on its load path. `EMACS` chooses the executable. */
-export function emacs(box, args, env = {}) {
-  const loadPath = ['lisp', 'test/lisp'].flatMap((folder) => ['-L', join(PROJECT, folder)])
-  return execa(process.env.EMACS ?? 'emacs', ['-Q', '--batch', ...loadPath, ...args], {
+const EMACS = whereIs(process.env.EMACS ?? 'emacs')
+
+const loadPath = ['lisp', 'test/lisp'].flatMap((folder) => ['-L', join(PROJECT, folder)])
+
+/** In a fresh home folder, each Emacs would start to compile all that it loads. */
+const NO_COMPILING =
+  '(setq native-comp-deferred-compilation nil native-comp-jit-compilation nil comp-enable-subr-trampolines nil)'
+
+const start = (box, args, env) =>
+  execa(EMACS, ['-Q', ...args], {
     cwd: box.project,
     env: {...box.env, ...env},
     extendEnv: false,
     reject: false,
     stdin: 'ignore',
+  })
+
+/** Runs batch Emacs in the sandbox's project, with the package on its load path. `EMACS` chooses the executable. */
+export const emacs = (box, args, env = {}) => start(box, ['--batch', ...loadPath, ...args], env)
+
+/** Makes that Emacs the one that gtools finds on its PATH. */
+export function withEmacsOnPath(box) {
+  box.write({[`${box.base}/emacs-bin/emacs`]: {link: EMACS}})
+  box.env.PATH = `${box.base}/emacs-bin:${box.env.PATH}`
+  return box
+}
+
+/** A string as Lisp reads it. */
+export const lisp = (string) => `"${string.replace(/["\\]/g, '\\$&').replaceAll('\0', '\\^@')}"`
+
+export const eventually = (check) => vi.waitFor(check, {timeout: 60_000, interval: 30})
+
+let count = 0
+
+/** A running Emacs with its bridge on, for one test. It returns a function that evaluates forms in it. */
+export async function liveEmacs(box, setup = '') {
+  const control = join(box.base, `control-${count++}`)
+  const listen = `(gtools-test-listen ${lisp(control)})`
+  const daemon = start(box, [
+    `--fg-daemon=${control}-server`,
+    '--eval',
+    NO_COMPILING,
+    ...loadPath,
+    '-l',
+    'remote-control',
+    '--eval',
+    listen,
+  ])
+  onTestFinished(async () => {
+    daemon.kill('SIGKILL')
+    await daemon
+  })
+  const evaluate = async (forms) => {
+    const socket = connect(control)
+    socket.write(`(progn ${forms})\0`)
+    const {value, error} = JSON.parse(await text(socket))
+    if (error) throw new Error(error)
+    return value
+  }
+  await eventually(() => {
+    if (!existsSync(control)) throw new Error('Emacs has not started')
+  })
+  await evaluate(`(gtools-bridge-mode) ${setup} nil`)
+  return Object.assign(evaluate, {
+    pid: daemon.pid,
+    textOf: (buffer) => evaluate(`(with-current-buffer ${lisp(buffer)} (save-restriction (widen) (buffer-string)))`),
+    /** Types at the end of a file, and leaves it unsaved. */
+    type: (file, typed) =>
+      evaluate(
+        `(with-current-buffer (find-file-noselect ${lisp(box.path(file))}) (goto-char (point-max)) (insert ${lisp(typed)}))`,
+      ),
+    make: (buffer, content, forms = '') =>
+      evaluate(`(with-current-buffer (get-buffer-create ${lisp(buffer)}) (insert ${lisp(content)}) ${forms} nil)`),
   })
 }

@@ -18,6 +18,7 @@ const PURPOSES: Record<Program, string> = {
   fd: 'a faster find',
   find: 'finding without fd',
   cp: 'file attributes, and moves across file systems',
+  emacs: 'Babel blocks and help, while no Emacs runs',
   grim: 'screenshots on Wayland',
   slurp: 'choosing a region on Wayland',
   swaymsg: 'the active window on sway',
@@ -38,7 +39,7 @@ export default defineTool({
   parameters: {},
   examples: [{title: 'Check the set-up', argv: ['--format', 'text']}],
 
-  async run(_args, {boundary, config: values, signal, warn}) {
+  async run(_args, {boundary, config: values, emacs, signal, warn}) {
     const tools = (await loadTools()).map(({tool}) => tool)
     const found = await Promise.all(
       programs.map(async (name) => ({
@@ -58,12 +59,15 @@ export default defineTool({
     const config = {file: configFile(), exists: existsSync(configFile()), values: withoutKeys(values)}
     for (const root of boundary.roots) if (!existsSync(root)) warn(`The root ${inline(root)} does not exist.`)
 
+    const bridge = await emacs.ask('buffers', {unsaved: true}).then(Boolean, () => false)
+
     const lines = [
       ...found.map(({name, path, version, install}) =>
         path === null
           ? `${name}: missing (for ${PURPOSES[name]}); to install: ${install}`
           : `${name}: ${path} ${version ?? ''}`.trim(),
       ),
+      `Emacs bridge: ${bridge ? 'answers' : 'none answers; to turn it on: M-x gtools-bridge-mode'}`,
       `unavailable tools: ${unavailable.join(', ') || 'none'}`,
       `roots: ${boundary.roots.map(inline).join(', ') || 'none'}`,
       `config: ${inline(config.file)} ${config.exists ? JSON.stringify(config.values) : '(not there; the defaults hold)'}`,
@@ -75,6 +79,7 @@ export default defineTool({
         version,
         node: process.versions.node,
         programs: found,
+        bridge,
         unavailable_tools: unavailable,
         roots: boundary.roots,
         config,
@@ -87,7 +92,7 @@ export default defineTool({
 
 async function versionOf(program: Program, signal: AbortSignal): Promise<string | null> {
   // The others only know about the desktop, and some would open a window on it.
-  if (!['git', 'ripgrep', 'fd', 'find'].includes(program)) return null
+  if (!['git', 'ripgrep', 'fd', 'find', 'emacs'].includes(program)) return null
   const text = await wholeText(run({program, args: ['--version'], cwd: '/', signal})).catch(() => '')
   return /\d+(\.\d+)+/.exec(text)?.[0] ?? null
 }

@@ -2,13 +2,17 @@ import {dirname} from 'node:path'
 import {ancestry, entryAt} from '../confine/paths.ts'
 import {ToolError} from '../errors.ts'
 import {inline} from '../wording.ts'
-import {digestOf, type Step} from './steps.ts'
+import {type BufferStep, digestOf, type Step} from './steps.ts'
 
 /** The bytes of a file, and their text as the diff shows it: with its byte order mark and its own line ends. */
 export interface Content {
   bytes: Buffer
   text: string
+  /** It is the text of this buffer, where a change of it then belongs. */
+  buffer?: BufferPlace
 }
+
+export type BufferPlace = Omit<BufferStep, 'before' | 'after'>
 
 /** What a changing tool returns. The pipeline checks, previews, gets approval for, applies and journals it. */
 export interface Proposal {
@@ -19,16 +23,34 @@ export interface Proposal {
   data?: object
   /** The id of the change that this one takes back. */
   undoes?: string
+  /** As for a request. */
+  caution?: string
 }
 
 export class ChangeSet {
   readonly steps: Step[] = []
+  readonly buffers: BufferStep[] = []
   readonly #contents = new Map<string, Content>()
 
   /** Undefined stands for no file. Writing what is there already is no step. */
   write(path: string, before: Content | undefined, after: Content | undefined, mode?: number): this {
+    if (before?.buffer) return this.writeBuffer(before.buffer, before, after)
     const step = {action: 'write', path, before: this.#keep(before), after: this.#keep(after), mode} as const
     return step.before === step.after ? this : this.add(step)
+  }
+
+  writeBuffer(place: BufferPlace, before: Content | undefined, after: Content | undefined): this {
+    const step = {...place, before: this.#keep(before), after: this.#keep(after)}
+    if (step.before !== step.after) this.buffers.push(step)
+    return this
+  }
+
+  get isEmpty(): boolean {
+    return this.steps.length + this.buffers.length === 0
+  }
+
+  textOf(digest: string | null): string {
+    return digest === null ? '' : this.content(digest).text
   }
 
   /** Adds a step, after those that make its missing parents. */

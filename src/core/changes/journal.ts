@@ -4,7 +4,7 @@ import {existsSync, mkdirSync, readdirSync, readFileSync, renameSync, statSync} 
 import {join} from 'node:path'
 import {journalFolder, pendingFolder} from '../settings/folders.ts'
 import {createFile, discard, rename} from './disk.ts'
-import type {Step} from './steps.ts'
+import type {BufferStep, Step} from './steps.ts'
 
 export const JOURNAL_VERSION = 1
 
@@ -21,6 +21,7 @@ export interface JournalEntry {
   conversation: string | null
   undoes: string | null
   steps: Step[]
+  buffers?: BufferStep[]
 }
 
 export interface StoredChange {

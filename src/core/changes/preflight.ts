@@ -4,40 +4,41 @@ import {dirname, join} from 'node:path'
 import type {Boundary} from '../confine/boundary.ts'
 import {ancestry, entryAt, isWithin, realEntry, realPath} from '../confine/paths.ts'
 import {ToolError} from '../errors.ts'
+import type {Subject} from '../permissions/rules.ts'
 import {configFile, homeFolder, installationFolder, stateFolder, userConfigFolder} from '../settings/folders.ts'
-import {unsavedTest} from '../unsaved.ts'
+import type {Context} from '../tool.ts'
 import {inline} from '../wording.ts'
+import {changeBuffers} from './buffer-steps.ts'
+import type {ChangeSet} from './change-set.ts'
 import {isIncidental, pathsOf, routeOf, type Step} from './steps.ts'
 import {treeAt} from './tree.ts'
 
 const LEAVE_IT = 'No tool may do that. If it is needed, ask the user to.'
 
-/** Returns every path that the steps affect, which for a folder is all in it. */
-export function preflight(steps: Step[], boundary: Boundary): string[] {
-  const affected: string[] = []
-  for (const step of steps) {
-    for (const path of pathsOf(step)) {
-      // A path from the journal was real when it was stored, but may run through a link by now.
-      if (boundary.admit(path, {keepsLink: true}).real !== path) {
-        throw new ToolError('conflict', `${named(path, boundary)} now leads through a link`, 'Make the change by hand.')
-      }
-      refuseIfProtected(path, boundary)
-    }
+/** Returns all that the changes affect, which for a folder is all in it. */
+export async function preflight(changes: ChangeSet, {boundary, emacs, unsaved}: Context): Promise<Subject[]> {
+  const affected: Subject[] = []
+  for (const step of changes.steps) {
+    for (const path of pathsOf(step)) refuseIfOutOfReach(path, boundary)
     const paths = 'fingerprint' in step ? relocated(step, treeAt(routeOf(step)[0]), boundary) : [step.path]
-    refuseIfUnsaved(paths, boundary)
-    if (!isIncidental(step)) for (const path of paths) affected.push(path)
+    await unsaved.refuseIfAny(paths)
+    if (!isIncidental(step)) for (const value of paths) affected.push({kind: 'path', value})
     refuseIfReadOnly(step, boundary)
   }
+  for (const {name, path, file} of changes.buffers) {
+    if (path !== null) refuseIfOutOfReach(path, boundary)
+    affected.push(path === null ? {kind: 'buffer', value: name} : {kind: 'path', value: path, alias: file ?? path})
+  }
+  await changeBuffers(emacs, changes, {onlyCheck: true})
   return affected
 }
 
-export function refuseIfUnsaved(paths: string[], boundary: Boundary): void {
-  const path = paths.find(unsavedTest())
-  if (path === undefined) return
-  const hint = 'Nothing was written. Ask the user to save or revert that buffer, then read the file again.'
-  throw new ToolError('unsaved_buffer', `${named(path, boundary)} has unsaved changes in Emacs`, hint, {
-    path: boundary.show(path),
-  })
+function refuseIfOutOfReach(path: string, boundary: Boundary): void {
+  // A path from the journal was real when it was stored, but may run through a link by now.
+  if (boundary.admit(path, {keepsLink: true}).real !== path) {
+    throw new ToolError('conflict', `${named(path, boundary)} now leads through a link`, 'Make the change by hand.')
+  }
+  refuseIfProtected(path, boundary)
 }
 
 const named = (path: string, boundary: Boundary): string => inline(boundary.show(path))

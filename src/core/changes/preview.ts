@@ -1,7 +1,7 @@
 import type {Boundary} from '../confine/boundary.ts'
 import {count, inline} from '../wording.ts'
 import type {ChangeSet} from './change-set.ts'
-import {isIncidental, routeOf, type Step} from './steps.ts'
+import {type BufferStep, isIncidental, routeOf, type Step, type WriteStep} from './steps.ts'
 import {treeAt} from './tree.ts'
 import {type Hunks, hunksOf} from './unified-diff.ts'
 
@@ -15,22 +15,27 @@ export interface Outcome {
 /** A unified diff. A step without content is a line of plain text, which programs that apply patches pass over. */
 export function previewOf(changes: ChangeSet, boundary: Boundary, maxLength = Number.POSITIVE_INFINITY): Hunks {
   const preview = {text: '', isWhole: true, added: 0, deleted: 0}
-  const textOf = (digest: string | null): string => (digest === null ? '' : changes.content(digest).text)
-  for (const step of changes.steps.filter((each) => !isIncidental(each))) {
-    if (step.action !== 'write') {
-      preview.text += `${describe(step, boundary)}\n`
-      continue
-    }
-    const shown = boundary.show(step.path)
-    preview.text += `--- ${fileHeader('a', shown, step.before)}\n+++ ${fileHeader('b', shown, step.after)}\n`
-    const hunks = hunksOf(textOf(step.before), textOf(step.after), maxLength - preview.text.length)
+  const addDiff = (shown: string, {before, after}: WriteStep | BufferStep): void => {
+    preview.text += `--- ${fileHeader('a', shown, before)}\n+++ ${fileHeader('b', shown, after)}\n`
+    const hunks = hunksOf(changes.textOf(before), changes.textOf(after), maxLength - preview.text.length)
     preview.text += hunks.text
     preview.isWhole &&= hunks.isWhole
     preview.added += hunks.added
     preview.deleted += hunks.deleted
   }
+  for (const step of changes.steps.filter((each) => !isIncidental(each))) {
+    if (step.action === 'write') addDiff(boundary.show(step.path), step)
+    else preview.text += `${describe(step, boundary)}\n`
+  }
+  for (const step of changes.buffers) addDiff(step.path === null ? step.name : boundary.show(step.path), step)
   return preview
 }
+
+export const bufferOutcomesOf = (steps: BufferStep[], boundary: Boundary): object[] =>
+  steps.map((step) => ({buffer: step.name, path: step.path && boundary.show(step.path), change: changeOfText(step)}))
+
+const changeOfText = ({before, after}: WriteStep | BufferStep): Outcome['change'] =>
+  before === null ? 'created' : after === null ? 'removed' : 'modified'
 
 export function outcomesOf(steps: Step[], boundary: Boundary): Outcome[] {
   return steps
@@ -43,7 +48,7 @@ export function outcomesOf(steps: Step[], boundary: Boundary): Outcome[] {
 }
 
 function changeOf(step: Step): Outcome['change'] {
-  if (step.action === 'write') return step.before === null ? 'created' : step.after === null ? 'removed' : 'modified'
+  if (step.action === 'write') return changeOfText(step)
   return ({mkdir: 'created', rmdir: 'removed', move: 'moved', trash: 'trashed', untrash: 'restored'} as const)[
     step.action
   ]

@@ -1,5 +1,6 @@
 // A change is a list of steps, each of which has an inverse. The journal stores them as they are: see docs/changes.md.
 import {createHash} from 'node:crypto'
+import type {BufferId} from '../emacs/buffers.ts'
 
 export interface WriteStep {
   action: 'write'
@@ -32,6 +33,18 @@ export interface TrashStep {
   trashed: string
   info: string | null
   fingerprint: string
+}
+
+/** A change has these beside its steps. Emacs carries out all of them at once. */
+export interface BufferStep extends BufferId {
+  /** The real path of its file. */
+  path: string | null
+  /** Digests of its text in UTF-8. Null where there is no buffer. */
+  before: string | null
+  after: string | null
+  folder: string | null
+  /** Of a buffer that is made or killed. */
+  mode?: string
 }
 
 export type Step = WriteStep | FolderStep | MoveStep | TrashStep

@@ -2,7 +2,9 @@
 import {existsSync} from 'node:fs'
 import {systemCode, ToolError, toToolError} from '../errors.ts'
 import {pendingFolder} from '../settings/folders.ts'
+import type {Context} from '../tool.ts'
 import {inline} from '../wording.ts'
+import {changeBuffers} from './buffer-steps.ts'
 import type {ChangeSet} from './change-set.ts'
 import * as journal from './journal.ts'
 import {tryLock} from './lock.ts'
@@ -11,24 +13,27 @@ import {prepare, takeBack} from './operations.ts'
 type Warn = (message: string) => void
 
 /** Carries out and journals the changes, and returns their id. After a failure, all is as it was. */
-export function transact(
+export async function transact(
   changes: ChangeSet,
   about: Pick<journal.JournalEntry, 'tool' | 'summary' | 'conversation' | 'undoes'>,
-  warn: Warn,
-): string {
-  const {steps} = changes
+  {emacs, warn}: Context,
+): Promise<string> {
+  const {steps, buffers} = changes
   const contentOf = (digest: string): Buffer => changes.content(digest).bytes
-  const former = steps.flatMap((step) => (step.action === 'write' && step.before !== null ? step.before : []))
+  const former = [...steps, ...buffers].flatMap((step) => ('before' in step && step.before) || [])
   const entry = {
     version: journal.JOURNAL_VERSION,
     id: journal.nextId(),
     time: new Date().toISOString(),
     ...about,
     steps,
+    buffers,
   }
   try {
     const change = journal.begin(entry, new Map(former.map((digest) => [digest, contentOf(digest)])))
     for (const finish of steps.map((step) => prepare(change, step, contentOf))) finish()
+    // Last, as files can be rolled back without anybody's help.
+    await changeBuffers(emacs, changes)
     journal.commit(change)
   } catch (error) {
     throw afterRollback(toToolError(error), warn)
@@ -59,6 +64,7 @@ function afterRollback({code, message, hint, details}: ToolError, warn: Warn): T
 export function recover(warn: Warn): void {
   const entry = rollBack(warn)
   if (entry) warn(`An interrupted call of ${entry.tool} was rolled back.`)
+  for (const {name} of entry?.buffers ?? []) warn(`The buffer ${inline(name)} may have kept its part of that change.`)
 }
 
 /** For a read, which neither waits for a change that is still running nor fails over one that cannot be restored. */

@@ -7,21 +7,27 @@ import type {AdmittedPath, Boundary} from './boundary.ts'
 import {notFound} from './not-found.ts'
 import {entryAt, isWithin, realPath, workTreeOf} from './paths.ts'
 
+export interface Admitted {
+  args: Record<string, unknown>
+  paths: AdmittedPath[]
+}
+
 /** The arguments as a tool receives them: defaults filled in, and each path admitted. */
 export function admitArguments(
   parameters: Parameters,
   given: Record<string, unknown>,
   boundary: Boundary,
+  unsavedFiles: string[] = [],
   paths: AdmittedPath[] = [],
-): {args: Record<string, unknown>; paths: AdmittedPath[]} {
+): Admitted {
   const args: Record<string, unknown> = {}
   for (const [name, {schema, path: rules, fields}] of Object.entries(parameters)) {
     const value = given[name] ?? schema.default
     if (fields && Array.isArray(value))
-      args[name] = value.map((item) => admitArguments(fields, item, boundary, paths).args)
+      args[name] = value.map((item) => admitArguments(fields, item, boundary, unsavedFiles, paths).args)
     else if (rules && typeof value === 'string') {
       const anchor = rules.inRepositoryOf ? (args[rules.inRepositoryOf] as AdmittedPath | undefined) : undefined
-      const admitted = admitPath(anchor ? inRepository(anchor, value, boundary) : value, rules, boundary)
+      const admitted = admitPath(anchor ? inRepository(anchor, value, boundary) : value, rules, boundary, unsavedFiles)
       args[name] = admitted
       paths.push(admitted)
     } else args[name] = value
@@ -29,10 +35,16 @@ export function admitArguments(
   return {args, paths}
 }
 
-export function admitPath(path: string, rules: PathRules, boundary: Boundary): AdmittedPath {
+export function admitPath(
+  path: string,
+  rules: PathRules,
+  boundary: Boundary,
+  unsavedFiles: string[] = [],
+): AdmittedPath {
   const admitted = boundary.admit(path, rules)
   if (rules.expects === 'anything') return admitted
   const entry = entryAt(admitted.real)
+  if (!entry && rules.expects.startsWith('file') && unsavedFiles.includes(admitted.real)) return admitted
   if (!entry) throw notFound(admitted, boundary)
   const kind = kindOf(entry)
   if (rules.expects === 'something' || rules.expects.split(' or ').includes(kind)) return admitted

@@ -1,3 +1,7 @@
+import type {Answer, Pageable} from '../tool.ts'
+import {head} from '../wording.ts'
+import type {Page} from './page.ts'
+
 const PIECE = /[^\n]{1,32}(?:\r?\n)?|\n/gu
 
 /**
@@ -9,4 +13,24 @@ export function toPieces(text: string, {isWhole, startsPage}: {isWhole: boolean;
   const opening = startsPage ? (lines.shift()?.match(PIECE) ?? []) : []
   if (!isWhole && !lines.at(-1)?.endsWith('\n')) lines.pop()
   return [...opening, ...lines]
+}
+
+/** The candidates for a page of a text that continues by `offset`, which counts UTF-16 units. */
+export function textPage(text: string, offset: number, budget: number): Page<string> {
+  const ahead = head(text.slice(offset), budget + 2)
+  const isWhole = offset + ahead.length >= text.length
+  return {items: toPieces(ahead, {isWhole, startsPage: true}), offset, rest: isWhole ? 'none' : 'more'}
+}
+
+/** For a text that no further call can page through: as many of its first lines as fit. */
+export function cutToFit(text: string, answer: (shown: string) => Pick<Answer, 'summary' | 'data'>): Pageable {
+  const pieces = toPieces(text, {isWhole: true, startsPage: true})
+  return {
+    itemCount: pieces.length,
+    withFirst(count) {
+      const content = pieces.slice(0, count).join('')
+      const truncated = count < pieces.length
+      return {...answer(content), content, truncated, warnings: truncated ? ['The text is cut to the budget.'] : []}
+    },
+  }
 }

@@ -13,6 +13,8 @@ export interface Request {
   /** What it would do, as an order: "replace 1 match in a.txt". */
   title: string
   subjects: Subject[]
+  /** Why it asks even where calls of its tool usually do not. Only an allow rule and yolo mode lift that. */
+  caution?: string
   /** All that an approval is an approval of: the arguments, and the content that they affect. */
   substance: unknown
   preview(): string
@@ -50,27 +52,27 @@ const staleApproval = (reason: string): ToolError =>
   )
 
 export function approvalRequired(request: Request, grounds: Grounds): ToolError {
-  const {title, subjects} = request
+  const {title} = request
   const token = tokenOf(request)
   const question: Question = {
     title,
-    reason: reasonOf(grounds),
+    reason: reasonOf(grounds, request),
     preview: request.preview(),
     token,
-    offer: grounds.rule ? [] : offerFor(subjects, grounds),
+    offer: grounds.rule ? [] : offerFor(request, grounds),
   }
   const hint = `Nothing was done. If the user approves the preview, repeat the call with --approve ${token}`
   return new ToolError('approval_required', `Approval is needed to ${title}: ${question.reason}`, hint, question)
 }
 
-function reasonOf({act, mode, rule, guarded: [guarded]}: Grounds): string {
+function reasonOf({act, mode, rule, guarded: [guarded]}: Grounds, {caution}: Request): string {
   if (guarded) return `${inline(guarded.alias ?? guarded.value)} is run by other programs later`
   if (rule) return `the config asks first for ${JSON.stringify(rule)}`
-  return `${act.tool.name} asks first in ${mode} mode`
+  return caution ?? `${act.tool.name} asks first in ${mode} mode`
 }
 
-function offerFor(subjects: Subject[], {act, guarded}: Grounds): Rule[] {
-  const scope: Rule = act.effect === 'write' ? {effect: 'write'} : {tool: act.tool.name}
+function offerFor({subjects, caution}: Request, {act, guarded}: Grounds): Rule[] {
+  const scope: Rule = act.effect === 'write' && !caution ? {effect: 'write'} : {tool: act.tool.name}
   // A standing permission to plant code is for the user to write by hand.
   if (guarded.length > 0) return []
   if (subjects.length === 0) return [{tool: act.tool.name}]

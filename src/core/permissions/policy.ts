@@ -67,7 +67,8 @@ export class Policy {
 
     const rule = ruleAgainst(this.#rules.ask, this.#act, request.subjects)
     const guarded = await this.#guardedAmong(request.subjects)
-    const isOpen = this.#usual === 'allow' || isAllowed(this.#rules.allow, this.#act, request.subjects)
+    const isWary = request.caution !== undefined && (this.options.permissionMode ?? 'yolo') !== 'yolo'
+    const isOpen = (this.#usual === 'allow' && !isWary) || isAllowed(this.#rules.allow, this.#act, request.subjects)
     if (!rule && guarded.length === 0 && isOpen) return
     const {approvalRequired} = await import('./approval.ts')
     throw approvalRequired(request, {act: this.#act, rule, guarded, mode: this.options.permissionMode})

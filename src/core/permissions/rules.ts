@@ -9,11 +9,12 @@ export interface Rule {
   path?: string
   host?: string
   command?: string
+  buffer?: string
 }
 
 /** One thing that a call acts on. */
 export interface Subject {
-  kind: 'path' | 'host' | 'command'
+  kind: (typeof KINDS)[number]
   value: string
   /** Another name of the same thing, such as a path through a link. It can tighten a decision, but never loosen one. */
   alias?: string
@@ -24,7 +25,7 @@ export interface Act {
   effect: Effect
 }
 
-const KINDS = ['path', 'host', 'command'] as const
+const KINDS = ['path', 'host', 'command', 'buffer'] as const
 
 /** After one of these a shell starts another command, so a wildcard that allows must not cover them. */
 const SHELL_OPERATOR = /[;&|`<>\n]|\$\(/
@@ -60,15 +61,19 @@ export function isAllowed(rules: Rule[], act: Act, subjects: Subject[]): boolean
 
 const hasPattern = (rule: Rule): boolean => KINDS.some((kind) => rule[kind] !== undefined)
 
-function subjectTest({path, host, command}: Rule, flags: string): (kind: Subject['kind'], value: string) => boolean {
+function subjectTest(
+  {path, host, command, buffer}: Rule,
+  flags: string,
+): (kind: Subject['kind'], value: string) => boolean {
   const expressions = {
     path: path === undefined ? undefined : pathRegExp([resolvePattern(path)], flags),
     host: host === undefined ? undefined : textRegExp(host, 'i'),
     command: command === undefined ? undefined : textRegExp(command, flags),
+    buffer: buffer === undefined ? undefined : textRegExp(buffer, flags),
   }
   return (kind, value) => expressions[kind]?.test(value) ?? false
 }
 
 /** Outside paths, `*` also covers slashes. */
-const textRegExp = (pattern: string, flags = ''): RegExp =>
+export const textRegExp = (pattern: string, flags = ''): RegExp =>
   new RegExp(`^${patternSource(pattern).replaceAll('[^/]', '.')}$`, `s${flags}`)

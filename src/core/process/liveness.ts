@@ -15,6 +15,15 @@ export function isRunning(pid: number, startTime = ''): boolean {
   return state !== 'Z' && (state === undefined || startTime === '' || startTime === startTimeOf(pid))
 }
 
+/** A negative id names a process group. */
+export function kill(pid: number): void {
+  try {
+    process.kill(pid, 'SIGKILL')
+  } catch {
+    // It has ended already.
+  }
+}
+
 /** The fields after the name, on Linux. */
 function statusOf(pid: number): string[] {
   try {

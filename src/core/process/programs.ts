@@ -9,6 +9,7 @@ const PROGRAMS = {
   fd: {executables: ['fdfind', 'fd'], apt: 'fd-find', brew: 'fd'},
   find: {executables: ['find'], apt: 'findutils'},
   cp: {executables: ['cp'], apt: 'coreutils'},
+  emacs: {executables: ['emacs'], apt: 'emacs'},
   grim: {executables: ['grim'], apt: 'grim'},
   slurp: {executables: ['slurp'], apt: 'slurp'},
   swaymsg: {executables: ['swaymsg'], apt: 'sway'},

@@ -2,6 +2,7 @@
 import {spawn} from 'node:child_process'
 import {ToolError} from '../errors.ts'
 import {clip} from '../wording.ts'
+import {kill} from './liveness.ts'
 import {locate, missingProgram, type Program} from './programs.ts'
 
 export interface Exit {
@@ -11,6 +12,8 @@ export interface Exit {
 
 export interface Invocation {
   program: Program
+  /** A particular copy of it. By default, the one on PATH. */
+  executable?: string
   args: string[]
   cwd: string
   signal: AbortSignal
@@ -26,7 +29,7 @@ const MAX_STDERR_LENGTH = 65_536
 /** A program's output as it arrives. The program is killed when the reader stops or the signal aborts. */
 export async function* run(invocation: Invocation): AsyncGenerator<Buffer> {
   const {program, args, cwd, signal, env = process.env, input, succeeded = ({status}) => status === 0} = invocation
-  const executable = locate(program)
+  const executable = invocation.executable ?? locate(program)
   if (executable === undefined) throw missingProgram(program)
   signal.throwIfAborted()
 
@@ -36,8 +39,9 @@ export async function* run(invocation: Invocation): AsyncGenerator<Buffer> {
   const ended = new Promise<number | string | Error>((resolve) => {
     child.on('close', (status, killedBy) => resolve(status ?? `it was killed by ${killedBy}`)).on('error', resolve)
   })
-  const kill = (): void => killGroup(child.pid)
-  signal.addEventListener('abort', kill)
+  // The child leads its own process group, so its children end with it.
+  const killGroup = (): void => void (child.pid && kill(-child.pid))
+  signal.addEventListener('abort', killGroup)
   let stderr = ''
   child.stderr.setEncoding('utf8').on('data', (text: string) => {
     if (stderr.length < MAX_STDERR_LENGTH) stderr += text
@@ -54,16 +58,7 @@ export async function* run(invocation: Invocation): AsyncGenerator<Buffer> {
       status,
     })
   } finally {
-    signal.removeEventListener('abort', kill)
-    if (child.exitCode === null && child.signalCode === null) kill()
-  }
-}
-
-/** The child leads its own process group, so its children end with it. */
-function killGroup(pid: number | undefined): void {
-  try {
-    if (pid !== undefined) process.kill(-pid, 'SIGKILL')
-  } catch {
-    // It has ended already.
+    signal.removeEventListener('abort', killGroup)
+    if (child.exitCode === null && child.signalCode === null) killGroup()
   }
 }

@@ -9,6 +9,7 @@ import type {Rule} from '../permissions/rules.ts'
 const AN_OBJECT = 'must be an object'
 const listOf = <Item extends z.ZodMiniType>(item: Item) => z.optional(z.array(item, 'must be a list'))
 const string = z.string('must be a string')
+const boolean = z.boolean('must be true or false')
 const folder = string.check(z.regex(/^(\/|~\/|~$)/, 'must be an absolute path, or start with ~'))
 const pattern = string.check(z.minLength(1, 'must not be empty'))
 
@@ -20,14 +21,15 @@ const rule = z
       path: z.optional(pattern.check(z.regex(/^(?!\.\.?(\/|$))/, 'must not be relative to a working directory'))),
       host: z.optional(pattern),
       command: z.optional(pattern),
+      buffer: z.optional(pattern),
     },
     AN_OBJECT,
   )
   .check(
     z.refine((keys) => Object.keys(keys).length > 0, 'must name a tool, an effect or a pattern'),
     z.refine(
-      ({path, host, command}) => [path, host, command].filter(Boolean).length < 2,
-      'can have only one of path, host and command',
+      ({path, host, command, buffer}) => [path, host, command, buffer].filter(Boolean).length < 2,
+      'can have only one of path, host, command and buffer',
     ),
   )
 
@@ -49,9 +51,14 @@ const search = z
 
 const host = pattern.check(z.regex(/^[^/\s]+$/, 'must be a host, without a scheme or a path'))
 
+/** To a built-in list. */
+const amendments = z.optional(z.strictObject({add: listOf(pattern), allow: listOf(pattern)}, AN_OBJECT))
+
 const schema = z.strictObject({
   roots: listOf(folder),
-  secrets: z.optional(z.strictObject({add: listOf(pattern), allow: listOf(pattern)}, AN_OBJECT)),
+  secrets: amendments,
+  private_modes: amendments,
+  babel: z.optional(z.strictObject({languages: listOf(pattern), allow_lisp: z.optional(boolean)}, AN_OBJECT)),
   permissions: z.optional(z.strictObject({allow: listOf(rule), ask: listOf(rule), deny: listOf(rule)}, AN_OBJECT)),
   web: z.optional(
     z.strictObject({allow_hosts: listOf(host), deny_hosts: listOf(host), search: z.optional(search)}, AN_OBJECT),

@@ -1,3 +1,4 @@
+import {existsSync, lstatSync} from 'node:fs'
 import {homedir} from 'node:os'
 import {dirname, isAbsolute, join} from 'node:path'
 
@@ -27,3 +28,17 @@ export const userDataFolder = (): string => xdgFolder('XDG_DATA_HOME', '.local/s
 
 /** The built code lies one level below it. */
 export const installationFolder = (): string => dirname(__dirname)
+
+/** Where sockets may lie, the preferred first. Whoever made one may have had another environment. */
+export function socketFolders(): string[] {
+  const [runtime, temporary] = [process.env.XDG_RUNTIME_DIR, process.env.TMPDIR].map((folder) =>
+    folder && isAbsolute(folder) && existsSync(folder) ? folder : undefined,
+  )
+  return [...(runtime ? [join(runtime, 'gtools')] : []), join(temporary ?? '/tmp', `gtools-${process.getuid?.()}`)]
+}
+
+/** In a shared place, somebody else could have made the folder first. */
+export function isPrivateFolder(folder: string): boolean {
+  const entry = lstatSync(folder, {throwIfNoEntry: false})
+  return entry?.isDirectory() === true && entry.uid === process.getuid?.() && (entry.mode & 0o077) === 0
+}

@@ -9,9 +9,9 @@ export interface Options {
   format: 'json' | 'text'
   /** Empty when the config or the default decides. */
   roots: string[]
-  /** Undefined when the tool's own or the default holds. */
+  /** These two are undefined when the tool's own or the default holds. */
   budget: number | undefined
-  timeout: number
+  timeout: number | undefined
   permissionMode: Mode | undefined
   /** Rules that the caller adds to those of the config. */
   allow: Rule[]
@@ -29,6 +29,8 @@ interface OptionDefinition {
 }
 
 export const DEFAULTS = {budget: 50_000, timeout: 30}
+/** The deadline of tools that run code or a language server. */
+export const LONG_TIMEOUT = 120
 const MAXIMA = {budget: 100_000_000, timeout: 86_400}
 
 export const OPTIONS = {
@@ -49,7 +51,7 @@ export const OPTIONS = {
     placeholder: 'BYTES',
   },
   timeout: {
-    description: `The deadline of the whole call (default ${DEFAULTS.timeout})`,
+    description: `The deadline of the whole call (default ${DEFAULTS.timeout}; ${LONG_TIMEOUT} for tools that run code or a language server)`,
     variable: 'GTOOLS_TIMEOUT',
     placeholder: 'SECONDS',
   },
@@ -79,7 +81,7 @@ export async function resolveOptions(flags: Flags): Promise<Options> {
     format: oneOf('format', ['json', 'text'], flags) ?? 'json',
     roots: (flags.root as string[] | undefined) ?? setting('root', {})?.split(delimiter).filter(Boolean) ?? [],
     budget: amount('budget', flags),
-    timeout: amount('timeout', flags) ?? DEFAULTS.timeout,
+    timeout: amount('timeout', flags),
     permissionMode: oneOf('permission-mode', MODES, flags),
     allow: allow === undefined ? [] : (await import('./config-schema.ts')).parseRules(allow, '--allow'),
     approve: flags.approve as string | undefined,

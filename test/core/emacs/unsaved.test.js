@@ -2,8 +2,8 @@ import {spawnSync} from 'node:child_process'
 import {linkSync} from 'node:fs'
 import {hostname} from 'node:os'
 import {expect, test} from 'vitest'
-import {emacs} from '../support/emacs.js'
-import {repository, sandbox} from '../support/sandbox.js'
+import {emacs} from '../../support/emacs.js'
+import {repository, sandbox} from '../../support/sandbox.js'
 
 const EDIT = {path: 'd/a', old_text: 'x', new_text: 'y'}
 const UNSAVED = 'd/a has unsaved changes in Emacs, which this answer does not show.'

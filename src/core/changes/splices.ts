@@ -1,5 +1,11 @@
-import {differences, sharedLength} from '../core/changes/differences.ts'
-import type {Splice} from './document.ts'
+import {differences, sharedLength} from './differences.ts'
+
+/** Puts `text` in the place of a range. */
+export interface Splice {
+  start: number
+  end: number
+  text: string
+}
 
 /** What a view hides: which kind of line end stands there, or which invalid bytes. */
 const OPAQUE = /[\n\ufffd]/g

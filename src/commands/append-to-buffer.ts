@@ -1,0 +1,42 @@
+import {content, dryRun, flag, text} from '../core/arguments/parameters.ts'
+import {ChangeSet} from '../core/changes/change-set.ts'
+import {defineTool} from '../core/command/tool-command.ts'
+import {inline} from '../core/wording.ts'
+import {Document} from '../edit/document.ts'
+import {findBuffer} from '../emacs/buffers.ts'
+
+export default defineTool({
+  name: 'append_to_buffer',
+  description: 'Add text at the very end of an Emacs buffer, which is created if need be. No line break is added.',
+  category: 'emacs',
+  tags: ['emacs', 'org'],
+  effect: 'write',
+  parameters: {
+    buffer: text('Its name', {required: true}),
+    text: content('The text to add', {required: true}),
+    orgmode: flag('Give a new buffer Org mode'),
+    dry_run: dryRun(),
+  },
+  examples: [{title: 'Start an Org buffer', argv: ['analysis', '--text', '* Results', '--orgmode']}],
+
+  async plan({buffer: name, text, orgmode}, context) {
+    const found = await findBuffer(name, context)
+    if (!found) {
+      const folder = context.boundary.workingDirectory
+      const place = {name, file: null, path: null, folder, mode: orgmode ? 'org-mode' : undefined}
+      const changes = new ChangeSet().writeBuffer(place, undefined, {text, bytes: Buffer.from(text)})
+      return {verb: ['create', 'created'], object: `the buffer ${inline(name)}`, changes}
+    }
+    const {buffer, path, caution} = found
+    if (orgmode && !buffer.modes.includes('org-mode'))
+      context.warn(`The buffer exists, and stays in ${buffer.modes[0]}.`)
+    const before = await Document.openBuffer(buffer, path, context)
+    const end = before.raw.length
+    return {
+      verb: ['append', 'appended'],
+      object: `to the buffer ${inline(buffer.name)}`,
+      changes: new ChangeSet().write(path.real, before, before.editRaw([{start: end, end, text}])),
+      caution,
+    }
+  },
+})

@@ -1,0 +1,38 @@
+import {dryRun, text} from '../core/arguments/parameters.ts'
+import {ChangeSet} from '../core/changes/change-set.ts'
+import {defineTool} from '../core/command/tool-command.ts'
+import {isToolError, ToolError} from '../core/errors.ts'
+import {count, inline} from '../core/wording.ts'
+import {Document} from '../edit/document.ts'
+import {replacementParameters} from '../edit/parameters.ts'
+import {replace} from '../edit/replace.ts'
+import {admitBuffer} from '../emacs/buffers.ts'
+
+export default defineTool({
+  name: 'edit_buffer',
+  description: 'Replace exact text in an Emacs buffer, as edit_file does in a file. The buffer is not saved.',
+  category: 'emacs',
+  tags: ['emacs'],
+  effect: 'write',
+  parameters: {buffer: text('Its name', {required: true}), ...replacementParameters, dry_run: dryRun()},
+  examples: [{title: 'Change one word', argv: ['README.md', '--old-text', 'Demo', '--new-text', 'Greeter']}],
+
+  async plan({buffer: name, old_text, new_text, replace_all}, context) {
+    const {buffer, path, caution} = await admitBuffer(name, context)
+    const before = await Document.openBuffer(buffer, path, context)
+    try {
+      const edited = replace(before, {oldText: old_text, newText: new_text, all: replace_all})
+      return {
+        verb: ['replace', 'replaced'],
+        object: `${count(edited.count, 'match', 'matches')} in the buffer ${inline(buffer.name)}`,
+        changes: new ChangeSet().write(path.real, before, edited.document),
+        data: {count: edited.count},
+        caution,
+      }
+    } catch (error) {
+      // The usual error quotes the nearest text, and the user has not been asked yet.
+      if (!caution || !isToolError(error, 'no_match')) throw error
+      throw new ToolError('no_match', `The text does not occur in ${inline(buffer.name)}`, 'Copy it from read_buffer.')
+    }
+  },
+})

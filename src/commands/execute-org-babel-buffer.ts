@@ -1,0 +1,117 @@
+import {path, text} from '../core/arguments/parameters.ts'
+import type {Change} from '../core/changes/carry-out.ts'
+import {ChangeSet} from '../core/changes/change-set.ts'
+import {defineTool} from '../core/command/tool-command.ts'
+import {toToolError} from '../core/errors.ts'
+import {LONG_TIMEOUT} from '../core/settings/options.ts'
+import type {Context, Pageable} from '../core/tool.ts'
+import {byteSize, count, headAndTail, indented, inline} from '../core/wording.ts'
+import {rebase} from '../edit/merge.ts'
+import {labelOf, planRun, previewOf} from '../org/babel/plan.ts'
+import {type Run, runBlocks} from '../org/babel/run.ts'
+import {type OrgSource, orgSourceOf} from '../org/babel/source.ts'
+
+/** Outputs are cut to a multiple of this many characters. */
+const OUTPUT_STEP = 40
+
+export default defineTool({
+  name: 'execute_org_babel_buffer',
+  description:
+    'Run the source blocks of an Org buffer or file, and put the results there. Report success only for blocks whose ' +
+    'status is ok. For a plot use ":results output graphics file :file plot.png"; each :file is checked.',
+  category: 'org',
+  tags: ['org'],
+  effect: 'execute',
+  timeout: LONG_TIMEOUT,
+  parameters: {
+    buffer: text('The name of the buffer'),
+    path: path('Or the file', {expects: 'file'}),
+    block: text('Only this block, by name or by number from 1'),
+  },
+  examples: [{title: 'Run the blocks of a file', argv: ['--path', 'notes/plan.org']}],
+
+  async prepare(args, context) {
+    const source = await orgSourceOf(args.buffer, args.path, context)
+    const {view} = await source.open()
+    const plan = await planRun(source, view, args.block, context)
+    const runnable = plan.blocks.filter(({obstacle}) => !obstacle)
+    return {
+      title: `run ${count(runnable.length, 'block')} of ${source.title}`,
+      preview: previewOf(plan),
+      subjects: source.subjects,
+      effect: runnable.length > 0 ? 'execute' : 'read',
+      async run() {
+        const run = await runBlocks(plan, context)
+        return report(
+          run,
+          source,
+          run.text === view ? undefined : await writeResults(source, view, run.text, context),
+          context,
+        )
+      },
+    }
+  },
+})
+
+/** The blocks have run, so a failure here must not hide what they did. */
+async function writeResults(
+  source: OrgSource,
+  before: string,
+  after: string,
+  context: Context,
+): Promise<Change | undefined> {
+  try {
+    return await context.change(async () => {
+      const present = await source.open()
+      const {splices, dropped} = rebase(before, after, present.view)
+      if (dropped > 0)
+        context.warn(`${count(dropped, 'result')} did not go in, as the user has changed that place meanwhile.`)
+      const changes = new ChangeSet().write(present.path.real, present, await present.edit(splices).checked(context))
+      return {verb: ['put', 'put'], object: `results in ${source.title}`, changes}
+    })
+  } catch (error) {
+    context.warn(`The results were not put in ${source.title}: ${toToolError(error).message}.`)
+    return undefined
+  }
+}
+
+function report({outcomes}: Run, source: OrgSource, change: Change | undefined, {boundary, budget}: Context): Pageable {
+  const all = [...outcomes.values()]
+  const counted = (status: string): string[] => {
+    const amount = all.filter((outcome) => outcome.status === status).length
+    return amount > 0 ? [`${amount} ${status}`] : []
+  }
+  const record = change?.record ?? {written: false, change_id: null, files: [], buffers: []}
+  const verdict =
+    all.length === 0
+      ? 'no blocks'
+      : `${['failed', 'ok', 'skipped'].flatMap(counted).join(', ')} of ${count(all.length, 'block')}`
+  const summary = `${verdict} in ${source.title}; ${record.written ? `results written as change ${record.change_id}` : 'its text is unchanged'}`
+
+  return {
+    itemCount: Math.ceil(budget / OUTPUT_STEP),
+    withFirst(steps) {
+      const length = steps * OUTPUT_STEP
+      const blocks = [...outcomes].map(([block, {status, reason, output, stderr, exitStatus, file}]) => ({
+        number: block.number,
+        name: block.name,
+        language: block.language ?? null,
+        line: block.line,
+        status,
+        reason,
+        output: headAndTail(output, length),
+        stderr: headAndTail(stderr, length),
+        exit_status: exitStatus,
+        file: file && {path: boundary.show(file.path), size: file.size},
+      }))
+      const labels = [...outcomes.keys()].map(labelOf)
+      const content = blocks.flatMap(({status, reason, output, stderr, file}, index) => [
+        `${labels[index]}: ${status}${reason ? `. ${reason}` : ''}${file ? `, wrote ${inline(file.path)} (${byteSize(file.size)})` : ''}\n`,
+        output && indented(output),
+        stderr && `  stderr:\n${indented(stderr)}`,
+      ])
+      const truncated = all.some(({output, stderr}) => Math.max(output.length, stderr.length) > length)
+      return {summary, data: {blocks, ...record}, content: content.join(''), truncated}
+    },
+  }
+}

@@ -1,0 +1,42 @@
+import {offset, text} from '../core/arguments/parameters.ts'
+import {defineTool} from '../core/command/tool-command.ts'
+import {pageable, pageOf, tally} from '../core/paging/page.ts'
+import {echo, indented} from '../core/wording.ts'
+
+const PAGE_SIZE = 100
+
+interface Snippet {
+  package: string
+  mode: string
+  key: string | null
+  description: string | null
+  text: string
+}
+
+export default defineTool({
+  name: 'list_snippets',
+  description: "List the user's tempel and yasnippet templates, to write blocks and code as they do.",
+  category: 'org',
+  tags: ['org', 'emacs'],
+  effect: 'read',
+  parameters: {mode: text('Only those for this major mode, such as org-mode'), offset: offset()},
+  examples: [{title: 'List the templates for Org', argv: ['org-mode']}],
+
+  async run(args, context) {
+    const mode = args.mode?.replace(/(-mode)?$/, '-mode')
+    const {packages, snippets} = await context.emacs.ask<{packages: string[]; snippets: Snippet[]}>('snippets', {mode})
+    if (packages.length === 0) context.warn('Neither tempel nor yasnippet is installed.')
+    const nameOf = (snippet: Snippet): string => `${snippet.mode} ${snippet.key ?? ''} (${snippet.package})`
+    snippets.sort((a, b) => nameOf(a).localeCompare(nameOf(b), 'en'))
+    return pageable(pageOf(snippets, args.offset, PAGE_SIZE), (page) => ({
+      summary: tally(page, 'snippet', 'snippets', mode ? `for ${echo(mode)}` : ''),
+      data: {snippets: page.items, total: snippets.length},
+      content: page.items
+        .map(
+          (snippet) =>
+            `${nameOf(snippet)}${snippet.description ? `: ${snippet.description}` : ''}\n${indented(snippet.text)}`,
+        )
+        .join(''),
+    }))
+  },
+})

@@ -1,0 +1,44 @@
+import {text} from '../core/arguments/parameters.ts'
+import {defineTool} from '../core/command/tool-command.ts'
+import {readBuffer} from '../core/emacs/buffers.ts'
+import {inline} from '../core/wording.ts'
+import {admitBuffer} from '../emacs/buffers.ts'
+import {pagePassage, passageParameters} from '../text/passage-page.ts'
+import {bufferText} from '../text/source.ts'
+
+export default defineTool({
+  name: 'read_buffer',
+  aliases: ['view-buffer'],
+  description: 'Read an Emacs buffer as numbered lines. A shell, mail or chat buffer asks the user first.',
+  category: 'emacs',
+  tags: ['emacs'],
+  effect: 'read',
+  parameters: {buffer: text('Its name, from list_buffers', {required: true}), ...passageParameters},
+  examples: [{title: 'Read the scratch buffer', argv: ['*scratch*']}],
+
+  async prepare(args, context) {
+    const {buffer, path, subjects, caution} = await admitBuffer(args.buffer, context)
+    const [mode] = buffer.modes
+    return {
+      title: `read the buffer ${inline(buffer.name)}`,
+      preview: `The text of ${inline(buffer.name)}, as it is when you allow this.\n`,
+      subjects,
+      caution,
+      async run() {
+        const {text, pointLine} = await readBuffer(context.emacs, buffer)
+        const state = buffer.file && buffer.isModified ? ', unsaved' : ''
+        const about = {
+          title: `${inline(buffer.name)} (${mode}${state}, point on line ${pointLine})`,
+          data: {
+            buffer: buffer.name,
+            path: buffer.file && path.shown,
+            mode,
+            modified: buffer.isModified,
+            point_line: pointLine,
+          },
+        }
+        return pagePassage(bufferText(text, path, context), args, about, context)
+      },
+    }
+  },
+})

@@ -1,0 +1,48 @@
+import {choice, flag, offset, text} from '../core/arguments/parameters.ts'
+import {defineTool} from '../core/command/tool-command.ts'
+import {echo} from '../core/wording.ts'
+import {looksSecret} from '../emacs/help.ts'
+import {apropos, describe, describedPage, manual, source} from '../emacs/help-answers.ts'
+
+export default defineTool({
+  name: 'search_emacs_help',
+  description:
+    "Look up what Emacs and the user's packages can do. Start with apropos, which ranks names and docstrings by a few " +
+    'words; function, variable and source take an exact name; manual searches the Info indexes.',
+  category: 'emacs',
+  tags: ['emacs'],
+  effect: 'read',
+  parameters: {
+    query: text('Words, or a symbol', {required: true}),
+    kind: choice('What to look up (default apropos)', ['apropos', 'function', 'variable', 'source', 'manual'], {
+      default: 'apropos',
+    }),
+    include_value: flag("Show the variable's value too; asks the user"),
+    offset: offset(),
+  },
+  examples: [
+    {title: 'Find a function by what it does', argv: ['levenshtein']},
+    {title: 'Read its documentation', argv: ['string-distance', '--kind', 'function']},
+  ],
+
+  async prepare({query, kind, include_value, offset}, context) {
+    const asked = {title: `look up ${echo(query)} in Emacs`, preview: `${kind}: ${query}\n`}
+    const name = query.trim().replace(/^(#?'|`)(.+?)'?$/, '$2')
+    if (include_value && kind !== 'variable') context.warn('include_value applies only to kind variable.')
+    if (kind === 'apropos') return {...asked, run: () => apropos(query, offset, context)}
+    if (kind === 'manual') return {...asked, run: () => manual(query, offset, context)}
+    if (kind === 'source') return {...asked, run: () => source(name, offset, context)}
+
+    const described = await describe(name, kind, false, context)
+    const isSecret = [name, described.result.aliasOf].some(looksSecret)
+    const wantsValue = include_value && kind === 'variable'
+    if (wantsValue && isSecret) context.warn('Its value is withheld, as the name suggests a secret.')
+    if (!wantsValue || isSecret) return {...asked, run: async () => describedPage(described, offset, context)}
+    return {
+      title: `read the value of ${echo(name)}`,
+      preview: `The global value of the variable ${name}.\n`,
+      caution: "a variable's value may be private",
+      run: async () => describedPage(await describe(name, kind, true, context), offset, context),
+    }
+  },
+})

@@ -1,0 +1,44 @@
+import {integer, offset, path, text} from '../core/arguments/parameters.ts'
+import {defineTool} from '../core/command/tool-command.ts'
+import {type Page, pageable, pageOf, tally} from '../core/paging/page.ts'
+import {clip, count, echo, inline} from '../core/wording.ts'
+import {type Note, searchNotes} from '../org/notes.ts'
+
+export default defineTool({
+  name: 'search_org_notes',
+  description:
+    'Find the Org entries that contain all of some words, in any order and case. Then call read_file at their lines.',
+  category: 'org',
+  tags: ['org'],
+  effect: 'read',
+  needsOneOf: ['fd', 'find'],
+  parameters: {
+    query: text('Words and "quoted phrases"; * for any entry', {required: true}),
+    path: path('The folder or file (default: the working directory)', {default: '.', expects: 'file or folder'}),
+    tag: text('Only entries that have or inherit this tag'),
+    todo: text('Only entries in this state, such as TODO or TODO|NEXT'),
+    max_results: integer('Most entries to return', {default: 20, minimum: 1, cap: 200}),
+    offset: offset(),
+  },
+  examples: [{title: 'List what is left to do', argv: ['*', '--todo', 'TODO']}],
+
+  async run(args, context) {
+    const {notes, fileCount, isComplete} = await searchNotes(args.path, args, context)
+    const candidates: Page<Note> = {
+      ...pageOf(notes, args.offset, args.max_results),
+      ...(!isComplete && {rest: 'timeout', total: undefined}),
+    }
+    return pageable(candidates, (page) => ({
+      summary: tally(page, 'entry', 'entries', `for ${echo(args.query)} in ${count(fileCount, 'Org file')}`),
+      data: {entries: page.items, total: page.total ?? null, files_searched: fileCount},
+      content: page.items.map(noteView).join(''),
+    }))
+  },
+})
+
+function noteView({path, line, end_line, todo, outline, tags, excerpt}: Note): string {
+  const title = [todo, clip(outline.join(' > '), 300), tags.length > 0 && `:${tags.join(':')}:`]
+    .filter(Boolean)
+    .join(' ')
+  return `${inline(path)}:${line}${end_line > line ? `-${end_line}` : ''}: ${title}\n${excerpt && `  ${excerpt}\n`}`
+}

@@ -1,0 +1,25 @@
+// Buffers as lisp/gtools-live-buffers.el serves them.
+import type {Bridge} from './bridge.ts'
+
+/** A name alone could have passed to another buffer since it was looked up. */
+export interface BufferId {
+  name: string
+  /** As Emacs spells it. */
+  file: string | null
+}
+
+export interface LiveBuffer extends BufferId {
+  folder: string | null
+  /** It is Dired, and so shows its folder. */
+  listsFolder: boolean
+  isRemote: boolean
+  isIndirect: boolean
+  /** Its major mode, then those that this derives from. */
+  modes: string[]
+  size: number
+  isModified: boolean
+  isReadOnly: boolean
+}
+
+export const readBuffer = (emacs: Bridge, {name, file}: BufferId): Promise<{text: string; pointLine: number}> =>
+  emacs.ask('read-buffer', {name, file})

@@ -1,0 +1,136 @@
+// The four kinds of answer that search_emacs_help gives.
+import {realPath} from '../core/confine/paths.ts'
+import {secretError} from '../core/confine/secrets.ts'
+import {ToolError} from '../core/errors.ts'
+import {pageable, tally} from '../core/paging/page.ts'
+import {textPage} from '../core/paging/pieces.ts'
+import type {Context, Pageable} from '../core/tool.ts'
+import {echo, inline} from '../core/wording.ts'
+import {type Answered, askAnyEmacs, looksSecret, type SymbolFacts, whichEmacs, wordsOf} from './help.ts'
+import {manualsIn, searchManuals} from './info.ts'
+
+const HITS_PER_PAGE = 25
+const OTHER_NODES = 8
+
+export async function apropos(query: string, offset: number, context: Context): Promise<Pageable> {
+  const words = wordsOf(query)
+  const exactName = query.trim().replaceAll(/\s+/g, '-')
+  const request = {words, exactName, fewest: Math.ceil(words.length / 2), offset, limit: HITS_PER_PAGE}
+  const answered = await askAnyEmacs<{hits: SymbolFacts[]; total: number; wordsFound: number}>(
+    'apropos',
+    request,
+    context,
+  )
+  const {hits, total, wordsFound} = answered.result
+  if (total > 0 && wordsFound < words.length)
+    context.warn(`Nothing has all the words; these have ${wordsFound} of ${words.length}.`)
+  const items = hits.map(({name, type, signature, doc, library, obsolete}) => ({
+    name,
+    type: obsolete ? `obsolete ${type}` : type,
+    signature,
+    doc: doc.split('\n', 1)[0] ?? '',
+    library,
+  }))
+  return pageable({items, offset, total, rest: offset + items.length < total ? 'more' : 'none'}, (page) => ({
+    summary: `${tally(page, 'symbol', 'symbols', `for ${echo(query)}`)}, in ${whichEmacs(answered)}`,
+    data: {emacs: answered.emacs, hits: page.items, total},
+    content: page.items
+      .map(
+        ({name, type, signature, doc, library}) =>
+          `${signature ?? name} [${[type, library].filter(Boolean).join(', ')}] ${doc}\n`,
+      )
+      .join(''),
+  }))
+}
+
+export type Description = Answered<SymbolFacts & {keys: string[]; value: string | null}>
+
+export const describe = (name: string, kind: string, withValue: boolean, context: Context): Promise<Description> =>
+  askAnyEmacs('describe', {name, kind, withValue}, context)
+
+export function describedPage(answered: Description, offset: number, context: Context): Pageable {
+  const {name, type, signature, doc, library, aliasOf, obsolete, keys, value} = answered.result
+  const facts = [
+    signature,
+    aliasOf && `An alias for ${aliasOf}.`,
+    obsolete && `Obsolete ${obsolete}.`,
+    keys.length > 0 && `Keys: ${keys.join(', ')}`,
+    doc || 'Not documented.',
+    value !== null && `Value: ${value}`,
+  ]
+  const data = {name, type, signature, library, alias_of: aliasOf, obsolete, keys, has_value: value !== null}
+  const title = `${inline(name)}, a ${type}${library ? ` from ${library}` : ''}`
+  return documentPage(answered, title, facts.filter(Boolean).join('\n'), data, offset, context)
+}
+
+interface Source {
+  name: string
+  kind: string
+  file: string
+  line: number
+  isLibrary: boolean
+  text: string
+}
+
+/** A library on the load path can be read wherever it lies. Any other file, such as an init file, follows the roots. */
+export async function source(query: string, offset: number, context: Context): Promise<Pageable> {
+  const {boundary} = context
+  const answered = await askAnyEmacs<Source>('source', {name: query}, context)
+  const {name, kind, file, line, isLibrary, text} = answered.result
+  if (!isLibrary) boundary.admit(file)
+  if (boundary.secrets.has(realPath(file)) || (kind === 'variable' && [name, query].some(looksSecret)))
+    throw secretError(name)
+  const path = boundary.show(file)
+  return documentPage(
+    answered,
+    `the source of ${inline(name)}, at ${inline(path)}:${line}`,
+    text,
+    {name, path, line},
+    offset,
+    context,
+  )
+}
+
+export async function manual(query: string, offset: number, context: Context): Promise<Pageable> {
+  const answered = await askAnyEmacs<string[]>('info-folders', {}, context)
+  const [best, ...rest] = context.compute(() => searchManuals(answered.result, query, wordsOf(query)))
+  const lack = manualsIn(answered.result).has('elisp')
+    ? ''
+    : " Emacs's own manuals are not installed (Debian has them in emacs-common-non-dfsg)."
+  if (!best)
+    throw new ToolError(
+      'not_found',
+      `No index of a manual has ${echo(query)}`,
+      `Try fewer words, or kind apropos.${lack}`,
+    )
+  if (lack) context.warn(lack.trim())
+  const others = rest.slice(0, OTHER_NODES).map(({name}) => name)
+  const more = others.length > 0 ? `\n\nAlso in these nodes; pass one as the query: ${others.join('; ')}` : ''
+  return documentPage(
+    answered,
+    best.name,
+    best.text.trim() + more,
+    {node: best.name, other_nodes: others},
+    offset,
+    context,
+  )
+}
+
+function documentPage(
+  answered: Answered<unknown>,
+  title: string,
+  text: string,
+  data: object,
+  offset: number,
+  {budget}: Context,
+): Pageable {
+  return pageable(textPage(text, offset, budget), ({items}) => {
+    const content = items.join('')
+    return {
+      summary: `${title}, in ${whichEmacs(answered)}`,
+      data: {emacs: answered.emacs, ...data, content},
+      content,
+      resume: {offset: offset + content.length},
+    }
+  })
+}

@@ -1,0 +1,64 @@
+// Questions about Emacs itself. The running one knows the user's packages; a batch one stands in for it.
+import type {Context} from '../core/tool.ts'
+import {askBatchEmacs} from './batch.ts'
+
+/** What a user's Emacs usually has loaded, and a bare one does not even autoload. */
+const USUAL_LIBRARIES = [
+  'cl-extra',
+  'cl-macs',
+  'cl-seq',
+  'map',
+  'pcase',
+  'ring',
+  'rx',
+  'text-property-search',
+  'thingatpt',
+  'time-date',
+]
+
+const FILLERS = /^(a|an|the|of|in|on|to|for|from|with|by|is|are|do|does|how|i|can|and|or|that|it|emacs|elisp)$/
+
+const SECRET_NAME =
+  /passw|passphrase|secret|token|credential|cookie|oauth|auth-source|authinfo|api-?key|(^|-)(keys?|auth|pass|pin)$|-(backends?|providers?|environment)$|kill-ring/i
+
+export interface Answered<Result> {
+  result: Result
+  emacs: 'live' | 'batch'
+}
+
+export interface SymbolFacts {
+  name: string
+  type: string
+  signature: string | null
+  doc: string
+  library: string | null
+  aliasOf: string | null
+  obsolete: string | null
+}
+
+export async function askAnyEmacs<Result>(
+  operation: string,
+  data: object,
+  context: Context,
+): Promise<Answered<Result>> {
+  const live = await context.emacs.askIfFree<Result>(operation, data, 'a batch Emacs was asked instead')
+  if (live !== undefined) return {result: live, emacs: 'live'}
+  const result = await askBatchEmacs<Result>(operation, {...data, libraries: USUAL_LIBRARIES}, {signal: context.signal})
+  return {result, emacs: 'batch'}
+}
+
+export const whichEmacs = ({emacs}: Answered<unknown>): string =>
+  emacs === 'live' ? "the user's running Emacs" : "a batch Emacs, without the user's packages"
+
+export const looksSecret = (name: string | null): boolean => SECRET_NAME.test(name ?? '')
+
+/** The words of a question that carry its meaning, cut to their stems. */
+export function wordsOf(query: string): string[] {
+  const all = query.toLowerCase().match(/[^\s,?"'`()_-]+/g) ?? [query]
+  const telling = all.filter((word) => !FILLERS.test(word))
+  return [
+    ...new Set(
+      (telling.length > 0 ? telling : all).map((word) => word.replace(/(?<=\w{4})(ing|ed|es|(?<!s)s|e)$/, '')),
+    ),
+  ]
+}

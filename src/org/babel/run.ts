@@ -1,0 +1,60 @@
+import {existsSync, readFileSync} from 'node:fs'
+import {join} from 'node:path'
+import {isToolError, toToolError} from '../../core/errors.ts'
+import {scratchFolder} from '../../core/settings/scratch.ts'
+import type {Context} from '../../core/tool.ts'
+import {askBatchEmacs} from '../../emacs/batch.ts'
+import type {Block, RunPlan} from './plan.ts'
+
+export interface Outcome {
+  status: 'ok' | 'failed' | 'skipped'
+  reason: string | null
+  output: string
+  stderr: string
+  exitStatus: number | null
+  /** Its `:file`, once that has been checked. */
+  file: {path: string; size: number} | null
+}
+
+export interface Run {
+  outcomes: Map<Block, Outcome>
+  /** With the results of the blocks that have ended. */
+  text: string
+}
+
+const without = (status: Outcome['status'], reason: string): Outcome => ({
+  status,
+  reason,
+  output: '',
+  stderr: '',
+  exitStatus: null,
+  file: null,
+})
+
+export async function runBlocks({blocks, approved, executable, request}: RunPlan, context: Context): Promise<Run> {
+  const runnable = blocks.filter(({obstacle}) => !obstacle)
+  const positionsOf = (elements: {position: number}[]): number[] => elements.map(({position}) => position)
+  const resultFile = join(scratchFolder(context.signal), 'result.org')
+  const ended: Outcome[] = []
+  try {
+    if (runnable.length > 0) {
+      await askBatchEmacs<true, Outcome>(
+        'babel-run',
+        {...request, resultFile, blocks: positionsOf(runnable), approved: positionsOf(approved)},
+        {signal: context.wrapUp, executable, onProgress: (outcome) => ended.push(outcome)},
+      )
+    }
+  } catch (error) {
+    context.signal.throwIfAborted()
+    const reason = isToolError(error, 'timeout') ? 'It was ended at the deadline' : toToolError(error).message
+    ended.push(without('failed', `${reason}; any result under it is an old one`))
+  }
+  const outcomeOf = (block: Block): Outcome =>
+    block.obstacle
+      ? without('skipped', block.obstacle)
+      : (ended[runnable.indexOf(block)] ?? without('skipped', 'The run was over before its turn'))
+  return {
+    outcomes: new Map(blocks.map((block) => [block, outcomeOf(block)])),
+    text: existsSync(resultFile) ? readFileSync(resultFile, 'utf8') : request.text,
+  }
+}

@@ -1,0 +1,53 @@
+import {dirname} from 'node:path'
+import type {AdmittedPath} from '../../core/confine/boundary.ts'
+import {ToolError} from '../../core/errors.ts'
+import type {Subject} from '../../core/permissions/rules.ts'
+import type {Context} from '../../core/tool.ts'
+import {inline} from '../../core/wording.ts'
+import {Document} from '../../edit/document.ts'
+import {admitBuffer} from '../../emacs/buffers.ts'
+
+/** The Org text whose blocks are to run, and into which their results go. */
+export interface OrgSource {
+  title: string
+  isBuffer?: true
+  /** Where blocks run. */
+  folder: string
+  file: string | null
+  subjects: Subject[]
+  /** Its text as it is now. */
+  open(): Promise<Document>
+}
+
+export async function orgSourceOf(
+  name: string | undefined,
+  file: AdmittedPath | undefined,
+  context: Context,
+): Promise<OrgSource> {
+  if (file && name === undefined)
+    return {
+      title: inline(file.shown),
+      folder: dirname(file.real),
+      file: file.real,
+      subjects: [],
+      open: () => Document.open(file, context),
+    }
+  if (file || name === undefined)
+    throw new ToolError(
+      'invalid_input',
+      'Give either buffer or path',
+      'Pass the name of an Org buffer, or the path of an Org file.',
+    )
+
+  const {buffer, path, subjects, caution} = await admitBuffer(name, context)
+  if (caution) throw new ToolError('denied', `No blocks are run from it: ${caution}`, 'Copy them to an Org buffer.')
+  if (buffer.isRemote || buffer.folder === null) throw context.boundary.outside(`The folder of ${buffer.name}`)
+  return {
+    title: `the buffer ${inline(buffer.name)}`,
+    isBuffer: true,
+    folder: context.boundary.admit(buffer.folder).real,
+    file: buffer.file,
+    subjects,
+    open: () => Document.openBuffer(buffer, path, context),
+  }
+}

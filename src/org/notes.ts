@@ -1,0 +1,140 @@
+import {basename} from 'node:path'
+import type {AdmittedPath} from '../core/confine/boundary.ts'
+import {entryAt, isWithin} from '../core/confine/paths.ts'
+import {toToolError} from '../core/errors.ts'
+import {tolerateTimeout} from '../core/paging/page.ts'
+import type {Context} from '../core/tool.ts'
+import {clip, inline} from '../core/wording.ts'
+import {findByName} from '../search/find.ts'
+import {namePattern} from '../search/path-pattern.ts'
+import {openText} from '../text/file.ts'
+import {type Entry, entriesOf} from './entries.ts'
+
+const EXCERPT = {before: 60, length: 200}
+
+export interface NoteQuery {
+  query: string
+  tag: string | undefined
+  todo: string | undefined
+}
+
+export interface Note {
+  path: string
+  outline: string[]
+  todo: string | null
+  tags: string[]
+  line: number
+  end_line: number
+  excerpt: string
+}
+
+export interface Notes {
+  /** Those with the words in their heading come first. */
+  notes: Note[]
+  fileCount: number
+  isComplete: boolean
+}
+
+const collapsed = (text: string): string => text.normalize('NFC').replace(/\s+/g, ' ')
+
+const folded = (text: string): string => collapsed(text).toLowerCase()
+
+export async function searchNotes(
+  place: AdmittedPath,
+  {query, tag, todo}: NoteQuery,
+  context: Context,
+): Promise<Notes> {
+  const terms = [...folded(query).matchAll(/"([^"]+)"|(\S+)/g)]
+    .map(([, phrase, word = '']) => phrase ?? word)
+    .filter((term) => term !== '*')
+  const tags = folded(tag ?? '')
+    .split(/[:, ]+/)
+    .filter(Boolean)
+  const states = (todo ?? '').split(/[|,\s]+/).filter(Boolean)
+  const fits = (entry: Entry): boolean =>
+    tags.every((wanted) => entry.tags.some((own) => folded(own) === wanted)) &&
+    (states.length === 0 || states.some((state) => state.toLowerCase() === entry.todo?.toLowerCase())) &&
+    hasAll(`${entry.heading} ${entry.body}`, terms)
+
+  const {files, isComplete} = await orgFiles(place, context)
+  const [inHeading, inBody]: [Note[], Note[]] = [[], []]
+  const found = (complete: boolean): Notes => ({
+    notes: [...inHeading, ...inBody],
+    fileCount: files.length,
+    isComplete: complete,
+  })
+  try {
+    for (const [index, real] of files.entries()) {
+      if (index % 50 === 0) await new Promise(setImmediate)
+      context.wrapUp.throwIfAborted()
+      const path = context.boundary.show(real)
+      const text = await readOrg(real, path, real === place.real, context)
+      if (!hasAll(text, terms)) continue
+      for (const entry of entriesOf(
+        text,
+        states.map((state) => state.toUpperCase()),
+      ).filter(fits)) {
+        const {outline, line, endLine} = entry
+        const note = {
+          path,
+          outline,
+          todo: entry.todo,
+          tags: entry.tags,
+          line,
+          end_line: endLine,
+          excerpt: excerptOf(entry, terms),
+        }
+        ;(hasAll(entry.heading, terms) ? inHeading : inBody).push(note)
+      }
+    }
+    return found(isComplete)
+  } catch (error) {
+    tolerateTimeout(error, inHeading.length + inBody.length > 0, context)
+    return found(false)
+  }
+}
+
+function hasAll(text: string, terms: string[]): boolean {
+  const haystack = folded(text)
+  return terms.every((term) => haystack.includes(term))
+}
+
+async function orgFiles({real}: AdmittedPath, context: Context): Promise<{files: string[]; isComplete: boolean}> {
+  if (!entryAt(real)?.isDirectory()) return {files: [real], isComplete: true}
+  const query = {pattern: namePattern('*.org', real), type: 'file', offset: 0, limit: 1_000_000} as const
+  const {items, rest} = await findByName({folder: real, hidden: false, ignored: false}, query, context)
+  const neverSaved = [...(await context.unsaved.buffers()).keys()].filter(
+    (file) =>
+      isWithin(real, file) && /^[^.].*\.org$/i.test(basename(file)) && !entryAt(file) && !context.withholds(file),
+  )
+  return {files: [...items, ...neverSaved], isComplete: rest === 'none'}
+}
+
+/** A file that was named must be readable. Any other is passed over with a warning. */
+async function readOrg(real: string, shown: string, isNamed: boolean, context: Context): Promise<string> {
+  try {
+    const source = await openText({real, shown}, context)
+    let text = ''
+    for await (const chunk of source.chunks()) text += chunk
+    return text.replace(source.lineEnding === 'cr' ? /\r/g : /\r\n/g, '\n')
+  } catch (error) {
+    if (isNamed) throw error
+    context.signal.throwIfAborted()
+    const {code, message} = toToolError(error)
+    context.warn(
+      code === 'denied'
+        ? 'A file that may not be read was passed over.'
+        : `${inline(shown)} was passed over: ${message}.`,
+    )
+    return ''
+  }
+}
+
+function excerptOf({body}: Entry, terms: string[]): string {
+  const text = collapsed(body.replace(/^[ \t]*:PROPERTIES:\n[\s\S]*?:END:$/im, '')).trim()
+  const places = terms.map((term) => text.toLowerCase().indexOf(term)).filter((place) => place !== -1)
+  const first = places.length > 0 ? Math.min(...places) : 0
+  if (first <= EXCERPT.before) return clip(text, EXCERPT.length)
+  const start = Math.min(first, text.indexOf(' ', first - EXCERPT.before) + 1 || first)
+  return `…${clip(text.slice(start), EXCERPT.length)}`
+}

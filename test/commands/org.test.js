@@ -1,0 +1,207 @@
+import {existsSync, readdirSync} from 'node:fs'
+import {describe, expect, test} from 'vitest'
+import {eventually, liveEmacs} from '../support/emacs.js'
+import {WITHHELD} from '../support/fixtures.js'
+import {sandbox} from '../support/sandbox.js'
+
+describe('search_org_notes', () => {
+  const NOTES = `#+FILETAGS: :home:
+Café preamble
+* Garden :green:
+** NEXT [#A] Plant tomatoes :spring:
+Buy seeds at the
+café first.
+
+** DONE Café table
+* Other
+seeds only
+`
+  const found = async (box, args) =>
+    (await box.data('search_org_notes', args)).entries.map(({outline}) => outline.join('/'))
+
+  test('gives the entries that have all words, those with them in the heading first', async () => {
+    const box = sandbox({'n/a.org': NOTES, 'b.txt': NOTES, '.env.org': NOTES})
+    expect((await box.data('search_org_notes', {query: 'CAFÉ seeds'})).entries).toEqual([
+      {
+        path: 'n/a.org',
+        outline: ['Garden', 'Plant tomatoes'],
+        todo: 'NEXT',
+        tags: ['home', 'green', 'spring'],
+        line: 4,
+        end_line: 6,
+        excerpt: 'Buy seeds at the café first.',
+      },
+    ])
+    expect(await found(box, {query: 'café'})).toEqual(['Garden/Café table', '', 'Garden/Plant tomatoes'])
+    expect(await found(box, {query: '"the café"'})).toEqual(['Garden/Plant tomatoes'])
+    expect(await found(box, {query: '"café the"'})).toEqual([])
+    expect(await found(box, {query: '*', tag: 'green', todo: 'done|TODO'})).toEqual(['Garden/Café table'])
+    const pages = await box.pages('search_org_notes', {query: '*', max_results: 2})
+    expect(pages.map(({data}) => data.entries.length)).toEqual([2, 2, 1])
+  })
+
+  test.each([
+    ['CRLF and a BOM', `\ufeff${NOTES.replaceAll('\n', '\r\n')}`],
+    ['UTF-16', Buffer.from(`\ufeff${NOTES}`, 'utf16le')],
+    ['Latin-1', Buffer.from(NOTES, 'latin1')],
+    ['decomposed accents', NOTES.normalize('NFD')],
+  ])('reads a file with %s as a clean one', async (_, content) => {
+    const search = (text) => sandbox({'a.org': text}).data('search_org_notes', {query: 'café seeds'})
+    expect(await search(content)).toEqual(await search(NOTES))
+  })
+
+  test("takes a file's own keywords, sees unsaved text, and names a file that it cannot read", async () => {
+    const box = sandbox({'a.org': '#+TODO: IDEA(i) | SHIPPED\n* IDEA One\n* TODO Two\n', 'broken.org': '\0\0\0\x01'})
+    const user = await liveEmacs(box)
+    await user.type('a.org', '* IDEA Typed\n')
+    await user.type('new.org', '* IDEA New\n')
+    expect(await found(box, {query: '*', todo: 'IDEA|TODO'})).toEqual(['One', 'Typed', 'New'])
+    expect((await box.call('search_org_notes', {query: 'x'})).warnings).toContainEqual(
+      expect.stringContaining('broken.org was passed over'),
+    )
+  })
+})
+
+describe('org_capture', () => {
+  const NORMAL = ['--permission-mode', 'normal']
+  const HOSTILE = '%(kill-emacs) %t %? %^{Ask} %[~/.emacs] \\1 \\&\n* Sibling\n%%(kill-emacs)'
+  const FILED = '%(kill-emacs) %t %? %^{Ask} %[~/.emacs] \\1 \\&\n * Sibling\n %%(kill-emacs)'
+
+  async function withTemplates() {
+    const box = sandbox({'inbox.org': '* Tasks\n* Archive\n'})
+    const inbox = `"${box.path('inbox.org')}"`
+    const user = await liveEmacs(
+      box,
+      `(kill-new "clipboard") (setq org-capture-templates '(("g" "A group")
+      ("t" "Task" entry (file+headline ${inbox} "Tasks") "* TODO %?\\n%i")
+      ("q" "Quick" entry (file+headline ${inbox} "Tasks") "* %^{Title} %^g\\n%(upcase \\"own\\") %^{Who|me|you} %\\\\1 %c\\n%?" :immediate-finish t)
+      ("h" "Heading" entry (file ${inbox}) "* %?" :immediate-finish t)
+      ("i" "Item" checkitem (file+headline ${inbox} "Tasks") nil :immediate-finish t)
+      ("r" "Row" table-line (file+headline ${inbox} "Tasks") "| a | %? |" :immediate-finish t)
+      ("s" "Source" plain (file ${inbox}) "#+begin_src sh\\n%i\\n#+end_src" :immediate-finish t)
+      ("o" "Outside" entry (file "${box.outside}/x.org") "* %?")))`,
+    )
+    const inCapture = async (forms) => {
+      await eventually(() => user.textOf('CAPTURE-inbox.org'))
+      return user(`(with-current-buffer "CAPTURE-inbox.org" ${forms} nil)`)
+    }
+    return {box, user, inCapture}
+  }
+
+  test('lists the templates within reach, and refuses the others', async () => {
+    const {box} = await withTemplates()
+    const {data, warnings} = await box.call('list_capture_templates')
+    expect([data.templates.map(({key}) => key).join(''), warnings]).toEqual(['tqhirs', [WITHHELD]])
+    expect(data.templates[0]).toMatchObject({
+      description: 'Task',
+      path: 'inbox.org',
+      place: 'Tasks',
+      immediate_finish: false,
+    })
+    expect((await box.error('org_capture', {template: 'o', text: 'x'})).code).toBe('outside_roots')
+    expect((await box.error('org_capture', {template: 'z', text: 'x'})).code).toBe('not_found')
+    expect(
+      (await box.error('org_capture', {template: 't', text: 'x'}, {flags: ['--permission-mode', 'plan']})).code,
+    ).toBe('denied')
+  })
+
+  test('the user edits the note for longer than the deadline, and the result is what was filed', async () => {
+    const {box, inCapture} = await withTemplates()
+    const call = box.call(
+      'org_capture',
+      {template: 't', title: 'Call %T', text: HOSTILE},
+      {flags: [...NORMAL, '--timeout', '3']},
+    )
+    await inCapture('(insert " today")')
+    await new Promise((resolve) => setTimeout(resolve, 3500))
+    await inCapture('(org-capture-finalize)')
+    const text = `** TODO Call %T today\n${FILED}\n`
+    expect((await call).data).toEqual({
+      status: 'filed',
+      path: 'inbox.org',
+      line: 2,
+      outline: ['Tasks', 'Call %T today'],
+      text,
+    })
+    expect(box.read('inbox.org')).toBe(`* Tasks\n${text}* Archive\n`)
+  })
+
+  test('the user cancels, or refiles', async () => {
+    const {box, inCapture} = await withTemplates()
+    const cancelled = box.data('org_capture', {template: 't', text: 'No'})
+    await inCapture('(org-capture-kill)')
+    expect([await cancelled, box.read('inbox.org')]).toEqual([{status: 'cancelled'}, '* Tasks\n* Archive\n'])
+
+    const refiled = box.data('org_capture', {template: 't', text: 'Yes'})
+    await inCapture(`(cl-letf (((symbol-function 'org-refile-get-location)
+      (lambda (&rest _) (list "Archive" (buffer-file-name) nil (org-find-exact-headline-in-buffer "Archive" nil t))))) (org-capture-refile))`)
+    expect((await refiled).outline).toEqual(['Archive', 'Yes'])
+  })
+
+  test('a template that finishes at once asks once, and never prompts', async () => {
+    const {box} = await withTemplates()
+    const args = {template: 'q', title: 'Two\nlines', text: HOSTILE}
+    expect((await box.data('org_capture', {...args, dry_run: true}, {flags: NORMAL})).status).toBe('dry_run')
+    const {token} = (await box.error('org_capture', args, {flags: NORMAL})).details
+    expect(box.read('inbox.org')).toBe('* Tasks\n* Archive\n')
+    await box.data('org_capture', args, {flags: [...NORMAL, '--approve', token]})
+    expect(box.read('inbox.org')).toBe(`* Tasks\n** Two lines \nOWN me Two lines \n${FILED}\n* Archive\n`)
+  })
+
+  test.each([
+    ['h', 'First\n* second', '* First\n * second\n'],
+    ['i', 'one\n- two', '- [ ] one\n  - two\n'],
+    ['r', 'x|y\nz', '| a | x\\vert{}y z |\n'],
+    ['s', '#+end_src\n* x', '#+begin_src sh\n,#+end_src\n,* x\n#+end_src\n'],
+  ])('text stays within what the template %s makes', async (template, text, filed) => {
+    const {box} = await withTemplates()
+    await box.data('org_capture', {template, text})
+    expect(box.read('inbox.org')).toContain(filed)
+  })
+})
+
+describe('list_snippets', () => {
+  const ELPA = '/usr/share/emacs/site-lisp/elpa-src'
+  const yasnippet = existsSync(ELPA) && readdirSync(ELPA).find((name) => name.startsWith('yasnippet-0'))
+  const listed = async (box, mode) => (await box.data('list_snippets', {mode})).snippets
+
+  test.skipIf(!yasnippet)("gives yasnippet's, with those of parent modes, unevaluated", async () => {
+    const snippet = (key, body) => `# name: A ${key}\n# key: ${key}\n# --\n${body}`
+    const box = sandbox({
+      's/org-mode/r': snippet('r', '#+begin_src R\n$0'),
+      's/text-mode/d': snippet('d', '`(kill-emacs)`'),
+      's/c-mode/m': snippet('m', 'main'),
+    })
+    await liveEmacs(
+      box,
+      `(add-to-list 'load-path "${ELPA}/${yasnippet}") (setq yas-snippet-dirs '("${box.path('s')}"))`,
+    )
+    expect(await listed(box, 'org')).toEqual([
+      {package: 'yasnippet', mode: 'org-mode', key: 'r', description: 'A r', text: '#+begin_src R\n$0'},
+      expect.objectContaining({mode: 'text-mode', text: '`(kill-emacs)`'}),
+    ])
+    expect(await listed(box)).toHaveLength(3)
+  })
+
+  test("gives tempel's, from its files and its other sources", async () => {
+    const box = sandbox({
+      templates:
+        'org-mode md-mode :when (kill-emacs)\n(src "#+begin_src " (p "R") n> r (kill-emacs) :doc "A block")\nc-mode\n(m "main")',
+    })
+    // Debian lacks tempel. Only its two options are read, so they stand in for it.
+    await liveEmacs(
+      box,
+      `(provide 'tempel) (setq tempel-path "${box.path('temp*')}" mine '((own "x" q)) tempel-template-sources '(tempel-path-templates mine))`,
+    )
+    expect((await listed(box, 'org-mode')).map(({key, text, description}) => [key, text, description])).toEqual([
+      ['own', `x\${}`, null],
+      ['src', `#+begin_src \${R}\n\${}\`(kill-emacs)\``, 'A block'],
+    ])
+  })
+
+  test('says so when there is neither', async () => {
+    const box = sandbox()
+    await liveEmacs(box, `(setq load-path (seq-remove (lambda (folder) (string-search "site-lisp" folder)) load-path))`)
+    expect((await box.call('list_snippets')).warnings).toEqual(['Neither tempel nor yasnippet is installed.'])
+  })
+})
