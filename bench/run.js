@@ -1,14 +1,15 @@
-// Usage: npm run bench [-- start-up|tree|memory|edit|web]
+// Usage: npm run bench [-- SUITE...]
 import {mkdirSync, mkdtempSync, rmSync} from 'node:fs'
 import {cpus, tmpdir} from 'node:os'
 import {join} from 'node:path'
 import {edit} from './edit.js'
+import {emacs} from './emacs.js'
 import {memory} from './memory.js'
 import {startUp} from './start-up.js'
 import {tree} from './tree.js'
 import {web} from './web.js'
 
-const suites = {'start-up': startUp, tree, memory, edit, web}
+const suites = {'start-up': startUp, tree, memory, edit, web, emacs}
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(suites)
 const unknown = chosen.find((name) => !(name in suites))
 if (unknown) throw new Error(`There is no suite ${unknown}. There are: ${Object.keys(suites).join(', ')}.`)
@@ -18,7 +19,8 @@ for (const name of Object.keys(process.env)) {
   // NODE_EXTRA_CA_CERTS adds a fixed cost to every start of Node, which would flatter the ratios.
   if (/^(NODE_|XDG_|GTOOLS_|GIT_|npm_)/.test(name)) delete process.env[name]
 }
-process.env.HOME = home
+// The temporary folder holds sockets, so this also keeps the user's own Emacs out of it.
+Object.assign(process.env, {HOME: home, TMPDIR: home})
 
 console.log(`Node ${process.versions.node}, ${cpus().length} cores of ${cpus()[0].model}`)
 try {

@@ -78,7 +78,7 @@
           arguments))
 
 (defun gtools--watch-python-session (send session code)
-  "Call SEND with SESSION and CODE, and fail if that raises an exception.
+  "Call SEND with SESSION and CODE, and fail on an exception.
 Org stops listening just before Python prints a traceback."
   (pcase-let ((`(,output ,traceback)
                (split-string (funcall send session

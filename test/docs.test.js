@@ -4,6 +4,7 @@ import {join} from 'node:path'
 import {execa} from 'execa'
 import {expect, test} from 'vitest'
 import {SECRETS} from '../src/core/confine/secrets.ts'
+import {PRIVATE_MODES} from '../src/emacs/buffers.ts'
 import {emacs} from './support/emacs.js'
 import {exampleProject} from './support/fixtures.js'
 import {BIN, PROJECT} from './support/sandbox.js'
@@ -54,11 +55,18 @@ test('the approval script makes its edit', async () => {
   expect(box.read('README.md')).toMatch(/^# Greeter/)
 })
 
-test.each(['configuration', 'permissions', 'web-and-screen'])('the example config in %s is valid', async (name) => {
-  const config = JSON.parse(blocks(`docs/${name}.md`, 'json')[0])
-  expect((await exampleProject().configure(config).data('doctor')).config.values).toEqual(config)
-})
+test.each(['configuration', 'permissions', 'web-and-screen', 'live-emacs'])(
+  'the example config in %s is valid',
+  async (name) => {
+    const config = JSON.parse(blocks(`docs/${name}.md`, 'json')[0])
+    expect((await exampleProject().configure(config).data('doctor')).config.values).toEqual(config)
+  },
+)
 
 test('every secret is documented', () => {
   expect(SECRETS.filter((pattern) => !page('docs/configuration.md').includes(`\`${pattern}\``))).toEqual([])
+})
+
+test('every private mode is documented', () => {
+  expect(PRIVATE_MODES.filter((mode) => !page('docs/live-emacs.md').includes(`\`${mode}\``))).toEqual([])
 })

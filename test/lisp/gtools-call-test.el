@@ -99,3 +99,14 @@
 
 (ert-deftest gtools-call-answers-an-argument-that-is-not-json ()
   (should (string-prefix-p "error invalid_input" (gtools-test-call "read_file" `((path . ,(current-buffer)))))))
+
+(ert-deftest gtools-does-not-end-a-program-that-waits-for-the-user ()
+  (let* ((gtools-program (gtools-test-program "exec sleep 600"))
+         (answer (gtools--await-user #'ignore))
+         (failure nil))
+    (gtools--start nil "" 0.05 (lambda (_output _errors reason) (setq failure reason)))
+    (accept-process-output nil 0.5)
+    (should-not failure)
+    (funcall answer nil)
+    (gtools-test-wait (lambda () failure))
+    (should (equal (car failure) "timeout"))))

@@ -80,6 +80,17 @@ describe.skipIf(!GPTEL_DIR)('gptel', () => {
     expect(await inEmacs(exampleProject(), `(round-trip-screenshot '${capabilities})`, await x11())).toMatch(expected)
   })
 
+  test('the model makes an Org buffer and runs it in one turn, through the bridge', async () => {
+    const server = await modelServer([
+      ['append_to_buffer', {buffer: 'analysis', orgmode: true, text: '#+begin_src sh\necho $((6 * 7))\n#+end_src\n'}],
+      ['execute_org_babel_buffer', {buffer: 'analysis'}],
+    ])
+    const form = `(progn (require 'ob-shell) (round-trip-approve) (round-trip-gptel) (set-buffer "analysis") (princ (buffer-string)))`
+    const output = await inEmacs(exampleProject(), form, {MODEL_HOST: server.host})
+    expect([output.match(/\[asked]/g).length, output.endsWith('#+RESULTS:\n: 42\n')]).toEqual([2, true])
+    expect(server.results()[1]).toMatch(/^1 ok of 1 block.*42/s)
+  })
+
   test('a preset sends only its group of tools', async () => {
     const server = await modelServer([['git_status', {}]])
     await inEmacs(exampleProject(), '(round-trip-gptel)', {

@@ -1,4 +1,3 @@
-import {existsSync} from 'node:fs'
 import {connect} from 'node:net'
 import {join} from 'node:path'
 import {text} from 'node:stream/consumers'
@@ -65,9 +64,7 @@ export async function liveEmacs(box, setup = '') {
     if (error) throw new Error(error)
     return value
   }
-  await eventually(() => {
-    if (!existsSync(control)) throw new Error('Emacs has not started')
-  })
+  await eventually(() => evaluate('t'))
   await evaluate(`(gtools-bridge-mode) ${setup} nil`)
   return Object.assign(evaluate, {
     pid: daemon.pid,
