@@ -2,6 +2,7 @@
 import {mkdirSync, mkdtempSync, rmSync} from 'node:fs'
 import {cpus, tmpdir} from 'node:os'
 import {join} from 'node:path'
+import {code} from './code.js'
 import {edit} from './edit.js'
 import {emacs} from './emacs.js'
 import {memory} from './memory.js'
@@ -9,7 +10,7 @@ import {startUp} from './start-up.js'
 import {tree} from './tree.js'
 import {web} from './web.js'
 
-const suites = {'start-up': startUp, tree, memory, edit, web, emacs}
+const suites = {'start-up': startUp, tree, memory, edit, web, emacs, code}
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(suites)
 const unknown = chosen.find((name) => !(name in suites))
 if (unknown) throw new Error(`There is no suite ${unknown}. There are: ${Object.keys(suites).join(', ')}.`)

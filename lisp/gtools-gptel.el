@@ -23,6 +23,7 @@
     (gtools-read "Search, read and inspect git; change nothing" read)
     (gtools-explore "Search, find, list and read files" explore)
     (gtools-edit "Search, find, list, read and change files" explore edit)
+    (gtools-code "Explore, check and refactor code with language servers" explore code)
     (gtools-emacs "Read and edit buffers, and search Emacs's help" emacs)
     (gtools-org "Search notes, capture, and run Babel blocks" org)
     (gtools-web "Search and read the web" web)

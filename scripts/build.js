@@ -54,6 +54,8 @@ await esbuild.build({
   format: 'esm',
 })
 
+await esbuild.build({...shared, entryPoints: ['src/lsp/daemon/main.ts'], outfile: join(dist, 'daemon.cjs')})
+
 await esbuild.build({
   ...shared,
   entryPoints: ['src/launcher/launcher.ts'],

@@ -6,6 +6,7 @@ import {describe, expect, test} from 'vitest'
 import {x11} from './support/desktop.js'
 import {liveEmacs} from './support/emacs.js'
 import {exampleProject, privateKey} from './support/fixtures.js'
+import {withServer} from './support/language-servers.js'
 import {sandbox} from './support/sandbox.js'
 import {serve} from './support/web-server.js'
 
@@ -25,7 +26,7 @@ const OPTIONS = [
 ]
 const CANARY = 'canary-7f3a'
 
-/** With a change in the journal, and as the tool needs, a web of its own on loopback, a screen or an Emacs. */
+/** With a change in the journal, and as the tool needs, a web of its own on loopback, a screen, an Emacs or a language server. */
 async function projectFor(tool) {
   const box = exampleProject()
   await box.data('write_file', {path: 'draft.txt', content: 'draft\n'})
@@ -43,6 +44,7 @@ async function projectFor(tool) {
         options,
       )
   }
+  if (tool.category === 'code') withServer(box, 'typescript')
   if (tool.category === 'desktop') Object.assign(box.env, await x11())
   if (['emacs', 'org'].includes(tool.category)) {
     box.write({'notes/plan.org': '* TODO Write\n#+begin_src sh :results silent\ntrue\n#+end_src\n'})
@@ -205,12 +207,13 @@ describe.each(commands.map(([file, command]) => [command.tool.name, file, comman
       data: {written: false, change_id: null},
     })
     expect((await run('plan', '--yes')).error.code).toBe('denied')
-    const {code, details} = (await run('normal')).error
+    const wary = tool.permissionDefaults?.normal === 'allow' ? 'apply' : 'normal'
+    const {code, details} = (await run(wary)).error
     expect([code, details.preview]).toEqual(['approval_required', dry.data.diff])
-    expect((await run('normal', '--approve', 'forged')).error.code).toBe('conflict')
+    expect((await run(wary, '--approve', 'forged')).error.code).toBe('conflict')
     expect(await state()).toEqual(before)
 
-    const {data, summary, next} = await run('normal', '--approve', details.token)
+    const {data, summary, next} = await run(wary, '--approve', details.token)
     expect([data.written, data.diff, next]).toEqual([true, details.preview, null])
     expect(summary).toContain(`written as change ${data.change_id}`)
     expect(await state()).not.toEqual(before)

@@ -55,7 +55,7 @@ test('the approval script makes its edit', async () => {
   expect(box.read('README.md')).toMatch(/^# Greeter/)
 })
 
-test.each(['configuration', 'permissions', 'web-and-screen', 'live-emacs'])(
+test.each(['configuration', 'permissions', 'web-and-screen', 'live-emacs', 'code'])(
   'the example config in %s is valid',
   async (name) => {
     const config = JSON.parse(blocks(`docs/${name}.md`, 'json')[0])

@@ -39,19 +39,20 @@ export async function runTool(tool: Tool, call: Call): Promise<Reply> {
     input ??= call.readInput()
     return input
   }
-  const reply = await attempt(tool, {...call, readInput})
-  const {error} = reply.envelope
-  if (error?.code !== 'approval_required' || !call.askUser) return reply
+  for (let {options} = call; ; ) {
+    const reply = await attempt(tool, {...call, readInput, options})
+    const {error} = reply.envelope
+    if (error?.code !== 'approval_required' || !call.askUser) return reply
 
-  // The user takes their time with no lock held and no deadline running. The token notices what changes meanwhile.
-  const question = error.details as Question
-  if (!(await call.askUser(question)) && !call.cancel.aborted) {
-    return failure(
-      tool.name,
-      new ToolError('denied', `The user refused to ${question.title}`, 'Do not repeat it unasked.'),
-    )
+    // The user takes their time with no lock held and no deadline running. The token notices what changes meanwhile.
+    const question = error.details as Question
+    if (!(await call.askUser(question)) && !call.cancel.aborted)
+      return failure(
+        tool.name,
+        new ToolError('denied', `The user refused to ${question.title}`, 'Do not repeat it unasked.'),
+      )
+    options = {...options, approve: question.token}
   }
-  return attempt(tool, {...call, readInput, options: {...call.options, approve: question.token}})
 }
 
 async function attempt(tool: Tool, {readInput, options, cancel}: Call): Promise<Reply> {
@@ -110,6 +111,7 @@ async function execute(
     config,
     emacs,
     unsaved,
+    confirm: (step) => new Policy(tool, 'read', options, config).confirm(step),
     async change(plan) {
       const {carryOut} = await import('./changes/carry-out.ts')
       const approved = new Policy(tool, 'write', {...options, approve: undefined, yes: true}, config)
@@ -125,7 +127,18 @@ async function execute(
 
   if ('plan' in tool) {
     const {carryOut} = await import('./changes/carry-out.ts')
-    return carryOut({tool: tool.name, given, subjects, isDryRun, plan: () => tool.plan(args, context)}, policy, context)
+    return carryOut(
+      {
+        tool: tool.name,
+        given,
+        subjects,
+        isDryRun,
+        beforeLock: () => tool.beforeLock?.(args, context),
+        plan: () => tool.plan(args, context),
+      },
+      policy,
+      context,
+    )
   }
   const action: Action =
     'prepare' in tool

@@ -18,7 +18,11 @@ export type Tool<P extends Parameters = Parameters> = Definition<P> &
     // A tool that has something to check or to show before the user is asked.
     | {prepare(args: Arguments<P>, context: Context): Promise<Action>}
     // A tool that changes files only says what should happen. It writes nothing itself.
-    | {plan(args: Arguments<P>, context: Context): Promise<Proposal>}
+    | {
+        plan(args: Arguments<P>, context: Context): Promise<Proposal>
+        /** For slow work that no other change should have to wait for. */
+        beforeLock?(args: Arguments<P>, context: Context): Promise<unknown>
+      }
   )
 
 interface Definition<P extends Parameters> {
@@ -81,6 +85,8 @@ export interface Context extends Deadline {
   withholds(absolutePath: string): boolean
   /** Holds something that the tool came across, such as the host of a redirect, to the user's deny rules. */
   refuseIfDenied(subject: Subject): void
+  /** Asks about one step on the way, apart from the call itself. True if the user said yes, false if nobody need be asked. */
+  confirm(step: {title: string; caution: string; preview: string}): Promise<boolean>
   /** Takes the write path without asking, for a change that is part of an action that the user has approved. */
   change(plan: () => Promise<Proposal>): Promise<Change>
 }

@@ -39,3 +39,10 @@ export function headAndTail(text: string, length: number): string {
   ]
   return `${start}\n[${text.length - start.length - end.length} characters left out]\n${end}`
 }
+
+/** To name a file after some text. It is FNV-1a, since `node:crypto` takes milliseconds to load. */
+export function shortHash(text: string): string {
+  let hash = 0xcbf29ce484222325n
+  for (const byte of Buffer.from(text)) hash = BigInt.asUintN(64, (hash ^ BigInt(byte)) * 0x100000001b3n)
+  return hash.toString(36)
+}

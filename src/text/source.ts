@@ -35,7 +35,7 @@ export interface TextSource {
 }
 
 export async function decodeText(bytes: ByteSource, context: Context): Promise<TextSource> {
-  const [encoding, codec] = await detect(bytes, context)
+  const [encoding, codec] = await detectEncoding(bytes, context.warn)
   const afterBom = bytes.head.subarray(encoding.bomLength)
   const opening = codec.decoder().write(afterBom)
   refuseIfKey(opening, bytes.path, context)
@@ -72,7 +72,10 @@ export function refuseIfKey(opening: string, path: NamedPath, {boundary}: Contex
   if (startsAsPrivateKey(opening) && !boundary.secrets.excepts(path.real)) throw secretError(path.shown)
 }
 
-async function detect(bytes: ByteSource, context: Context): Promise<[Encoding, Codec]> {
+export async function detectEncoding(
+  bytes: Omit<ByteSource, 'rest'>,
+  warn: Context['warn'],
+): Promise<[Encoding, Codec]> {
   const {head, path} = bytes
   const withCodec = async (encoding: Encoding): Promise<[Encoding, Codec]> => [
     encoding,
@@ -88,7 +91,7 @@ async function detect(bytes: ByteSource, context: Context): Promise<[Encoding, C
   if (declared !== undefined) {
     const codec = await codecFor(declared)
     if (codec) return [{name: declared, bomLength: 0}, codec]
-    context.warn(`${inline(path.shown)} declares the coding ${declared}, which gtools lacks; its encoding was guessed.`)
+    warn(`${inline(path.shown)} declares the coding ${declared}, which gtools lacks; its encoding was guessed.`)
   }
   return withCodec({name: likeliestEncoding(head, isWhole), bomLength: 0})
 }

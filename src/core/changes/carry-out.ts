@@ -16,6 +16,7 @@ export interface ChangingCall {
   /** What the arguments name, as they spell it. */
   subjects: Subject[]
   isDryRun: boolean
+  beforeLock?(): unknown
   plan(): Promise<Proposal>
 }
 
@@ -28,6 +29,7 @@ export interface Change extends Pageable {
 export async function carryOut(call: ChangingCall, policy: Policy, context: Context): Promise<Change> {
   // This comes before the plan, since it would be the real cause of its errors.
   for (const {value} of call.subjects) refuseIfProtected(value, context.boundary)
+  await call.beforeLock?.()
   const release = call.isDryRun ? undefined : await lock(context.signal)
   try {
     if (release) recover(context.warn)

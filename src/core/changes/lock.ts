@@ -16,9 +16,11 @@ const HELD = 'held'
 
 export type Release = () => void
 
-export async function lock(signal: AbortSignal): Promise<Release> {
+const changesLock = (): string => join(stateFolder(), 'lock')
+
+export async function lock(signal: AbortSignal, folder = changesLock()): Promise<Release> {
   for (;;) {
-    const release = tryLock()
+    const release = tryLock(folder)
     if (release) return release
     await sleep(10 + Math.random() * 40)
     signal.throwIfAborted()
@@ -26,8 +28,7 @@ export async function lock(signal: AbortSignal): Promise<Release> {
 }
 
 /** Undefined while a live process holds the lock. */
-export function tryLock(): Release | undefined {
-  const folder = join(stateFolder(), 'lock')
+export function tryLock(folder = changesLock()): Release | undefined {
   const held = join(folder, HELD)
   mkdirSync(held, {recursive: true, mode: 0o700})
   if (sweep(held) > 0) return undefined

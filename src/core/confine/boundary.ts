@@ -67,17 +67,21 @@ export class Boundary {
     return resolve(base, expandHome(path))
   }
 
-  /** Relative to the working directory when inside it, so that the path can be passed back as it is. */
   show(absolutePath: string): string {
-    if (!isWithin(this.workingDirectory, absolutePath)) return absolutePath
-    const relative = absolutePath.slice(asPrefix(this.workingDirectory).length) || '.'
-    return expandHome(relative) === relative ? relative : `./${relative}`
+    return shownFrom(this.workingDirectory, absolutePath)
   }
 
   #defaultRoots(): string[] {
     const workTree = workTreeOf(this.workingDirectory)
     return workTree === undefined ? [homeFolder()] : [homeFolder(), workTree]
   }
+}
+
+/** Relative to the working directory when inside it, so that the path can be passed back as it is. */
+export function shownFrom(workingDirectory: string, absolutePath: string): string {
+  if (!isWithin(workingDirectory, absolutePath)) return absolutePath
+  const relative = absolutePath.slice(asPrefix(workingDirectory).length) || '.'
+  return expandHome(relative) === relative ? relative : `./${relative}`
 }
 
 function workingDirectory(): string {

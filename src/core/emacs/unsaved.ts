@@ -11,6 +11,7 @@ import type {Bridge} from './bridge.ts'
 import {type LiveBuffer, readBuffer} from './buffers.ts'
 
 const MAX_FILES_NAMED = 10
+const MAX_SOURCE_LENGTH = 2_000_000
 
 /** What one call knows of them: from the bridge, which also gives their text, and else from lists and locks. */
 export class UnsavedFiles {
@@ -37,8 +38,7 @@ export class UnsavedFiles {
     const buffer = (await this.buffers()).get(path)
     if (buffer) {
       try {
-        const text = this.#texts.get(path) ?? (await readBuffer(this.emacs, buffer)).text
-        this.#texts.set(path, text)
+        const text = await this.#read(path, buffer)
         this.warn(`${this.#named(path)} has unsaved changes in Emacs, and this is the text of its buffer.`)
         return text
       } catch (error) {
@@ -47,6 +47,17 @@ export class UnsavedFiles {
     }
     if (buffer || hasUnsavedMark()(path)) this.#warnOfUnseen(path)
     return undefined
+  }
+
+  /** The text of each unsaved file within reach that is small enough to be source code. */
+  async texts(): Promise<Record<string, string>> {
+    const {boundary} = this
+    const wanted = [...(await this.buffers())].filter(
+      ([path, {size}]) => size <= MAX_SOURCE_LENGTH && boundary.contains(path) && !boundary.secrets.has(path),
+    )
+    return Object.fromEntries(
+      await Promise.all(wanted.map(async ([path, buffer]) => [path, await this.#read(path, buffer)])),
+    )
   }
 
   /** For a change, which cannot do without the buffer of an unsaved file. */
@@ -72,6 +83,12 @@ export class UnsavedFiles {
     for (const file of seen) files.delete(file)
     const within = [...files].filter((file) => isWithin(path, file) && !this.boundary.secrets.has(file))
     for (const file of within.slice(0, MAX_FILES_NAMED)) this.#warnOfUnseen(file)
+  }
+
+  async #read(path: string, buffer: LiveBuffer): Promise<string> {
+    const text = this.#texts.get(path) ?? (await readBuffer(this.emacs, buffer)).text
+    this.#texts.set(path, text)
+    return text
   }
 
   #warnOfUnseen(path: string): void {

@@ -18,6 +18,8 @@ export interface Request {
   /** All that an approval is an approval of: the arguments, and the content that they affect. */
   substance: unknown
   preview(): string
+  /** Marks a request for one step of a call, which no rule can allow. */
+  tokenPrefix?: string
 }
 
 /** The details of `approval_required`. */
@@ -37,8 +39,8 @@ interface Grounds {
   guarded: Subject[]
 }
 
-const tokenOf = ({substance}: Request): string =>
-  createHash('sha256').update(JSON.stringify(substance)).digest('hex').slice(0, 32)
+export const tokenOf = ({substance, tokenPrefix = ''}: Request): string =>
+  tokenPrefix + createHash('sha256').update(JSON.stringify(substance)).digest('hex').slice(0, 32)
 
 export function checkToken(token: string, request: Request): void {
   if (token !== tokenOf(request)) throw staleApproval('the arguments or the content have changed since')
@@ -59,7 +61,7 @@ export function approvalRequired(request: Request, grounds: Grounds): ToolError 
     reason: reasonOf(grounds, request),
     preview: request.preview(),
     token,
-    offer: grounds.rule ? [] : offerFor(request, grounds),
+    offer: grounds.rule || request.tokenPrefix ? [] : offerFor(request, grounds),
   }
   const hint = `Nothing was done. If the user approves the preview, repeat the call with --approve ${token}`
   return new ToolError('approval_required', `Approval is needed to ${title}: ${question.reason}`, hint, question)

@@ -1,5 +1,7 @@
-import {readFileSync} from 'node:fs'
+import {readdirSync, readFileSync} from 'node:fs'
 import {systemCode} from '../errors.ts'
+
+const PAGE_BYTES = 4096
 
 /** When a process started, which tells it from a later one with the same id. Empty where the system does not say. */
 export const startTimeOf = (pid: number): string => statusOf(pid)[19] ?? ''
@@ -22,6 +24,15 @@ export function kill(pid: number): void {
   } catch {
     // It has ended already.
   }
+}
+
+/** The resident bytes of a process group. Null where the system does not say. */
+export function groupMemoryOf(leader: number): number | null {
+  if (statusOf(leader).length === 0) return null
+  const members = readdirSync('/proc')
+    .map((name) => statusOf(Number(name)))
+    .filter((fields) => fields[2] === String(leader))
+  return members.reduce((sum, fields) => sum + Number(fields[21]) * PAGE_BYTES, 0)
 }
 
 /** The fields after the name, on Linux. */

@@ -22,10 +22,19 @@ export type Program = keyof typeof PROGRAMS
 
 export const programs = Object.keys(PROGRAMS) as Program[]
 
+export const locate = (program: Program): string | undefined =>
+  findOnPath(PROGRAMS[program].executables, process.env.PATH)
+
 /** A relative entry of PATH is passed over: it would run a program out of the project being read. */
-export function locate(program: Program): string | undefined {
-  const folders = (process.env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder))
-  return folders.flatMap((folder) => PROGRAMS[program].executables.map((name) => join(folder, name))).find(isExecutable)
+export function findOnPath(
+  names: string[],
+  searchPath = '',
+  accepts = (_path: string): boolean => true,
+): string | undefined {
+  const folders = searchPath.split(delimiter).filter((folder) => isAbsolute(folder))
+  return folders
+    .flatMap((folder) => names.map((name) => (isAbsolute(name) ? name : join(folder, name))))
+    .find((path) => isExecutable(path) && accepts(path))
 }
 
 export function installCommand(program: Program): string {

@@ -54,12 +54,39 @@ const host = pattern.check(z.regex(/^[^/\s]+$/, 'must be a host, without a schem
 /** To a built-in list. */
 const amendments = z.optional(z.strictObject({add: listOf(pattern), allow: listOf(pattern)}, AN_OBJECT))
 
+const anyObject = z.optional(z.record(z.string(), z.unknown(), AN_OBJECT))
+const positive = z.optional(z.number('must be a number').check(z.positive('must be above 0')))
+
+const languageServer = z.strictObject(
+  {
+    cmd: listOf(pattern),
+    extensions: listOf(pattern),
+    language_id: z.optional(pattern),
+    root_markers: listOf(pattern),
+    settings: anyObject,
+    initialization_options: anyObject,
+    name_characters: z.optional(string),
+    runs_project_code: z.optional(boolean),
+  },
+  AN_OBJECT,
+)
+
 const schema = z.strictObject({
   roots: listOf(folder),
   secrets: amendments,
   private_modes: amendments,
   babel: z.optional(z.strictObject({languages: listOf(pattern), allow_lisp: z.optional(boolean)}, AN_OBJECT)),
   permissions: z.optional(z.strictObject({allow: listOf(rule), ask: listOf(rule), deny: listOf(rule)}, AN_OBJECT)),
+  lsp: z.optional(
+    z.strictObject(
+      {
+        servers: z.optional(z.record(z.string(), languageServer, AN_OBJECT)),
+        max_servers: positive,
+        idle_minutes: positive,
+      },
+      AN_OBJECT,
+    ),
+  ),
   web: z.optional(
     z.strictObject({allow_hosts: listOf(host), deny_hosts: listOf(host), search: z.optional(search)}, AN_OBJECT),
   ),
@@ -91,6 +118,7 @@ function checkConfig(value: unknown, file: string): Config {
 function keysOf(type: z.core.$ZodType): string[] {
   if (type instanceof z.ZodMiniOptional) return keysOf(type.def.innerType)
   if (type instanceof z.ZodMiniArray) return keysOf(type.def.element)
+  if (type instanceof z.ZodMiniRecord) return keysOf(type.def.valueType)
   if (!(type instanceof z.ZodMiniObject)) return []
   return Object.entries<z.core.$ZodType>(type.shape).flatMap(([key, inner]) => [key, ...keysOf(inner)])
 }

@@ -1,0 +1,67 @@
+import {offset} from '../core/arguments/parameters.ts'
+import {defineTool} from '../core/command/tool-command.ts'
+import {ToolError} from '../core/errors.ts'
+import {pageable, pageOf} from '../core/paging/page.ts'
+import {count, inline} from '../core/wording.ts'
+import {query} from '../lsp/ask.ts'
+import {codeTool, fileOrFolder} from '../lsp/parameters.ts'
+import {confined, problemLine} from '../lsp/views.ts'
+
+const PAGE_SIZE = 100
+const FILES_LISTED = 200
+const FILES_NAMED = 5
+
+export default defineTool({
+  ...codeTool,
+  name: 'diagnostics',
+  description:
+    'Check source files for errors and warnings, with their language server. It says which files were checked.',
+  effect: 'read',
+  parameters: {path: fileOrFolder, offset: offset()},
+  examples: [{title: 'Check a folder', argv: ['src']}],
+
+  async run({path, offset}, context) {
+    const {result, isComplete} = await query('diagnostics', path, {}, context)
+    const shown = (files: string[]): string[] =>
+      confined(
+        files.map((file) => ({path: file})),
+        context,
+      )
+        .map(({path}) => path)
+        .sort()
+    const [checked, unchecked] = [shown(result.checked), shown(result.unchecked)]
+    if (checked.length === 0 && !isComplete)
+      throw new ToolError(
+        'not_ready',
+        'No file was checked in time',
+        'The server goes on working, so try again shortly.',
+      )
+    const named = (files: string[]): string =>
+      `${files.slice(0, FILES_NAMED).map(inline).join(', ')}${files.length > FILES_NAMED ? ', …' : ''}`
+    if (unchecked.length > 0) context.warn(`${count(unchecked.length, 'file')} not checked: ${named(unchecked)}`)
+
+    const problems = confined(result.problems, context).sort(
+      (a, b) =>
+        a.severity.localeCompare(b.severity) ||
+        (a.path === b.path ? a.line - b.line || a.column - b.column : a.path < b.path ? -1 : 1),
+    )
+    const errors = problems.filter(({severity}) => severity === 'error').length
+    const verdict =
+      problems.length === 0
+        ? 'no diagnostics'
+        : `${count(errors, 'error')} and ${count(problems.length - errors, 'warning')}`
+    return pageable(pageOf(problems, offset, PAGE_SIZE), (page) => ({
+      summary: `${verdict} in ${count(checked.length, 'checked file')} (${named(checked)})`,
+      data: {
+        diagnostics: page.items,
+        total: problems.length,
+        checked: checked.slice(0, FILES_LISTED),
+        checked_total: checked.length,
+        unchecked: unchecked.slice(0, FILES_LISTED),
+        unchecked_total: unchecked.length,
+      },
+      content: page.items.map(problemLine).join(''),
+      truncated: unchecked.length > 0,
+    }))
+  },
+})

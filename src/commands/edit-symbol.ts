@@ -1,0 +1,43 @@
+import {choice, content, dryRun, integer, text} from '../core/arguments/parameters.ts'
+import {defineTool} from '../core/command/tool-command.ts'
+import {inline} from '../core/wording.ts'
+import {ask} from '../lsp/ask.ts'
+import {changeSetOf, reportIntroduced} from '../lsp/changes.ts'
+import {codeTool, sourceFile} from '../lsp/parameters.ts'
+
+export default defineTool({
+  ...codeTool,
+  name: 'edit_symbol',
+  description:
+    'Replace a whole definition by its name, or insert code beside it. A replacement includes decorators and ' +
+    'keywords such as export; the comment above stays unless the text starts with one. It reports new errors.',
+  effect: 'write',
+  parameters: {
+    path: sourceFile,
+    symbol: text('Its name, or a path such as Class/method', {required: true}),
+    operation: choice('What to do', ['replace', 'insert-before', 'insert-after'], {required: true}),
+    text: content('The code', {required: true}),
+    line: integer('To choose among several of that name', {minimum: 1}),
+    dry_run: dryRun(),
+  },
+  examples: [
+    {
+      title: 'Replace a function',
+      argv: ['src/greet.ts', '--symbol', 'greet', '--operation', 'replace', '--text', 'export const greet = () => 1'],
+    },
+  ],
+
+  beforeLock: ({path}, context) => ask('start', path, {}, context),
+
+  async plan({path, symbol: name, operation, text, line}, context) {
+    const {symbol, rewrite, introduced} = (await ask('edit', path, {symbol: name, operation, text, line}, context))
+      .result
+    const what = `the ${symbol.kind} ${symbol.name_path} in ${inline(path.shown)}`
+    return {
+      verb: operation === 'replace' ? ['replace', 'replaced'] : ['insert', 'inserted'],
+      object: operation === 'replace' ? what : `code ${operation.slice('insert-'.length)} ${what}`,
+      changes: await changeSetOf([rewrite], context),
+      data: reportIntroduced(introduced, context),
+    }
+  },
+})

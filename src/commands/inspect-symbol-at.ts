@@ -1,0 +1,15 @@
+import {offset} from '../core/arguments/parameters.ts'
+import {defineTool} from '../core/command/tool-command.ts'
+import {inspection} from '../lsp/inspection.ts'
+import {codeTool, positionOf, positionParameters} from '../lsp/parameters.ts'
+
+export default defineTool({
+  ...codeTool,
+  name: 'inspect_symbol_at',
+  description: 'As inspect_symbol, for the name at a place in a file.',
+  effect: 'read',
+  parameters: {...positionParameters, offset: offset()},
+  examples: [{title: 'Inspect what is called on a line', argv: ['src/greet.ts', '--line', '3', '--symbol', 'greet']}],
+
+  run: async (args, context) => inspection(args.path, positionOf(args), args.offset, context),
+})

@@ -1,0 +1,49 @@
+import {offset, text} from '../core/arguments/parameters.ts'
+import {defineTool} from '../core/command/tool-command.ts'
+import {ToolError} from '../core/errors.ts'
+import {echo, inline} from '../core/wording.ts'
+import {findSymbols} from '../lsp/find.ts'
+import {inspection} from '../lsp/inspection.ts'
+import {codeTool, fileOrFolder, kindParameter} from '../lsp/parameters.ts'
+import {symbolLine} from '../lsp/views.ts'
+
+const CANDIDATES_LISTED = 12
+
+export default defineTool({
+  ...codeTool,
+  name: 'inspect_symbol',
+  description: "Show a symbol's signature, docs, body, implementations and number of references, by its name.",
+  effect: 'read',
+  parameters: {
+    query: text('The name, or a path such as Class/method', {required: true}),
+    path: fileOrFolder,
+    kind: kindParameter,
+    offset: offset(),
+  },
+  examples: [{title: 'Inspect a function', argv: ['greet']}],
+
+  async run({query, path, kind, offset}, context) {
+    const {symbols, isComplete} = await findSymbols(path, {query, kind, exact: true, isDistinct: true}, context)
+    const [symbol, ...others] = symbols
+    if (!symbol) {
+      const message = `No ${kind ?? 'symbol'} ${echo(query)} ${isComplete ? 'is defined' : 'was found so far'} in ${inline(path.shown)}`
+      throw new ToolError(
+        isComplete ? 'not_found' : 'not_ready',
+        message,
+        'find_symbol takes part of a name; inspect_symbol_at takes a use of a local or imported one.',
+      )
+    }
+    if (others.length > 0) {
+      const candidates = symbols.slice(0, CANDIDATES_LISTED)
+      const listed = candidates.map((candidate) => symbolLine(candidate).trim()).join('; ')
+      throw new ToolError(
+        'ambiguous',
+        `${echo(query)} names ${symbols.length} symbols: ${listed}`,
+        'Narrow it by path, kind or name path, or call inspect_symbol_at.',
+        {candidates},
+      )
+    }
+    const {line, column, name} = symbol
+    return inspection(context.boundary.admit(symbol.path), {line, column, symbol: name}, offset, context)
+  },
+})

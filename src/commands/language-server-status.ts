@@ -1,0 +1,51 @@
+import {path} from '../core/arguments/parameters.ts'
+import {defineTool} from '../core/command/tool-command.ts'
+import {entryAt, isWithin} from '../core/confine/paths.ts'
+import {cutToFit} from '../core/paging/pieces.ts'
+import {byteSize, count, indented, inline} from '../core/wording.ts'
+import {askIfRunning} from '../lsp/ask.ts'
+import {codeTool} from '../lsp/parameters.ts'
+import {configuredServers, executableOf, takes} from '../lsp/projects.ts'
+
+export default defineTool({
+  ...codeTool,
+  name: 'language_server_status',
+  description: 'Show which language servers are installed and running, with their last errors. It starts none.',
+  effect: 'read',
+  parameters: {path: path('Only those for this file or folder', {expects: 'file or folder'})},
+  examples: [{title: 'Show the servers', argv: []}],
+
+  async run({path}, context) {
+    const {boundary} = context
+    const isFile = path !== undefined && !entryAt(path.real)?.isDirectory()
+    const configured = configuredServers(context.config.lsp)
+      .filter((spec) => !isFile || takes(spec, path.real))
+      .map((spec) => ({
+        name: spec.name,
+        extensions: Object.keys(spec.extensions),
+        executable: executableOf(spec, process.env.PATH) ?? null,
+        install: spec.install ?? null,
+      }))
+    const daemon = await askIfRunning('status', context)
+    const servers = (daemon?.servers ?? [])
+      .filter(({root, server}) => boundary.contains(root) && configured.some(({name}) => name === server))
+      .filter(({root}) => !path || isWithin(root, path.real) || isWithin(path.real, root))
+      .map((server) => ({...server, root: boundary.show(server.root)}))
+
+    const lines = [
+      ...configured.map(({name, extensions, executable, install}) => {
+        const state = executable ? 'installed' : `missing${install ? `; to install: ${install}` : ''}`
+        return `${name} (${extensions.join(' ')}): ${state}\n`
+      }),
+      ...servers.map(({server, root, state, memory_bytes, last_errors}) => {
+        const memory = memory_bytes === null ? '' : `, ${byteSize(memory_bytes)}`
+        return `${server} in ${inline(root)}: ${state}${memory}\n${last_errors.map(indented).join('')}`
+      }),
+    ]
+    const installed = configured.filter(({executable}) => executable).length
+    return cutToFit(lines.join(''), () => ({
+      summary: `${installed} of ${count(configured.length, 'server')} installed, ${servers.filter(({pid}) => pid).length} running`,
+      data: {configured, servers, daemon_pid: daemon?.pid ?? null},
+    }))
+  },
+})

@@ -1,0 +1,49 @@
+import {integer, offset, text} from '../core/arguments/parameters.ts'
+import {defineTool} from '../core/command/tool-command.ts'
+import {pageable, pageOf, tally} from '../core/paging/page.ts'
+import {inline} from '../core/wording.ts'
+import {query} from '../lsp/ask.ts'
+import {codeTool, kindParameter, sourceFile} from '../lsp/parameters.ts'
+import {linesOf} from '../lsp/views.ts'
+
+export default defineTool({
+  ...codeTool,
+  name: 'outline',
+  description: "List a source file's classes, functions and the like, with their lines. Cheaper than reading it.",
+  effect: 'read',
+  parameters: {
+    path: sourceFile,
+    max_depth: integer('1 for the top level only', {minimum: 1}),
+    kind: kindParameter,
+    name_contains: text('Only names with this text'),
+    offset: offset(),
+  },
+  examples: [{title: 'Outline a file', argv: ['src/greet.ts']}],
+
+  async run({path, max_depth, kind, name_contains, offset}, context) {
+    const {result} = await query('outline', path, {}, context)
+    const symbols = result
+      .filter((symbol) => symbol.depth <= (max_depth ?? symbol.depth) && symbol.kind === (kind ?? symbol.kind))
+      .filter(({name}) => name.toLowerCase().includes(name_contains?.toLowerCase() ?? ''))
+      .map(({path: _, ...symbol}) => symbol)
+    // Without its parents above it, a symbol needs its whole path.
+    const isTree = kind === undefined && name_contains === undefined
+    const labelOf = ({depth, name_path}: (typeof symbols)[number]): string =>
+      isTree
+        ? name_path
+            .split('/')
+            .slice(depth - 1)
+            .join('/')
+        : name_path
+    return pageable(pageOf(symbols, offset, symbols.length), (page) => ({
+      summary: tally(page, 'symbol', 'symbols', `in ${inline(path.shown)}`),
+      data: {path: path.shown, symbols: page.items, total: symbols.length},
+      content: page.items
+        .map(
+          (symbol) =>
+            `${' '.repeat(isTree ? symbol.depth - 1 : 0)}${linesOf(symbol.start_line, symbol.end_line)} ${symbol.kind} ${labelOf(symbol)}\n`,
+        )
+        .join(''),
+    }))
+  },
+})

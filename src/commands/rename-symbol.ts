@@ -1,0 +1,30 @@
+import {dryRun} from '../core/arguments/parameters.ts'
+import {defineTool} from '../core/command/tool-command.ts'
+import {ToolError} from '../core/errors.ts'
+import {ask} from '../lsp/ask.ts'
+import {planRename} from '../lsp/changes.ts'
+import {codeTool, renameParameters} from '../lsp/parameters.ts'
+
+export default defineTool({
+  ...codeTool,
+  name: 'rename_symbol',
+  description: 'Rename a symbol in the whole project, all or nothing. It reports text that was left, and new errors.',
+  effect: 'write',
+  // A rename is mechanical, checked and undoable. But apply mode lets edits through, and this one reaches many files.
+  permissionDefaults: {normal: 'allow', plan: 'deny', apply: 'ask', yolo: 'allow'},
+  parameters: {...renameParameters, dry_run: dryRun()},
+  examples: [{title: 'Rename a function', argv: ['src/greet.ts', '--symbol', 'greet', '--new-name', 'hail']}],
+
+  beforeLock: ({path}, context) => ask('start', path, {}, context),
+
+  async plan(args, context) {
+    const {object, changes, data, doubts, locked} = await planRename(args, context)
+    if (doubts.length > 0) {
+      const hint = 'Mend that or try again shortly; preview_rename shows what is known.'
+      throw new ToolError('not_ready', `Nothing was renamed, as it could be incomplete: ${doubts.join('; ')}`, hint)
+    }
+    // A use that has only been typed would keep the old name.
+    await context.unsaved.refuseIfAny(locked)
+    return {verb: ['rename', 'renamed'], object, changes, data}
+  },
+})

@@ -1,0 +1,34 @@
+// A whole definition, which is more than the range that a server gives: `export const`, decorators, the last semicolon.
+import type {SymbolNode} from './symbols.ts'
+
+const ANNOTATION = /^\s*(@\w|#\[|template\s*<|\[\[)/
+export const COMMENT = /^\s*(\/\/|\/\*|\*(\s|\/|$)|#(\s|$))/
+
+export interface Extent {
+  /** Where the comment above it starts; without one, the same as `start`. */
+  commentStart: number
+  start: number
+  end: number
+  /** Otherwise it shares a line with another symbol, and is just its range. */
+  isWholeLines: boolean
+}
+
+export function extentOf(symbol: SymbolNode, symbols: SymbolNode[]): Extent {
+  const {source} = symbol
+  const [first, last] = [source.lineAt(symbol.start), source.lineAt(symbol.end)]
+  const [start, end] = [source.boundsOfLine(first)[0], source.boundsOfLine(last)[1]]
+  const isOutside = ({at}: SymbolNode): boolean => at.start < symbol.start || at.start >= symbol.end
+  const isShared = symbols.some((other) => isOutside(other) && start <= other.at.start && other.at.start < end)
+  if (isShared || !/^[\s;,]*(\/[/*].*|#.*)?$/.test(source.text.slice(symbol.end, end)))
+    return {commentStart: symbol.start, start: symbol.start, end: symbol.end, isWholeLines: false}
+
+  const above = (line: number, pattern: RegExp): number =>
+    line > 1 && pattern.test(source.text.slice(...source.boundsOfLine(line - 1))) ? above(line - 1, pattern) : line
+  const top = above(first, ANNOTATION)
+  return {
+    commentStart: source.boundsOfLine(above(top, COMMENT))[0],
+    start: source.boundsOfLine(top)[0],
+    end,
+    isWholeLines: true,
+  }
+}

@@ -1,0 +1,110 @@
+// A server, and what it has been told of the project's files.
+import {basename, extname} from 'node:path'
+import {fileURLToPath, pathToFileURL} from 'node:url'
+import type {Diagnostic, PublishDiagnosticsParams} from 'vscode-languageserver-protocol'
+import {type Project, takes} from '../projects.ts'
+import type {ServerSpec} from '../spec.ts'
+import {Connection} from './connection.ts'
+import type {DiskFile} from './disk-file.ts'
+import type {Source} from './source.ts'
+
+/** After a switch of branches, a new server is quicker than opening each file. */
+const MAX_CHANGES = 200
+
+const [CREATED, CHANGED, DELETED] = [1, 2, 3]
+
+export interface OpenDocument {
+  source: Source
+  version: number
+  /** The server's `era` when the text was last sent. */
+  sentIn: number
+  /** What the server has pushed since. */
+  pushed?: Diagnostic[]
+}
+
+export class Server {
+  readonly connection: Connection
+  readonly documents = new Map<string, OpenDocument>()
+  /** The text in which each file was last shown, also if it is closed by now. */
+  readonly shown = new Map<string, string>()
+  /** Files that have changed, and that it has yet to be shown. */
+  readonly due = new Set<string>()
+  /** Goes up with each change of any file, which may change the diagnostics of any other. */
+  era = 0
+  #version = 0
+
+  constructor(
+    readonly spec: ServerSpec,
+    readonly project: Project,
+    program: {executable: string; env: NodeJS.ProcessEnv},
+    private files: Map<string, DiskFile>,
+    onError: (message: string) => void,
+  ) {
+    this.connection = new Connection(spec, project, program, {
+      onError,
+      onNotification: (method, params) => {
+        if (method === 'textDocument/publishDiagnostics') this.#keep(params as PublishDiagnosticsParams)
+      },
+    })
+  }
+
+  /** Announces what has changed on disk, and returns the files that are new or changed. Null if it takes a restart. */
+  announce(files: Map<string, DiskFile>): string[] | null {
+    const former = this.files
+    if (files === former) return []
+    this.files = files
+    const changes = [
+      ...[...files].flatMap(([path, file]) =>
+        former.get(path) === file ? [] : {path, type: former.has(path) ? CHANGED : CREATED},
+      ),
+      ...[...former.keys()].flatMap((path) => (files.has(path) ? [] : {path, type: DELETED})),
+    ]
+    const own = changes.filter(({path}) => takes(this.spec, path))
+    const {configFiles, rootMarkers, lagsBehindNewFiles} = this.spec
+    const isConfig = (name: string): boolean => configFiles?.test(name) ?? rootMarkers.includes(name)
+    if (own.length > MAX_CHANGES || changes.some(({path}) => isConfig(basename(path)))) return null
+    if (lagsBehindNewFiles && own.some(({type}) => type !== CHANGED)) return null
+    if (changes.length === 0) return []
+    this.era++
+    this.connection.notify('workspace/didChangeWatchedFiles', {
+      changes: changes.map(({path, type}) => ({uri: pathToFileURL(path).href, type})),
+    })
+    return own.flatMap(({path, type}) => (type === DELETED ? [] : path))
+  }
+
+  /** Opens a file or sends its text anew. */
+  send(source: Source): OpenDocument {
+    const {path, uri, text} = source
+    const version = ++this.#version
+    if (this.documents.has(path)) {
+      // The last two are clangd's, which would otherwise skip a text that it has seen.
+      this.connection.notify('textDocument/didChange', {
+        textDocument: {uri, version},
+        contentChanges: [{text}],
+        wantDiagnostics: true,
+        forceRebuild: true,
+      })
+    } else {
+      this.connection.notify('textDocument/didOpen', {
+        textDocument: {uri, version, text, languageId: this.spec.extensions[extname(path)]},
+      })
+    }
+    const document = {source, version, sentIn: this.era}
+    this.documents.set(path, document)
+    this.shown.set(path, text)
+    return document
+  }
+
+  close({source: {path, uri}}: OpenDocument): void {
+    this.documents.delete(path)
+    if (!this.spec.indexesOnOpen) this.shown.delete(path)
+    this.connection.notify('textDocument/didClose', {textDocument: {uri}})
+  }
+
+  #keep({uri, version, diagnostics}: PublishDiagnosticsParams): void {
+    const document = uri.startsWith('file:') ? this.documents.get(fileURLToPath(uri)) : undefined
+    // clangd clears a closed file with a push that has no version, which may come after the file is open again.
+    const isCurrent = version ? version === document?.version : !this.spec.indexesOnOpen
+    if (document && isCurrent) document.pushed = diagnostics
+  }
+}
