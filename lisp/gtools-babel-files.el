@@ -29,6 +29,8 @@
     (("json") "\\`\\(?:\357\273\277\\)?[ \t\r\n]*\\(?:[-[{\"0-9]\\|true\\|false\\|null\\)"))
   "Extensions, a regexp for the start of such a file, and one for its end.")
 
+(defconst gtools--svg-shapes '("path" "rect" "circle" "ellipse" "line" "polyline" "polygon" "text" "image" "use"))
+
 (defun gtools--file-stamp (file)
   "Return what a write to FILE would alter, or nil if there is no FILE."
   (when-let* ((attributes (file-attributes (file-truename file))))
@@ -64,6 +66,11 @@
           ((and start (not (string-match-p start head)))
            (format "is no %s file, but starts with %S" (upcase extension)
                    (replace-regexp-in-string "[^ -~]" "?" (string-limit head 40))))
+          ((and (equal extension "pdf") (string-match-p "/Kids *\\[ *\\] */Count 0" (concat head tail)))
+           "is a PDF file without a page")
+          ((and (equal extension "svg") (length< head 4096)
+                (not (string-match-p (concat "<" (regexp-opt gtools--svg-shapes 'words)) head)))
+           "is an SVG file with nothing drawn")
           ((and end (not (string-match-p end tail)))
            (format "is a %s file without its end" (upcase extension))))))
 

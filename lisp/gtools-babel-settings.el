@@ -8,19 +8,22 @@
 
 ;;; Code:
 
-(require 'gtools-operations)
+(require 'gtools-buffers)
 (require 'org)
+(eval-when-compile (require 'let-alist))
 
-(defun gtools--babel-settings (_request)
-  "Return the settings with which a batch Emacs is to run blocks."
-  (let ((local (lambda (folders)
-                 (vconcat (mapcar #'expand-file-name (seq-remove #'file-remote-p (seq-filter #'stringp folders)))))))
-    (list :executable (expand-file-name invocation-name invocation-directory)
-          :loadPath (funcall local load-path)
-          :execPath (funcall local exec-path)
-          :languages (vconcat (gtools--babel-languages))
-          :options (let ((print-length nil) (print-level nil))
-                     (prin1-to-string (gtools--babel-options))))))
+(defun gtools--babel-settings (request)
+  "Return the settings of the buffer or file in REQUEST, for a batch Emacs."
+  (let-alist request
+    (with-current-buffer (or (if .name (get-buffer .name) (find-buffer-visiting .file))
+                             (get-buffer-create " *gtools*" t))
+      (list :executable (expand-file-name invocation-name invocation-directory)
+            :loadPath (vconcat (gtools--local-names load-path))
+            :execPath (vconcat (gtools--local-names exec-path))
+            :environment (vconcat process-environment)
+            :languages (vconcat (gtools--babel-languages))
+            :options (let ((print-length nil) (print-level nil))
+                       (prin1-to-string (gtools--babel-options)))))))
 
 (defun gtools--babel-languages ()
   "Return the names of the ob- libraries that are enabled or loaded."
@@ -39,8 +42,8 @@
         (when (and (boundp symbol)
                    (not (eq symbol 'org-babel-load-languages))
                    (or (custom-variable-p symbol) (string-match-p "-default-.*header-args\\|-command\\'" name))
-                   (gtools--plain-data-p (default-value symbol)))
-          (push (cons symbol (default-value symbol)) options))))
+                   (gtools--plain-data-p (symbol-value symbol)))
+          (push (cons symbol (symbol-value symbol)) options))))
     options))
 
 (defun gtools--plain-data-p (value)

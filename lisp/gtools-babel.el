@@ -12,6 +12,7 @@
 
 (require 'gtools-operations)
 (require 'ob)
+(require 'ob-lob)
 (require 'org)
 (require 'org-element)
 (eval-when-compile (require 'let-alist))
@@ -122,15 +123,18 @@ If RESOLVED is non-nil, run whatever its header arguments refer to."
          (library (and (alist-get 'anyLanguage request) (gtools--babel-load language)))
          (gtools--unevaluated-lisp nil)
          (info (gtools--babel-info element))
+         (called (if-let* ((name (org-element-property :call element))) (org-babel-lob--src-info name) info))
          (headers (seq-remove (lambda (header) (or (member header gtools--stock-header-args) (equal (cdr header) "")))
                               (nth 2 info)))
          (lisp (or gtools--unevaluated-lisp (seq-some #'gtools--lisp-in-header headers))))
     (list :language language
           :library library
+          :source (org-element-property :value element)
           :headers (mapconcat (lambda (header) (format "%s %s" (car header) (or (cdr header) ""))) headers " ")
           :body (org-babel--expand-body info)
           :obstacle
-          (cond ((not (org-babel-check-confirm-evaluate info)) "Its :eval header forbids it")
+          (cond ((not (and (org-babel-check-confirm-evaluate info) (org-babel-check-confirm-evaluate called)))
+                 "Its :eval header forbids it")
                 ((and (not (alist-get 'allowLisp request)) (or lisp (member language gtools--lisp-languages)))
                  (format "%s evaluated only if the config sets babel.allow_lisp"
                          (if lisp (format "The Lisp %s in its header is" lisp) (format "Blocks in %s are" language))))

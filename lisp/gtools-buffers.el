@@ -56,7 +56,7 @@ FILES are those in the data of an envelope."
 
 (defun gtools--revert-if-visiting (file)
   "Read the current buffer anew if it visits FILE, under any of its names."
-  (when (file-equal-p buffer-file-name file)
+  (when (and (file-equal-p buffer-file-name file) (not (verify-visited-file-modtime)))
     (let ((was-read-only buffer-read-only))
       (save-restriction
         (revert-buffer :ignore-auto :noconfirm :preserve-modes))

@@ -4,19 +4,15 @@
 
 ;;; Commentary:
 
-;; Org never sees the model's text.  It fills and places the template with
-;; stand-ins, which are replaced afterwards, so no escape in the text is
-;; expanded.
+;; Opens a capture, and reports what the user makes of it.
 
 ;;; Code:
 
+(require 'gtools-buffers)
+(require 'gtools-capture-text)
 (require 'gtools-operations)
 (require 'org-capture)
 (eval-when-compile (require 'let-alist))
-
-(defconst gtools--text-stand-in "gtoolsqtextq")
-
-(defconst gtools--title-stand-in "gtoolsqtitleq")
 
 (defun gtools--capture-entries ()
   "Return the user's templates, without the entries that only group them."
@@ -54,9 +50,19 @@ Later steps run through GUARD."
        ((not (process-live-p .client)))
        ((active-minibuffer-window)
         (run-at-time 0.2 nil guard (lambda () (gtools--capture request finish guard))))
-       (t (with-current-buffer (gtools--open-capture entry .text .title)
+       (t (gtools--freshen-target (gtools--capture-file (nth 3 entry)))
+          (with-current-buffer (gtools--open-capture entry .text .title)
             (gtools--watch-capture (gtools--await-user finish))
             (when is-immediate (org-capture-finalize))))))))
+
+(defun gtools--freshen-target (file)
+  "Read FILE anew if a buffer has it and it has changed, as after a sync."
+  (when-let* ((buffer (and file (find-buffer-visiting file))))
+    (with-current-buffer buffer
+      (cond ((not (buffer-modified-p)) (gtools--revert-if-visiting file))
+            ((not (verify-visited-file-modtime))
+             (gtools--fail "conflict" (format "%s has changed both on disk and in Emacs" file)
+                           "Ask the user to settle that first."))))))
 
 (defun gtools--open-capture (entry text title)
   "Return a capture buffer for ENTRY, filled with TEXT and TITLE."
@@ -75,105 +81,14 @@ Later steps run through GUARD."
                (lambda (&rest _)
                  (pcase-let ((`(,template ,heading ,body) (gtools--lay-out (org-capture-get :template) text title)))
                    (setq title heading text body)
-                   (funcall fill template)))))
+                   (let ((filled (funcall fill template)))
+                     (when (string-match "%!\\[.*\\]" filled)
+                       (error "The template's own Lisp has failed, or wants to prompt: %s" (match-string 0 filled)))
+                     filled)))))
       (with-current-buffer (window-buffer) (org-capture)))
     (with-current-buffer buffer
       (gtools--replace-stand-ins text title)
       buffer)))
-
-(defun gtools--lay-out (template text title)
-  "Return TEMPLATE with stand-ins and no prompt, and the final TITLE and TEXT."
-  (with-temp-buffer
-    (insert (if (org-string-nw-p template) template (gtools--default-template)))
-    (let* ((case-fold-search nil)
-           (line-at (lambda (regexp)
-                      (goto-char (point-min))
-                      (and (re-search-forward regexp nil t) (line-beginning-position))))
-           (has-title-place (gtools--answer-prompts (and title gtools--title-stand-in)))
-           (has-text-place (funcall line-at "%i\\|%:initial"))
-           (cursor-line (funcall line-at "%\\?"))
-           (is-cursor-in-heading (and cursor-line (eq (char-after cursor-line) ?*))))
-      (when (and is-cursor-in-heading (not title))
-        (save-match-data
-          (string-match "\\`[ \t\r\n]*\\([^\r\n]*\\)[\r\n]*" text)
-          (setq title (match-string 1 text) text (substring text (match-end 0)))))
-      (cond ((and cursor-line title (not has-title-place) (or is-cursor-in-heading has-text-place))
-             (replace-match (concat gtools--title-stand-in "%?") t t)
-             (setq has-title-place t))
-            ((and cursor-line (not is-cursor-in-heading) (not has-text-place))
-             (replace-match (concat gtools--text-stand-in "%?") t t)
-             (setq has-text-place t)))
-      (when (and title (not has-title-place))
-        (setq text (concat title "\n" text)))
-      (unless (or has-text-place (string-blank-p text))
-        (goto-char (point-max))
-        (insert (if (bolp) "" "\n") gtools--text-stand-in))
-      (list (buffer-string) title text))))
-
-(defun gtools--default-template ()
-  "Return what Org takes for an empty template."
-  (pcase (org-capture-get :type)
-    ('item "- %?") ('checkitem "- [ ] %?") ('table-line "| %? |") ('plain "%?") (_ "* %?")))
-
-(defun gtools--answer-prompts (title)
-  "Replace each prompt in this buffer by its default, but the first by TITLE.
-Return non-nil if TITLE has found a place."
-  (let (answers)
-    (goto-char (point-min))
-    ;; The clipboard and the kill ring are the user's, and the model is told what was filed.
-    (while (re-search-forward "\\(?:^\\|[^\\]\\|\\=\\)\\(%\\(?:[cx]\\|\\^\\(?:{\\([^}]*\\)}\\)?\\([CgGLptTuU]\\)?\\)\\)" nil t)
-      (let ((prompt (match-string 2))
-            (key (match-string 3)))
-        (replace-match (cond ((member key '("t" "T" "u" "U")) (concat "%" key))
-                             ((or key (not prompt)) "")
-                             (t (car (push (or (and (not answers) title)
-                                               (save-match-data (cadr (split-string prompt "|")))
-                                               "")
-                                           answers))))
-                       t t nil 1)))
-    (goto-char (point-min))
-    (while (re-search-forward "%\\\\\\([1-9][0-9]*\\)" nil t)
-      (replace-match (or (nth (1- (string-to-number (match-string 1))) (reverse answers)) "") t t))
-    (and title answers)))
-
-(defun gtools--replace-stand-ins (text title)
-  "Put TEXT and TITLE in the place of their stand-ins in this capture buffer."
-  (let ((case-fold-search t)
-        (has-text (string-blank-p text)))
-    (org-with-wide-buffer
-     (goto-char (org-capture-get :begin-marker 'local))
-     (while (re-search-forward (regexp-opt (list gtools--text-stand-in gtools--title-stand-in))
-                               (org-capture-get :end-marker 'local) t)
-       (let ((is-text (equal (downcase (match-string 0)) gtools--text-stand-in))
-             (start (match-beginning 0))
-             (end (match-end 0)))
-         (setq has-text (or has-text is-text))
-         (goto-char start)
-         (insert (gtools--as-plain-text (if is-text text title) (not is-text)))
-         (delete-char (- end start))))
-     (unless has-text
-       (goto-char (1- (org-capture-get :end-marker 'local)))
-       (insert "\n")
-       (insert (gtools--as-plain-text text nil))))))
-
-(defun gtools--as-plain-text (text one-line)
-  "Return TEXT as it must stand at point to start no entry, item or cell.
-If ONE-LINE is non-nil, join its lines."
-  (let* ((type (org-capture-get :type 'local))
-         (lead (buffer-substring-no-properties (line-beginning-position) (point)))
-         (indentation (if (memq type '(item checkitem))
-                          (make-string (+ 2 (current-indentation)) ?\s)
-                        (if (string-blank-p lead) lead "")))
-         (lines (split-string (string-trim-right text) "\r?\n")))
-    (cond ((eq type 'table-line) (string-replace "|" "\\vert{}" (string-join lines " ")))
-          ((and (not one-line) (org-between-regexps-p "^[ \t]*#\\+begin_\\(?:src\\|example\\)" "^[ \t]*#\\+end_"))
-           (org-escape-code-in-string (string-join lines "\n")))
-          ;; At the start of a line, stars make a heading, and the agenda evaluates a %%(...).
-          (t (substring (replace-regexp-in-string
-                         "^\\(?:\\*+\\(?:[ \t]\\|$\\)\\|&?%%(\\)" " \\&"
-                         (concat (if (bolp) "" "x") (string-join lines (if one-line " " (concat "\n" indentation))))
-                         t)
-                        (if (bolp) 0 1))))))
 
 (defun gtools--watch-capture (finish)
   "Call FINISH with what becomes of the capture in the current buffer."
@@ -187,6 +102,9 @@ If ONE-LINE is non-nil, join its lines."
               (lambda ()
                 (if (and filed (not org-note-abort))
                     (gtools--report-capture filed finish)
+                  ;; Org takes the entry out when it is aborted, but not when its buffer is killed.
+                  (org-with-wide-buffer
+                   (delete-region (org-capture-get :begin-marker 'local) (org-capture-get :end-marker 'local)))
                   (funcall finish '(:status "cancelled"))))
               nil t)))
 

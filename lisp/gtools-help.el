@@ -177,9 +177,11 @@ If RAW is non-nil, leave its key sequences and quotes as they are written."
         (case-fold-search nil))
     (seq-some (lambda (regexp)
                 (goto-char (point-min))
-                (when (re-search-forward (format regexp name) nil t)
-                  (goto-char (match-beginning 0))
-                  (skip-chars-forward "^(")))
+                (cl-loop while (re-search-forward (format regexp name) nil t)
+                         for start = (match-beginning 0)
+                         ;; A defvar without a value only declares.
+                         unless (save-excursion (goto-char start) (looking-at-p "\\s-*(defvar\\s-+[^ \t\n)]+\\s-*)"))
+                         return (progn (goto-char start) (skip-chars-forward "^("))))
               (list (if (equal kind "function") find-function-regexp find-variable-regexp)
                     "^[ \t]*(\\(?:cl-\\)?def[^ \t\n]*[ \t\n]+['(]?%s[ \t\n)]"))))
 

@@ -9,6 +9,7 @@
 
 ;;; Code:
 
+(require 'gtools-buffers)
 (require 'gtools-operations)
 (eval-when-compile (require 'let-alist))
 
@@ -22,6 +23,12 @@
 (defun gtools--file-of (buffer)
   "Return the file whose text BUFFER has, if any."
   (buffer-file-name (or (buffer-base-buffer buffer) buffer)))
+
+(defun gtools--stale-p (buffer)
+  "Return non-nil if BUFFER is unmodified, and its file has changed since."
+  (let ((file (gtools--file-of buffer)))
+    (and file (not (buffer-modified-p buffer)) (not (file-remote-p file)) (file-exists-p file)
+         (not (verify-visited-file-modtime (or (buffer-base-buffer buffer) buffer))))))
 
 (defun gtools--mode-lineage (mode)
   "Return MODE, followed by the modes that it derives from."
@@ -43,6 +50,7 @@
             :modes (vconcat (gtools--mode-lineage major-mode))
             :size (buffer-size)
             :isModified (gtools--boolean (buffer-modified-p))
+            :isStale (gtools--boolean (gtools--stale-p buffer))
             :isReadOnly (gtools--boolean buffer-read-only)))))
 
 (defun gtools--list-buffers (request)
@@ -83,6 +91,12 @@
 
 ;;;; Changes
 
+(defun gtools--follow-files (request)
+  "Bring unmodified buffers up to date with the files in REQUEST."
+  (let ((enable-local-variables :safe))
+    (gtools--refresh-buffers (alist-get 'files request) (alist-get 'folder request)))
+  t)
+
 (defun gtools--change-buffers (request)
   "Make each change in REQUEST or none, or only check them."
   (let ((changes (alist-get 'changes request)))
@@ -116,7 +130,7 @@
      (buffer-read-only
       (gtools--refuse-change "denied" "is read-only" "Ask the user whether to make it writable."))
      ((or (not (buffer-file-name base)) (buffer-modified-p base)))
-     ((and (file-exists-p (buffer-file-name base)) (not (verify-visited-file-modtime base)))
+     ((gtools--stale-p base)
       (gtools--refuse-change "conflict" "is older than its file" "Call edit_file, or ask the user to revert it."))
      ((stringp (file-locked-p (buffer-file-name base)))
       (gtools--refuse-change "unsaved_buffer" "has a file that another Emacs is editing")))))

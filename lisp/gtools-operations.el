@@ -16,6 +16,7 @@
   '(("buffers" gtools-live-buffers gtools--list-buffers)
     ("read-buffer" gtools-live-buffers gtools--read-buffer)
     ("change-buffers" gtools-live-buffers gtools--change-buffers)
+    ("follow-files" gtools-live-buffers gtools--follow-files)
     ("apropos" gtools-apropos gtools--apropos :later)
     ("describe" gtools-help gtools--describe)
     ("source" gtools-help gtools--source)

@@ -1,3 +1,4 @@
+import {existsSync} from 'node:fs'
 import {content, dryRun, flag, text} from '../core/arguments/parameters.ts'
 import {ChangeSet} from '../core/changes/change-set.ts'
 import {defineTool} from '../core/command/tool-command.ts'
@@ -22,6 +23,10 @@ export default defineTool({
   async plan({buffer: name, text, orgmode}, context) {
     const found = await findBuffer(name, context)
     if (!found) {
+      if (existsSync(context.boundary.absolute(name)) && context.boundary.contains(context.boundary.absolute(name)))
+        context.warn(
+          `The new buffer has nothing to do with the file ${inline(name)}; update_text_file appends to that.`,
+        )
       const folder = context.boundary.workingDirectory
       const place = {name, file: null, path: null, folder, mode: orgmode ? 'org-mode' : undefined}
       const changes = new ChangeSet().writeBuffer(place, undefined, {text, bytes: Buffer.from(text)})

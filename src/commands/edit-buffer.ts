@@ -6,7 +6,7 @@ import {count, inline} from '../core/wording.ts'
 import {Document} from '../edit/document.ts'
 import {replacementParameters} from '../edit/parameters.ts'
 import {replace} from '../edit/replace.ts'
-import {admitBuffer} from '../emacs/buffers.ts'
+import {admitBuffer, refuseIfStale} from '../emacs/buffers.ts'
 
 export default defineTool({
   name: 'edit_buffer',
@@ -19,6 +19,7 @@ export default defineTool({
 
   async plan({buffer: name, old_text, new_text, replace_all}, context) {
     const {buffer, path, caution} = await admitBuffer(name, context)
+    refuseIfStale(buffer)
     const before = await Document.openBuffer(buffer, path, context)
     try {
       const edited = replace(before, {oldText: old_text, newText: new_text, all: replace_all})

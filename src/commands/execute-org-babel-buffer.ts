@@ -45,7 +45,7 @@ export default defineTool({
         return report(
           run,
           source,
-          run.text === view ? undefined : await writeResults(source, view, run.text, context),
+          run.text === view ? undefined : await writeResults(source, view, run, context),
           context,
         )
       },
@@ -57,13 +57,17 @@ export default defineTool({
 async function writeResults(
   source: OrgSource,
   before: string,
-  after: string,
+  {text: after, outcomes}: Run,
   context: Context,
 ): Promise<Change | undefined> {
   try {
     return await context.change(async () => {
       const present = await source.open()
       const {splices, dropped} = rebase(before, after, present.view)
+      for (const block of outcomes.keys()) {
+        if (block.source && before.includes(block.source) && !present.view.includes(block.source))
+          context.warn(`The user changed ${labelOf(block)} while it ran, so its result is that of the former code.`)
+      }
       if (dropped > 0)
         context.warn(`${count(dropped, 'result')} did not go in, as the user has changed that place meanwhile.`)
       const changes = new ChangeSet().write(present.path.real, present, await present.edit(splices).checked(context))

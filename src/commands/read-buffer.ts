@@ -26,6 +26,8 @@ export default defineTool({
       caution,
       async run() {
         const {text, pointLine} = await readBuffer(context.emacs, buffer)
+        if (buffer.isStale)
+          context.warn('Its file has changed since it was read into the buffer; read_file shows that.')
         const state = buffer.file && buffer.isModified ? ', unsaved' : ''
         const about = {
           title: `${inline(buffer.name)} (${mode}${state}, point on line ${pointLine})`,

@@ -37,7 +37,13 @@ export default defineTool({
 })
 
 function noteView({path, line, end_line, todo, outline, tags, excerpt}: Note): string {
-  const title = [todo, clip(outline.join(' > '), 300), tags.length > 0 && `:${tags.join(':')}:`]
+  const title = [
+    clip(
+      outline.map((each, index) => (todo && index === outline.length - 1 ? `${todo} ${each}` : each)).join(' > '),
+      300,
+    ),
+    tags.length > 0 && `:${tags.join(':')}:`,
+  ]
     .filter(Boolean)
     .join(' ')
   return `${inline(path)}:${line}${end_line > line ? `-${end_line}` : ''}: ${title}\n${excerpt && `  ${excerpt}\n`}`

@@ -15,16 +15,20 @@ interface Batch<Progress> {
   /** When it aborts, Emacs ends with all that it has started. */
   signal: AbortSignal
   executable?: string
+  /** As Emacs's `process-environment`, where the first entry for a name counts. By default, that of this process. */
+  environment?: string[]
   onProgress?(progress: Progress): void
 }
 
 export async function askBatchEmacs<Result, Progress = never>(
   operation: string,
   data: object,
-  {signal, executable, onProgress}: Batch<Progress>,
+  {signal, executable, environment, onProgress}: Batch<Progress>,
 ): Promise<Result> {
   const family = newFamily()
-  const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('GTOOLS_'))
+  const inherited = (environment?.toReversed().map(toEntry) ?? Object.entries(process.env)).filter(
+    ([name]) => !name.startsWith('GTOOLS_'),
+  )
   const output = run({
     program: 'emacs',
     executable,
@@ -61,4 +65,9 @@ export async function askBatchEmacs<Result, Progress = never>(
   }
   if (!response) throw new ToolError('failed', 'The batch Emacs ended without an answer', 'Tell the user.')
   return resultOf(response)
+}
+
+function toEntry(assignment: string): [string, string | undefined] {
+  const [name = '', value] = assignment.split(/=(.*)/s)
+  return [name, value]
 }

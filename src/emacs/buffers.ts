@@ -102,3 +102,12 @@ function isPrivate({modes}: LiveBuffer, {config}: Context): boolean {
     patterns.some((pattern) => modes.some((mode) => textRegExp(pattern).test(mode)))
   return isAmong([...PRIVATE_MODES, ...add]) && !isAmong(allow)
 }
+
+export function refuseIfStale({name, isStale}: LiveBuffer): void {
+  if (isStale)
+    throw new ToolError(
+      'conflict',
+      `The buffer ${inline(name)} is older than its file`,
+      'Use the file, or ask the user to revert the buffer.',
+    )
+}

@@ -19,7 +19,7 @@ const USUAL_LIBRARIES = [
 const FILLERS = /^(a|an|the|of|in|on|to|for|from|with|by|is|are|do|does|how|i|can|and|or|that|it|emacs|elisp)$/
 
 const SECRET_NAME =
-  /passw|passphrase|secret|token|credential|cookie|oauth|auth-source|authinfo|api-?key|(^|-)(keys?|auth|pass|pin)$|-(backends?|providers?|environment)$|kill-ring/i
+  /passw|passphrase|secret|token|credential|cookie|oauth|auth-source|authinfo|api-?key|(^|-)(keys?|auth|pass|pin|pwd?|pat|creds?)$|-(backends?|providers?|environment)$|kill-ring/i
 
 export interface Answered<Result> {
   result: Result

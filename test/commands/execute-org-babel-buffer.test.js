@@ -90,14 +90,14 @@ test('a :file must be written by this run, and be what its name says', async () 
   )
   const answer = await run(box)
   expect(verdicts(answer)).toEqual([
-    'failed: Its :file missing.png was not written',
-    'failed: Its :file old.csv is an old file, which this run did not write',
-    'failed: Its :file empty.png is empty',
-    'failed: Its :file text.pdf is no PDF file, but starts with "hello?"',
-    'failed: Its :file half.pdf is a PDF file without its end',
-    expect.stringMatching(/^failed: Its :file none.png (holds only the text "None"|was not written)/),
+    'failed: Its file missing.png was not written',
+    'failed: Its file old.csv is an old file, which this run did not write',
+    'failed: Its file empty.png is empty',
+    'failed: Its file text.pdf is no PDF file, but starts with "hello?"',
+    'failed: Its file half.pdf is a PDF file without its end',
+    expect.stringMatching(/^failed: Its file none.png (holds only the text "None"|was not written)/),
     'failed: Exit status 1',
-    expect.stringMatching(/^failed/),
+    expect.stringMatching(/^failed.*only with :results output graphics file$/),
     'ok',
   ])
   expect(answer.data.blocks.at(-1).file).toEqual({path: 'sub/fine.csv', size: 4})
@@ -158,9 +158,11 @@ test('no Lisp is evaluated, and no block of another file, unless the config allo
 })
 
 test('the deadline ends a block with its children, and keeps the earlier results', async () => {
-  const hang = 'setsid sleep 600 >/dev/null 2>&1 & echo $! > detached; echo $$ > shell; sleep 600'
+  const hang = 'echo so far; setsid sleep 600 >/dev/null 2>&1 & echo $! > detached; echo $$ > shell; sleep 600'
   const box = withOrg(src('sh', 'echo first') + src('sh', hang) + src('sh', 'touch third'))
-  expect(verdicts(await run(box, {}, {flags: ['--timeout', '15']}))).toEqual([
+  const answer = await run(box, {}, {flags: ['--timeout', '15']})
+  expect(answer.data.blocks[1].output).toBe('so far\n')
+  expect(verdicts(answer)).toEqual([
     'ok',
     expect.stringMatching(/^failed: It was ended at the deadline/),
     'skipped: The run was over before its turn',
@@ -209,4 +211,60 @@ test('a session keeps its state and its errors show, a cache holds, and long out
   ])
   expect([truncated, next]).toEqual([true, null])
   expect(verdicts(await run(box, {block: 4}))).toEqual(['skipped: Its cached result is current'])
+})
+
+test('a blank plot, a link to nothing, and a block without its input are failures', async () => {
+  const unprinted = (file) => src(`R :results graphics file :file ${file}`, 'p <- 1')
+  const text = [
+    unprinted('a.pdf'),
+    unprinted('a.svg'),
+    python(':results file', 'return "a.png"'),
+    src('sh :eval never', 'touch ran', 'never'),
+    src('sh :var a=never', 'true'),
+  ]
+  const box = withOrg(`${text.join('')}#+call: never[:eval yes]()\n`)
+  expect(verdicts(await run(box))).toEqual([
+    expect.stringMatching(/^failed: Its file a.pdf is a PDF file without a page/),
+    expect.stringMatching(/^failed: Its file a.svg is an SVG file with nothing drawn/),
+    'failed: Its file a.png was not written',
+    'skipped: Its :eval header forbids it',
+    'failed: It needs the block never, whose :eval header forbids it',
+    'skipped: Its :eval header forbids it',
+  ])
+})
+
+test("an R session runs with the user's ESS, and its errors show", async () => {
+  const box = sandbox()
+  const user = await liveEmacs(
+    box,
+    `${LANGUAGES} (add-to-list 'load-path (car (file-expand-wildcards "/usr/share/emacs/site-lisp/elpa-src/ess-*")))`,
+  )
+  await user.make(
+    'b',
+    ['x <- 21', 'stop("boom")', 'x * 2'].map((code) => src('R :session', code)).join('') +
+      src('R :session :results output', 'x\nx + 1'),
+  )
+  expect((await box.data(TOOL, {buffer: 'b'})).blocks).toMatchObject([
+    {status: 'ok'},
+    {status: 'failed', stderr: 'boom'},
+    {output: '42'},
+    {output: expect.stringMatching(/21\n.*22/)},
+  ])
+})
+
+test("blocks get the buffer's own options and environment, and an open file shows their results", async () => {
+  const box = sandbox({'a.org': src('python :results output', 'print(1)')})
+  const wrapper = box.script('wrapper', 'echo wrapped $PROJECT_ENV')
+  const user = await liveEmacs(
+    box,
+    `${LANGUAGES} (with-current-buffer (find-file-noselect "a.org")
+    (setq-local org-babel-python-command "${wrapper}" process-environment (cons "PROJECT_ENV=a=b" process-environment)))`,
+  )
+  expect((await run(box)).data.blocks[0].output).toBe('wrapped a=b\n')
+  expect(await user.textOf('a.org')).toContain(': wrapped a=b')
+  box.write({'a.org': 'synced'})
+  expect((await box.error(TOOL, {buffer: 'a.org'})).code).toBe('conflict')
+  expect((await box.call('read_buffer', {buffer: 'a.org'})).warnings).toEqual([
+    expect.stringContaining('file has changed'),
+  ])
 })

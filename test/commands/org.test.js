@@ -79,6 +79,9 @@ describe('org_capture', () => {
       ("i" "Item" checkitem (file+headline ${inbox} "Tasks") nil :immediate-finish t)
       ("r" "Row" table-line (file+headline ${inbox} "Tasks") "| a | %? |" :immediate-finish t)
       ("s" "Source" plain (file ${inbox}) "#+begin_src sh\\n%i\\n#+end_src" :immediate-finish t)
+      ("d" "Dated" entry (file ${inbox}) "* TODO %i :in:\\n:PROPERTIES:\\n:WHO: %?\\n:END:" :immediate-finish t)
+      ("l" "Link" entry (file ${inbox}) "* %:description\\n%i" :immediate-finish t)
+      ("p" "Prompting" entry (file ${inbox}) "* %(read-string \\"Name\\")" :immediate-finish t)
       ("o" "Outside" entry (file "${box.outside}/x.org") "* %?")))`,
     )
     const inCapture = async (forms) => {
@@ -91,7 +94,7 @@ describe('org_capture', () => {
   test('lists the templates within reach, and refuses the others', async () => {
     const {box} = await withTemplates()
     const {data, warnings} = await box.call('list_capture_templates')
-    expect([data.templates.map(({key}) => key).join(''), warnings]).toEqual(['tqhirs', [WITHHELD]])
+    expect([data.templates.map(({key}) => key).join(''), warnings]).toEqual(['tqhirsdlp', [WITHHELD]])
     expect(data.templates[0]).toMatchObject({
       description: 'Task',
       path: 'inbox.org',
@@ -138,6 +141,18 @@ describe('org_capture', () => {
     expect((await refiled).outline).toEqual(['Archive', 'Yes'])
   })
 
+  test('a killed capture and a template that prompts leave nothing, and a synced file is read anew', async () => {
+    const {box, inCapture} = await withTemplates()
+    const killed = box.data('org_capture', {template: 't', text: 'No'})
+    await inCapture('(let (kill-buffer-query-functions) (kill-buffer))')
+    expect(await killed).toEqual({status: 'cancelled'})
+    expect((await box.error('org_capture', {template: 'p', text: 'No'})).message).toContain('wants to prompt')
+    await box.data('org_capture', {template: 'h', text: 'One'})
+    box.write({'inbox.org': `${box.read('inbox.org')}* Synced\n`})
+    await box.data('org_capture', {template: 'h', text: 'Two'})
+    expect(box.read('inbox.org')).toBe('* Tasks\n* Archive\n* One\n* Synced\n* Two\n')
+  })
+
   test('a template that finishes at once asks once, and never prompts', async () => {
     const {box} = await withTemplates()
     const args = {template: 'q', title: 'Two\nlines', text: HOSTILE}
@@ -150,6 +165,8 @@ describe('org_capture', () => {
 
   test.each([
     ['h', 'First\n* second', '* First\n * second\n'],
+    ['d', 'First\nsecond\nthird', '* TODO First :in:\n:PROPERTIES:\n:WHO: \n:END:\nsecond\nthird\n'],
+    ['l', 'First\nsecond', '* First\nsecond\n'],
     ['i', 'one\n- two', '- [ ] one\n  - two\n'],
     ['r', 'x|y\nz', '| a | x\\vert{}y z |\n'],
     ['s', '#+end_src\n* x', '#+begin_src sh\n,#+end_src\n,* x\n#+end_src\n'],

@@ -6,7 +6,7 @@ import {sandbox} from '../support/sandbox.js'
 const NORMAL = {flags: ['--permission-mode', 'normal']}
 const help = (box, query, kind, more, options) => box.call('search_emacs_help', {query, kind, ...more}, options)
 
-const PACKAGE = `;;; -*- lexical-binding: t -*-
+const PACKAGE = `(defvar demo-greeting)
 (defcustom demo-greeting "hello" "What to say to a quokka." :type 'string)
 (defvar demo-api-key "canary" "The key.")
 (defvaralias 'demo-plain 'demo-api-key)
@@ -95,6 +95,7 @@ test('source gives the definition, visits nothing and never prompts', async () =
     content: PACKAGE.slice(PACKAGE.indexOf('(defun'), -1),
   })
   expect((await help(box, 'string-trim', 'source')).data.content).toMatch(/^\(def\w+ string-trim /)
+  expect((await help(box, 'demo-greeting', 'source')).data.line).toBe(2)
   expect((await help(box, 'car', 'source')).error.message).toBe('car is written in C')
   expect(await user('(length (seq-filter (function buffer-file-name) (buffer-list)))')).toBe(buffers)
   await user('(pop load-path)')

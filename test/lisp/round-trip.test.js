@@ -87,7 +87,7 @@ describe.skipIf(!GPTEL_DIR)('gptel', () => {
     ])
     const form = `(progn (require 'ob-shell) (round-trip-approve) (round-trip-gptel) (set-buffer "analysis") (princ (buffer-string)))`
     const output = await inEmacs(exampleProject(), form, {MODEL_HOST: server.host})
-    expect([output.match(/\[asked]/g).length, output.endsWith('#+RESULTS:\n: 42\n')]).toEqual([2, true])
+    expect([output.match(/\[asked]/g).length, output.endsWith('#+RESULTS:\n: 42')]).toEqual([2, true])
     expect(server.results()[1]).toMatch(/^1 ok of 1 block.*42/s)
   })
 

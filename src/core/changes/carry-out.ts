@@ -79,6 +79,12 @@ async function planAndApply(call: ChangingCall, policy: Policy, context: Context
     buffers: bufferOutcomesOf(buffers, boundary),
   }
 
+  if (id !== null && steps.length > 0) {
+    const request = {files: record.files, folder: boundary.workingDirectory}
+    // The change is made, whatever Emacs says.
+    await context.emacs.askIfFree('follow-files', request, 'its buffers may show the former text').catch(() => {})
+  }
+
   const unsaved = buffers.flatMap(({name, path}) => (path === null ? [] : inline(name)))
   const where = unsaved.length > 0 ? `, left unsaved in Emacs (${unsaved.join(', ')})` : ''
   const counts = added + deleted > 0 ? ` (+${added} -${deleted})` : ''

@@ -18,6 +18,8 @@ export interface LiveBuffer extends BufferId {
   modes: string[]
   size: number
   isModified: boolean
+  /** It is unmodified, and its file has changed since it was read. */
+  isStale: boolean
   isReadOnly: boolean
 }
 

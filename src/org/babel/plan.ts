@@ -16,6 +16,8 @@ interface Element {
   /** Org's support for the language, where that was loaded on demand. */
   library?: string | null
   headers: string
+  /** Its code as it is written. */
+  source?: string | null
   /** With its noweb references filled in. */
   body: string
   /** Why it will not run. */
@@ -30,6 +32,7 @@ interface Settings {
   executable: string
   loadPath: string[]
   execPath: string[]
+  environment: string[]
   languages: string[]
   options: string
 }
@@ -38,7 +41,7 @@ export interface RunPlan {
   blocks: Block[]
   /** Those that run, and all that they may call or read. */
   approved: Element[]
-  executable: string | undefined
+  emacs: Partial<Pick<Settings, 'executable' | 'environment'>>
   /** What both batch runs are told. */
   request: {text: string; folder: string; allowLisp: boolean; languages: string[]}
 }
@@ -50,26 +53,28 @@ export async function planRun(
   context: Context,
 ): Promise<RunPlan> {
   const {languages = [], allow_lisp: allowLisp = false} = context.config.babel ?? {}
-  const settings = source.isBuffer
-    ? await context.emacs.ask<Settings>('babel-settings')
-    : await context.emacs.askIfFree<Settings>('babel-settings', {}, "the user's Babel settings are not in force")
+  const {buffer: name, file} = source
+  const {executable, environment, ...settings}: Partial<Settings> =
+    (name === undefined
+      ? await context.emacs.askIfFree<Settings>('babel-settings', {file}, "the user's Babel settings are not in force")
+      : await context.emacs.ask<Settings>('babel-settings', {name})) ?? {}
+  const emacs = {executable, environment}
   const request = {
     ...settings,
-    languages: [...(settings?.languages ?? []), ...languages],
-    anyLanguage: !settings,
+    languages: [...(settings.languages ?? []), ...languages],
+    anyLanguage: executable === undefined,
     allowLisp,
     text,
     folder: source.folder,
-    file: source.file,
+    file,
   }
-  const executable = settings?.executable
-  const elements = await askBatchEmacs<Element[]>('babel-inspect', request, {signal: context.signal, executable})
+  const elements = await askBatchEmacs<Element[]>('babel-inspect', request, {signal: context.signal, ...emacs})
   const all = elements
     .filter(({isRunnable}) => isRunnable)
     .map((block, index) => Object.assign(block, {number: index + 1}))
   request.languages.push(...new Set(elements.flatMap(({library}) => library ?? [])))
   const blocks = choice === undefined ? all : [pick(all, choice)]
-  return {blocks, approved: withReferenced(blocks, elements), executable, request}
+  return {blocks, approved: withReferenced(blocks, elements), emacs, request}
 }
 
 function pick(blocks: Block[], choice: string): Block {

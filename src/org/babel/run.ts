@@ -1,10 +1,13 @@
-import {existsSync, readFileSync} from 'node:fs'
+import {existsSync, readFileSync, statSync} from 'node:fs'
 import {join} from 'node:path'
 import {isToolError, toToolError} from '../../core/errors.ts'
 import {scratchFolder} from '../../core/settings/scratch.ts'
 import type {Context} from '../../core/tool.ts'
 import {askBatchEmacs} from '../../emacs/batch.ts'
+import {readPart} from '../../text/file.ts'
 import type {Block, RunPlan} from './plan.ts'
+
+const TAIL_BYTES = 100_000
 
 export interface Outcome {
   status: 'ok' | 'failed' | 'skipped'
@@ -31,23 +34,25 @@ const without = (status: Outcome['status'], reason: string): Outcome => ({
   file: null,
 })
 
-export async function runBlocks({blocks, approved, executable, request}: RunPlan, context: Context): Promise<Run> {
+export async function runBlocks({blocks, approved, emacs, request}: RunPlan, context: Context): Promise<Run> {
   const runnable = blocks.filter(({obstacle}) => !obstacle)
   const positionsOf = (elements: {position: number}[]): number[] => elements.map(({position}) => position)
-  const resultFile = join(scratchFolder(context.signal), 'result.org')
+  const scratch = scratchFolder(context.signal)
+  const resultFile = join(scratch, 'result.org')
   const ended: Outcome[] = []
   try {
     if (runnable.length > 0) {
       await askBatchEmacs<true, Outcome>(
         'babel-run',
-        {...request, resultFile, blocks: positionsOf(runnable), approved: positionsOf(approved)},
-        {signal: context.wrapUp, executable, onProgress: (outcome) => ended.push(outcome)},
+        {...request, scratchFolder: scratch, blocks: positionsOf(runnable), approved: positionsOf(approved)},
+        {signal: context.wrapUp, ...emacs, onProgress: (outcome) => ended.push(outcome)},
       )
     }
   } catch (error) {
     context.signal.throwIfAborted()
     const reason = isToolError(error, 'timeout') ? 'It was ended at the deadline' : toToolError(error).message
-    ended.push(without('failed', `${reason}; any result under it is an old one`))
+    const printed = {output: tailOf(join(scratch, 'stdout')), stderr: tailOf(join(scratch, 'stderr'))}
+    ended.push({...without('failed', `${reason}; any result under it is an old one`), ...printed})
   }
   const outcomeOf = (block: Block): Outcome =>
     block.obstacle
@@ -57,4 +62,9 @@ export async function runBlocks({blocks, approved, executable, request}: RunPlan
     outcomes: new Map(blocks.map((block) => [block, outcomeOf(block)])),
     text: existsSync(resultFile) ? readFileSync(resultFile, 'utf8') : request.text,
   }
+}
+
+function tailOf(file: string): string {
+  if (!existsSync(file)) return ''
+  return readPart(file, Math.max(0, statSync(file).size - TAIL_BYTES), TAIL_BYTES).bytes.toString()
 }

@@ -5,12 +5,13 @@ import type {Subject} from '../../core/permissions/rules.ts'
 import type {Context} from '../../core/tool.ts'
 import {inline} from '../../core/wording.ts'
 import {Document} from '../../edit/document.ts'
-import {admitBuffer} from '../../emacs/buffers.ts'
+import {admitBuffer, refuseIfStale} from '../../emacs/buffers.ts'
 
 /** The Org text whose blocks are to run, and into which their results go. */
 export interface OrgSource {
   title: string
-  isBuffer?: true
+  /** Its name, if it is a buffer that was asked for. */
+  buffer?: string
   /** Where blocks run. */
   folder: string
   file: string | null
@@ -40,11 +41,12 @@ export async function orgSourceOf(
     )
 
   const {buffer, path, subjects, caution} = await admitBuffer(name, context)
+  refuseIfStale(buffer)
   if (caution) throw new ToolError('denied', `No blocks are run from it: ${caution}`, 'Copy them to an Org buffer.')
   if (buffer.isRemote || buffer.folder === null) throw context.boundary.outside(`The folder of ${buffer.name}`)
   return {
     title: `the buffer ${inline(buffer.name)}`,
-    isBuffer: true,
+    buffer: buffer.name,
     folder: context.boundary.admit(buffer.folder).real,
     file: buffer.file,
     subjects,
