@@ -10,7 +10,7 @@ import {ask} from './ask.ts'
 import type {Introduced} from './daemon/diagnostics.ts'
 import type {Position, Problem, Rewrite} from './messages.ts'
 import {positionOf} from './parameters.ts'
-import {confined, problemLine, reportUnaccounted} from './views.ts'
+import {confined, problemLine, reportUnaccounted, symbolLine} from './views.ts'
 
 const PROBLEMS_SHOWN = 10
 
@@ -68,6 +68,11 @@ export async function planRename(
   if (clashes.length > 0) {
     const files = clashes.slice(0, 5).map((path) => inline(context.boundary.show(path)))
     context.warn(`The name ${args.new_name} is already used in ${files.join(', ')}; check that the two do not collide.`)
+  }
+  const namesakes = confined(result.namesakes, context).slice(0, PROBLEMS_SHOWN)
+  if (namesakes.length > 0) {
+    const lines = namesakes.map((symbol) => `\n  ${symbolLine(symbol).trimEnd()}`).join('')
+    context.warn(`Other methods keep the name ${oldName}. Rename any that overrides or implements this one:${lines}`)
   }
   const data = {
     old_name: oldName,

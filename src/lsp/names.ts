@@ -16,8 +16,8 @@ export function occurrencesOf(name: string, text: string, language: Language): n
   return [...text.matchAll(word)].map(({index}) => index)
 }
 
-export const isValidName = (name: string, language: Language): boolean =>
-  new RegExp(`^(?!\\p{N}|.+#)${characterOf(language)}+$`, 'u').test(name) && !language.keywords?.includes(name)
+export const isIdentifier = (name: string, language: Language): boolean =>
+  new RegExp(`^(?!\\p{N}|.+#)${characterOf(language)}+$`, 'u').test(name)
 
 /** `Class/method`, `Class.method`, `Class::method`, and `(*Class).method` as gopls has it. */
 export function segmentsOf(namePath: string): string[] {

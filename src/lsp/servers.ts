@@ -15,8 +15,10 @@ const typescript: Language = {
   takesOutermostRoot: true,
   configFiles: /^([tj]sconfig.*\.json|package(-lock)?\.json|yarn\.lock|pnpm-lock\.yaml)$/,
   nameCharacters: '$#',
+  renamesByAlias: true,
+  hasKeywordsAsMembers: true,
   keywords: words(
-    'break case catch class const continue debugger default delete do else enum export extends false finally for function if import in instanceof let new null return super switch this throw true try typeof var void while with yield await',
+    'break case catch class const continue debugger default delete do else enum export extends false finally for function if import in instanceof let new null return super switch this throw true try typeof var void while with yield await static interface implements package private protected public',
   ),
 }
 
@@ -56,9 +58,9 @@ const rust: Language = {
   ),
 }
 
-/** Otherwise a rename at a use only adds an import alias, and a query may download types. */
+/** A query downloads no types. */
 const typescriptSettings = {
-  preferences: {useAliasesForRenames: false},
+  preferences: {useAliasesForRenames: true},
   disableAutomaticTypeAcquisition: true,
   tsserver: {automaticTypeAcquisition: {enabled: false}},
 }
@@ -80,7 +82,7 @@ export const SERVERS: ServerSpec[] = [
     initializationOptions: {
       // The syntax server answers while the project loads, from the open file alone.
       tsserver: {useSyntaxServer: 'never'},
-      preferences: {providePrefixAndSuffixTextForRename: false},
+      preferences: {providePrefixAndSuffixTextForRename: true},
       disableAutomaticTypingAcquisition: true,
     },
     pullDiagnostics: tsserverDiagnostics,
@@ -114,6 +116,7 @@ export const SERVERS: ServerSpec[] = [
     launch: clangdLaunch,
     renameLimit: /exceeds the max limit/,
     indexesOnOpen: true,
+    blindSpot: {pattern: /file not found/, cause: 'a header is not found, as without compile_commands.json'},
   },
   {
     ...go,
@@ -123,6 +126,7 @@ export const SERVERS: ServerSpec[] = [
     // A query downloads neither modules nor a toolchain.
     env: {GOPROXY: 'off', GOTOOLCHAIN: 'local'},
     settings: {gopls: {diagnosticsDelay: '0s', verboseWorkDoneProgress: true}},
+    blindSpot: {pattern: /^No packages found/, cause: 'it is in no package of this build'},
     initializationOptions: {diagnosticsDelay: '0s', verboseWorkDoneProgress: true},
     seesWholeProject: true,
   },

@@ -12,6 +12,12 @@ export interface Language {
   /** Beside letters, digits and `_`. */
   nameCharacters?: string
   keywords?: string[]
+  hasKeywordsAsMembers?: boolean
+  /**
+   * A rename stops at an import or an export, as `old as new`. Servers can be told not to, but then also change the
+   * key of a shorthand property.
+   */
+  renamesByAlias?: boolean
 }
 
 /** What a start in one root adds to a spec. */
@@ -54,6 +60,8 @@ export interface ServerSpec extends Language {
   renameLimit?: RegExp
   /** Its columns are not in UTF-16, and it does not say so. */
   countsCodePoints?: boolean
+  /** A pushed diagnostic which says that the server cannot follow a file. */
+  blindSpot?: {pattern: RegExp; cause: string}
   pushesWithoutVersion?: boolean
   /** For one whose pushed diagnostics come in parts, with no sign of the last. */
   pullDiagnostics?(request: Request, uri: string): Promise<Diagnostic[]>

@@ -43,7 +43,7 @@ export function reportUnaccounted(
   const shown = confined(open.slice(0, Math.min(UNACCOUNTED_SHOWN, Math.ceil(context.budget / 1000))), context)
   if (total > 0) {
     const rest = total > shown.length ? '; search_in_files finds all' : ''
-    const lines = shown.map((place) => `\n  ${placeLine(place).trimEnd()}`).join('')
+    const lines = [...new Set(shown.map((place) => `\n  ${placeLine(place).trimEnd()}`))].join('')
     context.warn(
       `${count(total, 'other occurrence')} of ${name} ${verdict} (comments, strings, other symbols, or code that the server cannot follow)${rest}:${lines}`,
     )

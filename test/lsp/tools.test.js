@@ -164,3 +164,116 @@ test('a server without a checker does not pass for a clean result', async () => 
   box.configure({lsp: {servers: {pylsp: {settings: {pylsp: {plugins}}}}}})
   expect((await box.error('diagnostics')).code).toBe('missing_dependency')
 })
+
+test.each(['typescript', 'typescript-language-server'])(
+  'a rename by %s follows re-exports, and keeps aliases and keys',
+  async (server) => {
+    const files = (name, shorthand) => ({
+      'a.ts': `export function ${name}() {}\n`,
+      'index.ts': `export {${name}} from './a'\nexport {${name} as hello} from './a'\n`,
+      'b.ts': `import {${name}, hello} from './index'\n${name}()\nhello()\nexport const wire = {${shorthand}}\n`,
+      'c.ts': `import * as all from './index'\nall.${name}()\n`,
+      '.storybook/d.ts': `import {${name}} from '../a'\n${name}()\n`,
+    })
+    const box = project({...files('greet', 'greet'), 'tsconfig.json': '{}'}, server)
+    for (const at of [
+      {path: 'a.ts', line: 1},
+      {path: 'b.ts', line: 2},
+    ]) {
+      expect(
+        (await box.data('rename_symbol', {...at, symbol: 'greet', new_name: 'hail'})).introduced_diagnostics,
+      ).toEqual([])
+      expect(Object.keys(files()).map((file) => box.read(file))).toEqual(Object.values(files('hail', 'greet: hail')))
+      await box.data('undo_change')
+    }
+    const text = 'export function greet(required: number) {}'
+    const {introduced_diagnostics} = await box.data('edit_symbol', {
+      path: 'a.ts',
+      symbol: 'greet',
+      operation: 'replace',
+      text,
+    })
+    expect(introduced_diagnostics).toContainEqual(expect.objectContaining({path: 'b.ts', line: 3}))
+  },
+)
+
+test('a keyword may name a method, and no variable', async () => {
+  const box = project({'a.ts': 'export class A {\n  drop() {}\n}\nexport const b = 1\n'})
+  await box.data('rename_symbol', {path: 'a.ts', symbol: 'drop', new_name: 'delete'})
+  expect((await box.error('rename_symbol', {path: 'a.ts', symbol: 'b', new_name: 'static'})).code).toBe('invalid_input')
+})
+
+test('gopls finds a new folder, reports no false errors, and names a file of another build', async () => {
+  const box = project(
+    {
+      'go.mod': 'module m\n\ngo 1.19\n',
+      'lib/a.go': 'package lib\n\nfunc F() {}\n',
+      'lib/a_test.go': 'package lib\n\nvar _ = F\n',
+    },
+    'gopls',
+  )
+  const at = {path: 'lib/a.go', symbol: 'F'}
+  await box.data('find_references', at)
+  box.write({'cmd/m.go': 'package main\n\nimport "m/lib"\n\nfunc main() { lib.F() }\n'})
+  for (let round = 0; round < 5; round++)
+    expect(await box.data('preview_rename', {...at, new_name: 'G'})).toMatchObject({
+      count: 3,
+      introduced_diagnostics: [],
+      files_checked: 3,
+    })
+  box.write({'lib/w.go': '//go:build plan9\n\npackage lib\n\nvar x = nope\n'})
+  expect((await box.data('diagnostics')).unchecked).toEqual(['lib/w.go'])
+})
+
+test('a rename waits for headers that clangd cannot find, and names methods that pyright leaves', async () => {
+  const c = project(
+    {
+      'include/u.h': 'int add(void);\n',
+      'src/u.c': '#include "u.h"\nint add(void) { return 1; }\n',
+      'src/m.c': '#include "u.h"\nint (*f)(void) = add;\n',
+    },
+    'clangd',
+  )
+  expect(await c.error('rename_symbol', {path: 'src/u.c', symbol: 'add', new_name: 'sum'})).toMatchObject({
+    code: 'not_ready',
+    message: expect.stringContaining('compile_commands.json'),
+  })
+  const python = project({'a.py': 'class A:\n    def f(self): ...\nclass B:\n    def f(self): ...\n'}, 'pyright')
+  expect((await python.call('rename_symbol', {path: 'a.py', symbol: 'A/f', new_name: 'h'})).warnings[0]).toContain(
+    'a.py:4: method B/f',
+  )
+})
+
+test('edit_symbol takes a whole statement, and leaves strings as they are', async () => {
+  const box = project(
+    {'a.py': 'LIMITS = {\n    "a": ")",  # (\n}\nclass A:\n    name: str\n    def f(self): ...\n'},
+    'pyright',
+  )
+  const edit = (symbol, operation, text) => box.data('edit_symbol', {path: 'a.py', symbol, operation, text})
+  await edit('LIMITS', 'replace', 'LIMITS = {}')
+  await edit('A/name', 'insert-after', 'age = 0')
+  await edit('A/f', 'replace', 'def f(self):\n    """Doc\n    more."""\n    return """a\nb"""')
+  expect(box.read('a.py')).toBe(
+    'LIMITS = {}\nclass A:\n    name: str\n    age = 0\n    def f(self):\n        """Doc\n        more."""\n        return """a\nb"""\n',
+  )
+})
+
+test.each([
+  ['clangd', 'a.c', 'struct p {\n  int x, y;\n};\ntypedef struct node {\n  int a;\n} node_t;\n', ['x', 'y', 'node']],
+  ['gopls', 'a.go', 'package a\n\ntype Box struct {\n\tW, H int\n}\n', ['W', 'H']],
+  ['pylsp', 'a.py', 'X, Y = 1, 2\n', ['X', 'Y']],
+  [
+    'pyright',
+    'a.py',
+    'X, Y = 1, 2\nclass A:\n    @property\n    def v(self): ...\n    @v.setter\n    def v(self, x): ...\n',
+    ['X', 'Y', 'v'],
+  ],
+  ['typescript', 'a.ts', 'export const one = 1, two = 2\n', ['one', 'two']],
+])('with %s, edit_symbol refuses what is entangled with other code', async (server, path, text, symbols) => {
+  const box = project({[path]: text}, server)
+  for (const symbol of symbols)
+    expect((await box.error('edit_symbol', {path, symbol, operation: 'replace', text: ''})).hint, symbol).toMatch(
+      /edit_file/,
+    )
+  expect(box.read(path)).toBe(text)
+})

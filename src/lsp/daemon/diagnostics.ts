@@ -35,7 +35,7 @@ export async function check(
       cached?.server === server && cached.era === server.era ? cached.problems : await problemsIn(session, source)
     known.set(source, {server, era: server.era, problems})
     result.problems.push(...problems)
-    result.checked.push(source.path)
+    if (!server.blind.has(source.path)) result.checked.push(source.path)
   })
   return result
 }

@@ -1,11 +1,15 @@
+import {ToolError} from '../../core/errors.ts'
+import {echo} from '../../core/wording.ts'
 import type {Rewrite, SymbolInfo} from '../messages.ts'
 import {takes} from '../projects.ts'
+import {unlessRefused} from './connection.ts'
 import {type Introduced, introducedBy} from './diagnostics.ts'
 import {COMMENT, type Extent, extentOf} from './extent.ts'
 import {noSuchSymbol, severalSymbols, symbolsNamed} from './position.ts'
-import {mentionsOf} from './references.ts'
+import {mentionsOf, referencesTo} from './references.ts'
 import type {Session} from './session.ts'
-import {infoOf, symbolsOf} from './symbols.ts'
+import {CALLABLE, infoOf, type SymbolNode, symbolsOf} from './symbols.ts'
+import {indentCode} from './syntax.ts'
 
 export interface SymbolEdit {
   symbol: string
@@ -30,10 +34,43 @@ export async function editSymbol(
   if (!symbol) throw noSuchSymbol(session, source, symbols, edit.symbol)
   if (others.length > 0) throw severalSymbols([symbol, ...others], edit.symbol)
 
-  const rewrite = {path, before: source.text, after: edited(source.text, extentOf(symbol, symbols), edit)}
+  const extent = extentOf(symbol, symbols)
+  refuseIfEntangled(symbol, extent, line)
+  const rewrite = {path, before: source.text, after: edited(source.text, extent, edit)}
   const mentions = edit.operation === 'replace' ? await mentionsOf(session, symbol.name) : []
-  const dependents = mentions.map(({source}) => source.path).filter((file) => takes(session.spec, file))
+  // A file may use it under another name.
+  const references =
+    mentions.length > 0 ? await referencesTo(session, symbol.at, mentions).catch(unlessRefused([])) : []
+  const dependents = [...references, ...mentions]
+    .map(({source}) => source.path)
+    .filter((file) => takes(session.spec, file))
   return {symbol: infoOf(symbol), rewrite, introduced: await introducedBy(session, [rewrite], dependents)}
+}
+
+/** Where the server's range is not the whole truth, an edit by name would damage something else. */
+function refuseIfEntangled(
+  {source, name, kind, start, at, parent}: SymbolNode,
+  extent: Extent,
+  line: number | undefined,
+): void {
+  const lineStart = (offset: number): number => source.boundsOfLine(source.lineAt(offset))[0]
+  const standsAlone = CALLABLE.includes(kind) && /(^|[{};:])\s*$/.test(source.text.slice(lineStart(start), start))
+  if (!extent.isWholeLines && !standsAlone)
+    throw new ToolError(
+      'invalid_input',
+      `${echo(name)} shares its declaration or its line with other code`,
+      'Call edit_file.',
+    )
+
+  // As with a property's getter and setter, of which a server may list only the last.
+  const opening = source.text.slice(lineStart(at.start), at.end + 1)
+  const twins = source.text.slice(parent?.start, parent?.end).split(`\n${opening}`).length - 1
+  if (line === undefined && twins > 1 && /\w\s+\w+\W$/.test(opening))
+    throw new ToolError(
+      'ambiguous',
+      `${echo(name)} is defined ${twins} times`,
+      `Pass line ${source.lineAt(at.start)} for the one there, or call edit_file.`,
+    )
 }
 
 function edited(
@@ -67,5 +104,5 @@ const indentationOf = (line: string): string => /^[ \t]*/.exec(line)?.[0] ?? ''
 function indentedAs(code: string, indentation: string): string {
   if (code === '' || indentationOf(code) !== '') return code
   const lacksOnlyFirst = new RegExp(`\\n${indentation}[})\\]][^\\n]*$`).test(code)
-  return lacksOnlyFirst ? indentation + code : code.replace(/^(?=.)/gm, indentation)
+  return lacksOnlyFirst ? indentation + code : indentCode(code, indentation)
 }

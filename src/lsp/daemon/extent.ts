@@ -17,8 +17,9 @@ export function extentOf(symbol: SymbolNode, symbols: SymbolNode[]): Extent {
   const {source} = symbol
   const [first, last] = [source.lineAt(symbol.start), source.lineAt(symbol.end)]
   const [start, end] = [source.boundsOfLine(first)[0], source.boundsOfLine(last)[1]]
-  const isOutside = ({at}: SymbolNode): boolean => at.start < symbol.start || at.start >= symbol.end
-  const isShared = symbols.some((other) => isOutside(other) && start <= other.at.start && other.at.start < end)
+  const isWithin = (other: SymbolNode | undefined): boolean =>
+    other !== undefined && (other === symbol || isWithin(other.parent))
+  const isShared = symbols.some((other) => start <= other.at.start && other.at.start < end && !isWithin(other))
   if (isShared || !/^[\s;,]*(\/[/*].*|#.*)?$/.test(source.text.slice(symbol.end, end)))
     return {commentStart: symbol.start, start: symbol.start, end: symbol.end, isWholeLines: false}
 

@@ -13,7 +13,7 @@ const MAX_CACHED_BYTES = 200_000_000
 /** Where Linux reports each change before the call that made it returns: ext4, XFS, Btrfs, tmpfs, overlay, ZFS, F2FS. */
 const WATCHABLE_SYSTEMS = [0xef53, 0x58465342, 0x9123683e, 0x01021994, 0x794c7630, 0x2fc12fc1, 0xf2f52010]
 
-const NEVER_SOURCE = ['node_modules', '__pycache__']
+const NEVER_SOURCE = ['.git', '.hg', '.svn', '.cache', '.tox', '.mypy_cache', '__pycache__', 'node_modules']
 
 export class Inventory {
   /** A scan that finds a change makes a new map. */
@@ -105,7 +105,7 @@ export class Inventory {
 
 /** Not dependencies, nor another work tree of the same repository. */
 function isOwnFolder(name: string, path: string): boolean {
-  if (name.startsWith('.') || NEVER_SOURCE.includes(name) || existsSync(join(path, 'pyvenv.cfg'))) return false
+  if (NEVER_SOURCE.includes(name) || existsSync(join(path, 'pyvenv.cfg'))) return false
   const marker = join(path, '.git')
   return !(entryAt(marker)?.isFile() && readFileSync(marker, 'utf8').includes('/worktrees/'))
 }

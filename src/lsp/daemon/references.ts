@@ -53,6 +53,14 @@ async function askThoroughly(
     await session.show(sources)
     spans = await ask()
   })
+  const covered = new Set(spans.map(({source}) => source.path))
+  const unseen = isSettled(spans)
+    ? undefined
+    : mentions.find(({source: {path}}) => server.blind.has(path) && !covered.has(path))
+  if (unseen && spec.indexesOnOpen)
+    session.call.doubts.add(
+      `${spec.name} cannot follow ${inline(session.call.name(unseen.source.path))}: ${spec.blindSpot?.cause}`,
+    )
   if (spec.readsOthersFromDisk) await doubtUnsaved(session, at)
   return spans
 }

@@ -1,14 +1,15 @@
-import type {TextEdit, WorkspaceEdit} from 'vscode-languageserver-protocol'
 import {ToolError} from '../../core/errors.ts'
 import {echo, inline} from '../../core/wording.ts'
-import type {Place, Position, Rewrite} from '../messages.ts'
-import {isValidName, occurrencesOf} from '../names.ts'
+import type {Place, Position, Rewrite, SymbolInfo} from '../messages.ts'
+import {isIdentifier, occurrencesOf} from '../names.ts'
+import {takes} from '../projects.ts'
 import {type Introduced, introducedBy} from './diagnostics.ts'
 import {resolvePosition} from './position.ts'
 import {mentionsOf, referencesTo, unaccounted} from './references.ts'
+import {type Edit, renameEdits} from './rename-edits.ts'
 import type {Session} from './session.ts'
-import {inOrder, type Source, type Span, textOf} from './source.ts'
-import {symbolsOf} from './symbols.ts'
+import {keyOf, type Source, type Span, textOf} from './source.ts'
+import {infoOf, symbolAt, symbolsOf} from './symbols.ts'
 
 export interface Renaming {
   oldName: string
@@ -17,10 +18,9 @@ export interface Renaming {
   unaccounted: {places: Place[]; total: number}
   /** Files of the change in which the new name is already used. */
   clashes: string[]
+  namesakes: SymbolInfo[]
   introduced: Introduced
 }
-
-type Edit = Span & {text: string}
 
 /** Works out a rename. Nothing is written here. */
 export async function rename(
@@ -29,14 +29,17 @@ export async function rename(
   {newName, ...position}: Position & {newName: string},
 ): Promise<Renaming> {
   const {spec} = session
-  if (!isValidName(newName, spec))
-    throw new ToolError(
-      'invalid_input',
-      `${echo(newName)} is not a valid name here`,
-      'Pass one identifier that is no keyword.',
-      {argument: 'new_name'},
-    )
+  const invalid = new ToolError(
+    'invalid_input',
+    `${echo(newName)} is not a valid name here`,
+    'Pass one identifier that is no keyword.',
+    {argument: 'new_name'},
+  )
+  if (!isIdentifier(newName, spec)) throw invalid
   const at = await resolvePosition(session, path, position)
+  const kind = (await symbolAt(session, at))?.kind ?? ''
+  if (spec.keywords?.includes(newName) && !(spec.hasKeywordsAsMembers && ['method', 'property'].includes(kind)))
+    throw invalid
   const oldName = textOf(at)
   if (oldName === newName)
     throw new ToolError('invalid_input', `It is already called ${echo(newName)}`, 'Pass another new_name.', {
@@ -45,13 +48,7 @@ export async function rename(
 
   const mentions = await mentionsOf(session, oldName)
   const references = await referencesTo(session, at, mentions)
-  const byReferences = references.filter((span) => textOf(span) === oldName).map((span) => ({...span, text: newName}))
-  const edits = spec.readsOthersFromDisk
-    ? byReferences
-    : await editsFor(session, at, newName).catch(async (error: Error) => {
-        if (spec.renameLimit?.test(error.message) && (await isPlain(session, at))) return byReferences
-        throw error
-      })
+  const edits = await renameEdits(session, at, newName, references)
   if (edits.length === 0)
     throw new ToolError(
       'invalid_input',
@@ -67,6 +64,7 @@ export async function rename(
     count: edits.length,
     rewrites,
     unaccounted: unaccounted(session, mentions, edits),
+    namesakes: kind === 'method' ? await namesakesAmong(session, mentions, edits) : [],
     clashes: rewrites.filter(({before}) => occurrencesOf(newName, before, spec).length > 0).map(({path}) => path),
     introduced: await introducedBy(
       session,
@@ -77,27 +75,22 @@ export async function rename(
   }
 }
 
-/** A class has constructors and a method has overrides, which are not among their references. */
-async function isPlain(session: Session, at: Span): Promise<boolean> {
-  const [definition] = await session.spansAt('textDocument/definition', at)
-  const symbol =
-    definition && (await symbolsOf(session, definition.source)).find((each) => each.at.start === definition.start)
-  return symbol?.kind === 'function' || symbol?.kind === 'variable'
-}
-
-async function editsFor(session: Session, at: Span, newName: string): Promise<Edit[]> {
-  const answer = await session.requestAt<WorkspaceEdit | null>('textDocument/rename', at, {newName})
-  const byFile = answer?.documentChanges?.map((change): [string, TextEdit[]] => {
-    if ('edits' in change) return [change.textDocument.uri, change.edits as TextEdit[]]
-    throw new ToolError('invalid_input', 'This rename would move a file', 'Call move_file, and edit the imports.')
-  })
-  const edits: Edit[] = []
-  for (const [uri, own] of byFile ?? Object.entries(answer?.changes ?? {})) {
-    const source = await session.sourceAt(uri)
-    if (source) edits.push(...own.map(({range, newText}) => ({...session.spanOf(source, range), text: newText})))
-    else session.call.doubts.add(`${session.spec.name} would change a file that is gone or is not text`)
-  }
-  return inOrder(edits) as Edit[]
+/** A method that keeps the old name may have overridden or implemented the renamed one. Not every server follows that. */
+async function namesakesAmong(session: Session, mentions: Span[], edits: Edit[]): Promise<SymbolInfo[]> {
+  const edited = new Set(edits.map(keyOf))
+  const left = mentions.filter((span) => !edited.has(keyOf(span)) && takes(session.spec, span.source.path))
+  const places = new Set(left.map(keyOf))
+  const found: SymbolInfo[] = []
+  await session.ifInTime('there was no time to look for overrides', () =>
+    session.inBatches([...new Set(left.map(({source}) => source))], async (source) => {
+      found.push(
+        ...(await symbolsOf(session, source))
+          .filter(({kind, at}) => kind === 'method' && places.has(keyOf(at)))
+          .map(infoOf),
+      )
+    }),
+  )
+  return found
 }
 
 /** An edit that takes out anything but the name shows that the server has another text in mind. */
@@ -108,7 +101,11 @@ function rewrite(session: Session, source: Source, edits: Edit[], oldName: strin
     if (edit.start < copied || (old !== '' && !old.includes(oldName))) {
       const message = `${session.spec.name} is out of step with ${inline(session.call.name(source.path))}, so nothing was renamed`
       session.server.connection.stop()
-      throw new ToolError('not_ready', message, 'Try again; the server starts afresh.')
+      throw new ToolError(
+        'not_ready',
+        message,
+        'Try once more, with a fresh server. Else change what find_references lists with edit_files.',
+      )
     }
     after += source.text.slice(copied, edit.start) + edit.text
     copied = edit.end

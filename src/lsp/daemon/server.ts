@@ -29,6 +29,8 @@ export class Server {
   readonly shown = new Map<string, string>()
   /** Files that have changed, and that it has yet to be shown. */
   readonly due = new Set<string>()
+  /** Files that it has said it cannot follow. */
+  readonly blind = new Set<string>()
   /** Goes up with each change of any file, which may change the diagnostics of any other. */
   era = 0
   #version = 0
@@ -48,10 +50,10 @@ export class Server {
     })
   }
 
-  /** Announces what has changed on disk, and returns the files that are new or changed. Null if it takes a restart. */
-  announce(files: Map<string, DiskFile>): string[] | null {
+  /** Announces what has changed on disk, and notes what is due. False if that takes a restart. */
+  announce(files: Map<string, DiskFile>): boolean {
     const former = this.files
-    if (files === former) return []
+    if (files === former) return true
     this.files = files
     const changes = [
       ...[...files].flatMap(([path, file]) =>
@@ -62,14 +64,17 @@ export class Server {
     const own = changes.filter(({path}) => takes(this.spec, path))
     const {configFiles, rootMarkers, lagsBehindNewFiles} = this.spec
     const isConfig = (name: string): boolean => configFiles?.test(name) ?? rootMarkers.includes(name)
-    if (own.length > MAX_CHANGES || changes.some(({path}) => isConfig(basename(path)))) return null
-    if (lagsBehindNewFiles && own.some(({type}) => type !== CHANGED)) return null
-    if (changes.length === 0) return []
+    if (own.length > MAX_CHANGES || changes.some(({path}) => isConfig(basename(path)))) return false
+    if (lagsBehindNewFiles && own.some(({type}) => type !== CHANGED)) return false
+    if (changes.length === 0) return true
     this.era++
     this.connection.notify('workspace/didChangeWatchedFiles', {
       changes: changes.map(({path, type}) => ({uri: pathToFileURL(path).href, type})),
     })
-    return own.flatMap(({path, type}) => (type === DELETED ? [] : path))
+    // Even a server that follows notices may not look into a new folder.
+    for (const {path, type} of own)
+      if (type === CREATED || (type === CHANGED && !this.spec.seesWholeProject)) this.due.add(path)
+    return true
   }
 
   /** Opens a file or sends its text anew. */
@@ -105,6 +110,9 @@ export class Server {
     const document = uri.startsWith('file:') ? this.documents.get(fileURLToPath(uri)) : undefined
     // clangd clears a closed file with a push that has no version, which may come after the file is open again.
     const isCurrent = version ? version === document?.version : !this.spec.indexesOnOpen
-    if (document && isCurrent) document.pushed = diagnostics
+    if (!document || !isCurrent) return
+    document.pushed = diagnostics
+    const isBlind = diagnostics.some(({message}) => this.spec.blindSpot?.pattern.test(String(message)))
+    this.blind[isBlind ? 'add' : 'delete'](document.source.path)
   }
 }

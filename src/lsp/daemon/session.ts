@@ -52,12 +52,10 @@ export class Session {
     const within = Object.entries(texts).filter(([path]) => isWithin(this.inventory.folder, path))
     this.#overlay = new Map(within.map(([path, text]) => [path, new Source(path, text)]))
     await this.until(() => server.connection.capabilities !== undefined)
-    const changed = server.announce(this.inventory.files)
-    if (changed === null) {
+    if (!server.announce(this.inventory.files)) {
       server.connection.stop()
       throw new ServerGone(`The project keeps changing under ${spec.name}`)
     }
-    for (const path of spec.seesWholeProject ? [] : changed) server.due.add(path)
     for (const {path, text} of this.unsaved.filter(({path}) => takes(spec, path))) {
       if (server.shown.get(path) !== text) server.due.add(path)
     }
@@ -76,6 +74,8 @@ export class Session {
     }
     // All texts go out before any is waited for, as one file may include another.
     for (const source of sources) await this.#open(source)
+    // What it pushes for one of them may be from before it had the next.
+    if (sources.length > 1) server.era++
     await this.show(sources)
     server.due.clear()
   }

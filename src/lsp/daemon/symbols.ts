@@ -2,10 +2,13 @@
 import type {DocumentSymbol, SymbolInformation} from 'vscode-languageserver-protocol'
 import type {SymbolInfo} from '../messages.ts'
 import {KINDS, occurrencesOf, segmentsOf} from '../names.ts'
+import {takes} from '../projects.ts'
+import {unlessRefused} from './connection.ts'
 import type {Session} from './session.ts'
 import type {Source, Span} from './source.ts'
+import {statementEnd} from './syntax.ts'
 
-const CALLABLE = ['function', 'method', 'constructor']
+export const CALLABLE = ['function', 'method', 'constructor']
 const VALUES = ['variable', 'constant', 'property', 'field']
 
 /** Some servers list what a file imports among what it defines. */
@@ -50,16 +53,18 @@ const flatten = (symbols: (DocumentSymbol | SymbolInformation)[]): Flat[] =>
       : [symbol, ...flatten(symbol.children ?? [])],
   )
 
-function toNode(session: Session, source: Source, {name: given, kind, range, selectionRange}: Flat): SymbolNode {
+function toNode(session: Session, source: Source, {name: label, kind, range, selectionRange}: Flat): SymbolNode {
   // A name may also be a description, such as `describe("a.b") callback`.
-  const bare = given.replace(/^\([gs]et\) /, '')
+  const bare = label.replace(/^\([gs]et\) /, '')
   const namePath = /[\s"'`]/.test(bare) ? [bare] : segmentsOf(bare.replace(/<[^<>]*>|\[[^\]]*\]/g, '') || bare)
-  const name = namePath.at(-1) ?? given
+  const name = namePath.at(-1) ?? label
   const selection = session.spanOf(source, selectionRange)
   const start =
     selection.start + (occurrencesOf(name, source.text.slice(selection.start, selection.end), session.spec)[0] ?? 0)
   const whole = session.spanOf(source, range)
-  const end = whole.start + source.text.slice(whole.start, whole.end).trimEnd().length
+  const given = source.text.slice(whole.start, whole.end).trimEnd()
+  // For a variable, some give only its name.
+  const end = given === name ? statementEnd(source.text, whole.start) : whole.start + given.length
   return {
     ...whole,
     end,
@@ -76,7 +81,11 @@ function toNode(session: Session, source: Source, {name: given, kind, range, sel
 function nest(symbols: SymbolNode[]): SymbolNode[] {
   const open: SymbolNode[] = []
   for (const symbol of symbols) {
-    const holds = ({start, end}: Span): boolean => symbol.end <= end && (start < symbol.start || symbol.end < end)
+    const holds = ({start, end, at, kind}: SymbolNode): boolean =>
+      symbol.end <= end &&
+      (VALUES.includes(kind)
+        ? at.end < symbol.start && /[({[]/.test(symbol.source.text.slice(at.end, symbol.start))
+        : start < symbol.start || symbol.end < end)
     while (open.length > 0 && !holds(open.at(-1) as SymbolNode)) open.pop()
     const parent = open.at(-1)
     if (parent)
@@ -97,6 +106,17 @@ const holdsFunction = ({source, at, end, kind}: SymbolNode): boolean =>
     source.text.slice(at.end, Math.min(end, at.end + 500)),
   )
 
+/** The symbol that a name stands for, unless that is a local variable or the like. */
+export async function symbolAt(session: Session, at: Span): Promise<SymbolNode | undefined> {
+  const declaredAt = async ({source, start}: Span): Promise<SymbolNode | undefined> =>
+    takes(session.spec, source.path)
+      ? (await symbolsOf(session, source)).find((symbol) => symbol.at.start === start)
+      : undefined
+  const own = await declaredAt(at)
+  const [definition] = own ? [] : await session.spansAt('textDocument/definition', at).catch(unlessRefused([]))
+  return own ?? (definition && declaredAt(definition))
+}
+
 /** The innermost symbol around a place, other than one whose name stands there. */
 export const enclosing = (symbols: SymbolNode[], offset: number): SymbolNode | undefined =>
   symbols.findLast(({start, end, at}) => start <= offset && offset < end && at.start !== offset)
@@ -104,7 +124,8 @@ export const enclosing = (symbols: SymbolNode[], offset: number): SymbolNode | u
 export function infoOf(symbol: SymbolNode): SymbolInfo {
   const {source, name, namePath, start, end, at} = symbol
   const {path, line, column} = source.placeAt(at.start)
-  const kind = holdsFunction(symbol) ? 'function' : symbol.kind
+  const isStruct = symbol.kind === 'class' && /^struct\b/.test(source.text.slice(start, at.start))
+  const kind = holdsFunction(symbol) ? 'function' : isStruct ? 'struct' : symbol.kind
   return {
     path,
     name,
