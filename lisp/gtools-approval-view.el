@@ -31,6 +31,9 @@
 (defconst gtools--reminder (propertize "[M-x gtools-review] " 'face 'warning)
   "Stands in the mode line while a question waits.")
 
+(defvar gtools--question-buffers nil
+  "The buffers of the questions that running tools wait on, oldest first.")
+
 (defvar-local gtools--shown-question nil
   "The question that this buffer shows.")
 
@@ -38,7 +41,11 @@
   "Major mode of the buffer that asks whether a model's call may go ahead.
 
 \\{gtools-approval-mode-map}"
-  (setq-local font-lock-defaults diff-font-lock-defaults
+  (gtools--show-as-written t))
+
+(defun gtools--show-as-written (is-diff)
+  "Have this buffer show its text as it is, in colour if IS-DIFF is non-nil."
+  (setq-local font-lock-defaults (if is-diff diff-font-lock-defaults '(nil t))
               diff-font-lock-syntax nil
               diff-font-lock-prettify nil
               diff-refine nil
@@ -46,6 +53,19 @@
               bidi-display-reordering nil
               bidi-paragraph-direction 'left-to-right)
   (buffer-disable-undo))
+
+(defun gtools--display-unselected ()
+  "Show the current buffer in a window that typing does not go to."
+  (display-buffer (current-buffer) '((display-buffer-reuse-window display-buffer-at-bottom)
+                                     (dedicated . t)
+                                     (inhibit-same-window . t)
+                                     (inhibit-switch-frame . t))))
+
+(defun gtools--update-reminder ()
+  "Have the mode line say whether any question waits."
+  (setq mode-line-misc-info (remq gtools--reminder mode-line-misc-info))
+  (when (or gtools--question-buffers (get-buffer gtools--question-buffer))
+    (push gtools--reminder mode-line-misc-info)))
 
 (defun gtools--show-question (request waiting on-kill)
   "Show the question of REQUEST, the first of so many WAITING.
@@ -61,12 +81,9 @@ ON-KILL is called if the user kills the buffer."
         (add-hook 'kill-buffer-hook on-kill nil t)
         (save-excursion (gtools--insert-question request))
         (message "gtools asks to %s (M-x gtools-review)" (alist-get 'title question)))
-      (add-to-list 'mode-line-misc-info gtools--reminder)
+      (gtools--update-reminder)
       (setq header-line-format (gtools--header-line question waiting))
-      (display-buffer (current-buffer) '((display-buffer-reuse-window display-buffer-at-bottom)
-                                         (dedicated . t)
-                                         (inhibit-same-window . t)
-                                         (inhibit-switch-frame . t))))))
+      (gtools--display-unselected))))
 
 (defun gtools--insert-question (request)
   "Insert what REQUEST asks, why, and its preview."
@@ -109,12 +126,16 @@ These are numbers of unchanged characters.  Long runs of them are folded."
                                (or (not (nth 3 answer)) (length> (alist-get 'offer question) 0)))
                              gtools--answers)))
     (concat (and (> waiting 1) (format "1/%d  " waiting))
-            (mapconcat (pcase-lambda (`(,key ,command ,label))
-                         (let ((map (make-sparse-keymap)))
-                           (define-key map [header-line mouse-1] command)
-                           (propertize (concat (propertize key 'face 'help-key-binding) " " label)
-                                       'mouse-face 'highlight 'keymap map)))
-                       answers "  "))))
+            (gtools--offers-line answers))))
+
+(defun gtools--offers-line (answers)
+  "Return a header line for ANSWERS, each a key, a command and a label."
+  (mapconcat (pcase-lambda (`(,key ,command ,label))
+               (let ((map (make-sparse-keymap)))
+                 (define-key map [header-line mouse-1] command)
+                 (propertize (concat (propertize key 'face 'help-key-binding) " " (string-replace "%" "%%" label))
+                             'mouse-face 'highlight 'keymap map)))
+             answers "  "))
 
 (defun gtools--show-working ()
   "Show that there is nothing to answer for the moment."
@@ -124,12 +145,14 @@ These are numbers of unchanged characters.  Long runs of them are folded."
 
 (defun gtools--close-question ()
   "Remove the buffer of the questions, and its windows."
-  (setq mode-line-misc-info (remq gtools--reminder mode-line-misc-info))
-  (when (get-buffer gtools--question-buffer)
-    (save-current-buffer
-      (quit-windows-on gtools--question-buffer :kill))
-    (when (get-buffer gtools--question-buffer)
-      (kill-buffer gtools--question-buffer))))
+  (when-let* ((buffer (get-buffer gtools--question-buffer)))
+    (gtools--remove-buffer buffer))
+  (gtools--update-reminder))
+
+(defun gtools--remove-buffer (buffer)
+  "Kill BUFFER, and put back what its windows have displaced."
+  (save-current-buffer (quit-windows-on buffer :kill))
+  (when (buffer-live-p buffer) (kill-buffer buffer)))
 
 (provide 'gtools-approval-view)
 ;;; gtools-approval-view.el ends here

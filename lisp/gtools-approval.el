@@ -24,12 +24,16 @@
 (defvar gtools--era 0
   "Goes up whenever files or rules change, which may outdate a question.")
 
+(defvar gtools--logged-functions nil
+  "Called with a request whenever the program may have logged something of it.")
+
 (defun gtools--run (request &optional token)
   "Run REQUEST, with the approval TOKEN if any, until it has an answer."
   (setf (gtools--request-era request) gtools--era)
   (gtools--launch
    request token
    (lambda (answer envelope)
+     (run-hook-with-args 'gtools--logged-functions request)
      (let-alist envelope
        (if (equal .error.code "approval_required")
            (progn (setf (gtools--request-question request) .error.details)
@@ -67,6 +71,9 @@ Otherwise the key meant for it would be typed into another buffer."
 
 (defun gtools--decline (request code message hint)
   "End REQUEST, which is not running, with an error's CODE, MESSAGE and HINT."
+  (when-let* ((token (alist-get 'token (gtools--request-question request))))
+    (gtools--launch-utility request "refuse" `((token . ,token))
+                            (lambda (_answer) (run-hook-with-args 'gtools--logged-functions request))))
   (gtools--answer request (gtools--failure-text (gtools--request-name request) (list code message hint)
                                                 (gtools--request-format request))))
 
@@ -118,9 +125,11 @@ the first, and one that a new rule allows is not shown at all."
 (defun gtools-review ()
   "Go to the question that waits for your answer."
   (interactive)
-  (gtools--asked)
-  (gtools--advance)
-  (pop-to-buffer gtools--question-buffer))
+  (if gtools--question-buffers
+      (pop-to-buffer (car gtools--question-buffers))
+    (gtools--asked)
+    (gtools--advance)
+    (pop-to-buffer gtools--question-buffer)))
 
 ;;;###autoload
 (defun gtools-allow-once ()
@@ -147,15 +156,12 @@ the first, and one that a new rule allows is not shown at all."
   "Allow the call that is shown, and add the offered pattern to the config."
   (interactive)
   (let* ((request (gtools--seen))
-         (rules (decode-coding-string (json-serialize (vconcat (gtools--offer request))) 'utf-8))
-         (saving (copy-sequence request)))
-    (setf (gtools--request-name saving) "allow"
-          (gtools--request-arguments saving) `((rules . ,rules))
-          (gtools--request-format saving) 'text)
-    (gtools--launch saving nil (lambda (answer _envelope)
-                                 (message "gtools: %s" (string-trim answer))
-                                 (cl-incf gtools--era)
-                                 (when gtools--queue (gtools--advance))))
+         (rules (decode-coding-string (json-serialize (vconcat (gtools--offer request))) 'utf-8)))
+    (gtools--launch-utility request "allow" `((rules . ,rules))
+                            (lambda (answer)
+                              (message "gtools: %s" (string-trim answer))
+                              (cl-incf gtools--era)
+                              (when gtools--queue (gtools--advance))))
     ;; This chat need not wait for the config to be written.
     (gtools-allow-in-chat)))
 

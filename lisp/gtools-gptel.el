@@ -8,12 +8,14 @@
 
 ;;; Code:
 
+(require 'gtools-response)
 (require 'gtools-tools)
 
 (declare-function gptel-make-tool "ext:gptel-request")
 (declare-function gptel-tool-name "ext:gptel-request")
 (declare-function gptel-tool-args "ext:gptel-request")
 (declare-function gptel-tool-function "ext:gptel-request")
+(declare-function gptel-fsm-info "ext:gptel-request")
 (declare-function gptel-make-preset "ext:gptel")
 (defvar gptel--known-tools)
 (defvar gptel-tools)
@@ -51,14 +53,32 @@ everywhere.  Return the tools."
     (user-error "Install gptel first; gtools cannot load it"))
   (gtools--load-catalogue)
   (unless gtools-bridge-mode (gtools-bridge-mode))
-  (let ((stale gtools--gptel-tools))
-    (setq gtools--gptel-tools
-          (mapcar (lambda (spec) (apply #'gptel-make-tool spec)) (gtools-get-all)))
-    (when stale (gtools--retire-gptel-tools stale)))
   (advice-add 'gptel--map-tool-args :around #'gtools--keep-unknown-arguments)
+  (add-hook 'gtools-post-define-functions #'gtools--make-gptel-tools)
+  (add-hook 'gptel-prompt-transform-functions #'gtools--fit-tools-to-mode 90)
+  (funcall (if gtools--has-response-hook #'add-hook #'remove-hook)
+           'gptel-post-response-functions #'gtools--pass-response)
+  (gtools--make-gptel-tools))
+
+(defun gtools--make-gptel-tools (&rest _)
+  "Make all tools and presets anew, and return the tools."
+  (let ((stale gtools--gptel-tools))
+    (setq gtools--gptel-tools (mapcar (lambda (spec) (apply #'gptel-make-tool spec)) (gtools--all-specs)))
+    (when stale (gtools--retire-gptel-tools stale)))
   (pcase-dolist (`(,name ,description . ,tags) gtools-presets)
     (gptel-make-preset name :description description :tools (list :append (gtools--gptel-paths tags))))
   gtools--gptel-tools)
+
+(defun gtools--fit-tools-to-mode (machine)
+  "Leave a request the tools of its chat's mode.  MACHINE is gptel's for it.
+In plan mode, a chat that has any of gtools' tools can present its plan."
+  (let ((mode (buffer-local-value 'gtools-permission-mode (plist-get (gptel-fsm-info machine) :buffer)))
+        (planner (seq-find (lambda (tool) (equal (gptel-tool-name tool) "present_plan")) gtools--gptel-tools)))
+    (when (seq-intersection gptel-tools gtools--gptel-tools #'eq)
+      (setq-local gptel-tools
+                  (seq-filter (lambda (tool)
+                                (or (not (memq tool gtools--gptel-tools)) (gtools--exists-p (gptel-tool-name tool) mode)))
+                              (append (remq planner gptel-tools) (and planner (list planner))))))))
 
 (defun gtools--keep-unknown-arguments (map tool arguments)
   "Apply MAP to TOOL and ARGUMENTS, and append the unknown ones.
@@ -79,7 +99,7 @@ misspelt \"dry-run\" would write.  Passed on, it is mended or refused."
   (mapcan (lambda (spec)
             (when (or (null tags) (seq-intersection tags (plist-get spec :tags)))
               (list (list (plist-get spec :category) (plist-get spec :name)))))
-          (gtools-get-all)))
+          (gtools--all-specs)))
 
 (defun gtools--retire-gptel-tools (stale)
   "Take the tools STALE out of gptel, and give each chat their successors."

@@ -24,6 +24,7 @@
     ("babel-settings" gtools-babel-settings gtools--babel-settings)
     ("capture-templates" gtools-capture gtools--capture-templates)
     ("capture" gtools-capture gtools--capture :later)
+    ("ask" gtools-question gtools--ask :later)
     ("snippets" gtools-snippets gtools--snippets))
   "The name, feature and function of each operation.
 The function gets the request, an alist, and returns the result.

@@ -82,7 +82,9 @@ work tree of the chat's directory."
   (directory default-directory)
   (program gtools-program)
   (path exec-path)
-  (environment (cons (concat "GTOOLS_CONVERSATION=" (gtools--conversation)) process-environment))
+  (environment `(,(concat "GTOOLS_CONVERSATION=" (gtools--conversation))
+                 ,(format "GTOOLS_CALL=%x" (random))
+                 ,@process-environment))
   (roots (ensure-list gtools-roots))
   (format gtools-format)
   (budget gtools-budget)
@@ -97,6 +99,12 @@ work tree of the chat's directory."
   (or gtools--conversation
       (setq gtools--conversation
             (format "emacs-%d-%s" (emacs-pid) (format-time-string "%s%N")))))
+
+(defun gtools--chat-of (conversation)
+  "Return the buffer whose chat has the id CONVERSATION, if any."
+  (and conversation
+       (seq-find (lambda (buffer) (equal (buffer-local-value 'gtools--conversation buffer) conversation))
+                 (buffer-list))))
 
 (defun gtools--launch (request token on-end)
   "Run REQUEST once, with the approval TOKEN if that is non-nil.
@@ -121,6 +129,15 @@ tells of a question, a change or an image."
                                 (if (eq (car problem) 'gtools-error)
                                     (cdr problem)
                                   (list "failed" (error-message-string problem) "Tell the user."))))))))
+
+(defun gtools--launch-utility (request name arguments on-end)
+  "Run the command NAME with ARGUMENTS and the settings of REQUEST.
+Call ON-END later with its text view."
+  (let ((copy (copy-sequence request)))
+    (setf (gtools--request-name copy) name
+          (gtools--request-arguments copy) arguments
+          (gtools--request-format copy) 'text)
+    (gtools--launch copy nil (lambda (answer _envelope) (funcall on-end answer)))))
 
 (defun gtools--command-line (request token)
   "Return the program's arguments for REQUEST and the approval TOKEN."

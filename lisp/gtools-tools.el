@@ -12,17 +12,36 @@
 ;;; Code:
 
 (require 'gtools-call)
+(require 'gtools-deftool)
 (eval-when-compile (require 'let-alist))
 
 (defvar gtools--catalogue nil
   "The available tools, as alists in the form that the program gives.")
 
+(defvar gtools--has-response-hook nil
+  "Non-nil if an extension wants to see the assistant's messages.")
+
 ;;;###autoload
 (defun gtools-get-all ()
-  "Return the specs of all available tools.
+  "Return the specs of all tools that exist in this buffer's permission mode.
 Apply `gptel-make-tool' or `llm-make-tool' to each.  They are fresh
 copies: gptel rewrites a spec in place, after which llm cannot read it."
-  (mapcar #'gtools--spec (or gtools--catalogue (gtools--load-catalogue))))
+  (seq-filter (lambda (spec) (gtools--exists-p (plist-get spec :name) gtools-permission-mode))
+              (gtools--all-specs)))
+
+(defun gtools--all-specs ()
+  "Return the specs of all tools, whatever their modes."
+  (append (mapcar #'gtools--spec (seq-remove #'gtools--redefined-p (or gtools--catalogue (gtools--load-catalogue))))
+          (mapcar #'gtools--own-spec gtools--own-tools)))
+
+(defun gtools--redefined-p (tool)
+  "Return non-nil if `gtools-deftool' has taken the name of TOOL."
+  (memq (gtools--symbol tool) gtools--own-tools))
+
+(defun gtools--exists-p (name mode)
+  "Return non-nil unless the catalogue has the tool NAME, but not for MODE."
+  (let ((tool (seq-find (lambda (tool) (equal (alist-get 'name tool) name)) gtools--catalogue)))
+    (or (not tool) (seq-contains-p (alist-get 'modes tool) mode #'string=))))
 
 ;;;###autoload
 (defun gtools-get-category (category)
@@ -41,10 +60,10 @@ See `gtools-get-all'."
 (defun gtools--load-catalogue ()
   "Read the catalogue anew, define its tools, and return it."
   (let ((tools (seq-filter (lambda (tool) (alist-get 'available tool)) (gtools--read-catalogue))))
-    (dolist (stale gtools--catalogue)
+    (dolist (stale (seq-remove #'gtools--redefined-p gtools--catalogue))
       (makunbound (gtools--symbol stale))
       (fmakunbound (gtools--symbol stale)))
-    (mapc #'gtools--define tools)
+    (mapc #'gtools--define (seq-remove #'gtools--redefined-p tools))
     (setq gtools--changing-tools
           (mapcan (lambda (tool) (let-alist tool (and (member .effect '("write" "execute")) (list .name)))) tools))
     (setq gtools--catalogue tools)))
@@ -58,6 +77,9 @@ See `gtools-get-all'."
          (gtools-format 'json)
          (gtools-permission-mode 'normal))
     (let-alist (gtools--parse-envelope (gtools-call-and-wait "tools" nil))
+      (seq-doseq (warning .warnings)
+        (display-warning 'gtools warning))
+      (setq gtools--has-response-hook .data.has_response_hook)
       (cond (.ok .data.tools)
             (.error (user-error "Cannot list the tools of gtools: %s.  %s" .error.message .error.hint))
             (t (user-error "%s is not the gtools program; see `gtools-program'" gtools-program))))))

@@ -29,6 +29,7 @@
 (require 'gtools-call)
 (require 'gtools-tools)
 (require 'gtools-gptel)
+(require 'gtools-transcript)
 
 (provide 'gtools)
 ;;; gtools.el ends here

@@ -44,6 +44,8 @@ for (const {path, text} of outputFiles) {
 const entry = (name) => outputFiles.map(({path}) => basename(path)).find((file) => file.startsWith(`${name}-`))
 await writeFile(join(dist, 'generated.cjs'), `module.exports = require('./${entry('generated')}')\n`)
 
+await writeFile(join(dist, 'import.cjs'), 'module.exports = (url) => import(url)\n')
+
 const {aliases} = createRequire(import.meta.url)(join(dist, 'generated.cjs'))
 await writeFile(join(dist, 'aliases.json'), JSON.stringify(await aliases()))
 

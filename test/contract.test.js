@@ -184,7 +184,8 @@ describe.each(commands.map(([file, command]) => [command.tool.name, file, comman
     test('goes ahead in plan mode only if it reads, and changes nothing before it is approved', async () => {
       const box = await project()
       const before = box.snapshot()
-      const run = (mode, ...flags) => box.run([...firstExample, '--permission-mode', mode, ...flags])
+      const run = (mode, ...flags) =>
+        box.run([...firstExample, ...(tool.modes ? [] : ['--permission-mode', mode]), ...flags])
       const isDenied = ['write', 'execute'].includes(tool.effect) && !tool.permissionDefaults?.plan
       if (isDenied) expect((await run('plan', '--yes')).error.code).toBe('denied')
       const mode = isDenied ? 'normal' : 'plan'
@@ -222,7 +223,10 @@ describe.each(commands.map(([file, command]) => [command.tool.name, file, comman
   })
 
   test.each(paths)("keeps %s out of git's data and gtools' own folders", async (_, call) => {
-    const box = exampleProject().write({'../.config/gtools/extensions/a.mjs': '', inner: {link: '.git'}})
+    const box = exampleProject().write({
+      '../.config/gtools/extensions/a.mjs': 'export default () => {}',
+      inner: {link: '.git'},
+    })
     const flags = ['--root', '/', '--permission-mode', 'yolo']
     for (const path of [
       '.git/HEAD',

@@ -23,12 +23,27 @@ function installed() {
 const shell = async (box, script) =>
   (await execa('sh', ['-ec', script], {cwd: box.project, env: box.env, extendEnv: false})).stdout
 
-test("the README's session prints what it shows", async () => {
-  const [session] = blocks('README.md', 'console')
-  for (const step of session.split(/^\$ /m).slice(1)) {
+async function expectSession(name, box) {
+  for (const step of blocks(name, 'console')[0].split(/^\$ /m).slice(1)) {
     const [command, ...output] = step.trimEnd().split('\n')
-    expect(await shell(installed(), command)).toBe(output.join('\n'))
+    expect(await shell(box, command)).toBe(output.join('\n'))
   }
+}
+
+test("the README's session prints what it shows", () => expectSession('README.md', installed()))
+
+test('the example extensions do what they say', async () => {
+  const box = installed()
+  const examples = [...blocks('docs/extensions.md', 'js'), ...blocks('docs/transcript.md', 'js')]
+  for (const [index, code] of examples.entries()) box.write({[`../.config/gtools/extensions/${index}.mjs`]: code})
+  await expectSession('docs/extensions.md', box)
+  box.env.GTOOLS_CONVERSATION = 'example'
+  for (let call = 0; call < 2; call++) expect(await box.text('git_log')).toMatch(/^first commit.*somebody/s)
+  expect(await shell(box, blocks('docs/transcript.md', 'sh')[0])).toMatch(
+    /▾ git, 2 calls: log.*History: first commit.*\d+ bytes/s,
+  )
+  const form = `(progn (require 'gtools) ${blocks('docs/extensions.md', 'elisp')[0]} (princ (gtools/count-buffers "*scr")))`
+  expect((await emacs(box, ['--eval', form])).stdout).toBe('1')
 })
 
 test("the README's five-line wrapper returns the envelope", async () => {
@@ -55,7 +70,7 @@ test('the approval script makes its edit', async () => {
   expect(box.read('README.md')).toMatch(/^# Greeter/)
 })
 
-test.each(['configuration', 'permissions', 'web-and-screen', 'live-emacs', 'code'])(
+test.each(['configuration', 'permissions', 'web-and-screen', 'live-emacs', 'code', 'transcript'])(
   'the example config in %s is valid',
   async (name) => {
     const config = JSON.parse(blocks(`docs/${name}.md`, 'json')[0])

@@ -1,13 +1,13 @@
 import {version} from '../../package.json'
+import {type CommandClass, extensions, loadCommand, toolbox} from '../catalogue/registry.ts'
 import {readWords, type Word} from '../core/command/argv.ts'
 import {globalFlags} from '../core/command/flags.ts'
 import {exitStatus, failure, type Reply} from '../core/envelope.ts'
 import {ToolError} from '../core/errors.ts'
-import type {Question} from '../core/permissions/approval.ts'
+import type {Asker} from '../core/prompt.ts'
 import {setting} from '../core/settings/options.ts'
 import {snakeCase} from '../core/wording.ts'
-import {asideOf, finish, isTerminal, render} from './output.ts'
-import {type CommandClass, loadCommand} from './registry.ts'
+import {asideOf, finish, finishAtExit, isTerminal, render} from './output.ts'
 
 type CommandConfig = ConstructorParameters<CommandClass>[1]
 
@@ -17,8 +17,19 @@ async function main(argv: string[]): Promise<void> {
   const name = words.find(({flag}) => flag === undefined)
   const answer = async (reply: Reply): Promise<void> =>
     finish(await render(reply, formatOf(words)), exitStatus(reply.envelope), asideOf(reply.envelope))
-  const fail = (error: unknown): Promise<void> => answer(failure(snakeCase(name?.value ?? 'gtools'), error))
-  process.on('uncaughtException', fail)
+  const failed = (error: unknown, warnings?: string[]): Reply =>
+    failure(snakeCase(name?.value ?? 'gtools'), error, warnings)
+  const fail = async (error: unknown): Promise<void> =>
+    answer(failed(error, (await extensions().catch(() => undefined))?.warnings))
+  process.on('uncaughtException', (error) => answer(failed(error)))
+  process.on('exit', () => {
+    const cause = new ToolError(
+      'failed',
+      'The process ended without an answer',
+      'Ask the user whether an extension calls process.exit.',
+    )
+    finishAtExit(failed(cause), formatOf(words))
+  })
 
   try {
     const command = name?.value === undefined ? undefined : await loadCommand(name.value)
@@ -28,10 +39,9 @@ async function main(argv: string[]): Promise<void> {
     if (has('--version')) return finish(`gtools ${version}\n`, 0)
     if (has('--help', '-h')) return finish(await (await import('./manual/help.ts')).help(command), 0)
     if (!command) throw new ToolError('invalid_input', 'No command was given', 'gtools --help lists the commands.')
-    const cancel = cancelledBySignals()
-    const askUser = async (question: Question): Promise<boolean> =>
-      (await import('./prompt.ts')).askAtTerminal(question, cancel)
-    const caller = (await isTerminal(2)) && (await isTerminal(0)) ? {cancel, askUser} : {cancel}
+    const ask: Asker = async (prompt, signal) => (await import('./prompt.ts')).askAtTerminal(prompt, signal)
+    const hasTerminal = (await isTerminal(2)) && (await isTerminal(0))
+    const caller = {cancel: cancelledBySignals(), ask: hasTerminal ? ask : undefined, toolbox: await toolbox()}
     // Loading oclif's config, which discovers plugins, would take longer than most calls.
     await answer(await new command(rest, {bin: 'gtools'} as CommandConfig).run(caller))
   } catch (error) {

@@ -8,8 +8,11 @@ import {textView} from '../core/text-view.ts'
 export const isTerminal = async (descriptor: number): Promise<boolean> =>
   fstatSync(descriptor).isCharacterDevice() && (await import('node:tty')).isatty(descriptor)
 
+const plainly = (reply: Reply, format: string | undefined): string =>
+  format === 'text' ? textView(reply) : `${toJson(reply.envelope)}\n`
+
 export async function render(reply: Reply, format: string | undefined): Promise<string> {
-  if (!(await isTerminal(1))) return format === 'text' ? textView(reply) : `${toJson(reply.envelope)}\n`
+  if (!(await isTerminal(1))) return plainly(reply, format)
   const terminal = await import('./terminal.ts')
   return format === 'text' ? terminal.paintText(reply) : terminal.paintJson(reply.envelope)
 }
@@ -24,7 +27,8 @@ export function asideOf(envelope: Envelope): string {
     error?.code === 'approval_required' ||
     (data !== null && (('written' in data && data.written) || 'media_type' in data))
   if (!isWanted || !process.env.GTOOLS_ENVELOPE_TO_STDERR) return ''
-  return `${toJson(envelope).replace(/\\(?:u0000|\\)/g, (found) => (found === '\\u0000' ? '␀' : found))}\n`
+  // An extension may have printed half a line there.
+  return `\n${toJson(envelope).replace(/\\(?:u0000|\\)/g, (found) => (found === '\\u0000' ? '␀' : found))}\n`
 }
 
 let isFinishing = false
@@ -36,6 +40,13 @@ export async function finish(output: string, status: number, aside = ''): Promis
   await write(2, Buffer.from(aside))
   await write(1, Buffer.from(output))
   process.exit(status)
+}
+
+/** For a process that is ending, though it has not answered. */
+export function finishAtExit(reply: Reply, format: string | undefined): void {
+  if (isFinishing) return
+  void write(1, Buffer.from(plainly(reply, format)))
+  process.exitCode = 1
 }
 
 async function write(descriptor: number, bytes: Buffer): Promise<void> {

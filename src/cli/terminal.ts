@@ -1,7 +1,7 @@
 import {Chalk} from 'chalk'
 import type {Envelope, Reply} from '../core/envelope.ts'
 import {toJson} from '../core/json.ts'
-import type {Question} from '../core/permissions/approval.ts'
+import type {Prompt} from '../core/prompt.ts'
 import {type Part, textView} from '../core/text-view.ts'
 
 const chalk = new Chalk({level: process.env.NO_COLOR || process.env.TERM === 'dumb' ? 0 : 1})
@@ -22,8 +22,10 @@ const STYLES: Record<Part, (text: string) => string> = {
 
 export const paintText = (reply: Reply): string => textView(reply, (part, text) => STYLES[part](harmless(text)))
 
-export const paintQuestion = ({title, reason, preview}: Question): string =>
-  `${paintPatch(harmless(preview))}${chalk.dim(harmless(reason))}\n${chalk.bold(harmless(`May gtools ${title}?`))}`
+export function paintPrompt({question, detail = '', kind, choices}: Prompt): string {
+  const listed = kind === 'approval' ? [] : choices.map(({label}, index) => `\n${index + 1}. ${harmless(label)}`)
+  return `${paintPatch(harmless(detail.replace(/(?<=.)$/, '\n')))}${chalk.bold(harmless(question))}${listed.join('')}`
+}
 
 export function paintJson(envelope: Envelope): string {
   const painted = harmless(toJson(envelope, 2)).replace(

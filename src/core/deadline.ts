@@ -40,7 +40,7 @@ export async function withDeadline<T>(
   }
   const onCancel = (): void => stop(cancellation())
 
-  let endsAt = 0
+  let [endsAt, questions, leftWhenStopped] = [0, 0, 0]
   let timers: NodeJS.Timeout[] = []
   const startClock = (left: number): void => {
     endsAt = Date.now() + left
@@ -63,9 +63,9 @@ export async function withDeadline<T>(
       }
     },
     waitForUser(answer) {
-      const left = timeLeft()
+      if (questions++ === 0) leftWhenStopped = timeLeft()
       stopClock()
-      return answer.finally(() => end.signal.aborted || startClock(left))
+      return answer.finally(() => --questions > 0 || end.signal.aborted || startClock(leftWhenStopped))
     },
     commit() {
       end.signal.throwIfAborted()

@@ -19,14 +19,16 @@ export interface Envelope {
 export interface Reply {
   envelope: Envelope
   content: string
+  loggedSummary?: string
 }
 
-const oneLine = (text: string): string => text.replace(/\s*[\r\n]\s*/g, ' ')
+export const oneLine = (text: string): string => text.replace(/\s*[\r\n]\s*/g, ' ')
 
 export function success(tool: string, answer: Answer, given: Record<string, unknown>, warnings: string[]): Reply {
   const next = answer.resume ? {...given, ...answer.resume} : null
   return {
     content: answer.content,
+    loggedSummary: answer.loggedSummary,
     envelope: {
       version: 1,
       ok: true,

@@ -5,10 +5,12 @@ import type {Boundary} from './confine/boundary.ts'
 import type {Deadline} from './deadline.ts'
 import type {Bridge} from './emacs/bridge.ts'
 import type {UnsavedFiles} from './emacs/unsaved.ts'
+import type {Reply} from './envelope.ts'
 import type {Request} from './permissions/approval.ts'
 import type {Decision, Effect, Mode} from './permissions/modes.ts'
 import type {Subject} from './permissions/rules.ts'
 import type {Program} from './process/programs.ts'
+import type {Prompt} from './prompt.ts'
 import type {Config} from './settings/config.ts'
 
 /** All that there is to know about a tool. Its flags, help, manual, JSON Schema and Lisp spec derive from this. */
@@ -87,12 +89,18 @@ export interface Context extends Deadline {
   refuseIfDenied(subject: Subject): void
   /** Asks about one step on the way, apart from the call itself. True if the user said yes, false if nobody need be asked. */
   confirm(step: {title: string; caution: string; preview: string}): Promise<boolean>
+  /** Puts a question to the user, with the clock stopped. Null if they decline to answer. */
+  ask(prompt: Prompt): Promise<string | null>
+  /** Runs another tool, under the same permissions. */
+  call(name: string, args: Record<string, unknown>): Promise<Reply>
   /** Takes the write path without asking, for a change that is part of an action that the user has approved. */
   change(plan: () => Promise<Proposal>): Promise<Change>
 }
 
 export interface Answer {
   summary: string
+  /** For the transcript, where the summary may quote a text. */
+  loggedSummary?: string
   data: object
   /** The data as a model reads it. */
   content: string

@@ -20,7 +20,7 @@ Call MEANWHILE while it is awaited."
     (accept-process-output nil 0.2)
     (should (length= answers 1))
     (should (json-serialize (vector (car answers))))
-    (should-not (process-list))
+    (gtools-test-wait (lambda () (not (process-list))))
     (car answers)))
 
 (defun gtools-test-call (name &optional arguments meanwhile)

@@ -91,6 +91,34 @@ describe.skipIf(!GPTEL_DIR)('gptel', () => {
     expect(server.results()[1]).toMatch(/^1 ok of 1 block.*42/s)
   })
 
+  test("the user's own tools are called, and a hook rewrites the response", async () => {
+    const box = exampleProject().extend(`gtools.middleware({onResponse: (message) => message.toUpperCase() + '!'})
+      gtools.tools.register({name: 'join', effect: 'read', parameters: {properties: {words: {type: 'array', items: {type: 'string'}}}}, execute: ({words}) => words.join('+')})`)
+    const server = await modelServer([
+      ['join', {words: ['a', 'b']}],
+      ['twice', {n: 21}],
+    ])
+    const define = (factor) => `(gtools-deftool twice () ((n "A number" :type integer)) "Double it." (* ${factor} n))`
+    const form = `(progn (gtools-register-gptel) ${define(1)} ${define(2)} (cl-letf (((symbol-function 'gtools-register-gptel) #'ignore)) (round-trip-gptel))
+      (gtools-test-wait (lambda () (string-search "DONE!" (buffer-string)))) (princ (get-text-property (string-search "NE!" (buffer-string)) 'gptel)))`
+    expect(await inEmacs(box, form, {MODEL_HOST: server.host})).toMatch(/response$/)
+    expect(server.results()).toEqual(['a+b\n', '42'])
+  })
+
+  test.each([
+    ['plan', true],
+    ['normal', false],
+  ])('in %s mode, present_plan is offered: %s', async (mode, isOffered) => {
+    for (const preset of ['gtools', 'gtools-git']) {
+      const server = await modelServer([['git_status', {}]])
+      await inEmacs(exampleProject(), `(progn (setq gtools-permission-mode '${mode}) (round-trip-gptel))`, {
+        MODEL_HOST: server.host,
+        PROMPT: `@${preset} Go`,
+      })
+      expect(server.requests[0].tools.some((tool) => tool.function.name === 'present_plan')).toBe(isOffered)
+    }
+  })
+
   test('a preset sends only its group of tools', async () => {
     const server = await modelServer([['git_status', {}]])
     await inEmacs(exampleProject(), '(round-trip-gptel)', {

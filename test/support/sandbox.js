@@ -108,6 +108,13 @@ class Sandbox {
     return this.write({[join(this.home, '.config/gtools/config.json')]: JSON.stringify(config)})
   }
 
+  /** Installs an extension whose function has this body. */
+  extend(body, name = 'own.mjs') {
+    return this.write({
+      [join(this.home, '.config/gtools/extensions', name)]: `export default async (gtools) => {\n${body}\n}\n`,
+    })
+  }
+
   /** Leaves only these programs on the PATH of gtools. Each is a name, or a list of the names it may have. */
   keepOnly(...programs) {
     const folder = join(this.base, `bin-${programs.flat().join('-')}`)

@@ -1,5 +1,7 @@
 import {existsSync} from 'node:fs'
 import {version} from '../../../package.json'
+import {isAvailable} from '../../catalogue/catalogue.ts'
+import {loadTools} from '../../catalogue/registry.ts'
 import {defineTool} from '../../core/command/tool-command.ts'
 import {suggest} from '../../core/nearest.ts'
 import {namesTool} from '../../core/permissions/rules.ts'
@@ -9,8 +11,6 @@ import {run} from '../../core/process/run.ts'
 import {withoutKeys} from '../../core/settings/config.ts'
 import {configFile, stateFolder} from '../../core/settings/folders.ts'
 import {count, inline} from '../../core/wording.ts'
-import {isAvailable} from '../catalogue.ts'
-import {loadTools} from '../registry.ts'
 
 const PURPOSES: Record<Program, string> = {
   git: 'the git tools',

@@ -1,8 +1,10 @@
+import {readCatalogue, titleOf} from '../../catalogue/catalogue.ts'
+import {extensions} from '../../catalogue/registry.ts'
 import {text} from '../../core/arguments/parameters.ts'
 import {defineTool} from '../../core/command/tool-command.ts'
 import {suggest} from '../../core/nearest.ts'
+import {MODES} from '../../core/permissions/modes.ts'
 import {count, echo} from '../../core/wording.ts'
-import {readCatalogue, titleOf} from '../catalogue.ts'
 
 export default defineTool({
   name: 'tools',
@@ -39,11 +41,11 @@ export default defineTool({
     )
     return {
       summary: count(tools.length, 'tool'),
-      data: {tools},
+      data: {tools, has_response_hook: (await extensions())?.middleware.some(({onResponse}) => onResponse) ?? false},
       content: tools
         .map(
           (tool) =>
-            `${tool.name} (${tool.category}, ${tool.effect}${tool.available ? '' : ', unavailable'}): ${titleOf(tool)}\n`,
+            `${tool.name} (${tool.category}, ${tool.effect}${tool.available ? '' : ', unavailable'}${tool.modes.length < MODES.length ? `, only in ${tool.modes.join(' and ')} mode` : ''}): ${titleOf(tool)}\n`,
         )
         .join(''),
     }

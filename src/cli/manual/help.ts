@@ -1,6 +1,6 @@
 import {HelpFormatter} from '@oclif/core/help'
 import type {Config} from '@oclif/core/interfaces'
-import type {CommandClass} from '../registry.ts'
+import {type CommandClass, loadTools} from '../../catalogue/registry.ts'
 import {allOutlines, type FlagOutline, optionOutlines, outline, TAGLINE, USAGE} from './outline.ts'
 
 const formatter = new HelpFormatter({bin: 'gtools'} as Config, {
@@ -15,7 +15,7 @@ export async function help(command: CommandClass | undefined): Promise<string> {
 }
 
 async function overviewSections(): Promise<string[]> {
-  const commands = (await allOutlines()).map(({command, title}): [string, string] => [command, title])
+  const commands = (await allOutlines(await loadTools())).map(({command, title}): [string, string] => [command, title])
   return [`gtools: ${TAGLINE}`, formatter.section('USAGE', USAGE), formatter.section('COMMANDS', commands)]
 }
 
@@ -27,6 +27,8 @@ function commandSections({tool, aliases}: CommandClass): string[] {
     aliases.length > 0 ? formatter.section('ALIASES', aliases.join(', ')) : '',
     flags.length > 0 ? formatter.section('FLAGS', flagRows(flags)) : '',
     // Not wrapped, so that each can be copied.
-    `${formatter.section('EXAMPLES', '').trimEnd()}\n${examples.map(({title, line}) => `  # ${title}\n  ${line}`).join('\n\n')}`,
+    examples.length === 0
+      ? ''
+      : `${formatter.section('EXAMPLES', '').trimEnd()}\n${examples.map(({title, line}) => `  # ${title}\n  ${line}`).join('\n\n')}`,
   ]
 }

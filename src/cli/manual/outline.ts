@@ -1,10 +1,11 @@
 // What help, the man page and the tool reference all say of a command. Each of them only lays it out.
+
+import {titleOf} from '../../catalogue/catalogue.ts'
+import {type CommandClass, loadUtilities} from '../../catalogue/registry.ts'
 import {INPUT_DESCRIPTION, placeholderOf, positionalsOf} from '../../core/command/flags.ts'
 import {optionDefinitions} from '../../core/settings/options.ts'
 import type {Tool} from '../../core/tool.ts'
 import {kebabCase} from '../../core/wording.ts'
-import {titleOf} from '../catalogue.ts'
-import {loadTools, loadUtilities} from '../registry.ts'
 
 export const TAGLINE = 'safe hands and eyes for a language model'
 
@@ -45,8 +46,8 @@ export function outline(tool: Tool): CommandOutline {
   }
 }
 
-export async function allOutlines(): Promise<CommandOutline[]> {
-  const tools = (await loadTools()).map(({tool}) => tool).sort((a, b) => a.category.localeCompare(b.category, 'en'))
+export async function allOutlines(commands: CommandClass[]): Promise<CommandOutline[]> {
+  const tools = commands.map(({tool}) => tool).sort((a, b) => a.category.localeCompare(b.category, 'en'))
   return [...tools, ...(await loadUtilities()).map(({tool}) => tool)].map(outline)
 }
 

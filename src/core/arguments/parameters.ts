@@ -3,12 +3,12 @@ import type {AdmittedPath} from '../confine/boundary.ts'
 import {type ObjectSchema, toJsonSchema} from './json-schema.ts'
 
 export interface ValueSchema {
-  type: 'string' | 'integer' | 'boolean' | 'array'
+  type: 'string' | 'integer' | 'number' | 'boolean' | 'array'
   description: string
   enum?: readonly string[]
   minimum?: number
   default?: string | number | boolean
-  items?: ObjectSchema
+  items?: ObjectSchema | {type: 'string'}
 }
 
 export interface PathRules {
@@ -27,9 +27,11 @@ export interface Parameter<Value = unknown> {
   cap?: number
   path?: PathRules
   /** It is a file's text: of any length, with any character. An empty one is a value, unless it `needsText`. */
-  verbatim?: {needsText?: boolean}
+  verbatim?: {needsText?: boolean; mayBeLogged?: boolean}
   /** Of each item in a list. */
   fields?: Parameters
+  /** The pipeline reads it itself: when it is true, the call counts as a read. */
+  isDryRun?: true
   /** Never set. It carries the type that `run` receives. */
   value?: Value
 }
@@ -107,5 +109,4 @@ export function path<const Rules extends Presence<string> & PathRules>(
 
 export const offset = (): Parameter<number> => integer('Where to continue; copy it from next', {default: 0, minimum: 0})
 
-/** The pipeline reads this one itself: the call then counts as a read. */
-export const dryRun = (): Parameter<boolean> => flag('Show what would change, and write nothing')
+export const dryRun = (): Parameter<boolean> => ({...flag('Show what would change, and write nothing'), isDryRun: true})

@@ -44,9 +44,8 @@ function byParameter(names: string[], input: Record<string, unknown>): Map<strin
 
 function validate(name: string, parameter: Parameter, given: unknown, warn: (message: string) => void): unknown {
   const {schema, cap, fields} = parameter
-  const value = asMeant(schema, given)
-  if (fields)
-    return validateList(name, parameter, fields, typeof given === 'string' ? parseJson(given, name) : given, warn)
+  const value = schema.type === 'array' && typeof given === 'string' ? parseJson(given, name) : asMeant(schema, given)
+  if (fields) return validateList(name, parameter, fields, value, warn)
   if (cap !== undefined && typeof value === 'number' && value > cap) {
     warn(`${name} was lowered from ${value} to its cap, ${cap}.`)
     return cap
@@ -89,6 +88,7 @@ function asMeant({type}: ValueSchema, value: unknown): unknown {
   if (type === 'string' && Number.isSafeInteger(value)) return String(value)
   if (typeof value !== 'string') return value
   if (type === 'integer' && /^\s*[+-]?\d+(\.0*)?\s*$/.test(value)) return Number(value)
+  if (type === 'number' && value.trim() !== '' && Number.isFinite(Number(value))) return Number(value)
   if (type === 'boolean' && /^(true|false)$/i.test(value)) return value.toLowerCase() === 'true'
   return value
 }
@@ -102,6 +102,10 @@ function validator({schema: {type, enum: choices, minimum}, verbatim}: Parameter
   switch (type) {
     case 'boolean':
       return z.boolean('true or false')
+    case 'array':
+      return z.array(z.string('a list of strings'), 'a list of strings')
+    case 'number':
+      return z.number('a number').check(z.gte(minimum ?? -Number.MAX_VALUE, `at least ${minimum}`))
     case 'integer':
       return z.int('a whole number').check(z.gte(minimum ?? Number.MIN_SAFE_INTEGER, `at least ${minimum}`))
     default:

@@ -10,6 +10,8 @@ import {preflight, refuseIfProtected} from './preflight.ts'
 import {bufferOutcomesOf, outcomesOf, previewOf} from './preview.ts'
 import {recover, transact} from './transaction.ts'
 
+const KEPT_DIFF_LENGTH = 1_000_000
+
 export interface ChangingCall {
   tool: string
   given: Record<string, unknown>
@@ -65,13 +67,16 @@ async function planAndApply(call: ChangingCall, policy: Policy, context: Context
       preview: () => previewOf(changes, boundary).text,
     })
   }
-  const {text, isWhole, added, deleted} = previewOf(changes, boundary, budget)
+  const {text, isWhole, added, deleted} = previewOf(changes, boundary, Math.max(budget, KEPT_DIFF_LENGTH))
 
   // A deadline or a signal gets its last turn here.
   await new Promise(setImmediate)
   context.commit()
   const about = {tool: call.tool, summary, conversation, undoes}
-  const id = call.isDryRun || changes.isEmpty ? null : await transact(changes, about, context)
+  const id =
+    call.isDryRun || changes.isEmpty
+      ? null
+      : await transact(changes, about, isWhole ? text : `${text}\n[The rest is not kept.]\n`, context)
   const record = {
     written: id !== null,
     change_id: id,

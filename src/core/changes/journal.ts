@@ -1,6 +1,6 @@
 // One folder for each change, named `ID-BYTES`, with `entry.json` and the former content of its files by digest.
 // A change is `pending` until all of its steps are done. The format is in docs/changes.md.
-import {existsSync, mkdirSync, readdirSync, readFileSync, renameSync, statSync} from 'node:fs'
+import {existsSync, mkdirSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync} from 'node:fs'
 import {join} from 'node:path'
 import {journalFolder, pendingFolder} from '../settings/folders.ts'
 import {createFile, discard, rename} from './disk.ts'
@@ -11,6 +11,8 @@ export const JOURNAL_VERSION = 1
 export const KEPT = {days: 30, bytes: 500_000_000, changes: 2000}
 
 const ENTRY = 'entry.json'
+/** It is only for show, and so is not synced to disk. */
+const DIFF = 'diff'
 
 export interface JournalEntry {
   version: number
@@ -36,10 +38,11 @@ export function nextId(): string {
 }
 
 /** From here on, an interruption is rolled back. */
-export function begin(entry: JournalEntry, formerContent: Map<string, Buffer>): StoredChange {
+export function begin(entry: JournalEntry, formerContent: Map<string, Buffer>, diff: string): StoredChange {
   const folder = pendingFolder()
   mkdirSync(folder, {recursive: true, mode: 0o700})
   for (const [digest, bytes] of formerContent) keepContent(folder, digest, bytes)
+  writeFileSync(join(folder, DIFF), diff, {mode: 0o600})
   keepContent(folder, ENTRY, Buffer.from(JSON.stringify(entry)))
   return {entry, folder}
 }
@@ -53,6 +56,8 @@ export function keepContent(folder: string, name: string, bytes: Buffer): void {
 
 export const keptContent = ({folder}: StoredChange, digest: string): Buffer | undefined =>
   existsSync(join(folder, digest)) ? readFileSync(join(folder, digest)) : undefined
+
+export const keptDiff = (change: StoredChange): string => keptContent(change, DIFF)?.toString() ?? ''
 
 /** The moment at which a change has happened. Returns its folder. */
 export function commit({entry, folder}: StoredChange): string {

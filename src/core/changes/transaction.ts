@@ -16,6 +16,7 @@ type Warn = (message: string) => void
 export async function transact(
   changes: ChangeSet,
   about: Pick<journal.JournalEntry, 'tool' | 'summary' | 'conversation' | 'undoes'>,
+  diff: string,
   {emacs, warn}: Context,
 ): Promise<string> {
   const {steps, buffers} = changes
@@ -30,7 +31,7 @@ export async function transact(
     buffers,
   }
   try {
-    const change = journal.begin(entry, new Map(former.map((digest) => [digest, contentOf(digest)])))
+    const change = journal.begin(entry, new Map(former.map((digest) => [digest, contentOf(digest)])), diff)
     for (const finish of steps.map((step) => prepare(change, step, contentOf))) finish()
     // Last, as files can be rolled back without anybody's help.
     await changeBuffers(emacs, changes)

@@ -46,7 +46,8 @@ export const argsOf = (tool: Tool): ArgInput =>
   )
 
 export const placeholderOf = ({schema, path}: Parameter): string =>
-  schema.enum?.join('|') ?? (path ? 'PATH' : {integer: 'N', array: 'JSON', string: 'TEXT', boolean: ''}[schema.type])
+  schema.enum?.join('|') ??
+  (path ? 'PATH' : {integer: 'N', number: 'N', array: 'JSON', string: 'TEXT', boolean: ''}[schema.type])
 
 /** Values stay text here. The pipeline checks them, in the same way for every front end. */
 function toFlag(parameter: Parameter): Flag {

@@ -18,8 +18,6 @@ export interface Request {
   /** All that an approval is an approval of: the arguments, and the content that they affect. */
   substance: unknown
   preview(): string
-  /** Marks a request for one step of a call, which no rule can allow. */
-  tokenPrefix?: string
 }
 
 /** The details of `approval_required`. */
@@ -37,10 +35,12 @@ interface Grounds {
   mode: Mode | undefined
   rule: Rule | undefined
   guarded: Subject[]
+  /** For one step of a call, which no rule can allow. */
+  stepToken?: string
 }
 
-export const tokenOf = ({substance, tokenPrefix = ''}: Request): string =>
-  tokenPrefix + createHash('sha256').update(JSON.stringify(substance)).digest('hex').slice(0, 32)
+export const tokenOf = ({substance}: Request): string =>
+  createHash('sha256').update(JSON.stringify(substance)).digest('hex').slice(0, 32)
 
 export function checkToken(token: string, request: Request): void {
   if (token !== tokenOf(request)) throw staleApproval('the arguments or the content have changed since')
@@ -55,13 +55,13 @@ const staleApproval = (reason: string): ToolError =>
 
 export function approvalRequired(request: Request, grounds: Grounds): ToolError {
   const {title} = request
-  const token = tokenOf(request)
+  const token = grounds.stepToken ?? tokenOf(request)
   const question: Question = {
     title,
     reason: reasonOf(grounds, request),
     preview: request.preview(),
     token,
-    offer: grounds.rule || request.tokenPrefix ? [] : offerFor(request, grounds),
+    offer: grounds.rule || grounds.stepToken ? [] : offerFor(request, grounds),
   }
   const hint = `Nothing was done. If the user approves the preview, repeat the call with --approve ${token}`
   return new ToolError('approval_required', `Approval is needed to ${title}: ${question.reason}`, hint, question)
@@ -74,7 +74,10 @@ function reasonOf({act, mode, rule, guarded: [guarded]}: Grounds, {caution}: Req
 }
 
 function offerFor({subjects, caution}: Request, {act, guarded}: Grounds): Rule[] {
-  const scope: Rule = act.effect === 'write' && !caution ? {effect: 'write'} : {tool: act.tool.name}
+  const scope: Rule =
+    act.effect === 'write' && !caution && subjects.every(({kind}) => kind !== 'command')
+      ? {effect: 'write'}
+      : {tool: act.tool.name}
   // A standing permission to plant code is for the user to write by hand.
   if (guarded.length > 0) return []
   if (subjects.length === 0) return [{tool: act.tool.name}]

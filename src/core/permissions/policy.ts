@@ -1,13 +1,11 @@
 import {resolvePattern} from '../confine/patterns.ts'
 import {ToolError} from '../errors.ts'
 import type {Config} from '../settings/config.ts'
-import type {Options} from '../settings/options.ts'
+import {type Options, stepToken} from '../settings/options.ts'
 import type {Context, Tool} from '../tool.ts'
 import type {Request} from './approval.ts'
 import {DEFAULT_DECISIONS, type Decision, type Effect} from './modes.ts'
 import {type Act, concerns, isAllowed, type Rule, ruleAgainst, type Subject} from './rules.ts'
-
-const STEP = 'step-'
 
 /** Whether one call may go ahead. In order of strength: deny, ask, the guard on self-running files, allow, the mode. */
 export class Policy {
@@ -63,9 +61,8 @@ export class Policy {
   /** Returns if the call may go ahead, and otherwise throws: `denied`, `approval_required` or `conflict`. */
   async permit(request: Request): Promise<void> {
     this.refuseIfDenied(request.subjects)
-    const {approve, yes} = this.options
-    if (approve !== undefined && !approve.startsWith(STEP))
-      return (await import('./approval.ts')).checkToken(approve, request)
+    const {approve, approvedSteps, yes} = this.options
+    if (approve !== undefined) return (await import('./approval.ts')).checkToken(approve, request)
     if (yes) return
 
     const rule = ruleAgainst(this.#rules.ask, this.#act, request.subjects)
@@ -73,18 +70,25 @@ export class Policy {
     const isWary = request.caution !== undefined && (this.options.permissionMode ?? 'yolo') !== 'yolo'
     const isOpen = (this.#usual === 'allow' && !isWary) || isAllowed(this.#rules.allow, this.#act, request.subjects)
     if (!rule && guarded.length === 0 && isOpen) return
-    const {approvalRequired} = await import('./approval.ts')
+    const {approvalRequired, tokenOf} = await import('./approval.ts')
+    if (approvedSteps.includes(tokenOf(request))) return
     throw approvalRequired(request, {act: this.#act, rule, guarded, mode: this.options.permissionMode})
   }
 
   /** For one step of a call. Its token is told apart, as the call itself may need another. */
   async confirm({title, caution, preview}: Parameters<Context['confirm']>[0]): Promise<boolean> {
-    const {approve, yes, permissionMode: mode} = this.options
+    const {approvedSteps, yes, permissionMode: mode} = this.options
     const {approvalRequired, tokenOf} = await import('./approval.ts')
-    const request = {title, caution, subjects: [], substance: title, preview: () => preview, tokenPrefix: STEP}
-    if (yes || approve === tokenOf(request)) return true
+    const request = {title, caution, subjects: [], substance: title, preview: () => preview}
+    if (yes || approvedSteps.includes(tokenOf(request))) return true
     if (mode === undefined || mode === 'yolo') return false
-    throw approvalRequired(request, {act: this.#act, rule: undefined, guarded: [], mode})
+    throw approvalRequired(request, {
+      act: this.#act,
+      rule: undefined,
+      guarded: [],
+      mode,
+      stepToken: stepToken(this.options, tokenOf(request)),
+    })
   }
 
   /** Only an allow rule that names the very file lifts the guard. */

@@ -3,7 +3,7 @@ import {readdirSync} from 'node:fs'
 import {delimiter, dirname, isAbsolute, join} from 'node:path'
 import {isWithin, tryRealPath} from '../confine/paths.ts'
 import {literalPattern, pathRegExp} from '../confine/patterns.ts'
-import {homeFolder, userConfigFolder} from '../settings/folders.ts'
+import {extensionFolder, homeFolder, userConfigFolder} from '../settings/folders.ts'
 
 /** Under these names they count wherever they are: in a folder of dotfiles too. */
 const ANYWHERE = [
@@ -47,6 +47,7 @@ export function selfRunningTest(): (path: string) => boolean {
   const places = [
     ...[...ANYWHERE, ...IN_HOME].map((name) => join(home, name)),
     ...IN_CONFIG.flatMap((name) => [join(userConfigFolder(), name), join(home, '.config', name)]),
+    extensionFolder(),
     ...listed('GIT_CONFIG_GLOBAL'),
     ...listed('GTOOLS_EMACS_INIT'),
   ]

@@ -87,6 +87,12 @@ const schema = z.strictObject({
       AN_OBJECT,
     ),
   ),
+  transcript: z.optional(
+    z.strictObject(
+      {enabled: z.optional(boolean), folded: z.optional(z.record(z.string(), boolean, AN_OBJECT))},
+      AN_OBJECT,
+    ),
+  ),
   web: z.optional(
     z.strictObject({allow_hosts: listOf(host), deny_hosts: listOf(host), search: z.optional(search)}, AN_OBJECT),
   ),

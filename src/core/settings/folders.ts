@@ -17,6 +17,8 @@ export const userConfigFolder = (): string => xdgFolder('XDG_CONFIG_HOME', '.con
 
 export const configFile = (): string => join(userConfigFolder(), 'gtools', 'config.json')
 
+export const extensionFolder = (): string => join(dirname(configFile()), 'extensions')
+
 export const stateFolder = (): string => join(xdgFolder('XDG_STATE_HOME', '.local/state'), 'gtools')
 
 export const journalFolder = (): string => join(stateFolder(), 'journal')

@@ -16,6 +16,8 @@ export interface Options {
   /** Rules that the caller adds to those of the config. */
   allow: Rule[]
   approve: string | undefined
+  /** The tokens of steps within the call, which follow its own after dots. */
+  approvedSteps: string[]
   yes: boolean
   conversation: string | null
 }
@@ -84,11 +86,20 @@ export async function resolveOptions(flags: Flags): Promise<Options> {
     timeout: amount('timeout', flags),
     permissionMode: oneOf('permission-mode', MODES, flags),
     allow: allow === undefined ? [] : (await import('./config-schema.ts')).parseRules(allow, '--allow'),
-    approve: flags.approve as string | undefined,
+    ...approvalOf(flags.approve as string | undefined),
     yes: flags.yes === true,
     conversation: process.env.GTOOLS_CONVERSATION || null,
   }
 }
+
+export function approvalOf(token: string | undefined): Pick<Options, 'approve' | 'approvedSteps'> {
+  const [own, ...approvedSteps] = token?.split('.') ?? []
+  return {approve: own === '' && approvedSteps.length > 0 ? undefined : own, approvedSteps}
+}
+
+/** The token that approves a step, along with all that is approved already. */
+export const stepToken = ({approve = '', approvedSteps}: Options, token: string): string =>
+  [approve, ...approvedSteps, token].join('.')
 
 /** An option's text: from its flag, else from its variable. */
 export const setting = (name: SetByVariable, flags: Flags): string | undefined =>

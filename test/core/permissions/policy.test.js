@@ -1,6 +1,6 @@
 // No built-in tool has every effect, so these run tools of their own through the pipeline.
 import {beforeEach, expect, test, vi} from 'vitest'
-import {runTool} from '../../../src/core/pipeline.ts'
+import {runTool} from '../../../src/core/pipeline/run-tool.ts'
 import {sandbox} from '../../support/sandbox.js'
 
 const MODES = ['normal', 'plan', 'apply', 'yolo', undefined]

@@ -1,0 +1,42 @@
+import {readdirSync, readFileSync, writeFileSync} from 'node:fs'
+import {join} from 'node:path'
+import {fileURLToPath} from 'node:url'
+import {execute, gtools, report, sideBySide} from './measure.js'
+
+const LISP = fileURLToPath(new URL('../lisp', import.meta.url))
+
+const IN_EMACS =
+  '(progn (gtools-transcript) (while gtools--transcript-state (accept-process-output nil 0.005)) (cl-assert (> (line-number-at-pos (point-max)) 5000)))'
+
+/** Three real calls, two of which fold, repeated until there are 10,000. */
+export function transcript(folder) {
+  writeFileSync(join(folder, 'empty.cjs'), '')
+  const calls = [['read-file', 'empty.cjs'], ['list-directory'], ['write-file', 'a', '--content', 'a']]
+  for (const args of calls) execute(['env', 'GTOOLS_CONVERSATION=bench', ...gtools(...args)], folder)
+  const logs = join(process.env.HOME, '.local/state/gtools/transcripts')
+  const log = join(logs, readdirSync(logs)[0])
+  const records = readFileSync(log, 'utf8')
+    .split('\n')
+    .filter(Boolean)
+    .map((line) => JSON.parse(line))
+  const recordAt = (_, index) =>
+    JSON.stringify({...records[index % 3], id: `${index}`, time: new Date(index * 1000).toISOString()})
+  writeFileSync(log, Array.from({length: 10_000}, recordAt).join('\n'))
+
+  const commands = {
+    'as text, all unfolded': gtools('transcript', '--expand', '--format', 'text', '--budget', '100000000'),
+    'in a batch Emacs, with its start': ['emacs', '-Q', '--batch', '-L', LISP, '-l', 'gtools', '--eval', IN_EMACS],
+  }
+  const [empty, ...times] = sideBySide([[process.execPath, 'empty.cjs'], ...Object.values(commands)], {
+    cwd: folder,
+    rounds: 7,
+  })
+  Object.keys(commands).forEach((label, index) => {
+    report(label, {
+      value: times[index],
+      limit: 1000,
+      unit: 'ms',
+      note: `${(times[index] / empty).toFixed(1)} x an empty script`,
+    })
+  })
+}

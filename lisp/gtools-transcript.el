@@ -1,0 +1,205 @@
+;;; gtools-transcript.el --- See what the model did in a chat  -*- lexical-binding: t; -*-
+
+;; SPDX-License-Identifier: MIT
+
+;;; Commentary:
+
+;; The program reads the log and decides titles and groups.  This shows
+;; them in a buffer that folds, and that follows its chat.
+
+;;; Code:
+
+(require 'gtools-call)
+(eval-when-compile (require 'let-alist))
+
+(defvar-local gtools--transcript-of nil
+  "The id of the conversation that this buffer shows, or nil for the latest.")
+
+(defvar-local gtools--transcript-folds nil
+  "An alist of the groups that the user has folded or opened, by their first call.")
+
+(defvar-local gtools--transcript-state nil
+  "Nil, or `reading' while the log is read, or `outdated' if it has grown since.")
+
+(defconst gtools--status-faces '(("✓" . success) ("✗" . error) ("?" . warning) ("⊘" . shadow)))
+
+(defvar gtools-transcript-mode-map
+  (let ((map (make-sparse-keymap)))
+    (define-key map (kbd "TAB") #'gtools-transcript-toggle)
+    (define-key map (kbd "RET") #'gtools-transcript-visit)
+    (define-key map "u" #'gtools-transcript-undo)
+    (define-key map "n" #'next-line)
+    (define-key map "p" #'previous-line)
+    map))
+
+(define-derived-mode gtools-transcript-mode special-mode "Transcript"
+  "Major mode of the buffer that lists the tool calls of a chat.
+
+\\{gtools-transcript-mode-map}"
+  (setq-local revert-buffer-function (lambda (&rest _) (gtools--refresh-transcript))
+              truncate-lines t
+              header-line-format (gtools--offers-line '(("TAB" gtools-transcript-toggle "fold")
+                                                        ("RET" gtools-transcript-visit "visit")
+                                                        ("u" gtools-transcript-undo "undo the change"))))
+  (buffer-disable-undo)
+  (add-hook 'gtools--logged-functions #'gtools--follow-chat))
+
+;;;###autoload
+(defun gtools-transcript ()
+  "Show what the model did in this chat, and keep up with it.
+Outside a chat, show the latest conversation."
+  (interactive)
+  (unless (derived-mode-p 'gtools-transcript-mode)
+    (let ((conversation (and (or gtools--conversation (bound-and-true-p gptel-mode)) (gtools--conversation))))
+      (pop-to-buffer (if conversation (format "*gtools transcript: %s*" (buffer-name)) "*gtools transcript*"))
+      (unless (derived-mode-p 'gtools-transcript-mode) (gtools-transcript-mode))
+      (setq gtools--transcript-of conversation)))
+  (gtools--refresh-transcript))
+
+(defun gtools--follow-chat (request)
+  "Bring each transcript of the chat of REQUEST up to date."
+  (dolist (buffer (buffer-list))
+    (with-current-buffer buffer
+      (when (and (derived-mode-p 'gtools-transcript-mode)
+                 (or (not gtools--transcript-of)
+                     (eq (gtools--chat-of gtools--transcript-of) (gtools--request-buffer request))))
+        (gtools--refresh-transcript)))))
+
+(defun gtools--call-for-transcript (name arguments format callback)
+  "Run the command NAME with ARGUMENTS, and give CALLBACK all of it in FORMAT."
+  (let ((gtools-format format)
+        (gtools-budget 100000000)
+        (gtools-roots nil)
+        (default-directory "/")
+        (gtools--conversation (or gtools--transcript-of ""))
+        (buffer (current-buffer)))
+    (gtools--launch (gtools--make-request name arguments nil) nil
+                    (lambda (answer _envelope)
+                      (when (buffer-live-p buffer)
+                        (with-current-buffer buffer (funcall callback answer)))))))
+
+(defun gtools--refresh-transcript ()
+  "Read the log anew, or do so again once the present reading is done."
+  (if gtools--transcript-state
+      (setq gtools--transcript-state 'outdated)
+    (setq gtools--transcript-state 'reading)
+    (gtools--call-for-transcript
+     "transcript" nil 'json
+     (lambda (answer)
+       (let ((is-outdated (eq (cl-shiftf gtools--transcript-state nil) 'outdated)))
+         (gtools--draw-transcript (gtools--parse-envelope answer))
+         (when is-outdated (gtools--refresh-transcript)))))))
+
+(defun gtools--draw-transcript (envelope)
+  "Fill this buffer from ENVELOPE.  A window that was at its end stays there."
+  (let* ((inhibit-read-only t)
+         (place (lambda (position) (and (< position (point-max)) position)))
+         (own-place (funcall place (point)))
+         (places (mapcar (lambda (window) (cons window (funcall place (window-point window))))
+                         (get-buffer-window-list nil nil t))))
+    (erase-buffer)
+    (let-alist envelope
+      (insert (propertize (or .summary "No answer") 'face 'bold) "\n")
+      (seq-doseq (warning .warnings) (insert (propertize warning 'face 'warning) "\n"))
+      (seq-doseq (node .data.items) (gtools--insert-node node "")))
+    (goto-char (or own-place (point-max)))
+    (pcase-dolist (`(,window . ,position) places)
+      (set-window-point window (or position (point-max))))))
+
+(defun gtools--group-key (group)
+  "Return a key for GROUP that stays the same as it grows."
+  (alist-get 'id (aref (alist-get 'items group) 0)))
+
+(defun gtools--folded-p (node)
+  "Return non-nil if NODE is a group that is folded."
+  (and (equal (alist-get 'type node) "group")
+       (alist-get (gtools--group-key node) gtools--transcript-folds (alist-get 'folded node) nil #'equal)))
+
+(defun gtools--insert-node (node indentation)
+  "Insert NODE after INDENTATION, with all of it that is not folded."
+  (let-alist node
+    (let ((start (point))
+          (is-folded (gtools--folded-p node)))
+      (insert indentation (propertize .marker 'face (cdr (assoc .marker gtools--status-faces))) " "
+              (cond ((equal .type "call") "") (is-folded "▸ ") (t "▾ "))
+              .title
+              (propertize (if (< .duration_ms 1000) (format " (%d ms)\n" .duration_ms)
+                            (format " (%.1f s)\n" (/ .duration_ms 1000.0)))
+                          'face 'shadow))
+      (when .body
+        (insert (replace-regexp-in-string "^" (concat indentation "    ") (string-trim-right .body) t t) "\n"))
+      (add-text-properties start (point) (list 'gtools-node node 'gtools-indentation indentation))
+      (unless is-folded
+        (seq-doseq (item .items) (gtools--insert-node item (concat indentation "  ")))))))
+
+(defun gtools--node-at-point ()
+  "Return the call or the group on this line."
+  (or (get-text-property (point) 'gtools-node) (user-error "There is no call on this line")))
+
+(defun gtools-transcript-toggle ()
+  "Fold or open the group at point, or fold the one that point is in."
+  (interactive nil gtools-transcript-mode)
+  (goto-char (gtools--group-start))
+  (let* ((group (gtools--node-at-point))
+         (indentation (get-text-property (point) 'gtools-indentation))
+         (inhibit-read-only t))
+    (setf (alist-get (gtools--group-key group) gtools--transcript-folds nil nil #'equal) (not (gtools--folded-p group)))
+    (save-excursion
+      (delete-region (point) (progn (while (and (zerop (forward-line))
+                                                (length> (get-text-property (point) 'gtools-indentation)
+                                                         (length indentation))))
+                                    (point)))
+      (gtools--insert-node group indentation))))
+
+(defun gtools--group-start ()
+  "Return the start of the line of the group at or around point."
+  (save-excursion
+    (beginning-of-line)
+    (while (equal (alist-get 'type (gtools--node-at-point)) "call")
+      (let ((depth (length (get-text-property (point) 'gtools-indentation))))
+        (when (zerop depth) (user-error "This call is in no group"))
+        (while (>= (length (get-text-property (point) 'gtools-indentation)) depth)
+          (forward-line -1))))
+    (point)))
+
+(defun gtools-transcript-visit ()
+  "Show the diff of the call at point, or else its file.  On a group, fold it."
+  (interactive nil gtools-transcript-mode)
+  (let-alist (gtools--node-at-point)
+    (cond ((equal .type "group") (gtools-transcript-toggle))
+          (.change_id (gtools--call-for-transcript "show_change" `((id . ,.change_id)) 'text
+                                                   (apply-partially #'gtools--show-diff .cwd)))
+          ;; The path is a model's, and one that was refused may be anything, such as a remote host.
+          ((and .path (equal .status "ok") (not (file-remote-p .path)) (file-exists-p .path))
+           (find-file-other-window .path)
+           (when .line
+             (goto-char (point-min))
+             (forward-line (1- .line))))
+          (t (user-error "This call has no file to visit")))))
+
+(defun gtools--show-diff (directory diff)
+  "Show DIFF, whose paths are relative to DIRECTORY."
+  (pop-to-buffer "*gtools change*")
+  (let ((inhibit-read-only t))
+    (erase-buffer)
+    (save-excursion (insert diff)))
+  (setq default-directory (file-name-as-directory directory)
+        buffer-read-only t)
+  (diff-mode))
+
+(defun gtools-transcript-undo ()
+  "Undo the change of the call at point."
+  (interactive nil gtools-transcript-mode)
+  (let-alist (gtools--node-at-point)
+    (unless .change_id (user-error "This call has changed nothing"))
+    (when (y-or-n-p (format "Undo %s? " .title))
+      (with-current-buffer (or (gtools--chat-of gtools--transcript-of) (current-buffer))
+        ;; It is the user who asks, whatever the mode of the chat.
+        (let ((gtools-permission-mode 'apply)
+              (gtools-format 'text)
+              (default-directory (if (file-directory-p .cwd) (file-name-as-directory .cwd) default-directory)))
+          (gtools-call "undo_change" `((id . ,.change_id))
+                       (lambda (answer) (message "gtools: %s" (car (split-string answer "\n"))))))))))
+
+(provide 'gtools-transcript)
+;;; gtools-transcript.el ends here

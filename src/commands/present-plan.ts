@@ -1,0 +1,67 @@
+import {mkdirSync} from 'node:fs'
+import {join} from 'node:path'
+import {content, text} from '../core/arguments/parameters.ts'
+import {createFile} from '../core/changes/disk.ts'
+import {defineTool} from '../core/command/tool-command.ts'
+import {oneLine} from '../core/envelope.ts'
+import {isToolError} from '../core/errors.ts'
+import {stateFolder} from '../core/settings/folders.ts'
+import {echo} from '../core/wording.ts'
+
+const ANSWERS = {
+  draft: {label: 'keep as a draft', outcome: 'is kept as a draft. Plan mode stays on: ask the user what to change'},
+  normal: {label: 'approve', outcome: 'is approved, for normal mode. Carry it out; each change will ask'},
+  apply: {label: 'approve in apply mode', outcome: 'is approved, for apply mode. Carry it out'},
+}
+
+export default defineTool({
+  name: 'present_plan',
+  description:
+    'Show the user your plan, once you know enough, and wait for their decision. Only they can end plan mode.',
+  category: 'plan',
+  tags: ['plan'],
+  effect: 'read',
+  modes: ['plan'],
+  parameters: {
+    title: text('A few words', {required: true}),
+    plan: content('The steps, in Markdown', {required: true, needsText: true}),
+  },
+  examples: [
+    {title: 'Present a plan', argv: ['Greet in French', '--plan', '1. Edit src/greet.ts', '--permission-mode', 'plan']},
+  ],
+
+  async run(args, context) {
+    const title = oneLine(args.title)
+    const document = `# ${title}\n\n${args.plan.trimEnd()}\n`
+    const path = save(title, document)
+    const choices = Object.entries(ANSWERS).map(([value, {label}]) => ({value, label}))
+    const answer = await context
+      .ask({question: 'What is to become of this plan?', detail: document, kind: 'plan', choices})
+      .catch((error: unknown) => {
+        if (!isToolError(error, 'emacs_unavailable')) throw error
+        context.warn('Nobody could be asked, so the user has not seen it. Put it in your reply.')
+      })
+    const mode = answer === 'normal' || answer === 'apply' ? answer : undefined
+    return {
+      summary: `the plan ${echo(title)} ${ANSWERS[mode ?? 'draft'].outcome}`,
+      data: {status: mode ? 'approved' : 'draft', mode: mode ?? 'plan', path},
+      content: '',
+    }
+  },
+})
+
+function save(title: string, document: string): string {
+  const folder = join(stateFolder(), 'plans')
+  const words =
+    title
+      .toLowerCase()
+      .match(/[\p{L}\p{N}]+/gu)
+      ?.join('-') ?? 'plan'
+  const path = join(
+    folder,
+    `${new Date().toISOString().replace(/\D/g, '')}-${process.pid}-${[...words].slice(0, 50).join('')}.md`,
+  )
+  mkdirSync(folder, {recursive: true, mode: 0o700})
+  createFile(path, document, 0o600)
+  return path
+}

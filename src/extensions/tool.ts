@@ -1,0 +1,142 @@
+// From an extension's definition to a tool like any other.
+import type {Arguments, PreflightContext, ToolContext, ToolDefinition, ToolResult} from '../../types/extension.d.ts'
+import {refuseIfProtected} from '../core/changes/preflight.ts'
+import type {AdmittedPath} from '../core/confine/boundary.ts'
+import {ToolError} from '../core/errors.ts'
+import {isObject, toJson} from '../core/json.ts'
+import {cutToFit} from '../core/paging/pieces.ts'
+import type {Subject} from '../core/permissions/rules.ts'
+import {blaming, resultOf} from '../core/pipeline/middleware.ts'
+import {LONG_TIMEOUT} from '../core/settings/options.ts'
+import type {Answer, Context, Pageable, Tool} from '../core/tool.ts'
+import {byteSize, clip, indented} from '../core/wording.ts'
+import {parametersOf} from './schema.ts'
+
+const MAX_SUMMARY_LENGTH = 120
+
+export function toolOf(definition: ToolDefinition, file: string): Tool {
+  const {
+    name,
+    description = name,
+    effect = 'execute',
+    category = 'extensions',
+    tags = [],
+    modes,
+    permissionDefaults,
+  } = definition
+  const parameters = parametersOf(definition.parameters)
+  const stray =
+    Array.isArray(definition.paths) &&
+    definition.paths.find(
+      (key) => !['string', 'array'].includes(parameters[key]?.schema.type ?? '') || parameters[key]?.fields,
+    )
+  if (stray) throw new Error(`paths names ${stray}, which is no argument that holds a path`)
+
+  return {
+    ...{name, description, effect, category, tags, modes, permissionDefaults, parameters},
+    timeout: effect === 'execute' ? LONG_TIMEOUT : undefined,
+    examples: [],
+    prepare: (given, context) =>
+      blaming(name, file, async () => {
+        const {args, paths} = withPaths(definition, given, context)
+        const patterns = definition.approvalPatterns?.(args) ?? []
+        const subjects: Subject[] = [
+          ...paths.map(({real, spelt}): Subject => ({kind: 'path', value: real, alias: spelt})),
+          ...patterns.map((value): Subject => ({kind: 'command', value: String(value)})),
+        ]
+        for (const subject of subjects) context.refuseIfDenied(subject)
+        if (effect === 'write') await refuseIfUnwritable(paths, context)
+        const verdict = await definition.preflight?.(args, preflightContextOf(context))
+        if (isObject(verdict) && verdict.isError)
+          throw new ToolError('invalid_input', textOf(verdict.content), 'Mend the call as it says.')
+        return {
+          title: `call ${name}${patterns.length > 0 ? ` for ${clip(patterns.join(', '), 200)}` : ''}`,
+          preview: indented(typeof verdict === 'string' ? verdict : toJson(args, 2)),
+          subjects,
+          run: () =>
+            blaming(name, file, async () =>
+              answerOf(await definition.execute(args, toolContextOf(context)), args, definition),
+            ),
+        }
+      }),
+  }
+}
+
+function withPaths(
+  {paths: declared = []}: ToolDefinition,
+  given: Arguments,
+  {boundary}: Context,
+): {args: Arguments; paths: AdmittedPath[]} {
+  const args = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined))
+  const paths: AdmittedPath[] = []
+  const admit = (path: unknown): string => {
+    const admitted = boundary.admit(String(path))
+    paths.push(admitted)
+    return admitted.real
+  }
+  if (typeof declared === 'function') [declared(args)].flat().filter(Boolean).forEach(admit)
+  else {
+    for (const key of declared.filter((each) => each in args)) {
+      const value = args[key]
+      args[key] = Array.isArray(value) ? value.map(admit) : admit(value)
+    }
+  }
+  return {args, paths}
+}
+
+async function refuseIfUnwritable(paths: AdmittedPath[], {boundary, unsaved}: Context): Promise<void> {
+  for (const {real} of paths) refuseIfProtected(real, boundary)
+  if (paths.length > 0) await unsaved.refuseIfAny(paths.map(({real}) => real))
+}
+
+const preflightContextOf = ({signal, boundary, conversation, warn}: Context): PreflightContext => ({
+  signal,
+  cwd: boundary.workingDirectory,
+  conversation,
+  warn: (message) => warn(String(message)),
+})
+
+const toolContextOf = (context: Context): ToolContext => ({
+  ...preflightContextOf(context),
+  call: async (name, args = {}) => resultOf(await context.call(name, args)),
+  async ask(given) {
+    const {question, detail, choices = []} = typeof given === 'string' ? {question: given} : given
+    const answer = await context.ask({
+      question: String(question),
+      detail,
+      kind: 'question',
+      choices: choices.map(String).map((value) => ({value, label: value})),
+    })
+    if (answer === null) throw new ToolError('cancelled', 'The user gave no answer', 'Do not repeat it unasked.')
+    return answer
+  },
+})
+
+const textOf = (value: unknown): string => (typeof value === 'string' ? value : (toJson(value) ?? ''))
+
+function answerOf(result: ToolResult, args: Arguments, {name, summary: own}: ToolDefinition): Answer | Pageable {
+  const isVerdict =
+    isObject(result) &&
+    'content' in result &&
+    Object.keys(result).every((key) => key === 'content' || key === 'isError')
+  const value = isVerdict ? result.content : result
+  const text = textOf(value ?? '')
+  if (isVerdict && result.isError)
+    throw new ToolError('failed', text || `${name} failed`, 'Mend the call as it says, or tell the user.')
+
+  const data =
+    typeof value === 'string' || text === ''
+      ? {content: text}
+      : isObject(value)
+        ? JSON.parse(text)
+        : {result: JSON.parse(text)}
+  const summary = typeof own === 'function' ? String(own(args, result)) : own
+  const plain = `${name} gave ${text === '' ? 'no result' : byteSize(Buffer.byteLength(text))}`
+  // A short line is its own summary, and is not paid for twice.
+  if (!summary && typeof value === 'string' && /^[^\r\n]+$/.test(text) && text.length <= MAX_SUMMARY_LENGTH)
+    return {summary: text, loggedSummary: plain, data, content: ''}
+  return cutToFit(text, (shown) => ({
+    summary: clip(summary || plain, 300),
+    data: shown === text ? data : {content: shown},
+  }))
+}
