@@ -26,6 +26,7 @@
     (gtools-explore "Search, find, list and read files" explore)
     (gtools-edit "Search, find, list, read and change files" explore edit)
     (gtools-code "Explore, check and refactor code with language servers" explore code)
+    (gtools-shell "Run commands in a sandbox, if the config allows it" shell)
     (gtools-emacs "Read and edit buffers, and search Emacs's help" emacs)
     (gtools-org "Search notes, capture, and run Babel blocks" org)
     (gtools-web "Search and read the web" web)

@@ -7,7 +7,7 @@ import {x11} from './support/desktop.js'
 import {liveEmacs} from './support/emacs.js'
 import {exampleProject, privateKey} from './support/fixtures.js'
 import {withServer} from './support/language-servers.js'
-import {sandbox} from './support/sandbox.js'
+import {CAN_SANDBOX, sandbox} from './support/sandbox.js'
 import {serve} from './support/web-server.js'
 
 const commands = Object.entries(import.meta.glob('../src/commands/*.ts', {eager: true, import: 'default'}))
@@ -24,6 +24,7 @@ const OPTIONS = [
   'help',
   'version',
 ]
+const WITH_SHELL = {shell: {enabled: true}}
 const CANARY = 'canary-7f3a'
 
 /** With a change in the journal, and as the tool needs, a web of its own on loopback, a screen, an Emacs or a language server. */
@@ -44,6 +45,7 @@ async function projectFor(tool) {
         options,
       )
   }
+  if (tool.category === 'shell') box.configure(WITH_SHELL)
   if (tool.category === 'code') withServer(box, 'typescript')
   if (tool.category === 'desktop') Object.assign(box.env, await x11())
   if (['emacs', 'org'].includes(tool.category)) {
@@ -102,6 +104,7 @@ test('the catalogue lists every command file', async () => {
 describe.each(commands.map(([file, command]) => [command.tool.name, file, command]))('%s', (name, file, command) => {
   const {tool} = command
   const project = () => projectFor(tool)
+  const ifItRuns = test.skipIf(tool.category === 'shell' && !CAN_SANDBOX)
   const keys = Object.keys(tool.parameters)
   const paths = pathsOf(tool.parameters)
   const required = requiredOf(tool.parameters)
@@ -114,7 +117,7 @@ describe.each(commands.map(([file, command]) => [command.tool.name, file, comman
   })
 
   test('has a schema that every provider accepts', async () => {
-    const entry = (await sandbox().data('tools')).tools.find((each) => each.name === name)
+    const entry = (await sandbox().configure(WITH_SHELL).data('tools')).tools.find((each) => each.name === name)
     expect(entry).toMatchObject({available: true, category: tool.category, tags: tool.tags})
     expect(entry.name).toMatch(/^[a-z][a-z_]{0,63}$/)
     expect(entry.effect).toMatch('plan' in tool ? /^write$/ : /^(read|network|execute|write)$/)
@@ -122,7 +125,7 @@ describe.each(commands.map(([file, command]) => [command.tool.name, file, comman
     expectPortable(entry.parameters, tool.parameters)
   })
 
-  test('runs each example of its help, as a shell reads it', async () => {
+  ifItRuns('runs each example of its help, as a shell reads it', async () => {
     const {stdout: help} = await sandbox().spawn([command.id, '--help'])
     const lines = help.split('EXAMPLES')[1].match(/(?<=^ {2}gtools ).*/gm)
     expect(lines).toHaveLength(tool.examples.length)
@@ -134,7 +137,7 @@ describe.each(commands.map(([file, command]) => [command.tool.name, file, comman
     }
   })
 
-  test('answers under each of its names, and as text', async () => {
+  ifItRuns('answers under each of its names, and as text', async () => {
     for (const spelling of [name, ...command.aliases]) {
       expect(await (await project()).run([spelling, ...tool.examples[0].argv])).toMatchObject({ok: true, tool: name})
     }
@@ -169,7 +172,7 @@ describe.each(commands.map(([file, command]) => [command.tool.name, file, comman
     }
   })
 
-  test('lets no secret into the answers to its examples', async () => {
+  ifItRuns('lets no secret into the answers to its examples', async () => {
     for (const {argv} of tool.examples) {
       const box = await project()
       const secrets = (text) => ({'.env': text, 'src/.ssh/id.ts': text, 'notes/deploy': privateKey(text)})
@@ -181,7 +184,7 @@ describe.each(commands.map(([file, command]) => [command.tool.name, file, comman
   })
 
   if (!('plan' in tool)) {
-    test('goes ahead in plan mode only if it reads, and changes nothing before it is approved', async () => {
+    ifItRuns('goes ahead in plan mode only if it reads, and changes nothing before it is approved', async () => {
       const box = await project()
       const before = box.snapshot()
       const run = (mode, ...flags) =>

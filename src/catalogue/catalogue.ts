@@ -1,7 +1,11 @@
 import {type ObjectSchema, toJsonSchema} from '../core/arguments/json-schema.ts'
+import {text} from '../core/arguments/parameters.ts'
+import {suggest} from '../core/nearest.ts'
 import {type Effect, MODES, type Mode} from '../core/permissions/modes.ts'
 import {locate} from '../core/process/programs.ts'
+import type {Config} from '../core/settings/config.ts'
 import type {Tool} from '../core/tool.ts'
+import {echo} from '../core/wording.ts'
 import {loadTools} from './registry.ts'
 
 export interface CatalogueEntry {
@@ -17,12 +21,13 @@ export interface CatalogueEntry {
   examples: Tool['examples']
 }
 
-export const isAvailable = ({needsOneOf}: Tool): boolean => needsOneOf?.some(locate) ?? true
+export const isAvailable = ({needsOneOf, isEnabled}: Tool, config: Config): boolean =>
+  (isEnabled?.(config) ?? true) && (needsOneOf?.some(locate) ?? true)
 
 /** The first sentence of a description. */
 export const titleOf = ({description}: {description: string}): string => description.split(/\.(?: |$)/)[0] ?? ''
 
-export async function readCatalogue(): Promise<CatalogueEntry[]> {
+export async function readCatalogue(config: Config): Promise<CatalogueEntry[]> {
   return (await loadTools()).map(({tool}) => {
     const {name, description, category, tags, effect, parameters, aliases = [], examples} = tool
     return {
@@ -31,11 +36,39 @@ export async function readCatalogue(): Promise<CatalogueEntry[]> {
       category,
       tags,
       effect,
-      available: isAvailable(tool),
+      available: isAvailable(tool, config),
       modes: tool.modes ?? MODES,
       parameters: toJsonSchema(parameters),
       aliases,
       examples,
     }
   })
+}
+
+export const selectionParameters = {
+  category: text('Only tools of these categories, between commas'),
+  tag: text('Only tools with any of these tags'),
+}
+
+export interface Selection {
+  category?: string
+  tag?: string
+}
+
+/** `onUnknown` hears of each name that no tool has. */
+export function select(
+  catalogue: CatalogueEntry[],
+  {category, tag}: Selection,
+  onUnknown: (message: string) => void,
+): CatalogueEntry[] {
+  const fitting = (kind: string, given: string | undefined, namesOf: (tool: CatalogueEntry) => string[]) => {
+    const wanted = given?.split(',').map((name) => name.trim())
+    const all = [...new Set(catalogue.flatMap(namesOf))]
+    for (const name of wanted?.filter((each) => !all.includes(each)) ?? [])
+      onUnknown(`No tool has the ${kind} ${echo(name)}. ${suggest(name, all, `There are: ${all.join(', ')}.`)}`)
+    return (tool: CatalogueEntry): boolean => wanted?.some((name) => namesOf(tool).includes(name)) ?? true
+  }
+  return catalogue
+    .filter(fitting('category', category, (tool) => [tool.category]))
+    .filter(fitting('tag', tag, (tool) => tool.tags))
 }

@@ -1,7 +1,7 @@
-import {fstatSync, writeSync} from 'node:fs'
+import {fstatSync} from 'node:fs'
 import type {Envelope, Reply} from '../core/envelope.ts'
-import {systemCode} from '../core/errors.ts'
 import {toJson} from '../core/json.ts'
+import {write} from '../core/process/write.ts'
 import {textView} from '../core/text-view.ts'
 
 /** Node's streams take milliseconds to load, so they are not used where a pipe or a file will do without. */
@@ -47,16 +47,4 @@ export function finishAtExit(reply: Reply, format: string | undefined): void {
   if (isFinishing) return
   void write(1, Buffer.from(plainly(reply, format)))
   process.exitCode = 1
-}
-
-async function write(descriptor: number, bytes: Buffer): Promise<void> {
-  for (let written = 0; written < bytes.length; ) {
-    try {
-      written += writeSync(descriptor, bytes, written)
-    } catch (error) {
-      // Anything but a full pipe means that the reader has gone.
-      if (systemCode(error) !== 'EAGAIN') return
-      await new Promise((resolve) => setTimeout(resolve, 1))
-    }
-  }
 }

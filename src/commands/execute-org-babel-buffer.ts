@@ -3,6 +3,7 @@ import type {Change} from '../core/changes/carry-out.ts'
 import {ChangeSet} from '../core/changes/change-set.ts'
 import {defineTool} from '../core/command/tool-command.ts'
 import {toToolError} from '../core/errors.ts'
+import {shortenedToFit} from '../core/paging/pieces.ts'
 import {LONG_TIMEOUT} from '../core/settings/options.ts'
 import type {Context, Pageable} from '../core/tool.ts'
 import {byteSize, count, headAndTail, indented, inline} from '../core/wording.ts'
@@ -10,9 +11,6 @@ import {rebase} from '../edit/merge.ts'
 import {labelOf, planRun, previewOf} from '../org/babel/plan.ts'
 import {type Run, runBlocks} from '../org/babel/run.ts'
 import {type OrgSource, orgSourceOf} from '../org/babel/source.ts'
-
-/** Outputs are cut to a multiple of this many characters. */
-const OUTPUT_STEP = 40
 
 export default defineTool({
   name: 'execute_org_babel_buffer',
@@ -92,30 +90,26 @@ function report({outcomes}: Run, source: OrgSource, change: Change | undefined, 
       : `${['failed', 'ok', 'skipped'].flatMap(counted).join(', ')} of ${count(all.length, 'block')}`
   const summary = `${verdict} in ${source.title}; ${record.written ? `results written as change ${record.change_id}` : 'its text is unchanged'}`
 
-  return {
-    itemCount: Math.ceil(budget / OUTPUT_STEP),
-    withFirst(steps) {
-      const length = steps * OUTPUT_STEP
-      const blocks = [...outcomes].map(([block, {status, reason, output, stderr, exitStatus, file}]) => ({
-        number: block.number,
-        name: block.name,
-        language: block.language ?? null,
-        line: block.line,
-        status,
-        reason,
-        output: headAndTail(output, length),
-        stderr: headAndTail(stderr, length),
-        exit_status: exitStatus,
-        file: file && {path: boundary.show(file.path), size: file.size},
-      }))
-      const labels = [...outcomes.keys()].map(labelOf)
-      const content = blocks.flatMap(({status, reason, output, stderr, file}, index) => [
-        `${labels[index]}: ${status}${reason ? `. ${reason}` : ''}${file ? `, wrote ${inline(file.path)} (${byteSize(file.size)})` : ''}\n`,
-        output && indented(output),
-        stderr && `  stderr:\n${indented(stderr)}`,
-      ])
-      const truncated = all.some(({output, stderr}) => Math.max(output.length, stderr.length) > length)
-      return {summary, data: {blocks, ...record}, content: content.join(''), truncated}
-    },
-  }
+  return shortenedToFit(budget, (length) => {
+    const blocks = [...outcomes].map(([block, {status, reason, output, stderr, exitStatus, file}]) => ({
+      number: block.number,
+      name: block.name,
+      language: block.language ?? null,
+      line: block.line,
+      status,
+      reason,
+      output: headAndTail(output, length),
+      stderr: headAndTail(stderr, length),
+      exit_status: exitStatus,
+      file: file && {path: boundary.show(file.path), size: file.size},
+    }))
+    const labels = [...outcomes.keys()].map(labelOf)
+    const content = blocks.flatMap(({status, reason, output, stderr, file}, index) => [
+      `${labels[index]}: ${status}${reason ? `. ${reason}` : ''}${file ? `, wrote ${inline(file.path)} (${byteSize(file.size)})` : ''}\n`,
+      output && indented(output),
+      stderr && `  stderr:\n${indented(stderr)}`,
+    ])
+    const truncated = all.some(({output, stderr}) => Math.max(output.length, stderr.length) > length)
+    return {summary, data: {blocks, ...record}, content: content.join(''), truncated}
+  })
 }

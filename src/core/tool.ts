@@ -45,6 +45,8 @@ interface Definition<P extends Parameters> {
   isUtility?: true
   /** The tool is available when any one of these is installed. */
   needsOneOf?: Program[]
+  /** For a tool that is off until the config turns it on. */
+  isEnabled?(config: Config): boolean
   /** Its deadline in seconds, unless the caller sets one. By default, that of most tools. */
   timeout?: number
   /** Lisp calls are positional, so new parameters are only ever appended. */

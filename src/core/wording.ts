@@ -30,14 +30,20 @@ export const kebabCase = (name: string): string => name.replaceAll('_', '-')
 /** Somebody's text within a preview, where none of its lines must pass for one of ours, or for part of a diff. */
 export const indented = (text: string): string => `${text.replace(/\n$/, '').replace(/^/gm, '    ')}\n`
 
+/** A text of which perhaps only the ends were kept. */
+export interface Ends {
+  head: string
+  tail: string
+  length: number
+}
+
 /** The start and the end of a text, `length` UTF-16 units in all. */
-export function headAndTail(text: string, length: number): string {
-  if (text.length <= length) return text
-  const [start, end] = [
-    head(text, Math.ceil(length / 2)),
-    text.slice(text.length - Math.floor(length / 2)).replace(/^[\udc00-\udfff]/, ''),
-  ]
-  return `${start}\n[${text.length - start.length - end.length} characters left out]\n${end}`
+export function headAndTail(text: string | Ends, length: number): string {
+  const whole = typeof text === 'string' ? {head: text, tail: text, length: text.length} : text
+  if (whole.length <= Math.min(length, whole.head.length)) return whole.head
+  const start = head(whole.head, Math.ceil(length / 2))
+  const end = whole.tail.slice(-Math.floor(length / 2)).replace(/^[\udc00-\udfff]/, '')
+  return `${start}\n[${whole.length - start.length - end.length} characters left out]\n${end}`
 }
 
 /** To name a file after some text. It is FNV-1a, since `node:crypto` takes milliseconds to load. */

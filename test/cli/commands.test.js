@@ -20,6 +20,7 @@ test('a tool whose programs are missing is unavailable, and says what to install
     'git_log',
     'git_show',
     'git_status',
+    'run_shell_command',
     'search_in_files',
     'take_screenshot',
   ])

@@ -1,4 +1,4 @@
-import {execFileSync} from 'node:child_process'
+import {execFileSync, spawnSync} from 'node:child_process'
 import {
   chmodSync,
   lstatSync,
@@ -26,6 +26,10 @@ const EXIT_STATUS = {invalid_input: 2, unknown_tool: 2, outside_roots: 3, denied
 
 /** Root reads whatever it likes. Without these capabilities, modes bind it as they bind any user. */
 export const UNPRIVILEGED = process.getuid() === 0 ? ['setpriv', '--bounding-set=-dac_override,-dac_read_search'] : []
+
+/** Some containers forbid the namespaces that bubblewrap needs. */
+export const CAN_SANDBOX =
+  spawnSync('bwrap', ['--unshare-all', '--ro-bind', '/', '/', '--proc', '/proc', 'true']).status === 0
 
 export const whereIs = (...names) =>
   execFileSync('sh', ['-c', names.map((name) => `command -v ${name}`).join(' || ')], {encoding: 'utf8'}).trim()

@@ -19,6 +19,7 @@ const PURPOSES: Record<Program, string> = {
   find: 'finding without fd',
   cp: 'file attributes, and moves across file systems',
   emacs: 'Babel blocks and help, while no Emacs runs',
+  bubblewrap: 'the sandbox of the shell',
   grim: 'screenshots on Wayland',
   slurp: 'choosing a region on Wayland',
   swaymsg: 'the active window on sway',
@@ -50,7 +51,7 @@ export default defineTool({
         used_by: tools.filter(({needsOneOf}) => needsOneOf?.includes(name)).map((tool) => tool.name),
       })),
     )
-    const unavailable = tools.filter((tool) => !isAvailable(tool)).map(({name}) => name)
+    const unavailable = tools.filter((tool) => !isAvailable(tool, values)).map(({name}) => name)
     const names = tools.map(({name}) => name)
     for (const {tool: name} of Object.values(values.permissions ?? {}).flat()) {
       if (name === undefined || tools.some((tool) => namesTool(name, tool))) continue

@@ -1,10 +1,8 @@
-import {readCatalogue, titleOf} from '../../catalogue/catalogue.ts'
+import {readCatalogue, select, selectionParameters, titleOf} from '../../catalogue/catalogue.ts'
 import {extensions} from '../../catalogue/registry.ts'
-import {text} from '../../core/arguments/parameters.ts'
 import {defineTool} from '../../core/command/tool-command.ts'
-import {suggest} from '../../core/nearest.ts'
 import {MODES} from '../../core/permissions/modes.ts'
-import {count, echo} from '../../core/wording.ts'
+import {count} from '../../core/wording.ts'
 
 export default defineTool({
   name: 'tools',
@@ -14,31 +12,11 @@ export default defineTool({
   tags: [],
   effect: 'read',
   isUtility: true,
-  parameters: {category: text('Only tools of this category'), tag: text('Only tools with this tag')},
+  parameters: selectionParameters,
   examples: [{title: 'List the git tools', argv: ['--category', 'git', '--format', 'text']}],
 
   async run({category, tag}, context) {
-    const catalogue = await readCatalogue()
-    const warnIfUnknown = (kind: string, given: string | undefined, all: string[]): void => {
-      if (given === undefined || all.includes(given)) return
-      context.warn(
-        `No tool has the ${kind} ${echo(given)}. ${suggest(given, all, `There are: ${[...new Set(all)].join(', ')}.`)}`,
-      )
-    }
-    warnIfUnknown(
-      'category',
-      category,
-      catalogue.map((tool) => tool.category),
-    )
-    warnIfUnknown(
-      'tag',
-      tag,
-      catalogue.flatMap((tool) => tool.tags),
-    )
-
-    const tools = catalogue.filter(
-      (tool) => (!category || tool.category === category) && (!tag || tool.tags.includes(tag)),
-    )
+    const tools = select(await readCatalogue(context.config), {category, tag}, context.warn)
     return {
       summary: count(tools.length, 'tool'),
       data: {tools, has_response_hook: (await extensions())?.middleware.some(({onResponse}) => onResponse) ?? false},

@@ -46,7 +46,7 @@ const named = (path: string, boundary: Boundary): string => inline(boundary.show
 /** A place goes by two names when it is a link. */
 const spellings = (paths: string[]): string[] => paths.flatMap((path) => [realEntry(path), realPath(path)])
 
-const ownFolders = (): string[] => spellings([dirname(configFile()), stateFolder(), installationFolder()])
+export const ownFolders = (): string[] => spellings([dirname(configFile()), stateFolder(), installationFolder()])
 
 const isGitFolder = (folder: string): boolean =>
   /\/\.git$/i.test(folder) || ['HEAD', 'objects', 'refs'].every((name) => existsSync(join(folder, name)))

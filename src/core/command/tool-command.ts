@@ -3,7 +3,7 @@ import {parse} from '@oclif/core/parser'
 import type {Parameters} from '../arguments/parameters.ts'
 import {failure, type Reply} from '../envelope.ts'
 import {ToolError} from '../errors.ts'
-import type {Caller} from '../pipeline/call.ts'
+import type {Call, Caller} from '../pipeline/call.ts'
 import {runTool} from '../pipeline/run-tool.ts'
 import {resolveOptions} from '../settings/options.ts'
 import type {Tool} from '../tool.ts'
@@ -23,10 +23,14 @@ export class ToolCommand extends Command {
       const {args, flags} = await this.#parseArgv()
       const typed = [...Object.entries(args), ...Object.entries(flags).filter(([name]) => name in ownFlags)]
       const readInput = (): Promise<Record<string, unknown>> => gatherInput(typed, flags.input as string | undefined)
-      return await runTool(tool, {readInput, options: await resolveOptions(flags), ...caller})
+      return await this.perform(tool, {readInput, options: await resolveOptions(flags), ...caller})
     } catch (error) {
       return failure(tool.name, error)
     }
+  }
+
+  protected perform(tool: Tool, call: Call): Promise<Reply> {
+    return runTool(tool, call)
   }
 
   /** Unlike `Command.parse`, this needs no loaded plugin config. */

@@ -2,6 +2,7 @@ import {resolve} from 'node:path'
 import {ToolError} from '../errors.ts'
 import type {Config} from '../settings/config.ts'
 import {expandHome, homeFolder} from '../settings/folders.ts'
+import type {Options} from '../settings/options.ts'
 import {echo} from '../wording.ts'
 import {asPrefix, entryAt, isWithin, realEntry, realPath, workTreeOf} from './paths.ts'
 import {Secrets, secretError} from './secrets.ts'
@@ -27,9 +28,14 @@ export class Boundary {
   readonly roots: string[]
   readonly secrets: Secrets
 
-  constructor(chosenRoots: string[], config: Config, closedPaths: string[] = []) {
+  constructor(
+    {roots: chosenRoots, within}: Pick<Options, 'roots' | 'within'>,
+    config: Config,
+    closedPaths: string[] = [],
+  ) {
     const roots = chosenRoots.length > 0 ? chosenRoots : (config.roots ?? this.#defaultRoots())
-    this.roots = [...new Set(roots.map((root) => realPath(this.absolute(root))))]
+    const real = roots.map((root) => realPath(this.absolute(root)))
+    this.roots = [...new Set(within ? overlapOf(real, within) : real)]
     this.secrets = new Secrets(config.secrets, closedPaths)
     const missing = chosenRoots.find((root) => root === '' || !entryAt(realPath(this.absolute(root)))?.isDirectory())
     if (missing !== undefined) {
@@ -76,6 +82,9 @@ export class Boundary {
     return workTree === undefined ? [homeFolder()] : [homeFolder(), workTree]
   }
 }
+
+const overlapOf = (some: string[], others: string[]): string[] =>
+  some.flatMap((one) => others.flatMap((other) => (isWithin(one, other) ? other : isWithin(other, one) ? one : [])))
 
 /** Relative to the working directory when inside it, so that the path can be passed back as it is. */
 export function shownFrom(workingDirectory: string, absolutePath: string): string {

@@ -34,3 +34,11 @@ export function cutToFit(text: string, answer: (shown: string) => Pick<Answer, '
     },
   }
 }
+
+const LENGTH_STEP = 40
+
+/** For the output of programs, which loses its middle: the answer for the greatest length of each that fits. */
+export const shortenedToFit = (budget: number, answer: (length: number) => Answer): Pageable => ({
+  itemCount: Math.max(1, Math.floor(budget / LENGTH_STEP)),
+  withFirst: (steps) => answer(steps * LENGTH_STEP),
+})

@@ -29,7 +29,7 @@ export async function execute(
   if (existsSync(pendingFolder())) (await import('../changes/transaction.ts')).recoverIfIdle(warn)
   const isDryRun = given.dry_run === true && tool.parameters.dry_run?.isDryRun === true
   const policy = new Policy(tool, isDryRun ? 'read' : tool.effect, options, config)
-  const admitting = new Boundary(options.roots, config)
+  const admitting = new Boundary(options, config)
   const emacs = new Bridge(signal, warn)
   const unsaved = new UnsavedFiles(emacs, admitting, warn)
   const {args, paths} = await admitWithUnsaved(tool, given, admitting, unsaved)
@@ -39,7 +39,7 @@ export async function execute(
   policy.refuseIfDenied(subjects)
 
   const closedPaths = 'plan' in tool ? [] : policy.closedPaths
-  const boundary = closedPaths.length > 0 ? new Boundary(options.roots, config, closedPaths) : admitting
+  const boundary = closedPaths.length > 0 ? new Boundary(options, config, closedPaths) : admitting
   const context: Context = {
     ...basics,
     boundary,

@@ -10,6 +10,7 @@ const PROGRAMS = {
   find: {executables: ['find'], apt: 'findutils'},
   cp: {executables: ['cp'], apt: 'coreutils'},
   emacs: {executables: ['emacs'], apt: 'emacs'},
+  bubblewrap: {executables: ['bwrap'], apt: 'bubblewrap'},
   grim: {executables: ['grim'], apt: 'grim'},
   slurp: {executables: ['slurp'], apt: 'slurp'},
   swaymsg: {executables: ['swaymsg'], apt: 'sway'},

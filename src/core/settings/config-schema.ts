@@ -93,6 +93,7 @@ const schema = z.strictObject({
       AN_OBJECT,
     ),
   ),
+  shell: z.optional(z.strictObject({enabled: z.optional(boolean), folders: listOf(folder)}, AN_OBJECT)),
   web: z.optional(
     z.strictObject({allow_hosts: listOf(host), deny_hosts: listOf(host), search: z.optional(search)}, AN_OBJECT),
   ),

@@ -9,6 +9,8 @@ export interface Options {
   format: 'json' | 'text'
   /** Empty when the config or the default decides. */
   roots: string[]
+  /** Narrows the roots to what also lies in one of these, as an MCP client may. */
+  within?: string[]
   /** These two are undefined when the tool's own or the default holds. */
   budget: number | undefined
   timeout: number | undefined

@@ -21,7 +21,15 @@ async function decide(definition, permissionMode, subjects = []) {
     run: async () => ({summary: 'ran', data: {}, content: ''}),
     ...definition,
   }
-  const options = {roots: [], budget: 999, timeout: 60, allow: [], permissionMode}
+  const options = {
+    roots: [],
+    budget: 999,
+    timeout: 60,
+    allow: [],
+    approvedSteps: [],
+    conversation: null,
+    permissionMode,
+  }
   const {envelope} = await runTool(tool, {readInput: async () => ({}), options, cancel: new AbortController().signal})
   return envelope.ok ? 'allow' : {approval_required: 'ask', denied: 'deny'}[envelope.error.code]
 }

@@ -1,0 +1,91 @@
+import {flag, path, text} from '../core/arguments/parameters.ts'
+import {refuseIfProtected} from '../core/changes/preflight.ts'
+import {defineTool} from '../core/command/tool-command.ts'
+import {ToolError} from '../core/errors.ts'
+import {shortenedToFit} from '../core/paging/pieces.ts'
+import {locate, missingProgram} from '../core/process/programs.ts'
+import type {Config} from '../core/settings/config.ts'
+import {LONG_TIMEOUT} from '../core/settings/options.ts'
+import type {Context} from '../core/tool.ts'
+import {echo, headAndTail, indented, inline} from '../core/wording.ts'
+import {destructiveIn, simpleCommands} from '../shell/command.ts'
+import {runInSandbox} from '../shell/run.ts'
+import {holdsHome, projectOf, sandboxArguments} from '../shell/sandbox.ts'
+
+const isEnabled = (config: Config): boolean => config.shell?.enabled === true
+
+export default defineTool({
+  name: 'run_shell_command',
+  description:
+    'Run a bash command in a sandbox: the project is read-only, /tmp is empty each time, and there is no network, ' +
+    'home folder or input. To change files prefer the edit tools, which can be undone.',
+  category: 'shell',
+  tags: ['shell'],
+  effect: 'execute',
+  // Unless it is writable, the sandbox lets it do no more than a read.
+  permissionDefaults: {normal: 'allow', plan: 'ask', apply: 'allow'},
+  needsOneOf: ['bubblewrap'],
+  isEnabled,
+  timeout: LONG_TIMEOUT,
+  parameters: {
+    command: text('The command line', {required: true}),
+    path: path('The folder to run in', {default: '.', expects: 'folder'}),
+    writable: flag('Let it write in the project, as a build must; asks the user'),
+  },
+  subjects: ({command}) => [{kind: 'command', value: command}],
+  examples: [{title: 'Count the lines of the sources', argv: ['wc -l src/*']}],
+
+  async prepare({command, path: folder, writable}, context) {
+    if (!isEnabled(context.config))
+      throw new ToolError(
+        'denied',
+        'The shell is off',
+        'Only the user can turn it on, with shell.enabled in the config.',
+      )
+    if (!locate('bubblewrap')) throw missingProgram('bubblewrap')
+    const project = projectOf(folder, context)
+    for (const value of [folder.real, project]) context.refuseIfDenied({kind: 'path', value})
+    for (const words of simpleCommands(command)) context.refuseIfDenied({kind: 'command', value: words.join(' ')})
+    if (writable) refuseIfReckless(command, project, context)
+
+    const access = writable
+      ? `It can change any file in ${inline(project)}, and that cannot be undone`
+      : 'It can change nothing'
+    return {
+      title: `run ${echo(command)}${writable ? ' with write access' : ''}`,
+      preview: `In ${inline(folder.real)}, without the network or secrets. ${access}.\n\n${indented(command)}`,
+      permissionDefaults: writable ? {} : undefined,
+      async run() {
+        await context.unsaved.warnOfUnseen(project)
+        const sandbox = await sandboxArguments({folder, project, writable, namesGit: /\bgit\b/.test(command)}, context)
+        const {status, output: whole} = await runInSandbox(sandbox, command, context)
+        if (status !== 0 && !writable && whole.tail.includes('Read-only file system'))
+          context.warn('Only /tmp can be written, unless writable is set.')
+        const verdict =
+          status === null
+            ? 'failed, ended at the deadline'
+            : `${status === 0 ? '' : 'failed with '}exit status ${status}`
+        return shortenedToFit(context.budget, (length) => {
+          const output = headAndTail(whole, length)
+          return {
+            summary: `${verdict}${whole.length === 0 ? ', no output' : ''}: ${echo(command)}`,
+            data: {exit_status: status, timed_out: status === null, output, output_length: whole.length},
+            content: output,
+            truncated: whole.length > length || status === null,
+          }
+        })
+      },
+    }
+  },
+})
+
+function refuseIfReckless(command: string, project: string, {boundary}: Context): void {
+  if (holdsHome(project))
+    throw new ToolError('denied', 'The whole home folder is never writable', "Pass a project's folder as path.")
+  refuseIfProtected(project, boundary)
+  const destructive = destructiveIn(command)
+  if (destructive === undefined) return
+  const hint =
+    'Call move_to_trash, move_file, write_file or edit_file, which can be undone. For anything else, ask the user.'
+  throw new ToolError('denied', `This could destroy work for good: ${echo(destructive)}`, hint)
+}

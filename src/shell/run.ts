@@ -1,0 +1,48 @@
+import {existsSync} from 'node:fs'
+import {isToolError, ToolError} from '../core/errors.ts'
+import {decodeUtf8} from '../core/process/records.ts'
+import {run} from '../core/process/run.ts'
+import type {Context} from '../core/tool.ts'
+import {clip, type Ends} from '../core/wording.ts'
+
+/** bubblewrap exits with 1 when it cannot start, as a command may. So the first byte of output says that it has. */
+const ANNOUNCED = 'printf +; exec "$0" -c "$1" 2>&1 </dev/null'
+
+export interface Finished {
+  /** Null if the deadline ended it. */
+  status: number | null
+  output: Ends
+}
+
+/** When the command ends, its process namespace does, and with that all that it has started. */
+export async function runInSandbox(sandbox: string[], command: string, context: Context): Promise<Finished> {
+  const shell = existsSync('/bin/bash') ? '/bin/bash' : '/bin/sh'
+  let exit: {status: number | null; stderr: string} = {status: null, stderr: ''}
+  const chunks = run({
+    program: 'bubblewrap',
+    args: [...sandbox, '--', '/bin/sh', '-c', ANNOUNCED, shell, command],
+    cwd: '/',
+    // Its first process stays in the sandbox, where its environment could be read.
+    env: {},
+    signal: context.wrapUp,
+    succeeded(ended) {
+      exit = ended
+      return true
+    },
+  })
+  const output = {head: '', tail: '', length: 0}
+  try {
+    for await (const text of decodeUtf8(chunks)) {
+      if (output.head.length <= context.budget) output.head += text
+      output.tail = (output.tail + text).slice(-context.budget)
+      output.length += text.length
+    }
+  } catch (error) {
+    if (!isToolError(error, 'timeout') || output.length === 0) throw error
+  }
+  if (output.length === 0) {
+    const hint = 'Nothing was run. Ask the user to let bubblewrap use user namespaces.'
+    throw new ToolError('missing_dependency', `The sandbox cannot start: ${clip(exit.stderr.trim(), 300)}`, hint)
+  }
+  return {status: exit.status, output: {head: output.head.slice(1), tail: output.tail, length: output.length - 1}}
+}
