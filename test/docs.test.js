@@ -7,6 +7,7 @@ import {SECRETS} from '../src/core/confine/secrets.ts'
 import {PRIVATE_MODES} from '../src/emacs/buffers.ts'
 import {emacs} from './support/emacs.js'
 import {exampleProject} from './support/fixtures.js'
+import {mcpClient} from './support/mcp-client.js'
 import {BIN, PROJECT} from './support/sandbox.js'
 
 const page = (name) => readFileSync(join(PROJECT, name), 'utf8')
@@ -70,7 +71,7 @@ test('the approval script makes its edit', async () => {
   expect(box.read('README.md')).toMatch(/^# Greeter/)
 })
 
-test.each(['configuration', 'permissions', 'web-and-screen', 'live-emacs', 'code', 'transcript'])(
+test.each(['configuration', 'permissions', 'web-and-screen', 'live-emacs', 'code', 'transcript', 'shell'])(
   'the example config in %s is valid',
   async (name) => {
     const config = JSON.parse(blocks(`docs/${name}.md`, 'json')[0])
@@ -84,4 +85,10 @@ test('every secret is documented', () => {
 
 test('every private mode is documented', () => {
   expect(PRIVATE_MODES.filter((mode) => !page('docs/live-emacs.md').includes(`\`${mode}\``))).toEqual([])
+})
+
+test("the MCP client's example configuration serves its tools", async () => {
+  const {args} = JSON.parse(blocks('docs/mcp.md', 'json')[0]).mcpServers.gtools
+  const names = await (await mcpClient(exampleProject(), {flags: args.slice(1)})).names()
+  expect([names.includes('git_diff'), names.includes('web_fetch')]).toEqual([true, false])
 })

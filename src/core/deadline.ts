@@ -18,6 +18,8 @@ export interface Deadline {
 const WRAP_UP_SHARE = 0.2
 const MAX_WRAP_UP_MS = 2000
 
+const CANCELLED = new ToolError('cancelled', 'The call was cancelled', 'Do not repeat it unasked.')
+
 /** Runs the work until the deadline or the caller's cancellation, and ends whatever it leaves running. */
 export async function withDeadline<T>(
   seconds: number,
@@ -26,9 +28,7 @@ export async function withDeadline<T>(
 ): Promise<T> {
   const timeout = (): ToolError =>
     new ToolError('timeout', `No answer within ${seconds} s`, 'Narrow the call, or ask the user to raise the timeout.')
-  const cancellation = (): ToolError =>
-    new ToolError('cancelled', 'The call was cancelled', 'Do not repeat it unasked.')
-  if (cancel.aborted) throw cancellation()
+  if (cancel.aborted) throw CANCELLED
 
   const end = new AbortController()
   const wrapUp = new AbortController()
@@ -38,7 +38,7 @@ export async function withDeadline<T>(
     end.abort(reason)
     wrapUp.abort(reason)
   }
-  const onCancel = (): void => stop(cancellation())
+  const onCancel = (): void => stop(CANCELLED)
 
   let [endsAt, questions, leftWhenStopped] = [0, 0, 0]
   let timers: NodeJS.Timeout[] = []

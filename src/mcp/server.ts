@@ -11,7 +11,7 @@ import {
 } from '@modelcontextprotocol/sdk/types.js'
 import {version} from '../../package.json'
 import {type CatalogueEntry, readCatalogue, type Selection, select} from '../catalogue/catalogue.ts'
-import {loadTool} from '../catalogue/registry.ts'
+import {loadTools} from '../catalogue/registry.ts'
 import {failure, type Reply} from '../core/envelope.ts'
 import {ToolError} from '../core/errors.ts'
 import {suggest} from '../core/nearest.ts'
@@ -44,6 +44,7 @@ export async function serve(
   const chosen = async (): Promise<CatalogueEntry[]> =>
     select(await readCatalogue(await loadConfig()), selection, () => {})
   const names = (await chosen()).map(({name}) => name)
+  const tools = new Map((await loadTools()).flatMap(({tool}) => (names.includes(tool.name) ? [[tool.name, tool]] : [])))
   const negotiateRoots = await rootNegotiator(server, options)
   let reach: Promise<Reach> | undefined
 
@@ -58,7 +59,8 @@ export async function serve(
 
   async function call(name: string, input: Record<string, unknown>, signal: AbortSignal): Promise<Reply> {
     try {
-      if (!names.includes(name))
+      const tool = tools.get(name)
+      if (!tool)
         throw new ToolError('unknown_tool', `There is no tool ${echo(name)}`, suggest(name, names, 'List the tools.'))
       reach ??= negotiateRoots().catch((error: Error) => {
         reach = undefined
@@ -69,7 +71,7 @@ export async function serve(
         )
       })
       const caller = {cancel: signal, toolbox, ask: server.getClientCapabilities()?.elicitation ? ask : undefined}
-      const reply = await runTool((await loadTool(name)).tool, {
+      const reply = await runTool(tool, {
         ...caller,
         readInput: async () => input,
         options: {...options, ...(await reach)},

@@ -10,6 +10,8 @@ const MAX_TEXT_LENGTH = 8192
 
 const MAX_ITEMS = 1000
 
+const validators = new WeakMap<Parameter, z.ZodMiniType>()
+
 /** The arguments that were given, checked, under their right names and with their right types. */
 export function validateArguments(
   parameters: Parameters,
@@ -50,7 +52,9 @@ function validate(name: string, parameter: Parameter, given: unknown, warn: (mes
     warn(`${name} was lowered from ${value} to its cap, ${cap}.`)
     return cap
   }
-  const {error} = validator(parameter).safeParse(value)
+  const check = validators.get(parameter) ?? validator(parameter)
+  validators.set(parameter, check)
+  const {error} = check.safeParse(value)
   if (!error) return value
   throw invalid(name, parameter, `must be ${error.issues[0]?.message}, not ${clip(JSON.stringify(given), 60)}`)
 }

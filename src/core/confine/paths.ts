@@ -21,16 +21,17 @@ export function entryAt(path: string | Buffer): Stats | undefined {
 /** Resolves every link in an absolute path, also where the path or a link's target does not exist. */
 export function realPath(path: string, linksFollowed = 0): string {
   try {
-    return realpathSync.native(path)
+    if (existsSync(path)) return realpathSync.native(path)
   } catch {
-    if (linksFollowed > MAX_LINKS) {
-      throw new ToolError('failed', 'The path runs through a loop of symbolic links', 'Inspect it with list_directory.')
-    }
-    const parent = realPath(dirname(path), linksFollowed)
-    const entry = join(parent, basename(path))
-    const target = linkTarget(entry)
-    return target === undefined ? entry : realPath(resolve(parent, target), linksFollowed + 1)
+    // It has gone since, or a folder on the way may not be searched.
   }
+  if (linksFollowed > MAX_LINKS) {
+    throw new ToolError('failed', 'The path runs through a loop of symbolic links', 'Inspect it with list_directory.')
+  }
+  const parent = realPath(dirname(path), linksFollowed)
+  const entry = join(parent, basename(path))
+  const target = linkTarget(entry)
+  return target === undefined ? entry : realPath(resolve(parent, target), linksFollowed + 1)
 }
 
 /** The same, but a link at the end of the path is kept. */
@@ -46,7 +47,8 @@ export function tryRealPath(path: string): string {
 
 export function linkTarget(path: string): string | undefined {
   try {
-    return readlinkSync(path)
+    // An exception costs ten times as much as this look.
+    return entryAt(path)?.isSymbolicLink() ? readlinkSync(path) : undefined
   } catch {
     return undefined
   }

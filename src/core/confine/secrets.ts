@@ -1,9 +1,8 @@
-import {join} from 'node:path'
 import {ToolError} from '../errors.ts'
 import type {Config} from '../settings/config.ts'
 import {configFile, homeFolder, stateFolder} from '../settings/folders.ts'
 import {inline} from '../wording.ts'
-import {linkTarget} from './paths.ts'
+import {asPrefix, linkTarget} from './paths.ts'
 import {patternSource, resolvePattern} from './patterns.ts'
 
 /** These live in the home folder, often as links into a folder of dotfiles where they have other names. */
@@ -47,8 +46,9 @@ export class Secrets {
 
   /** No exception opens what the `closed` patterns name. */
   constructor({add = [], allow = []}: Config['secrets'] = {}, closed: string[] = []) {
+    const home = asPrefix(homeFolder())
     const linked = HOME_SECRETS.filter((name) => !allow.includes(name))
-      .map((name) => join(homeFolder(), name))
+      .map((name) => home + name)
       .filter((path) => linkTarget(path) !== undefined)
     this.patterns = [...SECRETS, ...[...add, ...closed, ...linked, configFile(), stateFolder()].map(resolvePattern)]
     this.exceptions = [...NOT_SECRETS, ...allow.map(resolvePattern)]
@@ -82,8 +82,17 @@ export function globsBelow(folder: string, patterns: string[]): string[] {
 /** For paths in lower case. An expression that ignores case takes milliseconds to compile. */
 const toSource = (pattern: string): string => patternSource(pattern.toLowerCase())
 
-/** Copies are secret too: `.env~`, `#.env#`, `.netrc.bak`, and `!home!me!.env~` in an Emacs backup folder. */
+/** A resident server would otherwise build the same few on every call. */
+const built = new Map<string, RegExp>()
+
 function toRegExp(patterns: string[], flags: string): RegExp {
+  const key = [flags, ...patterns].join('\0')
+  if (!built.has(key)) built.set(key, buildRegExp(patterns, flags))
+  return built.get(key) as RegExp
+}
+
+/** Copies are secret too: `.env~`, `#.env#`, `.netrc.bak`, and `!home!me!.env~` in an Emacs backup folder. */
+function buildRegExp(patterns: string[], flags: string): RegExp {
   const anyOf = (start: RegExp): string =>
     patterns
       .filter((pattern) => start.test(pattern))
