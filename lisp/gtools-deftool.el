@@ -93,6 +93,7 @@ The answer goes to CALLBACK, or without one is returned."
     (condition-case problem
         (let ((result (apply body answer (mapcar (lambda (value) (unless (memq value '(:json-false :null)) value)) values))))
           (unless callback (funcall answer result)))
+      (quit (funcall answer "error cancelled: The user cancelled the call"))
       (error (funcall answer (concat "error failed: " (error-message-string problem)))))))
 
 (provide 'gtools-deftool)

@@ -55,6 +55,7 @@ everywhere.  Return the tools."
   (gtools--load-catalogue)
   (unless gtools-bridge-mode (gtools-bridge-mode))
   (advice-add 'gptel--map-tool-args :around #'gtools--keep-unknown-arguments)
+  (advice-add 'gptel--realize-query :after #'gtools--answer-absent-tools)
   (add-hook 'gtools-post-define-functions #'gtools--make-gptel-tools)
   (add-hook 'gptel-prompt-transform-functions #'gtools--fit-tools-to-mode 90)
   (funcall (if gtools--has-response-hook #'add-hook #'remove-hook)
@@ -72,14 +73,23 @@ everywhere.  Return the tools."
 
 (defun gtools--fit-tools-to-mode (machine)
   "Leave a request the tools of its chat's mode.  MACHINE is gptel's for it.
-In plan mode, a chat that has any of gtools' tools can present its plan."
-  (let ((mode (buffer-local-value 'gtools-permission-mode (plist-get (gptel-fsm-info machine) :buffer)))
-        (planner (seq-find (lambda (tool) (equal (gptel-tool-name tool) "present_plan")) gtools--gptel-tools)))
+In plan mode that is all, as the plan may be approved before it ends."
+  (let* ((info (gptel-fsm-info machine))
+         (mode (buffer-local-value 'gtools-permission-mode (plist-get info :buffer)))
+         (planner (seq-filter (lambda (tool) (equal (gptel-tool-name tool) "present_plan")) gtools--gptel-tools)))
     (when (seq-intersection gptel-tools gtools--gptel-tools #'eq)
-      (setq-local gptel-tools
-                  (seq-filter (lambda (tool)
-                                (or (not (memq tool gtools--gptel-tools)) (gtools--exists-p (gptel-tool-name tool) mode)))
-                              (append (remq planner gptel-tools) (and planner (list planner))))))))
+      (let* ((all (append (seq-difference gptel-tools planner #'eq) planner))
+             (absent (seq-remove (lambda (tool) (or (eq mode 'plan) (gtools--exists-p (gptel-tool-name tool) mode)))
+                                 (seq-intersection all gtools--gptel-tools #'eq))))
+        (plist-put info :gtools-absent absent)
+        (setq-local gptel-tools (seq-difference all absent #'eq))))))
+
+(defun gtools--answer-absent-tools (machine)
+  "Let the request of MACHINE run the tools that its model is not told of.
+A model may call one from memory.  gptel would hang, where gtools refuses."
+  (let ((info (gptel-fsm-info machine)))
+    (when-let* ((absent (plist-get info :gtools-absent)))
+      (plist-put info :tools (append (plist-get info :tools) absent)))))
 
 (defun gtools--keep-unknown-arguments (map tool arguments)
   "Apply MAP to TOOL and ARGUMENTS, and append the unknown ones.

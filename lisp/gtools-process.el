@@ -24,10 +24,13 @@ package is used."
   :type 'string
   :risky t)
 
+(defconst gtools-version "0.1.0"
+  "The version of this package, which is meant for the same one of the program.")
+
 (defconst gtools--own-program
   (expand-file-name "../bin/run.js"
                     (file-name-directory (file-truename (or load-file-name default-directory))))
-  "Where the executable is, if this file lies in a copy of gtools.")
+  "Where the executable is, if this file lies in a built copy of gtools.")
 
 (defconst gtools--seconds-to-stop 5
   "How long a process has to end by itself before it is killed.")
@@ -64,7 +67,7 @@ Return a function that ends the wait and calls ON-ANSWER, once at most."
             (and (file-regular-p file) (file-executable-p file) file))
         (executable-find gtools-program))
       (and (equal gtools-program "gtools")
-           (file-executable-p gtools--own-program)
+           (file-exists-p (expand-file-name "../../dist" gtools--own-program))
            gtools--own-program)
       (gtools--fail "missing_dependency"
                     (format "The program %s was not found" gtools-program)

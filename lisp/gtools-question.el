@@ -18,6 +18,16 @@
     ("plan" ("y" "normal" "approve") ("a" "apply" "approve in apply mode") ("n" "draft" "keep as a draft")))
   "For each kind of question, the key, value and label of each answer.")
 
+(defvar gtools--last-answer nil
+  "The time and the value of `num-input-keys' when a key last answered a question.")
+
+(defun gtools--display-question ()
+  "Show the current buffer.  Select it if it follows at once upon the last."
+  (let ((window (gtools--display-unselected)))
+    (when (and window gtools--last-answer (eql (cdr gtools--last-answer) num-input-keys)
+               (< (- (float-time) (car gtools--last-answer)) 2))
+      (select-window window))))
+
 (defun gtools--answers-to (request)
   "Return the key, value and label of each answer to the question in REQUEST."
   (let-alist request
@@ -30,8 +40,13 @@
   "Show the question in REQUEST, and call FINISH with the answer or with nil."
   (let-alist request
     (let* ((chat (gtools--chat-of .conversation))
+           (is-planning (lambda () (and (buffer-live-p chat) (eq (buffer-local-value 'gtools-permission-mode chat) 'plan))))
+           (was-planning (funcall is-planning))
            (answer (gtools--await-user
                     (lambda (value)
+                      ;; The program would go on in the mode that it was started in.
+                      (when (and (not was-planning) (funcall is-planning))
+                        (setq value nil))
                       (when (and (equal .kind "plan") (member value '("normal" "apply")) (buffer-live-p chat))
                         (with-current-buffer chat (gtools-set-permission-mode (intern value))))
                       (funcall finish value))))
@@ -72,7 +87,7 @@
                 nil t)
       (setq gtools--question-buffers (append gtools--question-buffers (list (current-buffer))))
       (gtools--update-reminder)
-      (gtools--display-unselected)
+      (gtools--display-question)
       (let ((inhibit-message nil))
         (message "gtools asks: %s (M-x gtools-review)" .question))
       (current-buffer))))
@@ -84,6 +99,8 @@
                     (lambda ()
                       (interactive)
                       (funcall answer (funcall get-value))
+                      (when (eq (current-buffer) buffer)
+                        (setq gtools--last-answer (cons (float-time) num-input-keys)))
                       (gtools--dismiss buffer))))
          (answers (gtools--answers-to request))
          (offers (append (cl-loop for (key value label) in answers

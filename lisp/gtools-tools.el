@@ -80,9 +80,20 @@ See `gtools-get-all'."
       (seq-doseq (warning .warnings)
         (display-warning 'gtools warning))
       (setq gtools--has-response-hook .data.has_response_hook)
-      (cond (.ok .data.tools)
+      (cond (.ok (gtools--check-version (or .data.version "0"))
+                 .data.tools)
             (.error (user-error "Cannot list the tools of gtools: %s.  %s" .error.message .error.hint))
             (t (user-error "%s is not the gtools program; see `gtools-program'" gtools-program))))))
+
+(defun gtools--check-version (version)
+  "Say so unless the program's VERSION fits this package.
+A later program still serves an earlier package, but not the other way round."
+  (let* ((series (lambda (text) (seq-take (version-to-list (car (split-string text "[-+]"))) 2)))
+         (versions (format "the program %s is version %s, and gtools.el is %s" (gtools--executable) version gtools-version)))
+    (cond ((version-list-< (funcall series version) (funcall series gtools-version))
+           (user-error "Upgrade the gtools program: %s" versions))
+          ((version-list-< (funcall series gtools-version) (funcall series version))
+           (display-warning 'gtools (format "Upgrade gtools.el, or newer tools will not reach Emacs: %s" versions))))))
 
 ;;;; Specs
 

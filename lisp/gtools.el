@@ -25,6 +25,18 @@
 
 ;;; Code:
 
+;; Installed on its own, this file takes the others from the program, which has them all.
+(eval-and-compile
+  (unless (locate-library "gtools-process")
+    (let* ((program (executable-find (if (boundp 'gtools-program) (symbol-value 'gtools-program) "gtools")))
+           (folder (and program (expand-file-name "../../lisp" (file-truename program)))))
+      (unless (and folder (file-exists-p (expand-file-name "gtools-process.el" folder)))
+        (error "The gtools program was not found; install it, or set `gtools-program' first"))
+      (add-to-list 'load-path folder :append))))
+
+;;;###autoload (autoload 'gtools-register-gptel "gtools" nil t)
+;;;###autoload (autoload 'gtools-bridge-mode "gtools" nil t)
+
 (require 'gtools-bridge)
 (require 'gtools-call)
 (require 'gtools-tools)

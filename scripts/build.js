@@ -1,4 +1,5 @@
 // Bundles src/ into dist/: a chunk per command, chunks for what they share, and the launcher that loads them.
+// The libraries go in too, so the installed package has no dependencies.
 import {mkdir, rm, writeFile} from 'node:fs/promises'
 import {createRequire} from 'node:module'
 import {basename, join} from 'node:path'
@@ -6,15 +7,23 @@ import {fileURLToPath} from 'node:url'
 import * as esbuild from 'esbuild'
 import {commandIndex, commandNames} from './build/command-index.js'
 import {lazyOclif} from './build/lazy-oclif.js'
+import {licencesOf} from './build/licences.js'
 
 const root = fileURLToPath(new URL('..', import.meta.url))
 const dist = join(root, 'dist')
-const shared = {absWorkingDir: root, bundle: true, platform: 'node', target: 'node20.19', logLevel: 'warning'}
+const shared = {
+  absWorkingDir: root,
+  bundle: true,
+  platform: 'node',
+  target: 'node20.19',
+  logLevel: 'warning',
+  metafile: true,
+}
 
 await rm(dist, {recursive: true, force: true})
 await mkdir(dist)
 
-const {outputFiles} = await esbuild.build({
+const {outputFiles, metafile} = await esbuild.build({
   ...shared,
   entryPoints: [
     {in: 'src/cli/main.ts', out: 'main'},
@@ -49,14 +58,18 @@ await writeFile(join(dist, 'import.cjs'), 'module.exports = (url) => import(url)
 const {aliases} = createRequire(import.meta.url)(join(dist, 'generated.cjs'))
 await writeFile(join(dist, 'aliases.json'), JSON.stringify(await aliases()))
 
-await esbuild.build({
+const worker = await esbuild.build({
   ...shared,
   entryPoints: ['src/pdf/worker.ts'],
   outfile: join(dist, 'pdf-worker.mjs'),
   format: 'esm',
 })
 
-await esbuild.build({...shared, entryPoints: ['src/lsp/daemon/main.ts'], outfile: join(dist, 'daemon.cjs')})
+const daemon = await esbuild.build({
+  ...shared,
+  entryPoints: ['src/lsp/daemon/main.ts'],
+  outfile: join(dist, 'daemon.cjs'),
+})
 
 await esbuild.build({
   ...shared,
@@ -64,3 +77,5 @@ await esbuild.build({
   outfile: join(dist, 'launcher.cjs'),
   define: {BUILD: JSON.stringify({main: entry('main'), commands: commandNames(root)})},
 })
+
+await writeFile(join(dist, 'LICENSES.txt'), licencesOf(root, [metafile, worker.metafile, daemon.metafile]))

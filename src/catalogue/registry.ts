@@ -36,6 +36,7 @@ export async function toolbox(): Promise<Toolbox | undefined> {
       middleware: loaded.middleware,
       warnings: loaded.warnings,
       find: async (name) => (await loadTool(name)).tool,
+      findBuiltIn: async (name) => (await tools.get(kebabCase(name))?.())?.default.tool,
     }
   )
 }

@@ -4,6 +4,7 @@ import {readWords, type Word} from '../core/command/argv.ts'
 import {globalFlags} from '../core/command/flags.ts'
 import {exitStatus, failure, type Reply} from '../core/envelope.ts'
 import {ToolError} from '../core/errors.ts'
+import {onStrayError} from '../core/process/stray-errors.ts'
 import type {Asker} from '../core/prompt.ts'
 import {setting} from '../core/settings/options.ts'
 import {snakeCase} from '../core/wording.ts'
@@ -21,7 +22,7 @@ async function main(argv: string[]): Promise<void> {
     failure(snakeCase(name?.value ?? 'gtools'), error, warnings)
   const fail = async (error: unknown): Promise<void> =>
     answer(failed(error, (await extensions().catch(() => undefined))?.warnings))
-  process.on('uncaughtException', (error) => answer(failed(error)))
+  onStrayError((error) => answer(failed(error)))
   process.on('exit', () => {
     const cause = new ToolError(
       'failed',

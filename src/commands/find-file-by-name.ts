@@ -14,9 +14,7 @@ import {uncovered} from '../search/scope.ts'
 
 export default defineTool({
   name: 'find_file_by_name',
-  description:
-    'Find files and folders by name, ignoring case. It searches the whole home folder unless you pass path. ' +
-    'To search what files hold, call search_in_files; to read one, read_file.',
+  description: 'Find files and folders by name, ignoring case. To search their text, call search_in_files.',
   category: 'search',
   tags: ['read', 'explore'],
   effect: 'read',

@@ -24,8 +24,7 @@ interface Run extends Origin {
 export default defineTool({
   name: 'git_blame',
   description:
-    'Show which commit last changed each line of a file. Lines come in runs, each under its commit. ' +
-    'To learn why a line changed, ask for just those lines, then call git_show with the hash.',
+    'Show which commit last changed each line of a file. To learn why, ask for just those lines, then call git_show.',
   category: 'git',
   tags: ['read', 'git'],
   effect: 'read',

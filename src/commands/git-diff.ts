@@ -11,9 +11,7 @@ import {openRepository} from '../git/repository.ts'
 export default defineTool({
   name: 'git_diff',
   description:
-    'Show changes as a list of files with their counts, then a unified diff. With no refs that is everything ' +
-    'uncommitted, staged or not; untracked files are only named, so call read_file for them. ' +
-    'A large diff comes in pages: follow next, or pass file.',
+    'Show changed files, then a unified diff. With no refs that is all uncommitted work; untracked files are only named.',
   category: 'git',
   tags: ['read', 'git'],
   effect: 'read',

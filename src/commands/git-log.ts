@@ -14,8 +14,7 @@ import {headCommit, resolveCommit, resolveRange, shortHash, splitRange} from '..
 export default defineTool({
   name: 'git_log',
   description:
-    'List commits, newest first, with hash, date, author and subject. All given filters must hold. To learn when ' +
-    'some code came or went, pass changed_text. For one commit in full, call git_show.',
+    'List commits, newest first. All filters must hold. To learn when some code came or went, pass changed_text.',
   category: 'git',
   tags: ['read', 'git'],
   effect: 'read',

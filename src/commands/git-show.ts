@@ -13,8 +13,7 @@ import {pagePassage, passageParameters} from '../text/passage-page.ts'
 export default defineTool({
   name: 'git_show',
   description:
-    "Show one commit's message, files and patch, or with file, that file's lines as they were. Long output comes in pages: " +
-    "follow next. For one file's part of a commit, call git_diff with ref1 REF^, ref2 REF and file.",
+    "Show a commit's message and patch, or a file as it was. For one file's patch, call git_diff with REF^, REF and file.",
   category: 'git',
   tags: ['read', 'git'],
   effect: 'read',

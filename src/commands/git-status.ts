@@ -11,8 +11,7 @@ import {AREAS, type Area, type Branch, readStatus, type StatusEntry} from '../gi
 export default defineTool({
   name: 'git_status',
   description:
-    'Show the state of a git repository. That is its branch and upstream, a merge or rebase in progress, and its ' +
-    'conflicted, staged, unstaged and untracked files. For the changes themselves, call git_diff.',
+    "Show a repository's branch, any merge or rebase, and its changed files. For the changes, call git_diff.",
   category: 'git',
   tags: ['read', 'git'],
   effect: 'read',

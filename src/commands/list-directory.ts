@@ -11,8 +11,7 @@ export default defineTool({
   name: 'list_directory',
   aliases: ['list-directory-files'],
   description:
-    "List a folder's entries with type, size, mode, time and link target. They come in order of name, and ignore " +
-    'files do not apply. To locate a file in a large tree, call find_file_by_name instead.',
+    "List a folder's entries with type, size, mode and time. In a large tree, call find_file_by_name instead.",
   category: 'files',
   tags: ['read', 'explore'],
   effect: 'read',

@@ -9,9 +9,7 @@ import {pagePassage, passageParameters} from '../text/passage-page.ts'
 export default defineTool({
   name: 'read_file',
   aliases: ['read-text-file'],
-  description:
-    'Read a text file as numbered lines. Any size and the usual encodings work, and a PDF gives its text; other binary files are refused. ' +
-    'A long file or line comes in pages: follow next. To find the right place first, call search_in_files.',
+  description: 'Read a text file or a PDF as numbered lines. Long answers of any tool come in pages: follow next.',
   category: 'files',
   tags: ['read', 'explore'],
   effect: 'read',

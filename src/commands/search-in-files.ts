@@ -12,9 +12,7 @@ import {search} from '../search/search.ts'
 export default defineTool({
   name: 'search_in_files',
   description:
-    'Search the text of files with a regular expression. Case is ignored unless the pattern has a capital. ' +
-    'Secret files and files with a NUL byte are skipped, and a long line is cut to a window around the match. ' +
-    'For a broad pattern start with mode count; then call read_file at the lines found.',
+    'Search the text of files. Case is ignored unless the pattern has a capital. For a broad pattern start with mode count.',
   category: 'search',
   tags: ['read', 'explore'],
   effect: 'read',

@@ -19,7 +19,6 @@ export interface Envelope {
 export interface Reply {
   envelope: Envelope
   content: string
-  loggedSummary?: string
 }
 
 export const oneLine = (text: string): string => text.replace(/\s*[\r\n]\s*/g, ' ')
@@ -28,7 +27,6 @@ export function success(tool: string, answer: Answer, given: Record<string, unkn
   const next = answer.resume ? {...given, ...answer.resume} : null
   return {
     content: answer.content,
-    loggedSummary: answer.loggedSummary,
     envelope: {
       version: 1,
       ok: true,

@@ -101,8 +101,6 @@ export interface Context extends Deadline {
 
 export interface Answer {
   summary: string
-  /** For the transcript, where the summary may quote a text. */
-  loggedSummary?: string
   data: object
   /** The data as a model reads it. */
   content: string

@@ -3,9 +3,11 @@ import {join} from 'node:path'
 import {pathToFileURL} from 'node:url'
 import {version} from '../../package.json'
 import type {Extension, Gtools, ToolDefinition} from '../../types/extension.d.ts'
+import {tryRealPath} from '../core/confine/paths.ts'
 import {withDeadline} from '../core/deadline.ts'
 import {suggest} from '../core/nearest.ts'
 import type {Hooks} from '../core/pipeline/call.ts'
+import {explainStrayErrors} from '../core/process/stray-errors.ts'
 import {installationFolder} from '../core/settings/folders.ts'
 import type {Tool} from '../core/tool.ts'
 import {clip, kebabCase} from '../core/wording.ts'
@@ -38,11 +40,20 @@ export async function loadExtensions(files: string[], builtIns: BuiltIns): Promi
   const importModule: (url: string) => Promise<{default?: unknown}> = createRequire(__filename)(
     join(installationFolder(), 'dist/import.cjs'),
   )
+  const warnings: string[] = []
+  explainStrayErrors((error) => {
+    const stack = error instanceof Error ? (error.stack ?? '') : ''
+    const file = files.find((each) => stack.includes(pathToFileURL(tryRealPath(each)).href))
+    if (file === undefined && stack.includes(installationFolder())) return false
+    const warning = `${file ? `The extension ${file}` : 'An extension'} had an error that it did not catch: ${messageOf(error)}`
+    if (!warnings.includes(warning)) warnings.push(warning)
+    return true
+  })
   let loaded: Extensions = {
     tools: new Map(),
     middleware: [],
     looks: {displays: new Map(), groups: [], wrappers: []},
-    warnings: [],
+    warnings,
   }
   for (const file of files) {
     const draft = copyOf(loaded)
@@ -54,19 +65,21 @@ export async function loadExtensions(files: string[], builtIns: BuiltIns): Promi
       })
       loaded = draft
     } catch (error) {
-      loaded.warnings.push(
-        `The extension ${file} was not loaded: ${clip(error instanceof Error ? error.message : String(error), 300)}`,
-      )
+      warnings.push(`The extension ${file} was not loaded: ${messageOf(error)}`)
     }
   }
+  // An error that nothing awaits is reported on the next turn.
+  await new Promise(setImmediate)
   return loaded
 }
+
+const messageOf = (error: unknown): string => clip(error instanceof Error ? error.message : String(error), 300)
 
 const copyOf = ({tools, middleware, looks, warnings}: Extensions): Extensions => ({
   tools: new Map(tools),
   middleware: [...middleware],
   looks: {displays: new Map(looks.displays), groups: [...looks.groups], wrappers: [...looks.wrappers]},
-  warnings: [...warnings],
+  warnings,
 })
 
 function apiFor({tools, middleware, looks}: Extensions, file: string, builtIns: BuiltIns): Gtools {

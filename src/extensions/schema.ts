@@ -31,7 +31,7 @@ function parameterOf(name: string, given: ValueSchema, isNested: boolean): Param
   if (type === 'string' && choices?.every((choice) => typeof choice === 'string'))
     return {schema: {...schema, enum: choices}}
   if (choices) throw new Error(`the argument ${name} can have an enum only of strings`)
-  if (type === 'string') return {schema, verbatim: {mayBeLogged: true}}
+  if (type === 'string') return {schema, verbatim: {}}
   if (type === 'integer' || type === 'number') return {schema: {...schema, minimum}, cap: maximum}
   if (type === 'boolean' && given.default)
     throw new Error(`the boolean ${name} must default to false, as a flag can only turn it on`)

@@ -9,10 +9,8 @@ import type {Subject} from '../core/permissions/rules.ts'
 import {blaming, resultOf} from '../core/pipeline/middleware.ts'
 import {LONG_TIMEOUT} from '../core/settings/options.ts'
 import type {Answer, Context, Pageable, Tool} from '../core/tool.ts'
-import {byteSize, clip, indented} from '../core/wording.ts'
+import {clip, indented} from '../core/wording.ts'
 import {parametersOf} from './schema.ts'
-
-const MAX_SUMMARY_LENGTH = 120
 
 export function toolOf(definition: ToolDefinition, file: string): Tool {
   const {
@@ -25,6 +23,11 @@ export function toolOf(definition: ToolDefinition, file: string): Tool {
     permissionDefaults,
   } = definition
   const parameters = parametersOf(definition.parameters)
+  // What a tool writes is a file's text, and stays out of the transcript.
+  for (const [key, {verbatim}] of Object.entries(parameters))
+    if (verbatim)
+      verbatim.mayBeLogged =
+        effect !== 'write' || key === 'path' || (Array.isArray(definition.paths) && definition.paths.includes(key))
   const stray =
     Array.isArray(definition.paths) &&
     definition.paths.find(
@@ -131,10 +134,7 @@ function answerOf(result: ToolResult, args: Arguments, {name, summary: own}: Too
         ? JSON.parse(text)
         : {result: JSON.parse(text)}
   const summary = typeof own === 'function' ? String(own(args, result)) : own
-  const plain = `${name} gave ${text === '' ? 'no result' : byteSize(Buffer.byteLength(text))}`
-  // A short line is its own summary, and is not paid for twice.
-  if (!summary && typeof value === 'string' && /^[^\r\n]+$/.test(text) && text.length <= MAX_SUMMARY_LENGTH)
-    return {summary: text, loggedSummary: plain, data, content: ''}
+  const plain = `${name} is done${text === '' ? ', with no result' : ''}`
   return cutToFit(text, (shown) => ({
     summary: clip(summary || plain, 300),
     data: shown === text ? data : {content: shown},

@@ -17,6 +17,7 @@ import {ToolError} from '../core/errors.ts'
 import {suggest} from '../core/nearest.ts'
 import type {Call} from '../core/pipeline/call.ts'
 import {runTool} from '../core/pipeline/run-tool.ts'
+import {onStrayError} from '../core/process/stray-errors.ts'
 import {write} from '../core/process/write.ts'
 import type {Asker} from '../core/prompt.ts'
 import {loadConfig} from '../core/settings/config.ts'
@@ -102,7 +103,7 @@ export async function serve(
   })
 
   // One call's stray error must neither end the others nor be printed into the protocol.
-  process.removeAllListeners('uncaughtException').on('uncaughtException', (error) => console.error(error))
+  onStrayError(console.error)
   const output = new Writable({
     highWaterMark: Number.MAX_SAFE_INTEGER,
     write: (bytes: Buffer, _encoding, done) => void write(1, bytes).then(() => done()),

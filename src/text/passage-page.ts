@@ -7,8 +7,8 @@ import type {TextSource} from './source.ts'
 
 /** Of every tool that shows a text as numbered lines. */
 export const passageParameters = {
-  start_line: integer('First line; negative counts from the end, so -20 gives the last 20', {default: 1}),
-  max_lines: integer('Most lines to return (default: as many as fit)', {minimum: 1}),
+  start_line: integer('First line; negative counts from the end', {default: 1}),
+  max_lines: integer('Most lines to return', {minimum: 1}),
   start_column: integer('Where to start within the first line', {default: 1, minimum: 1}),
 }
 

@@ -10,6 +10,7 @@ export type Refusal = Pick<LoggedCall, 'version' | 'question'> & {decision: 'ref
 export function readCalls(conversation: string | undefined, warn: (message: string) => void): LoggedCall[] {
   const calls: LoggedCall[] = []
   const asking = new Map<string | null, number>()
+  const replaced = new Set<string | null>()
   let skipped = 0
   for (const line of readLines(conversation)) {
     const record = parse(line)
@@ -19,6 +20,7 @@ export function readCalls(conversation: string | undefined, warn: (message: stri
     }
     const index = asking.get(record.question) ?? calls.length
     const asked = calls[index]
+    if (asked && 'id' in record) replaced.add(asked.id)
     if ('id' in record) calls[index] = {...record, time: asked?.time ?? record.time}
     else if (asked) calls[index] = {...asked, decision: 'refused', error: 'denied'}
     if (record.decision === 'asked' && record.question !== null) asking.set(record.question, index)
@@ -26,7 +28,9 @@ export function readCalls(conversation: string | undefined, warn: (message: stri
   }
   if (skipped > 0)
     warn(`${count(skipped, 'line')} of the log could not be read, being damaged or from a later release.`)
-  return calls.sort((a, b) => (a.time < b.time ? -1 : Number(a.time > b.time)))
+  return calls
+    .filter(({parent}) => !replaced.has(parent))
+    .sort((a, b) => (a.time < b.time ? -1 : Number(a.time > b.time)))
 }
 
 function parse(line: string): LoggedCall | Refusal | undefined {

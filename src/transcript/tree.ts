@@ -175,6 +175,7 @@ function usualView({tool, summary, error, decision, arguments: args}: LoggedCall
   if (decision === 'asked') return {title: `${tool}: asked to ${summary}`, compact}
   if (decision === 'refused' && !summary.startsWith('error'))
     return {title: `${tool}: the user refused to ${summary}`, compact}
+  if (summary.startsWith(`${tool} is done`)) return {title: [tool, subject].filter(Boolean).join(' '), compact}
   return {title: `${tool}${error && subject && !summary.includes(subject) ? ` ${subject}` : ''}: ${summary}`, compact}
 }
 

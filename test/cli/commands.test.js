@@ -43,3 +43,18 @@ test('doctor shows the programs, the roots and the config', async () => {
   expect(data.config).toMatchObject({exists: true, values: {roots: ['~/project', '/nowhere/at/all']}})
   expect(warnings).toEqual(['The root /nowhere/at/all does not exist.'])
 })
+
+test('the schemas, as a model is sent them, stay within 8 kB for reading and 32 kB in all', async () => {
+  const {tools} = await sandbox().data('tools')
+  // gptel adds additionalProperties, and is given neither minimum nor default.
+  const sent = ({name, description, parameters}) => ({
+    type: 'function',
+    function: {name, description, parameters: {...parameters, additionalProperties: false}},
+  })
+  const sizeOf = (some) =>
+    Buffer.byteLength(
+      JSON.stringify(some.map(sent), (key, value) => (['minimum', 'default'].includes(key) ? undefined : value)),
+    )
+  expect(sizeOf(tools.filter(({tags}) => tags.includes('read')))).toBeLessThanOrEqual(8000)
+  expect(sizeOf(tools)).toBeLessThanOrEqual(32_000)
+})

@@ -60,6 +60,8 @@ test('a call is logged in private, without texts or secrets', async () => {
 test.each([
   ['curl -H "Authorization: Bearer abcdefgh123" x', 'abcdefgh123'],
   ['PGPASSWORD=hunter2 psql', 'hunter2'],
+  ['DB_PASS=hunter2 make', 'hunter2'],
+  ['curl -u bob:hunter2 x', 'hunter2'],
   ['login --password hunter2', 'hunter2'],
   ['find sk-abcdefghijklmnopqrstu', 'abcdefghij'],
 ])('%s loses its secret', (text, secret) => {

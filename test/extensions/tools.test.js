@@ -55,7 +55,10 @@ describe('a registered tool', () => {
         read('noisy', "() => { console.log('noise'); process.stdout.write('more'); return 'fine' }"),
       ].join(''),
     )
-    expect([await box.text('short'), await box.data('short')]).toEqual(['3 words\n', {content: '3 words'}])
+    expect([await box.text('short'), await box.data('short')]).toEqual([
+      'short is done\n3 words\n',
+      {content: '3 words'},
+    ])
     expect(await box.call('list')).toMatchObject({summary: '1 item', data: {result: [1]}})
     const long = await box.call('long', {}, {flags: ['--budget', '500']})
     expect([long.truncated, JSON.stringify(long).length < 1000]).toEqual([true, true])
@@ -64,7 +67,7 @@ describe('a registered tool', () => {
     expect((await box.error('hangs', {}, {flags: ['--timeout', '0.3']})).code).toBe('timeout')
     expect((await box.error('exits')).hint).toContain('process.exit')
     const {stdout, stderr} = await box.spawn(['noisy'])
-    expect([JSON.parse(stdout).summary, stderr]).toEqual(['fine', 'noise\nmore'])
+    expect([JSON.parse(stdout).data.content, stderr]).toEqual(['fine', 'noise\nmore'])
   })
 
   test('counts as execute, and follows its own modes, defaults, patterns, preflight and paths', async () => {
@@ -113,11 +116,19 @@ describe('a registered tool', () => {
     const box = sandbox().extend(
       `${read('read_file', "() => 'mine'", 'override: true')} gtools.tools.unregister('write_file')`,
     )
-    for (const name of ['read_file', 'read-text-file']) expect((await box.call(name)).summary).toBe('mine')
+    for (const name of ['read_file', 'read-text-file']) expect((await box.data(name)).content).toBe('mine')
     for (const name of ['write_file', 'create-file']) expect((await box.error(name)).code).toBe('unknown_tool')
     expect(
       (await box.data('tools')).tools.map(({name}) => name).filter((name) => /^(read|write)_file/.test(name)),
     ).toEqual(['read_file'])
+  })
+
+  test('can wrap the built-in that it overrides', async () => {
+    const wrap = "async (args, {call}) => (await call('read_file', args)).content.toUpperCase()"
+    const box = sandbox({a: 'x'}).extend(
+      read('read_file', wrap, `override: true, ${withArguments({path: {type: 'string'}})}`),
+    )
+    expect((await box.data('read_file', {path: 'a'})).content).toBe('1: X\n')
   })
 
   test('has the types that the package ships', () => {
@@ -155,6 +166,13 @@ describe('loading', () => {
     expect([ok, warnings]).toEqual([true, [expect.stringMatching(reason)]])
     expect(warnings[0]).toContain('extensions/a.mjs')
     expect(await box.call('half')).toMatchObject({error: {code: 'unknown_tool'}, warnings})
+  })
+
+  test('an error that an extension does not catch is a warning with its name', async () => {
+    const {ok, warnings} = await sandbox({a: 'x'})
+      .extend("(async () => { throw new Error('no config') })()")
+      .call('read_file', {path: 'a'})
+    expect([ok, warnings]).toEqual([true, [expect.stringMatching(/own.mjs.*no config/)]])
   })
 
   test("nothing is loaded from a project, and a linked extension's source asks before it is changed", async () => {
@@ -232,12 +250,23 @@ describe('context', () => {
     const own = (await run()).error.details
     const child = (await run('--approve', own.token)).error.details
     expect([child.preview, Object.keys(box.snapshot())]).toEqual([expect.stringContaining('+1: x'), ['a']])
-    expect((await run('--approve', child.token)).summary).toContain('created b')
+    expect((await run('--approve', child.token)).data.content).toContain('created b')
     expect((await box.error('writer', {}, {flags: ['--root', box.outside]})).code).toBe('outside_roots')
     expect([(await box.error('loop')).message, (await box.error('sneak')).code]).toEqual([
       expect.stringContaining('8 deep'),
       'unknown_tool',
     ])
+  })
+
+  test('no token is given that would repeat a change', async () => {
+    const box = sandbox().extend(
+      read('both', "async (_, {call}) => { for (const path of 'ab') await call('create_directory', {path}) }"),
+    )
+    const {token} = (await box.error('both', {}, {flags: NORMAL})).details
+    expect(await box.error('both', {}, {flags: [...NORMAL, '--approve', token]})).toMatchObject({
+      code: 'denied',
+      message: expect.stringContaining('Earlier steps were done'),
+    })
   })
 
   test('the user is asked at a terminal, and with nobody there it fails', async () => {
@@ -259,12 +288,18 @@ describe('context', () => {
     const asked = box.call('asker')
     await press('RET', 'Name?')
     await press('1', 'Size?')
-    expect((await asked).summary).toBe('AdaS')
+    expect((await asked).data.content).toBe('AdaS')
 
     box.configure({permissions: {allow: [{tool: 'writer'}]}})
     await user('(gtools-call "writer" nil (lambda (text) (set (intern "answer") text)))')
     await press('n', '+1: x')
     await eventually(async () => expect(await user('(symbol-value (intern "answer"))')).toContain('The user refused'))
+
+    await user.make('chat', '', `(gtools-call "writer" nil #'insert)`)
+    await eventually(() => user.textOf('*gtools question*'))
+    await user(`(with-current-buffer "chat" (gtools-set-permission-mode 'plan))`)
+    await press('y', '+1: x')
+    await eventually(async () => expect(await user.textOf('chat')).toContain('The user refused'))
 
     const cancelled = box.spawn(['asker'])
     await eventually(() => user.textOf('*gtools question*'))

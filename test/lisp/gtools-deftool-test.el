@@ -27,6 +27,8 @@
   (gtools-deftool raw () () "Give a raw byte." "\351")
   (gtools-deftool twice (:async t) () "Answer twice." (funcall callback 1) (funcall callback 2) (error "Late"))
   (should (equal (gtools/fails) "error failed: No luck"))
+  (gtools-deftool quits () () "Quit." (signal 'quit nil))
+  (should (string-prefix-p "error cancelled" (gtools/quits)))
   (should (equal (gtools/raw) "\ufffd"))
   (let (answers)
     (gtools/twice (lambda (answer) (push answer answers)))

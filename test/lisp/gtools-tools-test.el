@@ -69,3 +69,13 @@
 
 (ert-deftest gtools-register-gptel-says-when-gptel-is-missing ()
   (should (string-search "Install gptel" (cadr (should-error (gtools-register-gptel) :type 'user-error)))))
+
+(ert-deftest gtools-says-when-the-versions-do-not-fit ()
+  (let ((warnings nil))
+    (cl-letf (((symbol-function 'display-warning) (lambda (_ text) (push text warnings))))
+      (gtools--load-catalogue)
+      (should-not warnings)
+      (let ((gtools-version "0.0.9")) (gtools--load-catalogue))
+      (should (string-prefix-p "Upgrade gtools.el" (car warnings)))
+      (let ((gtools-version "99.0.0"))
+        (should (string-prefix-p "Upgrade the gtools program" (cadr (should-error (gtools--load-catalogue)))))))))

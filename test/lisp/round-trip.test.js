@@ -102,7 +102,7 @@ describe.skipIf(!GPTEL_DIR)('gptel', () => {
     const form = `(progn (gtools-register-gptel) ${define(1)} ${define(2)} (cl-letf (((symbol-function 'gtools-register-gptel) #'ignore)) (round-trip-gptel))
       (gtools-test-wait (lambda () (string-search "DONE!" (buffer-string)))) (princ (get-text-property (string-search "NE!" (buffer-string)) 'gptel)))`
     expect(await inEmacs(box, form, {MODEL_HOST: server.host})).toMatch(/response$/)
-    expect(server.results()).toEqual(['a+b\n', '42'])
+    expect(server.results()).toEqual(['join is done\na+b\n', '42'])
   })
 
   test.each([
@@ -110,13 +110,24 @@ describe.skipIf(!GPTEL_DIR)('gptel', () => {
     ['normal', false],
   ])('in %s mode, present_plan is offered: %s', async (mode, isOffered) => {
     for (const preset of ['gtools', 'gtools-git']) {
-      const server = await modelServer([['git_status', {}]])
+      const server = await modelServer([['present_plan', {title: ''}]])
       await inEmacs(exampleProject(), `(progn (setq gtools-permission-mode '${mode}) (round-trip-gptel))`, {
         MODEL_HOST: server.host,
         PROMPT: `@${preset} Go`,
       })
       expect(server.requests[0].tools.some((tool) => tool.function.name === 'present_plan')).toBe(isOffered)
+      expect(server.results()[0]).toMatch(/^error invalid_input/)
     }
+  })
+
+  test.each([
+    ['gtools-read', 8000],
+    ['gtools', 32_000],
+  ])('the schemas of %s take at most %d bytes', async (preset, most) => {
+    const server = await modelServer([['git_status', {}]])
+    const box = exampleProject().configure({shell: {enabled: true}})
+    await inEmacs(box, '(round-trip-gptel)', {MODEL_HOST: server.host, PROMPT: `@${preset} Go`})
+    expect(Buffer.byteLength(JSON.stringify(server.requests[0].tools))).toBeLessThanOrEqual(most)
   })
 
   test('a preset sends only its group of tools', async () => {

@@ -11,7 +11,8 @@ const EDIT = {path: 'README.md', old_text: 'Demo', new_text: 'Démo'}
 
 test('it serves the catalogue with its extensions, and the same answers as the command line', async () => {
   const box = exampleProject().extend(
-    `gtools.tools.register({name: 'noisy', effect: 'read', execute() { console.log('noise'); setTimeout(() => null.x); return 'fine' }})`,
+    `gtools.tools.register({name: 'noisy', effect: 'read', execute() { console.log('noise'); return 'fine' }})
+    gtools.tools.register({name: 'stray', effect: 'read', execute() { setTimeout(() => null.x) }})`,
   )
   const client = await mcpClient(box)
   const {tools} = await client.listTools()
@@ -28,7 +29,7 @@ test('it serves the catalogue with its extensions, and the same answers as the c
     [false, false, true],
   ])
 
-  expect((await client.envelope('noisy')).summary).toBe('fine')
+  expect((await client.envelope('noisy')).data.content).toBe('fine')
   for (const [name, args] of [
     ['git_diff', {}],
     ['read_file', {path: 'README.md', max_lines: '1'}],
@@ -42,6 +43,8 @@ test('it serves the catalogue with its extensions, and the same answers as the c
       isError: !envelope.ok,
     })
   }
+  await client.envelope('stray')
+  expect((await client.envelope('git_status')).ok).toBe(true)
   for (const name of ['allow', 'nothing']) expect((await client.envelope(name)).error.code).toBe('unknown_tool')
   expect(client.errors).toEqual([])
 })
@@ -89,7 +92,7 @@ test("an extension's question and a plan are elicitations, and the user's answer
     content: {answer: requestedSchema.properties.answer.enum?.at(-1) ?? 'Ada'},
   })
   const client = await mcpClient(box, {flags: ['--permission-mode', 'plan'], elicit})
-  expect((await client.envelope('asker')).summary).toBe('Ada')
+  expect((await client.envelope('asker')).data.content).toBe('Ada')
   expect([(await client.envelope('edit_file', EDIT)).error.code, await client.names()]).toEqual([
     'denied',
     expect.arrayContaining(['present_plan']),

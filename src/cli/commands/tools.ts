@@ -1,3 +1,4 @@
+import {version} from '../../../package.json'
 import {readCatalogue, select, selectionParameters, titleOf} from '../../catalogue/catalogue.ts'
 import {extensions} from '../../catalogue/registry.ts'
 import {defineTool} from '../../core/command/tool-command.ts'
@@ -19,7 +20,11 @@ export default defineTool({
     const tools = select(await readCatalogue(context.config), {category, tag}, context.warn)
     return {
       summary: count(tools.length, 'tool'),
-      data: {tools, has_response_hook: (await extensions())?.middleware.some(({onResponse}) => onResponse) ?? false},
+      data: {
+        version,
+        tools,
+        has_response_hook: (await extensions())?.middleware.some(({onResponse}) => onResponse) ?? false,
+      },
       content: tools
         .map(
           (tool) =>

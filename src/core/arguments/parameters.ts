@@ -107,6 +107,6 @@ export function path<const Rules extends Presence<string> & PathRules>(
   return {schema: {type: 'string', description, default: rules.default}, required: rules.required, path: rules}
 }
 
-export const offset = (): Parameter<number> => integer('Where to continue; copy it from next', {default: 0, minimum: 0})
+export const offset = (): Parameter<number> => integer('To continue: from next', {default: 0, minimum: 0})
 
 export const dryRun = (): Parameter<boolean> => ({...flag('Show what would change, and write nothing'), isDryRun: true})

@@ -14,6 +14,7 @@ export interface Caller {
 
 export interface Toolbox {
   find(name: string): Promise<Tool>
+  findBuiltIn(name: string): Promise<Tool | undefined>
   middleware: Hooks[]
   /** Of extensions that did not load. */
   warnings: string[]

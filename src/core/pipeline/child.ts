@@ -9,11 +9,14 @@ import type {Call} from './call.ts'
 
 const MAX_DEPTH = 8
 
+/** The calls in which a child has done something that a second run would do again. */
+const haveActed = new WeakSet<Context>()
+
 export type RunChild = (tool: Tool, changes: Partial<Call>) => Promise<Reply>
 
 /** Returns only if it succeeds. An approval of the parent is none of the child. */
 export async function callChild(
-  name: string,
+  {name, caller}: {name: string; caller: Tool},
   input: Record<string, unknown>,
   parent: Call,
   context: Context,
@@ -31,17 +34,29 @@ export async function callChild(
     parent.ask ??
     (process.env.GTOOLS_EMACS && context.emacs.exists ? inEmacs(context.emacs, options.conversation) : undefined)
   const ask: Asker | undefined = asker && ((prompt, signal) => context.waitForUser(asker(prompt, signal)))
-  const reply = await runChild(await toolbox.find(name), {
+  const found = await toolbox.find(name)
+  // An override that calls its own name means the tool that it has replaced.
+  const tool = (found.name === caller.name && (await toolbox.findBuiltIn(name))) || found
+  const reply = await runChild(tool, {
     readInput: async () => input,
     options: {...options, approve: undefined},
     cancel: context.signal,
     ask,
   })
   const {error} = reply.envelope
+  if (!error && tool.effect !== 'read') haveActed.add(context)
   if (!error) return reply
   if (error.code !== 'approval_required')
     throw new ToolError(error.code, `${name}: ${error.message}`, error.hint, error.details)
 
+  if (haveActed.has(context)) {
+    const message = `Earlier steps were done, but nobody can be asked about the next: ${error.details.title}`
+    throw new ToolError(
+      'denied',
+      message,
+      'list_changes shows what was changed. The user can run it in Emacs, at a terminal, or with --yes.',
+    )
+  }
   const question = error.details as Question
   const token = stepToken(options, question.token.split('.').at(-1) ?? '')
   const hint = `This step was not done. If the user approves it, repeat the whole call with --approve ${token}`

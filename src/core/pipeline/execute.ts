@@ -46,7 +46,8 @@ export async function execute(
     emacs,
     unsaved,
     ask: async (prompt) => basics.waitForUser((call.ask ?? inEmacs(emacs, options.conversation))(prompt, signal)),
-    call: async (name, input) => (await import('./child.ts')).callChild(name, input, call, context, runChild),
+    call: async (name, input) =>
+      (await import('./child.ts')).callChild({name, caller: tool}, input, call, context, runChild),
     confirm: (step) => new Policy(tool, 'read', options, config).confirm(step),
     async change(plan) {
       const {carryOut} = await import('../changes/carry-out.ts')

@@ -98,8 +98,7 @@ function replaced(reply: Reply, replacement: string | Partial<Result>): Reply {
   // The envelope has no place for the content but its data.
   const isOnlyContent = content !== reply.content && JSON.stringify(data) === JSON.stringify(envelope.data)
   const newData = envelope.ok ? JSON.parse(JSON.stringify({...data, ...(isOnlyContent && {content})})) : null
-  const loggedSummary = reply.loggedSummary ?? envelope.summary
-  return {content, loggedSummary, envelope: {...envelope, summary: oneLine(summary), warnings, data: newData}}
+  return {content, envelope: {...envelope, summary: oneLine(summary), warnings, data: newData}}
 }
 
 function withinBudget(reply: Reply, budget: number): Reply {

@@ -19,6 +19,8 @@ export interface Attempt {
   reply: Reply
   given?: Record<string, unknown>
   config?: Config
+  /** It holds whatever a middleware makes of the reply. */
+  changeId: string | null
 }
 
 /** It never throws. */
@@ -54,8 +56,12 @@ export async function runTool(tool: Tool, call: Call): Promise<Reply> {
 
 async function attempt(tool: Tool, call: Call): Promise<Attempt> {
   const {options, toolbox} = call
-  const known: Omit<Attempt, 'reply'> = {id: Math.random().toString(36).slice(2, 12), startedAt: Date.now()}
-  const warnings = new Set(call.ancestors ? [] : toolbox?.warnings)
+  const known: Omit<Attempt, 'reply' | 'changeId'> = {
+    id: Math.random().toString(36).slice(2, 12),
+    startedAt: Date.now(),
+  }
+  const warnings = new Set<string>()
+  const allWarnings = (): string[] => [...((!call.ancestors && toolbox?.warnings) || []), ...warnings]
   const warn = (message: string): void => void warnings.add(message)
   const hooks =
     toolbox?.middleware.length && !tool.isUtility
@@ -76,15 +82,17 @@ async function attempt(tool: Tool, call: Call): Promise<Attempt> {
       const runChild = (child: Tool, changes: Partial<Call>): Promise<Reply> =>
         runTool(child, {...call, ancestors: [...(call.ancestors ?? []), known.id], ...changes})
       const result = await execute(tool, known.given, call, basics, runChild)
-      const toReply = (answer: Answer): Reply => success(tool.name, answer, asked, [...warnings])
+      const toReply = (answer: Answer): Reply => success(tool.name, answer, asked, allWarnings())
       return 'withFirst' in result ? fitToBudget(result, budget, toReply) : toReply(result)
     })
   } catch (error) {
     const cause = options.approve === undefined ? error : (await import('../permissions/approval.ts')).asStale(error)
-    reply = failure(tool.name, cause, [...warnings])
+    reply = failure(tool.name, cause, allWarnings())
   }
+  const {change_id: changeId} = (reply.envelope.data ?? {}) as {change_id?: unknown}
   return {
     ...known,
+    changeId: typeof changeId === 'string' ? changeId : null,
     reply: hooks ? await hooks.onResult(reply, budgetOf(tool, known.given ?? {}, options), timeout) : reply,
   }
 }

@@ -29,22 +29,24 @@ export const questionOf = (token: string | undefined): string | null =>
 /** Returns the reply, with a warning if the log could not be written. A config that did not load may have turned it off. */
 export function logCall(
   tool: Tool,
-  {id, startedAt, reply, given = {}, config}: Attempt,
+  {id, startedAt, reply, given = {}, config, changeId}: Attempt,
   {options, ancestors}: Call,
   isRefused: boolean,
 ): Reply {
   const {conversation, approve, approvedSteps, yes} = options
   if (conversation === null || !config || config.transcript?.enabled === false) return reply
   const {envelope} = reply
-  const {error, data} = envelope
+  const {error} = envelope
   const isAsking = error?.code === 'approval_required'
+  // Its parent asks in its place.
+  if (isAsking && ancestors) return reply
   const isApproved = approve !== undefined || approvedSteps.length > 0 || yes
   const isDenied = error?.code === 'denied' || error?.code === 'outside_roots'
   const summary = isAsking
     ? String(error.details.title)
     : error && !PLAIN_ERRORS.includes(error.code)
       ? `error ${error.code}`
-      : (reply.loggedSummary ?? envelope.summary)
+      : envelope.summary
   try {
     appendRecord(conversation, {
       version: TRANSCRIPT_VERSION,
@@ -63,7 +65,7 @@ export function logCall(
       error: error?.code ?? null,
       duration_ms: Date.now() - startedAt,
       size: Buffer.byteLength(textView(reply)),
-      change_id: data && 'change_id' in data && typeof data.change_id === 'string' ? data.change_id : null,
+      change_id: changeId,
       question: ancestors
         ? null
         : questionOf(isAsking ? String(error.details.token) : (approvedSteps.at(-1) ?? approve)),

@@ -7,13 +7,14 @@ const MAX_LENGTH = 300
 const MAX_ITEMS = 20
 
 const SECRET_WORD =
-  'passw(?:or)?d|passphrase|pwd|secret|token|credential|authorization|cookie|signature|(?:api|access|private)[-_]?key|\\bkey|\\bsig'
+  'passw(?:or)?d|_pass\\b|passphrase|pwd|secret|token|credential|authorization|cookie|signature|(?:api|access|private)[-_]?key|\\bkey|\\bsig'
 
 const PRIVATE_ARGUMENT = new RegExp(`${SECRET_WORD}|_key$|^(content|contents|body)$`, 'i')
 
 /** What comes before a secret is kept, as the first group. */
 const SECRETS = [
   /(\/\/)[^/\s@]+(?=@)/g,
+  /( (?:-u|--user) +[^\s:]+:)\S+/g,
   /(\b(?:Bearer|Basic) +)[\w.~+/=-]{8,}/g,
   new RegExp(`((?:${SECRET_WORD})\\w*["']?\\s*[=:]\\s*|--(?:${SECRET_WORD})\\w* +)(?:"[^"]*"|'[^']*'|[^\\s&]+)`, 'gi'),
   /()\b(?:sk-[\w-]{16,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|xox[a-z]-[\w-]{10,}|AKIA[0-9A-Z]{16}|AIza[\w-]{30,}|eyJ[\w-]{10,}\.[\w.-]+)/g,
