@@ -10,7 +10,7 @@ import type {Context} from '../core/tool.ts'
 import {echo, headAndTail, indented, inline} from '../core/wording.ts'
 import {destructiveIn, simpleCommands} from '../shell/command.ts'
 import {runInSandbox} from '../shell/run.ts'
-import {holdsHome, projectOf, sandboxArguments} from '../shell/sandbox.ts'
+import {holdsHome, planSandbox, projectOf} from '../shell/sandbox.ts'
 
 const isEnabled = (config: Config): boolean => config.shell?.enabled === true
 
@@ -57,9 +57,12 @@ export default defineTool({
       permissionDefaults: writable ? {} : undefined,
       async run() {
         await context.unsaved.warnOfUnseen(project)
-        const sandbox = await sandboxArguments({folder, project, writable, namesGit: /\bgit\b/.test(command)}, context)
-        const {status, output: whole} = await runInSandbox(sandbox, command, context)
-        if (status !== 0 && !writable && whole.tail.includes('Read-only file system'))
+        const namesGit = /\bgit\b/.test(command)
+        const sandbox = await planSandbox({folder, project, writable, namesGit}, context)
+        const {status, output: whole} = await runInSandbox(sandbox.args, command, context)
+        if (sandbox.breaksGit && (namesGit || (status !== 0 && /git|VCS/.test(whole.tail))))
+          context.warn("git may fail in this shell, as a repository's history may hold a secret. The git tools work.")
+        if (status !== 0 && !writable && /Read-only file system|EROFS/.test(whole.tail))
           context.warn('Only /tmp can be written, unless writable is set.')
         const verdict =
           status === null

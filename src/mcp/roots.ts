@@ -6,24 +6,16 @@ import {entryAt, tryRealPath} from '../core/confine/paths.ts'
 import {loadConfig} from '../core/settings/config.ts'
 import type {Options} from '../core/settings/options.ts'
 
-export type Reach = Pick<Options, 'roots' | 'within'>
+export type Reach = Pick<Options, 'within'>
 
-/** Returns a function that asks the client, and moves into its first root if the working directory is out of reach. */
-export async function rootNegotiator(server: Server, options: Options): Promise<() => Promise<Reach>> {
-  // By default ours depend on the working directory, so they are fixed before that moves.
-  const ours = new Boundary(options, await loadConfig()).roots.filter((root) => entryAt(root)?.isDirectory())
-  let hasMoved = false
-  return async () => {
-    const listed = server.getClientCapabilities()?.roots ? (await server.listRoots()).roots : []
-    if (listed.length === 0 && !hasMoved) return {roots: options.roots}
-    const theirs = listed.map(({uri}) => tryRealPath(fileURLToPath(uri)))
-    const reach = {roots: ours, within: ours.length === 0 ? [] : listed.length > 0 ? theirs : undefined}
-    const boundary = new Boundary(reach, {})
-    const first = boundary.roots.find((root) => entryAt(root)?.isDirectory())
-    if (first !== undefined && !boundary.contains(boundary.workingDirectory)) {
-      process.chdir(first)
-      hasMoved = true
-    }
-    return reach
-  }
+/** Asks the client. If the folder in which the server started is then out of reach, it moves to the first root. */
+export async function negotiateRoots(server: Server, options: Options & {startedIn: string}): Promise<Reach> {
+  const listed = server.getClientCapabilities()?.roots ? (await server.listRoots()).roots : []
+  // A root on another host is nothing here.
+  const local = listed.filter(({uri}) => /^file:\/\/(localhost)?\//.test(uri))
+  const within = listed.length > 0 ? local.map(({uri}) => tryRealPath(fileURLToPath(uri))) : undefined
+  const boundary = new Boundary({...options, within}, await loadConfig())
+  const first = boundary.roots.find((root) => entryAt(root)?.isDirectory())
+  process.chdir(within && first && !boundary.contains(options.startedIn) ? first : options.startedIn)
+  return {within}
 }

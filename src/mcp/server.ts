@@ -23,7 +23,7 @@ import type {Asker} from '../core/prompt.ts'
 import {loadConfig} from '../core/settings/config.ts'
 import {echo} from '../core/wording.ts'
 import {byElicitation} from './elicit.ts'
-import {type Reach, rootNegotiator} from './roots.ts'
+import {negotiateRoots, type Reach} from './roots.ts'
 import {toMcpResult, toMcpTool} from './shapes.ts'
 
 /** For the calls that are still running when the client's input ends. */
@@ -41,12 +41,15 @@ export async function serve(
     {name: 'gtools', version},
     {capabilities: {tools: {listChanged: true}}, instructions: INSTRUCTIONS},
   )
-  const options = {...given, conversation: given.conversation ?? `mcp-${process.pid}-${Date.now()}`}
+  const options = {
+    ...given,
+    startedIn: process.cwd(),
+    conversation: given.conversation ?? `mcp-${process.pid}-${Date.now()}`,
+  }
   const chosen = async (): Promise<CatalogueEntry[]> =>
     select(await readCatalogue(await loadConfig()), selection, () => {})
   const names = (await chosen()).map(({name}) => name)
   const tools = new Map((await loadTools()).flatMap(({tool}) => (names.includes(tool.name) ? [[tool.name, tool]] : [])))
-  const negotiateRoots = await rootNegotiator(server, options)
   let reach: Promise<Reach> | undefined
 
   const ask: Asker = async (prompt, signal) => {
@@ -63,11 +66,11 @@ export async function serve(
       const tool = tools.get(name)
       if (!tool)
         throw new ToolError('unknown_tool', `There is no tool ${echo(name)}`, suggest(name, names, 'List the tools.'))
-      reach ??= negotiateRoots().catch((error: Error) => {
+      reach ??= negotiateRoots(server, options).catch((error: Error) => {
         reach = undefined
         throw new ToolError(
           'failed',
-          `The client did not give its roots: ${error.message}`,
+          `The roots could not be settled: ${error.message}`,
           'Try again, or tell the user.',
         )
       })

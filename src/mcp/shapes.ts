@@ -33,7 +33,7 @@ export function toMcpResult(reply: Reply): CallToolResult {
   const {envelope} = reply
   const result = {structuredContent: {...envelope}, isError: !envelope.ok}
   const {media_type: mimeType, path} = (envelope.data ?? {}) as {media_type?: unknown; path?: unknown}
-  if (typeof mimeType !== 'string' || !mimeType.startsWith('image/') || typeof path !== 'string')
+  if (envelope.tool !== 'take_screenshot' || typeof mimeType !== 'string' || typeof path !== 'string')
     return {...result, content: [{type: 'text', text: textView(reply).toWellFormed()}]}
   const image = {type: 'image', mimeType, data: readFileSync(path, 'base64')} as const
   return {...result, content: [{type: 'text', text: `${textView(reply)}The image is attached.\n`}, image]}

@@ -1,18 +1,56 @@
-// A secret that was ever committed or staged can be read from git's objects, whatever covers its file.
-import {join} from 'node:path'
+// A secret that was committed or is staged can be read from git's objects, whatever covers its file.
+import {readFileSync, statSync} from 'node:fs'
+import {dirname, join, relative, resolve} from 'node:path'
+import {isWithin, realPath} from '../core/confine/paths.ts'
 import {globsBelow} from '../core/confine/secrets.ts'
 import type {Context} from '../core/tool.ts'
 import {DIFF_FLAGS} from '../git/environment.ts'
-import type {Repository} from '../git/repository.ts'
+import {openRepository, type Repository} from '../git/repository.ts'
+import type {Survey} from './survey.ts'
 
-/** True also if that cannot be told in time. */
-export async function mayHoldSecrets(
-  repository: Repository,
+export interface GitMounts {
+  /** The git folders of linked work trees, which lie elsewhere. */
+  shown: string[]
+  hidden: string[]
+}
+
+/** All objects are hidden, but for those of the repositories that are found clean in time. */
+export async function gitMounts(
+  project: string,
+  found: Survey,
   patienceMs: number,
-  {boundary: {secrets}, signal}: Context,
-): Promise<boolean> {
+  context: Context,
+): Promise<GitMounts> {
+  const signal = AbortSignal.any([context.signal, AbortSignal.timeout(patienceMs)])
+  const [shown, hidden] = [new Set<string>(), new Set(found.objects)]
+  for (const marker of found.repositories.toSorted((a, b) => a.length - b.length)) {
+    if (signal.aborted) break
+    const opened = await openRepository({path: context.boundary.admit(dirname(marker))}, context).catch(() => undefined)
+    if (!opened) continue
+    const common = commonFolderOf(opened.repository)
+    if (await mayHoldSecrets(opened.repository, found.keys, signal)) continue
+    hidden.delete(join(common, 'objects'))
+    if (isWithin(project, common) || !common.endsWith('/.git') || !context.boundary.contains(dirname(common))) continue
+    shown.add(common)
+    if (statSync(join(common, 'modules'), {throwIfNoEntry: false})) hidden.add(join(common, 'modules'))
+  }
+  return {shown: [...shown], hidden: [...hidden]}
+}
+
+function commonFolderOf({layout: {gitFolder}}: Repository): string {
+  const pointer = join(gitFolder, 'commondir')
+  const isLinked = statSync(pointer, {throwIfNoEntry: false})?.isFile()
+  return realPath(isLinked ? resolve(gitFolder, readFileSync(pointer, 'utf8').trim()) : gitFolder)
+}
+
+/** True also if that cannot be told in time. `keys` are files that are secret by their content. */
+async function mayHoldSecrets(repository: Repository, keys: string[], signal: AbortSignal): Promise<boolean> {
   const {top} = repository.layout
-  const pathspecs = globsBelow(top, secrets.patterns).map((glob) => `:(glob,icase)${glob}`)
+  const {secrets} = repository.context.boundary
+  const pathspecs = [
+    ...globsBelow(top, secrets.patterns).map((glob) => `:(glob,icase)${glob}`),
+    ...keys.filter((key) => isWithin(top, key)).map((key) => `:(literal)${relative(top, key)}`),
+  ]
   const history = [
     'log',
     '--all',
@@ -21,13 +59,12 @@ export async function mayHoldSecrets(
     '--diff-merges=first-parent',
     '--format=',
     '--name-only',
-    ...DIFF_FLAGS,
   ]
-  const options = {signal: AbortSignal.any([signal, AbortSignal.timeout(patienceMs)])}
   try {
-    for (const command of [['ls-files'], history]) {
-      for await (const name of repository.fields([...command, '-z', '--', ...pathspecs], options)) {
-        if (secrets.has(join(top, name.trim()))) return true
+    for (const command of [['ls-files'], [...history, ...DIFF_FLAGS]]) {
+      for await (const name of repository.fields([...command, '-z', '--', ...pathspecs], {signal})) {
+        const path = join(top, name.trim())
+        if (secrets.has(path) || keys.includes(path)) return true
       }
     }
     return false

@@ -5,8 +5,16 @@ import {run} from '../core/process/run.ts'
 import type {Context} from '../core/tool.ts'
 import {clip, type Ends} from '../core/wording.ts'
 
-/** bubblewrap exits with 1 when it cannot start, as a command may. So the first byte of output says that it has. */
-const ANNOUNCED = 'printf +; exec "$0" -c "$1" 2>&1 </dev/null'
+/**
+ * bubblewrap exits with 1 when it cannot start, as a command may, so the first byte of output says that it has. Output
+ * goes through a pipe, as a socket cannot be opened as /dev/stdout. `cat` is the first process, and outlives the kill.
+ */
+const SUPERVISED = `mkfifo /dev/output && printf + || exit
+(exec 3>/dev/output; "$0" -c "$1" >&3 2>&3 3>&- </dev/null; echo "status $?" >&2; kill -s KILL -- -1) &
+exec cat /dev/output`
+
+/** As a shell reports SIGKILL. */
+const KILLED = 137
 
 export interface Finished {
   /** Null if the deadline ended it. */
@@ -14,19 +22,19 @@ export interface Finished {
   output: Ends
 }
 
-/** When the command ends, its process namespace does, and with that all that it has started. */
+/** When the command ends, so does all that it has started. */
 export async function runInSandbox(sandbox: string[], command: string, context: Context): Promise<Finished> {
   const shell = existsSync('/bin/bash') ? '/bin/bash' : '/bin/sh'
   let exit: {status: number | null; stderr: string} = {status: null, stderr: ''}
   const chunks = run({
     program: 'bubblewrap',
-    args: [...sandbox, '--', '/bin/sh', '-c', ANNOUNCED, shell, command],
+    args: [...sandbox, '--', '/bin/sh', '-c', SUPERVISED, shell, command],
     cwd: '/',
     // Its first process stays in the sandbox, where its environment could be read.
     env: {},
     signal: context.wrapUp,
     succeeded(ended) {
-      exit = ended
+      exit = {stderr: ended.stderr, status: Number(/^status (\d+)$/m.exec(ended.stderr)?.[1] ?? KILLED)}
       return true
     },
   })

@@ -1,6 +1,6 @@
 // The arguments of bubblewrap. Nothing is there but what is mounted, and later mounts cover earlier ones.
-import {existsSync, readFileSync, statSync} from 'node:fs'
-import {delimiter, dirname, join, resolve} from 'node:path'
+import {existsSync, writeFileSync} from 'node:fs'
+import {delimiter, join} from 'node:path'
 import {ownFolders} from '../core/changes/preflight.ts'
 import type {AdmittedPath} from '../core/confine/boundary.ts'
 import {entryAt, isWithin, linkTarget, realPath, workTreeOf} from '../core/confine/paths.ts'
@@ -9,13 +9,21 @@ import {WITHHELD_WARNING} from '../core/confine/secrets.ts'
 import {ToolError} from '../core/errors.ts'
 import {selfRunningTest} from '../core/permissions/self-running.ts'
 import {expandHome, homeFolder} from '../core/settings/folders.ts'
+import {scratchFolder} from '../core/settings/scratch.ts'
 import type {Context} from '../core/tool.ts'
 import {inline} from '../core/wording.ts'
-import {openRepository} from '../git/repository.ts'
-import {mayHoldSecrets} from './history.ts'
+import {gitMounts} from './history.ts'
 import {survey} from './survey.ts'
 
-const ISOLATION = ['--unshare-all', '--die-with-parent', '--new-session', '--cap-drop', 'ALL', '--clearenv']
+const ISOLATION = [
+  '--unshare-all',
+  '--die-with-parent',
+  '--new-session',
+  '--as-pid-1',
+  '--cap-drop',
+  'ALL',
+  '--clearenv',
+]
 
 const SYSTEM_FOLDERS = [
   '/usr',
@@ -37,7 +45,7 @@ const KEPT_VARIABLES = ['LANG', 'LC_ALL', 'TZ']
 const MAX_COVERS = 1500
 
 /** Reading a long history takes time, which only a command that names git is made to wait for. */
-const HISTORY_PATIENCE_MS = {withGit: 10_000, without: 300}
+const HISTORY_PATIENCE_MS = {withGit: 10_000, without: 1000}
 
 /** The git work tree of a folder, if that is within reach and is not the home folder; else the folder. */
 export function projectOf({real}: AdmittedPath, {boundary}: Context): string {
@@ -54,13 +62,14 @@ export interface Place {
   namesGit: boolean
 }
 
-export async function sandboxArguments(place: Place, context: Context): Promise<string[]> {
-  const {folder, project, writable} = place
+export async function planSandbox(place: Place, context: Context): Promise<{args: string[]; breaksGit: boolean}> {
+  const {folder, project, writable, namesGit} = place
   const system = SYSTEM_FOLDERS.filter((path) => entryAt(path))
   const extra = (context.config.shell?.folders ?? []).map((path) => realPath(expandHome(path))).filter(existsSync)
   const own = await survey(project, {isKept: writable ? keptTest(context) : undefined}, context)
-  if (own.hidden.some((path) => context.boundary.secrets.has(path))) context.warn(WITHHELD_WARNING)
-  const git = await gitMounts(place, own.repositories, context)
+  if (own.keys.length > 0 || own.hidden.some((path) => context.boundary.secrets.has(path)))
+    context.warn(`${WITHHELD_WARNING} Here they read as empty.`)
+  const git = await gitMounts(project, own, HISTORY_PATIENCE_MS[namesGit ? 'withGit' : 'without'], context)
   // Only root could read what others cannot, but gtools may run as root.
   const surveys = [await survey('/etc', {isPrivate: (path) => ((entryAt(path)?.mode ?? 0) & 0o004) === 0}, context)]
   for (const path of extra) surveys.push(await survey(path, {}, context))
@@ -90,7 +99,9 @@ export async function sandboxArguments(place: Place, context: Context): Promise<
       TERM: 'dumb',
     },
   }
-  return [
+  const empty = join(scratchFolder(context.signal), 'empty')
+  writeFileSync(empty, '')
+  const args = [
     ...ISOLATION,
     ...system.flatMap((path) =>
       linkTarget(path) === undefined ? readOnly(path) : ['--symlink', linkTarget(path) ?? '', path],
@@ -99,11 +110,13 @@ export async function sandboxArguments(place: Place, context: Context): Promise<
     ...[...extra, ...git.shown].flatMap(readOnly),
     ...[writable ? '--bind' : '--ro-bind', project, project, ...(writable ? own.kept.flatMap(readOnly) : [])],
     ...covered.flatMap((path) =>
-      entryAt(path)?.isDirectory() ? ['--tmpfs', path, '--remount-ro', path] : ['--ro-bind', '/dev/null', path],
+      entryAt(path)?.isDirectory() ? ['--tmpfs', path, '--remount-ro', path] : ['--ro-bind', empty, path],
     ),
     ...['--proc', '/proc', '--remount-ro', '/proc', '--dev', '/dev', '--remount-ro', '/', '--chdir', folder.real],
     ...Object.entries(variables).flatMap(([name, value]) => (value === undefined ? [] : ['--setenv', name, value])),
   ]
+  const lacksOwn = own.repositories.length > 0 && own.objects.length + git.shown.length === 0
+  return {args, breaksGit: git.hidden.length > 0 || lacksOwn}
 }
 
 /** What stays read-only in a writable project: what runs by itself later, gtools' own, and what the config closes. */
@@ -114,39 +127,6 @@ function keptTest({config}: Context): (path: string) => boolean {
     []
   const [closed, own] = [pathRegExp(denied, 'i'), ownFolders()]
   return (path) => isSelfRunning(path) || closed.test(path) || own.includes(path)
-}
-
-async function gitMounts(
-  {folder, project, namesGit}: Place,
-  repositories: string[],
-  context: Context,
-): Promise<{shown: string[]; hidden: string[]}> {
-  const objectsOf = (gitFolders: string[]): string[] =>
-    gitFolders.flatMap((each) => [join(each, 'objects'), join(each, 'modules')]).filter(existsSync)
-  const opened =
-    repositories.includes(join(project, '.git')) &&
-    (await openRepository({path: folder}, context).catch(() => undefined))
-  if (!opened) return {shown: [], hidden: objectsOf(repositories)}
-
-  // A linked work tree has its objects elsewhere.
-  const {gitFolder} = opened.repository.layout
-  const pointer = join(gitFolder, 'commondir')
-  const common = statSync(pointer, {throwIfNoEntry: false})?.isFile()
-    ? realPath(resolve(gitFolder, readFileSync(pointer, 'utf8').trim()))
-    : gitFolder
-  const shown =
-    !isWithin(project, common) && context.boundary.contains(dirname(common)) && common.endsWith('/.git') ? [common] : []
-  const isClosed = await mayHoldSecrets(
-    opened.repository,
-    HISTORY_PATIENCE_MS[namesGit ? 'withGit' : 'without'],
-    context,
-  )
-  if (isClosed && namesGit)
-    context.warn("git does not work in this shell, as the repository's history may hold a secret. The git tools do.")
-  const hidden = objectsOf([...new Set([...repositories, ...shown])]).filter(
-    (path) => isClosed || path !== join(common, 'objects'),
-  )
-  return {shown, hidden}
 }
 
 const outermost = (paths: string[]): string[] =>

@@ -1,6 +1,6 @@
 // A mount lets through all that lies under it. This finds what must be covered again.
 import {type Dirent, readdirSync} from 'node:fs'
-import {asPrefix, entryAt} from '../core/confine/paths.ts'
+import {asPrefix, entryAt, isWithin, tryRealPath} from '../core/confine/paths.ts'
 import {ToolError} from '../core/errors.ts'
 import type {Context} from '../core/tool.ts'
 import {inline} from '../core/wording.ts'
@@ -14,8 +14,11 @@ const OF_OTHERS = /\/(\.git|node_modules|site-packages|target|\.cache)\//
 export interface Survey {
   /** Secrets, and sockets and pipes, which a read-only mount does not close. */
   hidden: string[]
-  /** Each `.git`. */
+  /** Those of them that are files with a private key. */
+  keys: string[]
+  /** Each `.git`, and each of git's folders of objects. */
   repositories: string[]
+  objects: string[]
   /** What `isKept` has chosen, without what lies in it. */
   kept: string[]
 }
@@ -26,18 +29,27 @@ interface Tests {
 }
 
 export async function survey(top: string, {isPrivate, isKept}: Tests, context: Context): Promise<Survey> {
-  const found: Survey = {hidden: [], repositories: [], kept: []}
+  const found: Survey = {hidden: [], keys: [], repositories: [], objects: [], kept: []}
   const folders = [{path: top, isKept: false}]
   let entries = 0
   for (let folder = folders.pop(); folder; folder = folders.pop()) {
     const prefix = asPrefix(folder.path)
-    const listed = entriesOf(folder.path)
+    const listed = entriesOf(folder.path, context)
     if (!listed) found.hidden.push(folder.path)
     for (const entry of listed ?? []) {
       if (++entries % 5000 === 0) await pause(entries, top, context)
       const path = prefix + entry.name
-      if (entry.isSymbolicLink()) continue
-      if (mustHide(path, entry, context) || isPrivate?.(path)) {
+      if (entry.isSymbolicLink()) {
+        const target = isKept?.(path) && tryRealPath(path)
+        if (target && isWithin(top, target) && entryAt(target)) found.kept.push(target)
+        continue
+      }
+      const isHidden =
+        !(entry.isFile() || entry.isDirectory()) || context.boundary.secrets.has(path) || isPrivate?.(path)
+      const isKey =
+        !isHidden && entry.isFile() && !OF_OTHERS.test(path.slice(top.length)) && holdsPrivateKey(path, context)
+      if (isKey) found.keys.push(path)
+      if (isHidden || isKey) {
         found.hidden.push(path)
         continue
       }
@@ -45,31 +57,31 @@ export async function survey(top: string, {isPrivate, isKept}: Tests, context: C
       const keeps = !folder.isKept && (isGit || isKept?.(path) === true)
       if (isGit) found.repositories.push(path)
       if (keeps) found.kept.push(path)
-      if (entry.isDirectory() && !path.endsWith('/.git/objects')) folders.push({path, isKept: folder.isKept || keeps})
+      if (!entry.isDirectory()) continue
+      if (entry.name === 'objects' && listed?.some(({name}) => name === 'HEAD')) found.objects.push(path)
+      else folders.push({path, isKept: folder.isKept || keeps})
     }
   }
   return found
 }
 
-function mustHide(path: string, entry: Dirent, context: Context): boolean {
-  if (!entry.isFile() && !entry.isDirectory()) return true
-  return (
-    context.boundary.secrets.has(path) || (entry.isFile() && !OF_OTHERS.test(path) && holdsPrivateKey(path, context))
-  )
-}
-
-/** Undefined if it cannot be listed, or has a name that is not UTF-8, which no mount could name. */
-function entriesOf(folder: string): Dirent[] | undefined {
+/** Undefined if it cannot be listed, or if something in it may need a cover under a name that is not UTF-8. */
+function entriesOf(folder: string, {boundary, warn}: Context): Dirent[] | undefined {
+  let entries: Dirent[]
   try {
-    const entries = readdirSync(folder, {withFileTypes: true})
-    return entries.some(
-      (entry) => entry.name.includes('\ufffd') && !entry.isFile() && !entryAt(`${folder}/${entry.name}`),
-    )
-      ? undefined
-      : entries
+    entries = readdirSync(folder, {withFileTypes: true})
   } catch {
     return undefined
   }
+  const odd = entries.find((entry) => {
+    const path = asPrefix(folder) + entry.name
+    return entry.name.includes('\ufffd') && !entryAt(path) && (!entry.isFile() || boundary.secrets.has(path))
+  })
+  if (!odd) return entries
+  warn(
+    `${inline(boundary.show(folder))} is empty here, as the name of ${inline(odd.name)} in it is not UTF-8. The user can rename that.`,
+  )
+  return undefined
 }
 
 async function pause(entries: number, top: string, {signal, boundary}: Context): Promise<void> {

@@ -1,6 +1,6 @@
 import {spawnSync} from 'node:child_process'
 import {once} from 'node:events'
-import {existsSync} from 'node:fs'
+import {existsSync, mkdirSync} from 'node:fs'
 import {createServer} from 'node:net'
 import {describe, expect, onTestFinished, test} from 'vitest'
 import {destructiveIn} from '../../src/shell/command.ts'
@@ -51,6 +51,8 @@ test.each([
     'echo $(rm a)',
     'git -C x clean -fd',
     'true\nrm a',
+    'ls | xargs -I % rm %',
+    '2>/dev/null timeout 1.5 rm a',
   ].map((line) => [line, true]),
   ...[
     'echo rm -rf',
@@ -59,6 +61,9 @@ test.each([
     'cat > a <<E\nrm x\nE',
     'git log -- rm',
     'find . -name mv',
+    'command -v rm',
+    'git clean -n',
+    'true # then; rm a',
   ].map((line) => [line, false]),
 ])('%j is plainly destructive: %s', (line, expected) => {
   expect(destructiveIn(line) !== undefined).toBe(expected)
@@ -111,9 +116,7 @@ describe.skipIf(!CAN_SANDBOX)('in the sandbox', () => {
     expect(data.output).toMatch(/^open\n/)
     expect(data.output).not.toMatch(/canary|root:/)
     expect(warnings).toEqual([expect.stringContaining('withheld')])
-    expect(await output(box, 'cat notes; cat .config/gtools/config.json project/.env', {path: '~'})).toMatch(
-      /^canary(cat: .*denied\n){2}$/,
-    )
+    expect(await output(box, 'cat notes; cat .config/gtools/config.json project/.env', {path: '~'})).toMatch(/^canary$/)
   })
 
   test("a secret in git's history or index closes the objects, and a linked work tree has them", async () => {
@@ -129,6 +132,27 @@ describe.skipIf(!CAN_SANDBOX)('in the sandbox', () => {
       const {data, warnings} = await box.call(TOOL, {command: 'git show main~1:.env', path})
       expect([data.output.includes('canary'), warnings]).toEqual([false, [expect.stringContaining('history')]])
     }
+  })
+
+  test('a key is covered in history too, wherever the project lies, and a clean submodule works', async () => {
+    const box = enabled(repository())
+    box.git('clone', '.', '../target/lib')
+    box.git('-c', 'protocol.file.allow=always', 'submodule', 'add', '../target/lib', 'sub')
+    box.commit('Add a submodule')
+    expect(await output(box, 'git status --short && git -C sub log --format=%s')).toBe('First\n')
+    box.write({'../target/lib/deploy': privateKey('canary')}).commit('Add a key', {deploy: privateKey('canary')})
+    for (const path of ['.', '../target/lib'])
+      expect(await output(box, 'cat deploy; git show HEAD:deploy', {path})).not.toContain('canary')
+  })
+
+  test('ordinary idioms work, and a name that is not UTF-8 is explained', async () => {
+    const box = enabled(sandbox({'.env': 'canary', 'd/a': ''}))
+    const command = 'echo a > /dev/stdout; echo b | tee /dev/stderr; cp -r . /tmp/c; exec > /tmp/log; sleep 0.2; exit 4'
+    expect(await box.data(TOOL, {command})).toMatchObject({output: 'a\nb\nb\n', exit_status: 4})
+    mkdirSync(Buffer.from(box.path('d/caf\xe9'), 'latin1'))
+    expect((await box.call(TOOL, {command: 'true'})).warnings).toContainEqual(
+      expect.stringMatching(/^d is empty here.*not UTF-8/),
+    )
   })
 
   test('neither a port nor a socket can be reached, be it in the project', async () => {
@@ -184,7 +208,7 @@ describe.skipIf(!CAN_SANDBOX)('in the sandbox', () => {
   })
 
   test('writable opens the project, but not .git, what runs by itself, secrets or the home folder', async () => {
-    const box = repository({'README.md': '', '.envrc': '', 'a.lock': ''}).write({
+    const box = repository({'README.md': '', 'env.sh': '', '.envrc': {link: 'env.sh'}, 'a.lock': ''}).write({
       '.env': 'canary',
       'nested/.git/HEAD': '',
     })

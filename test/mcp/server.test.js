@@ -125,6 +125,11 @@ test("the client's roots narrow ours, as they change, and never widen them", asy
     await client.sendRootsListChanged()
     expect(await codes()).toEqual(expected)
   }
+  roots = [box.home]
+  await client.sendRootsListChanged()
+  await codes()
+  box.configure({roots: [box.path('in')]})
+  expect(await codes()).toEqual(['ok', 'outside_roots', 'outside_roots'])
 })
 
 test.each(['cancels', 'goes'])('when the client %s, the programs of its call end', async (how) => {

@@ -29,15 +29,18 @@ export class Boundary {
   readonly secrets: Secrets
 
   constructor(
-    {roots: chosenRoots, within}: Pick<Options, 'roots' | 'within'>,
+    {roots: chosenRoots, within, startedIn}: Pick<Options, 'roots' | 'within' | 'startedIn'>,
     config: Config,
     closedPaths: string[] = [],
   ) {
-    const roots = chosenRoots.length > 0 ? chosenRoots : (config.roots ?? this.#defaultRoots())
-    const real = roots.map((root) => realPath(this.absolute(root)))
+    const base = startedIn ?? this.workingDirectory
+    const roots = chosenRoots.length > 0 ? chosenRoots : (config.roots ?? defaultRoots(base))
+    const real = roots.map((root) => realPath(this.absolute(root, base)))
     this.roots = [...new Set(within ? overlapOf(real, within) : real)]
     this.secrets = new Secrets(config.secrets, closedPaths)
-    const missing = chosenRoots.find((root) => root === '' || !entryAt(realPath(this.absolute(root)))?.isDirectory())
+    const missing = chosenRoots.find(
+      (root) => root === '' || !entryAt(realPath(this.absolute(root, base)))?.isDirectory(),
+    )
     if (missing !== undefined) {
       throw new ToolError(
         'invalid_input',
@@ -76,11 +79,11 @@ export class Boundary {
   show(absolutePath: string): string {
     return shownFrom(this.workingDirectory, absolutePath)
   }
+}
 
-  #defaultRoots(): string[] {
-    const workTree = workTreeOf(this.workingDirectory)
-    return workTree === undefined ? [homeFolder()] : [homeFolder(), workTree]
-  }
+function defaultRoots(folder: string): string[] {
+  const workTree = workTreeOf(folder)
+  return workTree === undefined ? [homeFolder()] : [homeFolder(), workTree]
 }
 
 const overlapOf = (some: string[], others: string[]): string[] =>

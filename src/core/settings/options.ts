@@ -11,6 +11,8 @@ export interface Options {
   roots: string[]
   /** Narrows the roots to what also lies in one of these, as an MCP client may. */
   within?: string[]
+  /** The roots are found from here, if the process has since moved to another working directory. */
+  startedIn?: string
   /** These two are undefined when the tool's own or the default holds. */
   budget: number | undefined
   timeout: number | undefined
