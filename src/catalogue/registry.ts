@@ -47,7 +47,7 @@ export async function loadCommand(name: string): Promise<CommandClass> {
 }
 
 /** One that a model may call. `others` are further names that may have been meant. */
-export async function loadTool(name: string, others: string[] = []): Promise<CommandClass> {
+async function loadTool(name: string, others: string[] = []): Promise<CommandClass> {
   const own = (await extensions())?.tools
   const given = kebabCase(name)
   const command = tools.has(given) || own?.has(given) ? given : (readAliases().get(given) ?? given)

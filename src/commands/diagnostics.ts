@@ -51,7 +51,7 @@ export default defineTool({
         ? 'no diagnostics'
         : `${count(errors, 'error')} and ${count(problems.length - errors, 'warning')}`
     return pageable(pageOf(problems, offset, PAGE_SIZE), (page) => ({
-      summary: `${verdict} in ${count(checked.length, 'checked file')}${checked.length > 0 ? ` (${named(checked)})` : ''}`,
+      summary: `${verdict} in ${count(checked.length, 'checked file')}${checked.length > 0 && checked.length <= FILES_NAMED ? ` (${named(checked)})` : ''}`,
       data: {
         diagnostics: page.items,
         total: problems.length,

@@ -25,6 +25,6 @@ export default defineTool({
     }
     // A use that has only been typed would keep the old name.
     await context.unsaved.refuseIfAny(locked)
-    return {verb: ['rename', 'renamed'], object, changes, data}
+    return {verb: ['rename', 'renamed'], object, changes, data, shownLines: 200}
   },
 })

@@ -42,6 +42,8 @@ export default defineTool({
       changes: await planUndo(change, context),
       data: {undoes: entry.id},
       undoes: entry.id,
+      // It mirrors a diff that was shown before.
+      shownLines: 200,
     }
   },
 })

@@ -10,7 +10,7 @@ const SHOWN = {lines: 12, length: 1500}
 /** Never a fuzzy edit: the caller sees the nearest text, and decides. */
 export function noMatch({path, view}: Document, wanted: string): ToolError {
   const message = `The text does not occur in ${inline(path.shown)}`
-  const near = nearestPassage(view, wanted)
+  const near = lookalike(view, wanted) ?? nearestPassage(view, wanted)
   if (!near)
     return new ToolError('no_match', message, 'Nothing there is like it. Call read_file, and copy the text exactly.')
   const lines = numbered(splitLines(near.text, near.line)).trimEnd()
@@ -26,12 +26,25 @@ export function noMatch({path, view}: Document, wanted: string): ToolError {
 
 function diagnosis(wanted: string, near: string): string {
   const holds = (simplify: (text: string) => string): boolean => simplify(near).includes(simplify(wanted))
+  if (/[\u00a0\u202f]/.test(near + wanted) && holds((text) => text.replace(/[\u00a0\u202f]/g, ' ')))
+    return 'This differs only in a no-break space, U+00A0 or U+202F.'
   if (holds((text) => text.replace(/\s+/g, ''))) return 'This differs only in white space.'
   if (holds((text) => text.toLowerCase())) return 'This differs only in case.'
   if (holds((text) => text.normalize()))
     return 'This differs only in how its accents are composed; leave those letters out.'
   if (holds((text) => text.replace(/^\d+: ?/gm, ''))) return 'The line numbers are no part of the file.'
   return 'This is the nearest text.'
+}
+
+/** A passage that looks the very same, but for how its accents and spaces are stored. */
+function lookalike(text: string, wanted: string): {line: number; text: string} | undefined {
+  const looks = (some: string): string => some.normalize().replace(/[\u00a0\u202f]/g, ' ')
+  const seen = looks(text)
+  const at = seen.indexOf(looks(wanted))
+  if (at === -1) return undefined
+  const line = countLines(seen, 0, at === 0 ? 0 : seen.lastIndexOf('\n', at - 1) + 1) + 1
+  const lines = text.split('\n', line - 1 + Math.min(countLines(wanted), SHOWN.lines)).slice(line - 1)
+  return {line, text: excerpt(`${lines.join('\n')}\n`, wanted)}
 }
 
 /** The run of lines that shares the most letter triples with the wanted text, in one pass over the file. */

@@ -7,10 +7,12 @@ import {textPage} from '../core/paging/pieces.ts'
 import type {Context, Pageable} from '../core/tool.ts'
 import {echo, inline} from '../core/wording.ts'
 import {type Answered, askAnyEmacs, looksSecret, type SymbolFacts, whichEmacs, wordsOf} from './help.ts'
-import {manualsIn, searchManuals} from './info.ts'
+import {type InfoNode, manualsIn, searchManuals} from './info.ts'
 
 const HITS_PER_PAGE = 25
-const OTHER_NODES = 8
+
+/** Of a longer node, only the part about the entry is shown. */
+const NODE = {longest: 8000, linesOfPart: 50}
 
 export async function apropos(query: string, offset: number, context: Context): Promise<Pageable> {
   const words = wordsOf(query)
@@ -104,16 +106,25 @@ export async function manual(query: string, offset: number, context: Context): P
       `Try fewer words, or kind apropos.${lack}`,
     )
   if (lack) context.warn(lack.trim())
-  const others = rest.slice(0, OTHER_NODES).map(({name}) => name)
+  const others = rest.map(({name}) => name)
   const more = others.length > 0 ? `\n\nAlso in these nodes; pass one as the query: ${others.join('; ')}` : ''
   return documentPage(
     answered,
     best.name,
-    best.text.trim() + more,
+    partOf(best).trim() + more,
     {node: best.name, other_nodes: others},
     offset,
     context,
   )
+}
+
+function partOf({name, text, line}: InfoNode): string {
+  if (!line || text.length <= NODE.longest) return text
+  const part = text
+    .split('\n')
+    .slice(line, line + NODE.linesOfPart)
+    .join('\n')
+  return `…\n${part}\n…\n\nThis is part of a long node. For all of it, pass ${name} as the query.`
 }
 
 function documentPage(

@@ -6,14 +6,19 @@ import {gunzipSync} from 'node:zlib'
 /** Of two equal entries, that of the earlier manual comes first. */
 const FIRST_MANUALS = ['elisp', 'emacs', 'cl', 'org']
 
+const INEXACT = 50
+const MAX_NODES = 9
+
 const INFO_FILE = /^(?!dir(?:\.gz)?$)([^.]+)(?:\.info)?(?:-\d+)?(?:\.gz)?$/
 const NODE_HEADER = /^File:.*?Node: *(?:\x7f([^\x7f]+)\x7f|([^,\n]+)).*\n/
-const INDEX_ENTRY = /^\* (.+):[ \t]+(\S.*?)\.(?:\s+\(line +\d+\)|$)/gm
+const INDEX_ENTRY = /^\* (.+):[ \t]+(\S.*?)\.(?:\s+\(line +(\d+)\)|$)/gm
 
 export interface InfoNode {
   /** As Info spells it: `(elisp) Sequence Functions`. */
   name: string
   text: string
+  /** The line of the text at which an index entry points, from 0. */
+  line?: number
 }
 
 interface Candidate {
@@ -32,12 +37,18 @@ export function searchManuals(folders: string[], query: string, words: string[])
   const candidates = manuals.flatMap(([name, files]) => {
     const nodes = nodesOf(name, files)
     const standing = FIRST_MANUALS.includes(name) ? FIRST_MANUALS.indexOf(name) : 25
-    return [...entriesOf(nodes)].flatMap(([entry, target]): Candidate | [] => {
+    return [...entriesOf(nodes)].flatMap(([entry, target, line]): Candidate | [] => {
       const node = words.every((word) => entry.includes(word)) && nodes.get(target)
-      return node ? {node, rank: standing + (entry === wanted ? 0 : 50 + entry.length)} : []
+      return node ? {node: {...node, line}, rank: standing + (entry === wanted ? 0 : INEXACT + entry.length)} : []
     })
   })
-  return [...new Set(candidates.sort((a, b) => a.rank - b.rank).map(({node}) => node))]
+  candidates.sort((a, b) => a.rank - b.rank)
+  // For the very name of a function, other entries with its words are of no use.
+  const isSymbol = wanted.includes('-') && (candidates[0]?.rank ?? INEXACT) < INEXACT
+  const nodes = candidates.filter(({rank}) => !isSymbol || rank < INEXACT).map(({node}) => node)
+  return [...new Set(nodes.map(({name}) => name))]
+    .slice(0, MAX_NODES)
+    .flatMap((name) => nodes.find((node) => node.name === name) ?? [])
 }
 
 /** Each manual's files. Of two with the same name, Info takes the one in the earlier folder. */
@@ -72,12 +83,12 @@ function nodesOf(manual: string, files: string[]): Map<string, InfoNode> {
 }
 
 /** Each index entry with its node, in lower case. A node's own name counts as one. */
-function* entriesOf(nodes: Map<string, InfoNode>): Generator<[entry: string, node: string]> {
+function* entriesOf(nodes: Map<string, InfoNode>): Generator<[entry: string, node: string, line?: number]> {
   for (const [name, {text}] of nodes) {
     if (!text.includes('\0\b[index')) yield [name, name]
     else
-      for (const [, entry = '', node = ''] of text.toLowerCase().matchAll(INDEX_ENTRY))
-        yield [entry.replace(/ <\d+>$/, ''), node]
+      for (const [, entry = '', node = '', line] of text.toLowerCase().matchAll(INDEX_ENTRY))
+        yield [entry.replace(/ <\d+>$/, ''), node, Math.max(0, Number(line ?? 0) - 2)]
   }
 }
 

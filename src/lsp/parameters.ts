@@ -18,6 +18,7 @@ export const kindParameter = choice('Only this kind', [
   'interface',
   'struct',
   'enum',
+  'type',
   'function',
   'method',
   'variable',

@@ -94,6 +94,7 @@ export const SERVERS: ServerSpec[] = [
     command: ['pyright-langserver', '--stdio'],
     install: 'npm install -g pyright',
     readySignal: {method: 'window/logMessage', pattern: /Found \d+ source file|No source files found/},
+    skipsExcludedFiles: true,
     lagsBehindNewFiles: true,
   },
   {

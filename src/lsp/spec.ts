@@ -58,6 +58,8 @@ export interface ServerSpec extends Language {
   readsOthersFromDisk?: boolean
   /** Its error for a rename of too many files. A plain function or variable is then renamed by its references. */
   renameLimit?: RegExp
+  /** Its renames leave out the files that the project's settings exclude, though its references do not. */
+  skipsExcludedFiles?: boolean
   /** Its columns are not in UTF-16, and it does not say so. */
   countsCodePoints?: boolean
   /** A pushed diagnostic which says that the server cannot follow a file. */

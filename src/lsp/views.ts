@@ -3,7 +3,7 @@ import type {Context} from '../core/tool.ts'
 import {count, inline} from '../core/wording.ts'
 import type {Place, Problem, SymbolInfo} from './messages.ts'
 
-const UNACCOUNTED_SHOWN = 10
+const UNACCOUNTED_SHOWN = 8
 
 /** Those within reach, with their paths as results name them. */
 export function confined<Item extends {path: string}>(items: Item[], context: Context): Item[] {
@@ -40,7 +40,10 @@ export function reportUnaccounted(
   // Whether a secret has the name must not show, so these go without a word.
   const open = all.places.filter(({path}) => context.boundary.contains(path) && !context.boundary.secrets.has(path))
   const total = all.total - (all.places.length - open.length)
-  const shown = confined(open.slice(0, Math.min(UNACCOUNTED_SHOWN, Math.ceil(context.budget / 1000))), context)
+  // One from each file tells more than many from the first.
+  const isFirstOfFile = (place: Place, index: number): boolean => open[index - 1]?.path !== place.path
+  const varied = [...open.filter(isFirstOfFile), ...open.filter((place, index) => !isFirstOfFile(place, index))]
+  const shown = confined(varied.slice(0, Math.min(UNACCOUNTED_SHOWN, Math.ceil(context.budget / 1000))), context)
   if (total > 0) {
     const rest = total > shown.length ? '; search_in_files finds all' : ''
     const lines = [...new Set(shown.map((place) => `\n  ${placeLine(place).trimEnd()}`))].join('')

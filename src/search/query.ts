@@ -1,3 +1,4 @@
+import {inEitherForm} from '../core/confine/patterns.ts'
 import {ToolError} from '../core/errors.ts'
 import {clip, escapeRegExp} from '../core/wording.ts'
 
@@ -22,9 +23,7 @@ export function toQuery({pattern, literal, case_sensitive, multiline}: Request):
   const source = literal ? escapeRegExp(pattern) : pattern
   const regex = source.replace(TOKEN, (token) => {
     if (/^(\\r|\r)?(\\n|\n)$/.test(token)) return lineBreak(token, multiline)
-    // The same accented letter is stored composed by most programs, and decomposed by some.
-    const forms = new Set([token, token.normalize('NFC'), token.normalize('NFD')])
-    return forms.size > 1 && /^\p{L}/u.test(token) ? `(?:${[...forms].join('|')})` : token
+    return /^\p{L}/u.test(token) ? inEitherForm(token) : token
   })
   const hasCapital = /\p{Lu}/u.test(source.replace(/\\[pPx]\{[^}]*\}|\\x\w\w|\\.|\(\?P?<\w+>/gs, ''))
   return {regex, ignoreCase: !case_sensitive && !hasCapital, multiline}

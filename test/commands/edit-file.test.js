@@ -156,3 +156,14 @@ test('cuts the diff of a large change to the budget, but never a preview', async
   })
   expect(box.read('a')).toBe(numberedLines(50_000, 'row'))
 })
+
+test.each([
+  ['the cafe\u0301', 'accents are composed'],
+  ['the\u00a0café', 'no-break space'],
+])('a few words that only look like %j get their cause named', async (stored, cause) => {
+  const box = sandbox({a: `First line.\nBuy all the seeds that we need at ${stored} on the corner.\n`})
+  expect(await box.error('edit_file', {path: 'a', old_text: 'the café', new_text: ''})).toMatchObject({
+    hint: expect.stringContaining(cause),
+    details: {nearest: {line: 2}},
+  })
+})

@@ -107,7 +107,7 @@ test('manual finds a node by its index entry or its name, also in a split and pa
     `@node ${name}\n@chapter ${name}\n@cindex ${entry}\n${`All about ${name}. `.repeat(200)}\n`
   const box = withEmacsOnPath(sandbox())
   box.write({
-    'zoo.texi': `@setfilename zoo.info\n@node Top\n@top Zoo\n${node('Feeding', 'quokka, food for a')}${node('Marsupials', 'quokka')}@node Index\n@unnumbered Index\n@printindex cp\n@bye\n`,
+    'zoo.texi': `@setfilename zoo.info\n@node Top\n@top Zoo\n${node('Feeding', 'quokka, food for a')}${node('Marsupials', 'quokka')}${node('Long', 'long')}${'Filler.\n\n'.repeat(900)}@cindex numbat\nOn numbats.\n\n@node Index\n@unnumbered Index\n@printindex cp\n@bye\n`,
   })
   execFileSync('sh', ['-c', 'makeinfo --split-size=3000 zoo.texi && gzip zoo.info*'], {cwd: box.project})
   box.env.INFOPATH = box.project
@@ -130,5 +130,6 @@ test('manual finds a node by its index entry or its name, also in a split and pa
       .join('')
       .match(/about/g).length,
   ]).toEqual([true, 200])
+  expect((await help(box, 'numbat', 'manual')).data.content).toMatch(/^…\n\s*On numbats.*pass \(zoo\) Long/s)
   expect((await help(box, 'wombat', 'manual')).error.code).toBe('not_found')
 })

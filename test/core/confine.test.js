@@ -139,3 +139,20 @@ test('a program in the project is not run, even with . on PATH', async () => {
   const {matches} = await box.data('search_in_files', {pattern: 'hit'}, {env: {PATH: `.::${box.env.PATH}`}})
   expect(matches).toHaveLength(1)
 })
+
+test.each([
+  ['NFC', 'NFD'],
+  ['NFD', 'NFC'],
+])('a pattern in %s covers a name in %s', async (patternForm, nameForm) => {
+  const [secret, closed] = ['café.txt', 'Zoë/a'].map((name) => name.normalize(nameForm))
+  const box = sandbox({[secret]: 'canary', [closed]: 'canary'})
+  box.configure({
+    secrets: {add: ['CAFÉ.*'.normalize(patternForm)]},
+    permissions: {deny: [{path: 'Zoë'.normalize(patternForm)}]},
+  })
+  for (const path of [secret, closed]) expect((await box.error('read_file', {path})).code).toBe('denied')
+  expect(await box.call('search_in_files', {pattern: 'canary'})).toMatchObject({
+    data: {matches: []},
+    warnings: [expect.stringContaining('withheld')],
+  })
+})

@@ -277,3 +277,22 @@ test.each([
     )
   expect(box.read(path)).toBe(text)
 })
+
+test('a Python name that is exported again under itself is renamed, also where pyright is not to check', async () => {
+  const files = (name) => ({
+    'p/a.py': `def ${name}(): ...\n`,
+    'p/__init__.py': `from .a import ${name} as ${name}\n`,
+    'use.py': `import p\np.${name}()\n`,
+  })
+  const box = project({...files('greet'), 'pyrightconfig.json': '{"include": ["p"]}'}, 'pyright')
+  await box.data('rename_symbol', {path: 'p/a.py', symbol: 'greet', new_name: 'hail'})
+  expect(Object.keys(files()).map((file) => box.read(file))).toEqual(Object.values(files('hail')))
+})
+
+test('callbacks are not found by their descriptions, and a type alias is a type', async () => {
+  const box = project({
+    'a.ts':
+      "export type Greeting = string\ndeclare function it(a: string, b: () => void): void\nit('greets', () => {\n  it('x', () => {})\n})\n",
+  })
+  expect((await box.data('find_symbol', {query: 'greet'})).symbols).toMatchObject([{name: 'Greeting', kind: 'type'}])
+})

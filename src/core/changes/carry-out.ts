@@ -43,7 +43,7 @@ export async function carryOut(call: ChangingCall, policy: Policy, context: Cont
 
 async function planAndApply(call: ChangingCall, policy: Policy, context: Context): Promise<Change> {
   const {boundary, conversation, budget} = context
-  const {verb, object, changes, data, undoes = null, caution} = await call.plan()
+  const {verb, object, changes, data, undoes = null, caution, shownLines} = await call.plan()
   const [title, summary] = [`${verb[0]} ${object}`, `${verb[1]} ${object}`]
   const {steps, buffers} = changes
   const aliases = new Map(call.subjects.map(({value, alias}) => [value, alias]))
@@ -101,7 +101,7 @@ async function planAndApply(call: ChangingCall, policy: Policy, context: Context
   const lines = toPieces(text, {isWhole, startsPage: false})
   return {
     record,
-    itemCount: lines.length,
+    itemCount: Math.min(lines.length, (id !== null && shownLines) || lines.length),
     withFirst(count) {
       const truncated = !isWhole || count < lines.length
       const diff = lines.slice(0, count).join('')
@@ -110,7 +110,7 @@ async function planAndApply(call: ChangingCall, policy: Policy, context: Context
         data: {...record, ...data, added, deleted, diff},
         content: id !== null && added + deleted === 0 ? '' : diff,
         truncated,
-        warnings: truncated ? ['The diff is cut to the budget. The change itself is not.'] : [],
+        warnings: truncated ? ['The diff is cut short. The change itself is not.'] : [],
       }
     },
   }

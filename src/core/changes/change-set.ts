@@ -23,6 +23,8 @@ export interface Proposal {
   data?: object
   /** The id of the change that this one takes back. */
   undoes?: string
+  /** For a change whose diff tells little, once it is made: the most lines of it to show. */
+  shownLines?: number
   /** As for a request. */
   caution?: string
 }

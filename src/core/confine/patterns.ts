@@ -6,8 +6,19 @@ import {realPath} from './paths.ts'
 const WILDCARDS: Record<string, string> = {'**/': '(?:.*/)?', '**': '.*', '*': '[^/]*', '?': '[^/]'}
 
 /** The source of a regular expression. A backslash makes a wildcard plain. */
-export const patternSource = (pattern: string): string =>
-  pattern.replace(/\*\*\/?|\\[*?\\]|[^\w/]/g, (token) => WILDCARDS[token] ?? escapeRegExp(token.slice(-1)))
+export function patternSource(pattern: string): string {
+  const source = pattern.replace(
+    /\*\*\/?|\\[*?\\]|[^\w/]/g,
+    (token) => WILDCARDS[token] ?? escapeRegExp(token.slice(-1)),
+  )
+  return /[^\0-\x7f]/.test(source) ? source.replace(/\p{L}\p{M}*/gu, inEitherForm) : source
+}
+
+/** The same accented letter is stored composed by most programs, and decomposed by some. */
+export function inEitherForm(letter: string): string {
+  const forms = new Set([letter, letter.normalize('NFC'), letter.normalize('NFD')])
+  return forms.size > 1 ? `(?:${[...forms].join('|')})` : letter
+}
 
 /** The pattern that matches this path alone. */
 export const literalPattern = (path: string): string => path.replace(/[*?\\]/g, '\\$&')

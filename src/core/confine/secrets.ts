@@ -76,6 +76,7 @@ export function globsBelow(folder: string, patterns: string[]): string[] {
     .filter((pattern) => !pattern.startsWith('/') || pattern.startsWith(`${folder}/`))
     .map((pattern) => (pattern.startsWith('/') ? pattern.slice(folder.length + 1) : `**/${pattern}`))
     .map((glob) => glob.replace(/[\\[\]{}]/g, '\\$&'))
+    .flatMap((glob) => [...new Set([glob.normalize('NFC'), glob.normalize('NFD')])])
     .flatMap((glob) => [glob, `${glob}/**`])
 }
 

@@ -5,7 +5,7 @@ import {endsWith, segmentsOf} from '../names.ts'
 import {distinct} from './position.ts'
 import type {Session} from './session.ts'
 import type {Source} from './source.ts'
-import {infoOf, type SymbolNode, symbolsOf} from './symbols.ts'
+import {infoOf, isDescription, type SymbolNode, symbolsOf} from './symbols.ts'
 
 export interface SymbolQuery {
   query: string
@@ -38,6 +38,7 @@ function fits(symbol: SymbolNode, query: SymbolQuery): boolean {
     : symbol.name.toLowerCase().includes(nameIn(query).toLowerCase())
   return (
     isNamed &&
+    !isDescription(symbol.name) &&
     endsWith(symbol.namePath.slice(0, -1), segments.slice(0, -1)) &&
     (query.kind === undefined || infoOf(symbol).kind === query.kind)
   )

@@ -11,7 +11,7 @@ import {definitionsOf, mentionsOf, referencesTo, unaccounted, withoutDeclaration
 import {rename} from './rename.ts'
 import type {Router} from './router.ts'
 import {placeOf, textOf} from './source.ts'
-import {enclosing, infoOf, symbolsOf} from './symbols.ts'
+import {enclosingName, infoOf, symbolsOf} from './symbols.ts'
 
 export const operations = {
   status: async (router: Router, _args: object) => ({pid: process.pid, servers: router.pool.status()}),
@@ -71,7 +71,7 @@ export const operations = {
           const symbols = await symbolsOf(session, source)
           places.forEach(({path, line, column}, index) => {
             const offset = source.offsetOf({line: line - 1, character: column - 1}, true)
-            if (path === file) names[index] = enclosing(symbols, offset)?.namePath.join('/') ?? null
+            if (path === file) names[index] = enclosingName(symbols, offset)
           })
         }),
       )

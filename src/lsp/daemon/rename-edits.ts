@@ -16,7 +16,11 @@ export async function renameEdits(session: Session, at: Span, newName: string, r
   if (spec.readsOthersFromDisk) return byReferences
   try {
     const edits = await editsAt(session, at, newName)
-    return spec.renamesByAlias ? await throughAliases(session, at, newName, edits, byReferences) : edits
+    if (spec.renamesByAlias) return await throughAliases(session, at, newName, edits, byReferences)
+    if (!spec.skipsExcludedFiles || edits.length === 0) return edits
+    const isSkipped = ({source}: Span): boolean =>
+      session.inventory.files.has(source.path) && !edits.some((edit) => edit.source === source)
+    return inOrder([...edits, ...byReferences.filter(isSkipped)]) as Edit[]
   } catch (error) {
     if (error instanceof ServerGone || !(error instanceof ToolError) || error.code !== 'failed') throw error
     // A class has constructors and a method has overrides, which are not among their references.

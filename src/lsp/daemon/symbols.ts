@@ -1,5 +1,6 @@
 // The symbols of one file, in one form whatever the server's.
 import type {DocumentSymbol, SymbolInformation} from 'vscode-languageserver-protocol'
+import {clip} from '../../core/wording.ts'
 import type {SymbolInfo} from '../messages.ts'
 import {KINDS, occurrencesOf, segmentsOf} from '../names.ts'
 import {takes} from '../projects.ts'
@@ -53,10 +54,12 @@ const flatten = (symbols: (DocumentSymbol | SymbolInformation)[]): Flat[] =>
       : [symbol, ...flatten(symbol.children ?? [])],
   )
 
+/** Such as `describe("a.b") callback`, for a function without a name. */
+export const isDescription = (name: string): boolean => /[\s"'`]/.test(name)
+
 function toNode(session: Session, source: Source, {name: label, kind, range, selectionRange}: Flat): SymbolNode {
-  // A name may also be a description, such as `describe("a.b") callback`.
   const bare = label.replace(/^\([gs]et\) /, '')
-  const namePath = /[\s"'`]/.test(bare) ? [bare] : segmentsOf(bare.replace(/<[^<>]*>|\[[^\]]*\]/g, '') || bare)
+  const namePath = isDescription(bare) ? [bare] : segmentsOf(bare.replace(/<[^<>]*>|\[[^\]]*\]/g, '') || bare)
   const name = namePath.at(-1) ?? label
   const selection = session.spanOf(source, selectionRange)
   const start =
@@ -118,14 +121,22 @@ export async function symbolAt(session: Session, at: Span): Promise<SymbolNode |
 }
 
 /** The innermost symbol around a place, other than one whose name stands there. */
-export const enclosing = (symbols: SymbolNode[], offset: number): SymbolNode | undefined =>
-  symbols.findLast(({start, end, at}) => start <= offset && offset < end && at.start !== offset)
+export function enclosingName(symbols: SymbolNode[], offset: number): string | null {
+  const path = symbols.findLast(({start, end, at}) => start <= offset && offset < end && at.start !== offset)?.namePath
+  if (!path) return null
+  const named = path.filter((name) => !isDescription(name))
+  return named.length > 0 ? named.join('/') : clip(path.at(-1)?.replace(/ callback$/, '') ?? '', 50)
+}
 
 export function infoOf(symbol: SymbolNode): SymbolInfo {
   const {source, name, namePath, start, end, at} = symbol
   const {path, line, column} = source.placeAt(at.start)
-  const isStruct = symbol.kind === 'class' && /^struct\b/.test(source.text.slice(start, at.start))
-  const kind = holdsFunction(symbol) ? 'function' : isStruct ? 'struct' : symbol.kind
+  // The protocol has no kind for a type alias, and not every server uses that for a struct.
+  const keyword =
+    symbol.kind === 'class'
+      ? /\b(struct|type) +$/.exec(source.text.slice(Math.max(0, at.start - 10), at.start))?.[1]
+      : undefined
+  const kind = holdsFunction(symbol) ? 'function' : (keyword ?? symbol.kind)
   return {
     path,
     name,
