@@ -1,7 +1,7 @@
-import {readdirSync, readFileSync, writeFileSync} from 'node:fs'
+import {cpSync, readdirSync, readFileSync, writeFileSync} from 'node:fs'
 import {join} from 'node:path'
 import {fileURLToPath} from 'node:url'
-import {execute, gtools, report, sideBySide} from './measure.js'
+import {BIN, execute, gtools, report, sideBySide} from './measure.js'
 
 const LISP = fileURLToPath(new URL('../lisp', import.meta.url))
 
@@ -23,9 +23,25 @@ export function transcript(folder) {
     JSON.stringify({...records[index % 3], id: `${index}`, time: new Date(index * 1000).toISOString()})
   writeFileSync(log, Array.from({length: 10_000}, recordAt).join('\n'))
 
+  // Compiled, as an installed package is.
+  const compiled = join(folder, 'lisp')
+  cpSync(LISP, compiled, {recursive: true})
+  execute(['emacs', '-Q', '--batch', '-L', compiled, '--eval', `(byte-recompile-directory "${compiled}" 0)`], folder)
   const commands = {
     'as text, all unfolded': gtools('transcript', '--expand', '--format', 'text', '--budget', '100000000'),
-    'in a batch Emacs, with its start': ['emacs', '-Q', '--batch', '-L', LISP, '-l', 'gtools', '--eval', IN_EMACS],
+    'in a batch Emacs, with its start': [
+      'emacs',
+      '-Q',
+      '--batch',
+      '-L',
+      compiled,
+      '-l',
+      'gtools',
+      '--eval',
+      `(setq gtools-program "${BIN}")`,
+      '--eval',
+      IN_EMACS,
+    ],
   }
   const [empty, ...times] = sideBySide([[process.execPath, 'empty.cjs'], ...Object.values(commands)], {
     cwd: folder,

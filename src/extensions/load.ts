@@ -11,7 +11,7 @@ import {explainStrayErrors} from '../core/process/stray-errors.ts'
 import {installationFolder} from '../core/settings/folders.ts'
 import type {Tool} from '../core/tool.ts'
 import {clip, kebabCase} from '../core/wording.ts'
-import type {Looks} from '../transcript/tree.ts'
+import type {Looks} from '../transcript/view.ts'
 import {check} from './definition.ts'
 import {toolOf} from './tool.ts'
 

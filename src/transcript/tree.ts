@@ -1,11 +1,11 @@
 // From logged calls to what is shown: each with its view and its children, and adjacent ones in groups.
 import {resolve} from 'node:path'
-import type {Display, Group, Gtools, LoggedCall, View} from '../../types/extension.d.ts'
+import type {Group, LoggedCall, View} from '../../types/extension.d.ts'
 import {oneLine} from '../core/envelope.ts'
-import {isObject} from '../core/json.ts'
 import {namesTool} from '../core/permissions/rules.ts'
 import {expandHome} from '../core/settings/folders.ts'
 import {clip} from '../core/wording.ts'
+import {guarded, type Looks, viewOf} from './view.ts'
 
 const BUILT_IN_GROUPS: Group[] = [
   {
@@ -20,13 +20,6 @@ const BUILT_IN_GROUPS: Group[] = [
 ]
 
 const MARKERS = {ok: '✓', failed: '✗', waiting: '?', refused: '⊘'}
-
-/** What extensions have registered, each with its file. */
-export interface Looks {
-  displays: Map<string, Display & {file: string}>
-  groups: (Group & {file: string})[]
-  wrappers: {file: string; renderer: Parameters<Gtools['transcript']['wrap']>[0]}[]
-}
 
 export interface CallNode
   extends View,
@@ -84,7 +77,7 @@ export class Tree {
     const runs: {group: Group | undefined; bucket: string; calls: LoggedCall[]}[] = []
     for (const call of calls) {
       const group = this.#groupOf(call)
-      const bucket = this.#guarded(group?.file, () => String(group?.bucket?.(call) ?? '')) ?? ''
+      const bucket = guarded(group?.file, this.warn, () => String(group?.bucket?.(call) ?? '')) ?? ''
       const last = runs.at(-1)
       if (group && last?.group === group && last.bucket === bucket) last.calls.push(call)
       else runs.push({group, bucket, calls: [call]})
@@ -132,7 +125,7 @@ export class Tree {
             ? 'failed'
             : 'ok'
     const [path, line] = [args.file ?? args.path, args.line ?? args.start_line]
-    const {title, body, compact} = this.#render(call, 0)
+    const {title, body, compact} = viewOf(call, this.looks, this.warn)
     return {
       type: 'call',
       ...{id, tool, time, cwd, arguments: args, decision, duration_ms, size, change_id},
@@ -142,47 +135,4 @@ export class Tree {
       items,
     }
   }
-
-  #render(call: LoggedCall, depth: number): View {
-    const wrapper = this.looks.wrappers[depth]
-    const next = (inner = call): View => this.#render(inner, depth + 1)
-    if (wrapper) return this.#guarded(wrapper.file, () => asView(wrapper.renderer(call, next))) ?? next()
-    const display = this.looks.displays.get(call.tool)
-    const usual = usualView(call)
-    if (!display) return usual
-    const own = (): unknown =>
-      display.render?.(call) ?? {
-        title: display.title?.(call) ?? usual.title,
-        body: display.body?.(call),
-        compact: display.compact?.(call) ?? usual.compact,
-      }
-    return this.#guarded(display.file, () => asView(own())) ?? usual
-  }
-
-  #guarded<Value>(file: string | undefined, work: () => Value): Value | undefined {
-    try {
-      return work()
-    } catch (error) {
-      this.warn(`A display of ${file} failed: ${error instanceof Error ? error.message : error}`)
-      return undefined
-    }
-  }
-}
-
-function usualView({tool, summary, error, decision, arguments: args}: LoggedCall): View {
-  const subject = Object.values(args).find((value) => typeof value === 'string')
-  const compact = subject ?? tool
-  if (decision === 'asked') return {title: `${tool}: asked to ${summary}`, compact}
-  if (decision === 'refused' && !summary.startsWith('error'))
-    return {title: `${tool}: the user refused to ${summary}`, compact}
-  if (summary.startsWith(`${tool} is done`)) return {title: [tool, subject].filter(Boolean).join(' '), compact}
-  return {title: `${tool}${error && subject && !summary.includes(subject) ? ` ${subject}` : ''}: ${summary}`, compact}
-}
-
-function asView(value: unknown): View {
-  if (typeof value === 'string') return {title: value}
-  if (!isObject(value) || typeof value.title !== 'string')
-    throw new Error('it must give a string, or an object with a title')
-  const textOf = (part: unknown): string | undefined => (part === undefined || part === null ? undefined : String(part))
-  return {title: value.title, body: textOf(value.body), compact: textOf(value.compact)}
 }

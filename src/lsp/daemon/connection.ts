@@ -5,7 +5,6 @@ import {basename} from 'node:path'
 import type {Readable, Writable} from 'node:stream'
 import {pathToFileURL} from 'node:url'
 import {
-  type ClientCapabilities,
   type ConfigurationParams,
   createMessageConnection,
   type InitializeResult,
@@ -14,12 +13,14 @@ import {
   ResponseError,
   type ServerCapabilities,
 } from 'vscode-languageserver-protocol/node'
-import {isToolError, ToolError} from '../../core/errors.ts'
+import {ToolError} from '../../core/errors.ts'
 import {isObject} from '../../core/json.ts'
 import {kill} from '../../core/process/liveness.ts'
 import {clip} from '../../core/wording.ts'
 import type {Project} from '../projects.ts'
 import type {Launch, ServerSpec} from '../spec.ts'
+import {CAPABILITIES} from './capabilities.ts'
+import {ServerGone} from './failures.ts'
 
 /** The shell waits on a pipe from the daemon. However the daemon ends, that closes, and the whole group is killed. */
 const GUARDED = '(read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & exec "$@" 3<&-'
@@ -27,42 +28,6 @@ const GUARDED = '(read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & exec "$@" 3<&
 /** The protocol's "content modified" and "server cancelled": ask again. */
 const PASSING_ERRORS = [-32801, -32802]
 const MAX_TRIES = 20
-
-const CAPABILITIES: ClientCapabilities = {
-  general: {positionEncodings: ['utf-16']},
-  window: {workDoneProgress: true},
-  workspace: {
-    configuration: true,
-    workspaceFolders: true,
-    workspaceEdit: {documentChanges: true},
-    didChangeWatchedFiles: {dynamicRegistration: true},
-  },
-  textDocument: {
-    documentSymbol: {
-      hierarchicalDocumentSymbolSupport: true,
-      symbolKind: {valueSet: Array.from({length: 26}, (_, index) => (index + 1) as 1)},
-    },
-    hover: {contentFormat: ['markdown', 'plaintext']},
-    publishDiagnostics: {versionSupport: true},
-    diagnostic: {dynamicRegistration: true},
-  },
-  experimental: {serverStatusNotification: true},
-}
-
-/** The server has ended, or must, and a new one may do better. */
-export class ServerGone extends ToolError {
-  constructor(message: string) {
-    super('failed', message, 'Try once more. language_server_status shows its errors.')
-  }
-}
-
-/** For a question that some servers answer with an error where others answer "nothing". */
-export const unlessRefused =
-  <Value>(nothing: Value) =>
-  (error: unknown): Value => {
-    if (error instanceof ServerGone || !isToolError(error, 'failed')) throw error
-    return nothing
-  }
 
 export class Connection {
   readonly launch: Launch

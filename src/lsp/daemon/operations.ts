@@ -29,7 +29,9 @@ export const operations = {
     ),
 
   async find(router: Router, query: SymbolQuery) {
-    const pattern = new RegExp(escapeRegExp(nameIn(query)), query.exact ? '' : 'i')
+    const pattern = query.exact
+      ? new RegExp(`${escapeRegExp(nameIn(query))}(?!\\w)`)
+      : new RegExp(escapeRegExp(nameIn(query)), 'i')
     const found: SymbolInfo[] = []
     await router.withEach(
       (text) => pattern.test(text),

@@ -3,7 +3,7 @@ import {inline} from '../../core/wording.ts'
 import type {Place} from '../messages.ts'
 import {occurrencesOf} from '../names.ts'
 import {takes} from '../projects.ts'
-import {unlessRefused} from './connection.ts'
+import {unlessRefused} from './failures.ts'
 import type {Session} from './session.ts'
 import {inOrder, keyOf, placeOf, type Source, type Span, textOf} from './source.ts'
 

@@ -1,7 +1,7 @@
 // The edits of a rename, as whole as a server can be brought to make them.
 import type {TextEdit, WorkspaceEdit} from 'vscode-languageserver-protocol'
 import {ToolError} from '../../core/errors.ts'
-import {ServerGone, unlessRefused} from './connection.ts'
+import {ServerGone, unlessRefused} from './failures.ts'
 import type {Session} from './session.ts'
 import {inOrder, keyOf, type Span, textOf} from './source.ts'
 import {symbolAt} from './symbols.ts'

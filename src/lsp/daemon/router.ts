@@ -11,6 +11,7 @@ import type {Source} from './source.ts'
 
 export class Router {
   readonly locked = new Set<string>()
+  readonly #programs = new Map<string, Omit<Route, 'project'> | undefined>()
   readonly #routes = new Map<string, Route | undefined>()
 
   constructor(
@@ -106,10 +107,15 @@ export class Router {
     const key = `${extname(file)} ${dirname(file)}`
     if (!this.#routes.has(key)) {
       const {env, roots, workingDirectory} = this.caller
-      const [found] = this.specs.flatMap((spec) => {
-        const executable = takes(spec, file) && executableOf(spec, env.PATH)
-        return executable ? {spec, executable} : []
-      })
+      const extension = extname(file)
+      if (!this.#programs.has(extension)) {
+        const [first] = this.specs.flatMap((spec) => {
+          const executable = takes(spec, file) && executableOf(spec, env.PATH)
+          return executable ? {spec, executable} : []
+        })
+        this.#programs.set(extension, first)
+      }
+      const found = this.#programs.get(extension)
       this.#routes.set(key, found && {...found, project: projectOf(dirname(file), found.spec, roots, workingDirectory)})
     }
     return this.#routes.get(key)
