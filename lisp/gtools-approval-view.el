@@ -17,8 +17,8 @@
 
 (defconst gtools--answers
   '(("y" gtools-allow-once "allow once")
-    ("c" gtools-allow-in-chat "allow pattern in this chat" needs-offer)
-    ("A" gtools-allow-always "allow pattern always" needs-offer)
+    ("c" gtools-allow-in-chat "pattern in this chat" needs-offer)
+    ("A" gtools-allow-always "pattern always" needs-offer)
     ("n" gtools-refuse "refuse"))
   "The key, command and label of each answer to a question.")
 

@@ -128,7 +128,7 @@ RESULT is the block's, and STAMP is what the file had before."
          (essence (lambda (text) (replace-regexp-in-string "[^[:alpha:]1-9]+" "" (string-limit text 10000)))))
     (cond ((string-blank-p stdout) value)
           ((or (string-blank-p value) (equal (funcall essence value) (funcall essence stdout))) stdout)
-          (t (concat (string-trim-right stdout) "\n" value)))))
+          (t (concat (string-trim-right stdout) "\nvalue: " value)))))
 
 (defun gtools--insert-fault (marker info fault)
   "Put FAULT where the result of the block at MARKER, with INFO, would be."

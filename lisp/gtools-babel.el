@@ -140,7 +140,7 @@ If RESOLVED is non-nil, run whatever its header arguments refer to."
                          (if lisp (format "The Lisp %s in its header is" lisp) (format "Blocks in %s are" language))))
                 ((fboundp (intern (concat "org-babel-execute:" language))) nil)
                 (library (format "Org has no support for %s" language))
-                (t (format "%s is not among the user's org-babel-load-languages" language))))))
+                (t (format "%s is not enabled; the user can add it to org-babel-load-languages" language))))))
 
 (defun gtools--lisp-in-header (header)
   "Return the Lisp that HEADER, a key with its value, would have evaluated."

@@ -28,7 +28,7 @@
     (gtools-code "Explore, check and refactor code with language servers" explore code)
     (gtools-shell "Run commands in a sandbox, if the config allows it" shell)
     (gtools-emacs "Read and edit buffers, and search Emacs's help" emacs)
-    (gtools-org "Search notes, capture, and run Babel blocks" org)
+    (gtools-org "Find and read notes, capture, and work in Org buffers" org explore emacs)
     (gtools-web "Search and read the web" web)
     (gtools-git "Inspect a git repository" git))
   "The gptel presets that `gtools-register-gptel' adds.

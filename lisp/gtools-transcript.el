@@ -37,7 +37,7 @@
 
 \\{gtools-transcript-mode-map}"
   (setq-local revert-buffer-function (lambda (&rest _) (gtools--refresh-transcript))
-              truncate-lines t
+              word-wrap t
               header-line-format (gtools--offers-line '(("TAB" gtools-transcript-toggle "fold")
                                                         ("RET" gtools-transcript-visit "visit")
                                                         ("u" gtools-transcript-undo "undo the change"))))
@@ -93,7 +93,11 @@ Outside a chat, show the latest conversation."
 (defun gtools--draw-transcript (envelope)
   "Fill this buffer from ENVELOPE.  A window that was at its end stays there."
   (let* ((inhibit-read-only t)
-         (place (lambda (position) (and (< position (point-max)) position)))
+         (place (lambda (position) (and (< position (point-max)) (line-number-at-pos position))))
+         (position-of (lambda (line)
+                        (goto-char (point-min))
+                        (forward-line (1- (or line (point-max))))
+                        (point)))
          (own-place (funcall place (point)))
          (places (mapcar (lambda (window) (cons window (funcall place (window-point window))))
                          (get-buffer-window-list nil nil t))))
@@ -102,9 +106,9 @@ Outside a chat, show the latest conversation."
       (insert (propertize (or .summary "No answer") 'face 'bold) "\n")
       (seq-doseq (warning .warnings) (insert (propertize warning 'face 'warning) "\n"))
       (seq-doseq (node .data.items) (gtools--insert-node node "")))
-    (goto-char (or own-place (point-max)))
-    (pcase-dolist (`(,window . ,position) places)
-      (set-window-point window (or position (point-max))))))
+    (pcase-dolist (`(,window . ,line) places)
+      (set-window-point window (funcall position-of line)))
+    (funcall position-of own-place)))
 
 (defun gtools--group-key (group)
   "Return a key for GROUP that stays the same as it grows."

@@ -43,7 +43,7 @@ export default defineTool({
         return report(
           run,
           source,
-          run.text === view ? undefined : await writeResults(source, view, run, context),
+          run.hasNewResults ? await writeResults(source, view, run, context) : undefined,
           context,
         )
       },
@@ -77,18 +77,24 @@ async function writeResults(
   }
 }
 
-function report({outcomes}: Run, source: OrgSource, change: Change | undefined, {boundary, budget}: Context): Pageable {
+function report(
+  {outcomes, hasNewResults}: Run,
+  source: OrgSource,
+  change: Change | undefined,
+  {boundary, budget}: Context,
+): Pageable {
   const all = [...outcomes.values()]
   const counted = (status: string): string[] => {
     const amount = all.filter((outcome) => outcome.status === status).length
     return amount > 0 ? [`${amount} ${status}`] : []
   }
   const record = change?.record ?? {written: false, change_id: null, files: [], buffers: []}
+  const isCurrent = !hasNewResults && all.some(({status}) => status === 'ok')
   const verdict =
     all.length === 0
       ? 'no blocks'
       : `${['failed', 'ok', 'skipped'].flatMap(counted).join(', ')} of ${count(all.length, 'block')}`
-  const summary = `${verdict} in ${source.title}; ${record.written ? `results written as change ${record.change_id}` : 'its text is unchanged'}`
+  const summary = `${verdict} in ${source.title}; ${record.written ? `results written as change ${record.change_id}` : isCurrent ? 'the results there were up to date' : 'no results written'}`
 
   return shortenedToFit(budget, (length) => {
     const blocks = [...outcomes].map(([block, {status, reason, output, stderr, exitStatus, file}]) => ({

@@ -1,9 +1,9 @@
 import {flag, integer, offset, text} from '../core/arguments/parameters.ts'
 import {defineTool} from '../core/command/tool-command.ts'
-import {count, inline} from '../core/wording.ts'
+import {count, echo, inline} from '../core/wording.ts'
 import {describeChanges, pageChanges} from '../git/change-report.ts'
 import {resolveComparison} from '../git/comparison.ts'
-import {type FileChange, readDiff, untrackedFiles} from '../git/diff.ts'
+import {exclusionsOf, type FileChange, readDiff, untrackedFiles} from '../git/diff.ts'
 import {fileInRepository, repositoryPath} from '../git/parameters.ts'
 import {explainSilence} from '../git/presence.ts'
 import {openRepository} from '../git/repository.ts'
@@ -25,6 +25,7 @@ export default defineTool({
     stat_only: flag('Only the list of files'),
     context: integer('Unchanged lines around each change', {default: 3, minimum: 0, cap: 1000}),
     offset: offset(),
+    exclude: text('Leave out these: *.lock,dist'),
   },
   positionals: ['ref1', 'ref2'],
   examples: [
@@ -37,10 +38,11 @@ export default defineTool({
     const {repository, file} = await openRepository(args, context)
     const {sides, label, reachesWorkTree} = await resolveComparison(repository, args)
     if (reachesWorkTree) await repository.warnOfBlindSpots(file)
+    const exclusions = exclusionsOf(args.exclude)
     const [diff, untracked, index] = await Promise.all([
-      readDiff(repository, sides, file),
-      reachesWorkTree ? untrackedFiles(repository, file) : [],
-      reachesWorkTree && !args.ref1 ? readDiff(repository, ['--cached', ...sides], file) : undefined,
+      readDiff(repository, sides, file, exclusions),
+      reachesWorkTree ? untrackedFiles(repository, file, exclusions) : [],
+      reachesWorkTree && !args.ref1 ? readDiff(repository, ['--cached', ...sides], file, exclusions) : undefined,
     ])
     const changed = withConflicts(diff.files, index?.files ?? [])
     const files = changed.concat(untracked)
@@ -51,7 +53,9 @@ export default defineTool({
       const which = undone.length === 1 ? inline(undone[0].path) : count(undone.length, 'file')
       context.warn(`The work tree undoes what is staged for ${which}. Set staged to see that.`)
     }
-    const summary = describeChanges(files, file ? `at ${inline(file.shown)} ${label}` : label)
+    const summary =
+      describeChanges(files, file ? `at ${inline(file.shown)} ${label}` : label) +
+      (args.exclude ? `, ${echo(args.exclude)} aside` : '')
     const patch = args.stat_only || diff.files.length === 0 ? undefined : diff.patch(args.context)
     return pageChanges({summary, data: {repository: repository.show('')}, files, patch}, args.offset, context)
   },

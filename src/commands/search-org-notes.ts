@@ -23,13 +23,23 @@ export default defineTool({
   examples: [{title: 'List what is left to do', argv: ['*', '--todo', 'TODO']}],
 
   async run(args, context) {
-    const {notes, fileCount, isComplete} = await searchNotes(args.path, args, context)
+    const {notes, fileCount, isComplete, missing} = await searchNotes(args.path, args, context)
+    const filters = [args.tag && ` tagged ${echo(args.tag)}`, args.todo && ` in state ${echo(args.todo)}`]
+      .filter(Boolean)
+      .join('')
+    if (fileCount === 0)
+      context.warn(
+        `No Org file is in ${inline(args.path.shown)}. Pass the folder of the notes as path; find_file_by_name *.org finds it.`,
+      )
+    else if (missing.length > 0) context.warn(`No file has: ${missing.map(echo).join(', ')}.`)
+    else if (notes.length === 0 && !filters)
+      context.warn('Each word occurs, but no one entry has all in its own text. Try fewer.')
     const candidates: Page<Note> = {
       ...pageOf(notes, args.offset, args.max_results),
       ...(!isComplete && {rest: 'timeout', total: undefined}),
     }
     return pageable(candidates, (page) => ({
-      summary: tally(page, 'entry', 'entries', `for ${echo(args.query)} in ${count(fileCount, 'Org file')}`),
+      summary: tally(page, 'entry', 'entries', `for ${echo(args.query)}${filters} in ${count(fileCount, 'Org file')}`),
       data: {entries: page.items, total: page.total ?? null, files_searched: fileCount},
       content: page.items.map(noteView).join(''),
     }))

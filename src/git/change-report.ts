@@ -3,7 +3,7 @@
 import {type Page, pageable, tolerateTimeout} from '../core/paging/page.ts'
 import {toPieces} from '../core/paging/pieces.ts'
 import type {Context, Pageable} from '../core/tool.ts'
-import {count} from '../core/wording.ts'
+import {count, inline} from '../core/wording.ts'
 import {TextCursor} from '../text/cursor.ts'
 import {changeLine} from './change.ts'
 import type {FileChange} from './diff.ts'
@@ -25,12 +25,16 @@ interface Part {
 }
 
 export async function pageChanges(report: ChangeReport, offset: number, context: Context): Promise<Pageable> {
-  return pageable(await readParts(report, offset, context), ({items}) => {
+  const place = {name: ''}
+  const patchOffset = offset - (report.message?.length ?? 0) - report.files.length
+  const patch = report.patch && notingFileAt(patchOffset, report.patch, place)
+  return pageable(await readParts({...report, patch}, offset, context), ({items}) => {
     const message = items.map((part) => part.message ?? '').join('')
     const files = items.flatMap((part) => part.file ?? [])
-    const patch = items.map((part) => part.patch ?? '').join('')
+    const text = items.map((part) => part.patch ?? '').join('')
     const heading = offset === 0 ? (report.heading ?? '') : ''
-    const continuation = items.length > 0 ? ' (continued)' : ` (nothing at offset ${offset})`
+    const continuation =
+      items.length > 0 ? ` (continued${whereIn(report.files, place.name)})` : ` (nothing at offset ${offset})`
     return {
       summary: report.summary + (offset > 0 ? continuation : ''),
       data: {
@@ -38,12 +42,38 @@ export async function pageChanges(report: ChangeReport, offset: number, context:
         totals: totalsOf(report.files),
         ...(report.message !== undefined && {message}),
         files,
-        patch,
+        patch: text,
       },
-      content: [heading + message, files.map(fileLine).join(''), patch].filter(Boolean).join('\n'),
-      resume: {offset: offset + message.length + files.length + patch.length},
+      content: [heading + message, files.map(fileLine).join(''), text].filter(Boolean).join('\n'),
+      resume: {offset: offset + message.length + files.length + text.length},
     }
   })
+}
+
+/** Passes a patch on, and notes which file it has come to at an offset. */
+async function* notingFileAt(
+  offset: number,
+  patch: AsyncIterable<string>,
+  place: {name: string},
+): AsyncGenerator<string> {
+  let [passed, lineStart] = [0, '']
+  for await (const chunk of patch) {
+    if (passed < offset) {
+      const text = lineStart + chunk.slice(0, offset - passed)
+      const header = text.match(/^diff --git .*(?=\n)/gm)?.at(-1)
+      if (header) place.name = header.slice(header.lastIndexOf(' b/') + 3)
+      lineStart = text.slice(text.lastIndexOf('\n') + 1).slice(0, 10_000)
+    }
+    passed += chunk.length
+    yield chunk
+  }
+}
+
+function whereIn(files: FileChange[], name: string): string {
+  const exact = files.findIndex(({path}) => path === name)
+  const index =
+    exact === -1 ? files.findIndex(({path}) => path.endsWith(`/${name}`) || name.endsWith(`/${path}`)) : exact
+  return name === '' || index === -1 ? '' : ` in ${inline(files[index]?.path ?? '')}, file ${index + 1}`
 }
 
 /** "2 files changed (+10 -3)", then where, then "1 untracked". */

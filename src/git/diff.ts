@@ -35,6 +35,7 @@ export async function readDiff(
   repository: Repository,
   sides: string[],
   file: RepositoryFile | undefined,
+  exclusions: string[] = [],
 ): Promise<Diff> {
   const diff = (flags: string[], paths: string[]): string[] => [
     'diff',
@@ -47,7 +48,7 @@ export async function readDiff(
   const read = (flags: string[], paths: string[]): Promise<Pair[]> =>
     readPairs(repository.fields(diff(['--raw', '--no-abbrev', '-z', ...flags], paths)))
 
-  const paths = pathspec(file)
+  const paths = [...pathspec(file), ...exclusions]
   let pairs = await read(['--numstat'], paths)
   // Git sees a rename only when it is asked about both of its names.
   if (file && pairs.some(({letter}) => 'AD'.includes(letter))) {
@@ -78,7 +79,11 @@ export async function readDiff(
   }
 }
 
-export async function untrackedFiles(repository: Repository, file: RepositoryFile | undefined): Promise<FileChange[]> {
+export async function untrackedFiles(
+  repository: Repository,
+  file: RepositoryFile | undefined,
+  exclusions: string[],
+): Promise<FileChange[]> {
   const files: FileChange[] = []
   for await (const name of repository.fields([
     'ls-files',
@@ -87,12 +92,21 @@ export async function untrackedFiles(repository: Repository, file: RepositoryFil
     '--exclude-standard',
     '--',
     ...pathspec(file),
+    ...exclusions,
   ])) {
     if (!repository.withholds(name))
       files.push({path: repository.show(name), change: 'untracked', added: null, deleted: null})
   }
   return files
 }
+
+/** For globs between commas, each of which names files or folders at any depth. */
+export const exclusionsOf = (globs = ''): string[] =>
+  globs
+    .split(',')
+    .map((glob) => glob.trim().replace(/^!?(\.\/)?|\/$/g, ''))
+    .flatMap((glob) => (glob === '' ? [] : [`**/${glob}`, `**/${glob}/**`]))
+    .map((glob) => `:(top,glob,exclude)${glob}`)
 
 /** All raw records come first, then all counts. */
 async function readPairs(fields: AsyncGenerator<string, void>): Promise<Pair[]> {

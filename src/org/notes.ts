@@ -33,11 +33,19 @@ export interface Notes {
   notes: Note[]
   fileCount: number
   isComplete: boolean
+  /** The words that no file has at all. */
+  missing: string[]
 }
 
 const collapsed = (text: string): string => text.normalize('NFC').replace(/\s+/g, ' ')
 
-const folded = (text: string): string => collapsed(text).toLowerCase()
+/** Notes are remembered loosely, so neither case nor the accents of Latin letters count. */
+const folded = (text: string): string =>
+  text
+    .normalize('NFD')
+    .replace(/(?<=[a-z])[\u0300-\u036f]+/gi, '')
+    .replace(/\s+/g, ' ')
+    .toLowerCase()
 
 export async function searchNotes(
   place: AdmittedPath,
@@ -57,11 +65,13 @@ export async function searchNotes(
     hasAll(`${entry.heading} ${entry.body}`, terms)
 
   const {files, isComplete} = await orgFiles(place, context)
+  const missing = new Set(terms)
   const [inHeading, inBody]: [Note[], Note[]] = [[], []]
   const found = (complete: boolean): Notes => ({
     notes: [...inHeading, ...inBody],
     fileCount: files.length,
     isComplete: complete,
+    missing: [...missing],
   })
   try {
     for (const [index, real] of files.entries()) {
@@ -69,7 +79,10 @@ export async function searchNotes(
       context.wrapUp.throwIfAborted()
       const path = context.boundary.show(real)
       const text = await readOrg(real, path, real === place.real, context)
-      if (!hasAll(text, terms)) continue
+      const whole = folded(text)
+      const present = terms.filter((term) => whole.includes(term))
+      for (const term of present) missing.delete(term)
+      if (present.length < terms.length) continue
       for (const entry of entriesOf(
         text,
         states.map((state) => state.toUpperCase()),
@@ -132,7 +145,7 @@ async function readOrg(real: string, shown: string, isNamed: boolean, context: C
 
 function excerptOf({body}: Entry, terms: string[]): string {
   const text = collapsed(body.replace(/^[ \t]*:PROPERTIES:\n[\s\S]*?:END:$/im, '')).trim()
-  const places = terms.map((term) => text.toLowerCase().indexOf(term)).filter((place) => place !== -1)
+  const places = terms.map((term) => folded(text).indexOf(term)).filter((place) => place !== -1)
   const first = places.length > 0 ? Math.min(...places) : 0
   if (first <= EXCERPT.before) return clip(text, EXCERPT.length)
   const start = Math.min(first, text.indexOf(' ', first - EXCERPT.before) + 1 || first)

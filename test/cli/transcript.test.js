@@ -165,6 +165,12 @@ test('in Emacs it follows the chat, folds, visits and undoes', async () => {
   await press('u', 'replaced')
   await shows(/✓ undo_change/)
   expect(box.read('a')).toBe('one\ntwo\n')
+  await user('(pop-to-buffer "*gtools transcript: chat*") (goto-char 1) (forward-line 2) nil')
+  await inChat(`(dotimes (_ 6) (gtools-call-and-wait "list_changes" nil))`)
+  await shows(/^11 calls/)
+  expect(
+    await user('(with-current-buffer "*gtools transcript: chat*" (vector (line-number-at-pos) (current-column)))'),
+  ).toEqual([3, 0])
   await press('TAB', 'read_file')
   await shows(/▸ explore.*\n⊘/)
 })

@@ -57,7 +57,7 @@ test('each block tells its status, output, standard error and exit status', asyn
   expect(data.blocks).toMatchObject([
     {number: 1, line: 1, status: 'ok', output: 'héllo\n', stderr: 'careful\n', exit_status: 0},
     {status: 'failed', output: 'partial\n', stderr: 'broken\n', exit_status: 3},
-    {status: 'ok', output: 'said\n42'},
+    {status: 'ok', output: 'said\nvalue: 42'},
     {status: 'failed', stderr: expect.stringContaining('ValueError: boom'), exit_status: 1},
     {status: 'failed', stderr: expect.stringContaining('bad')},
     {status: 'failed', exit_status: 4},
@@ -192,7 +192,7 @@ test("the user types while blocks run, with the user's own languages and options
   )
   box.write({typed: ''})
   const answer = await running
-  expect(verdicts(answer)).toEqual(['ok', 'ok', "skipped: perl is not among the user's org-babel-load-languages"])
+  expect(verdicts(answer)).toEqual(['ok', 'ok', expect.stringMatching(/^skipped: perl is not enabled/)])
   expect(answer.warnings).toEqual([expect.stringContaining('1 result did not go in')])
   expect(await user.textOf('b')).toMatch(/^😀 typed\nTop\n.*: old and mine\n.*hey\n#\+end_src\n\n#\+results:\n: HEY\n/s)
 })

@@ -138,3 +138,19 @@ test('names the conflicts of a merge', async () => {
   expect(await changed(box)).toEqual(['conflicted both', 'conflicted gone'])
   expect((await box.call('git_diff')).warnings).toEqual([])
 })
+
+test('a later page says in which file it starts, and files can be left out', async () => {
+  const box = repository({'a.txt': '', 'sub/big.lock': '', 'dist/x': ''})
+  box.write({'a.txt': numberedLines(300), 'sub/big.lock': numberedLines(300), 'dist/x': 'x', 'dist/new': 'x'})
+  const pages = await box.pages('git_diff', {}, {flags: ['--budget', '2000']})
+  expect([pages[1].summary, pages.at(-1).summary]).toEqual([
+    expect.stringContaining('continued in a.txt, file 1'),
+    expect.stringContaining('continued in sub/big.lock, file 3'),
+  ])
+  const {data, summary} = await box.call('git_diff', {exclude: '*.lock, dist/'})
+  expect([data.files.map(({path}) => path), data.patch.match(/^diff.*/gm).length, summary]).toEqual([
+    ['a.txt'],
+    1,
+    expect.stringContaining('aside'),
+  ])
+})

@@ -34,6 +34,8 @@ seeds only
     ])
     expect(await found(box, {query: 'café'})).toEqual(['Garden/Café table', '', 'Garden/Plant tomatoes'])
     expect(await found(box, {query: '"the café"'})).toEqual(['Garden/Plant tomatoes'])
+    expect(await found(box, {query: 'cafe table'})).toEqual(['Garden/Café table'])
+    expect((await box.call('search_org_notes', {query: 'seeds absent'})).warnings).toContain('No file has: absent.')
     expect(await found(box, {query: '"café the"'})).toEqual([])
     expect(await found(box, {query: '*', tag: 'green', todo: 'done|TODO'})).toEqual(['Garden/Café table'])
     const pages = await box.pages('search_org_notes', {query: '*', max_results: 2})

@@ -12,7 +12,7 @@ export function notFound(path: NamedPath, boundary: Boundary, problem = 'does no
     return new ToolError(
       'not_found',
       message,
-      'A path has no wildcards. Pass a folder, or use a glob or pattern argument.',
+      'A path has no wildcards. Pass a file or a folder; find_file_by_name takes a glob.',
     )
   }
   const near = nearPath(path.real, boundary)

@@ -52,7 +52,7 @@ export class Policy {
       throw new ToolError(
         'denied',
         `${name} is not allowed in ${mode} mode`,
-        `Only the user can switch the mode.${preview}`,
+        `Only the user can switch the mode${mode === 'plan' ? '; call present_plan when you have a plan' : ''}.${preview}`,
         {mode},
       )
     }

@@ -23,6 +23,7 @@ export interface Run {
   outcomes: Map<Block, Outcome>
   /** With the results of the blocks that have ended. */
   text: string
+  hasNewResults: boolean
 }
 
 const without = (status: Outcome['status'], reason: string): Outcome => ({
@@ -58,9 +59,11 @@ export async function runBlocks({blocks, approved, emacs, request}: RunPlan, con
     block.obstacle
       ? without('skipped', block.obstacle)
       : (ended[runnable.indexOf(block)] ?? without('skipped', 'The run was over before its turn'))
+  const text = existsSync(resultFile) ? readFileSync(resultFile, 'utf8') : request.text
   return {
     outcomes: new Map(blocks.map((block) => [block, outcomeOf(block)])),
-    text: existsSync(resultFile) ? readFileSync(resultFile, 'utf8') : request.text,
+    text,
+    hasNewResults: text !== request.text,
   }
 }
 

@@ -40,7 +40,15 @@ export async function orgSourceOf(
       'Pass the name of an Org buffer, or the path of an Org file.',
     )
 
-  const {buffer, path, subjects, caution} = await admitBuffer(name, context)
+  const {buffer, path, subjects, caution} = await admitBuffer(name, context).catch((error: unknown) => {
+    if (
+      !(error instanceof ToolError) ||
+      !/\.org$/i.test(name) ||
+      !['not_found', 'emacs_unavailable'].includes(error.code)
+    )
+      throw error
+    throw new ToolError(error.code, error.message, `If it is a file, pass it as path. ${error.hint}`)
+  })
   refuseIfStale(buffer)
   if (caution) throw new ToolError('denied', `No blocks are run from it: ${caution}`, 'Copy them to an Org buffer.')
   if (buffer.isRemote || buffer.folder === null) throw context.boundary.outside(`The folder of ${buffer.name}`)
