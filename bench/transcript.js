@@ -27,32 +27,27 @@ export function transcript(folder) {
   const compiled = join(folder, 'lisp')
   cpSync(LISP, compiled, {recursive: true})
   execute(['emacs', '-Q', '--batch', '-L', compiled, '--eval', `(byte-recompile-directory "${compiled}" 0)`], folder)
-  const commands = {
-    'as text, all unfolded': gtools('transcript', '--expand', '--format', 'text', '--budget', '100000000'),
-    'in a batch Emacs, with its start': [
-      'emacs',
-      '-Q',
-      '--batch',
-      '-L',
-      compiled,
-      '-l',
-      'gtools',
-      '--eval',
-      `(setq gtools-program "${BIN}")`,
-      '--eval',
-      IN_EMACS,
-    ],
-  }
-  const [empty, ...times] = sideBySide([[process.execPath, 'empty.cjs'], ...Object.values(commands)], {
-    cwd: folder,
-    rounds: 7,
-  })
-  Object.keys(commands).forEach((label, index) => {
-    report(label, {
-      value: times[index],
-      limit: 1000,
-      unit: 'ms',
-      note: `${(times[index] / empty).toFixed(1)} x an empty script`,
-    })
-  })
+  const emacs = (form) => [
+    'emacs',
+    '-Q',
+    '--batch',
+    '-L',
+    compiled,
+    '-l',
+    'gtools',
+    '--eval',
+    `(let ((gtools-program "${BIN}")) ${form})`,
+  ]
+  const commands = [
+    [process.execPath, 'empty.cjs'],
+    gtools('transcript', '--expand', '--format', 'text', '--budget', '100000000'),
+    emacs(IN_EMACS),
+    emacs('nil'),
+  ]
+  const [empty, asText, inEmacs, emacsStart] = sideBySide(commands, {cwd: folder, rounds: 7})
+  for (const [label, value] of [
+    ['as text, all unfolded', asText],
+    ['in Emacs, less its start', inEmacs - emacsStart],
+  ])
+    report(label, {value, limit: 1000, unit: 'ms', note: `${(value / empty).toFixed(1)} x an empty script`})
 }

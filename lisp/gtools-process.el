@@ -86,6 +86,8 @@ Either the output or the failure is nil; that is a list of an error's
 code, message and hint.  If the program cannot be started, signal
 instead.  Return the process."
   (let ((command (cons (gtools--executable) arguments))
+        ;; It would have Emacs pause between the parts of a long answer.
+        (process-adaptive-read-buffering nil)
         process stderr output errors watchdog exited ended)
     (cl-labels
         ((release-stderr ()

@@ -34,8 +34,10 @@ export default defineTool({
     else if (missing.length > 0) context.warn(`No file has: ${missing.map(echo).join(', ')}.`)
     else if (notes.length === 0 && !filters)
       context.warn('Each word occurs, but no one entry has all in its own text. Try fewer.')
+    const found = pageOf(notes, args.offset, args.max_results)
     const candidates: Page<Note> = {
-      ...pageOf(notes, args.offset, args.max_results),
+      ...found,
+      items: found.items.map((note) => ({...note, excerpt: note.excerpt()})),
       ...(!isComplete && {rest: 'timeout', total: undefined}),
     }
     return pageable(candidates, (page) => ({

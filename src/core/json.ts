@@ -31,5 +31,13 @@ function decode(bytes: Buffer): string {
 }
 
 /** JSON that any parser takes: half of a surrogate pair becomes U+FFFD. */
-export const toJson = (value: unknown, indent?: number): string =>
-  JSON.stringify(value, (_key, inner: unknown) => (typeof inner === 'string' ? inner.toWellFormed() : inner), indent)
+export function toJson(value: unknown, indent?: number): string {
+  const json = JSON.stringify(value, null, indent)
+  // Such a half is written as an escape. The walk that mends it is several times slower.
+  if (!/\\ud[89a-f]/.test(json)) return json
+  return JSON.stringify(
+    value,
+    (_key, inner: unknown) => (typeof inner === 'string' ? inner.toWellFormed() : inner),
+    indent,
+  )
+}

@@ -35,7 +35,10 @@ export function exchange<Result>(
     signal.addEventListener('abort', close)
     socket.on('data', (chunk: string) => {
       received += chunk
-      if (chunk.endsWith('\n')) resolve(JSON.parse(received))
+      if (!chunk.endsWith('\n')) return
+      wrapUp.removeEventListener('abort', hurry)
+      signal.removeEventListener('abort', close)
+      resolve(JSON.parse(received))
     })
     socket.on('error', close).on('close', () => resolve(undefined))
   })

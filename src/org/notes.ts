@@ -28,9 +28,12 @@ export interface Note {
   excerpt: string
 }
 
+/** Only those that are shown need their excerpt. */
+type Found = Omit<Note, 'excerpt'> & {excerpt(): string}
+
 export interface Notes {
   /** Those with the words in their heading come first. */
-  notes: Note[]
+  notes: Found[]
   fileCount: number
   isComplete: boolean
   /** The words that no file has at all. */
@@ -42,17 +45,15 @@ const collapsed = (text: string): string => text.normalize('NFC').replace(/\s+/g
 /** Notes are remembered loosely, so neither case nor the accents of Latin letters count. */
 const folded = (text: string): string =>
   text
-    .normalize('NFD')
-    .replace(/(?<=[a-z])[\u0300-\u036f]+/gi, '')
-    .replace(/\s+/g, ' ')
     .toLowerCase()
+    .replace(/[\u00a0-\u036f\u1e00-\u1eff]/g, (letter) => letter.normalize('NFKD').replace(/[\u0300-\u036f]/g, ''))
 
 export async function searchNotes(
   place: AdmittedPath,
   {query, tag, todo}: NoteQuery,
   context: Context,
 ): Promise<Notes> {
-  const terms = [...folded(query).matchAll(/"([^"]+)"|(\S+)/g)]
+  const terms = [...folded(collapsed(query)).matchAll(/"([^"]+)"|(\S+)/g)]
     .map(([, phrase, word = '']) => phrase ?? word)
     .filter((term) => term !== '*')
   const tags = folded(tag ?? '')
@@ -66,7 +67,7 @@ export async function searchNotes(
 
   const {files, isComplete} = await orgFiles(place, context)
   const missing = new Set(terms)
-  const [inHeading, inBody]: [Note[], Note[]] = [[], []]
+  const [inHeading, inBody]: [Found[], Found[]] = [[], []]
   const found = (complete: boolean): Notes => ({
     notes: [...inHeading, ...inBody],
     fileCount: files.length,
@@ -79,8 +80,7 @@ export async function searchNotes(
       context.wrapUp.throwIfAborted()
       const path = context.boundary.show(real)
       const text = await readOrg(real, path, real === place.real, context)
-      const whole = folded(text)
-      const present = terms.filter((term) => whole.includes(term))
+      const present = termsIn(text, terms)
       for (const term of present) missing.delete(term)
       if (present.length < terms.length) continue
       for (const entry of entriesOf(
@@ -95,7 +95,7 @@ export async function searchNotes(
           tags: entry.tags,
           line,
           end_line: endLine,
-          excerpt: excerptOf(entry, terms),
+          excerpt: () => excerptOf(entry, terms),
         }
         ;(hasAll(entry.heading, terms) ? inHeading : inBody).push(note)
       }
@@ -107,10 +107,13 @@ export async function searchNotes(
   }
 }
 
-function hasAll(text: string, terms: string[]): boolean {
-  const haystack = folded(text)
-  return terms.every((term) => haystack.includes(term))
+function termsIn(text: string, terms: string[]): string[] {
+  // Only a phrase can run across a line break.
+  const haystack = folded(terms.some((term) => /[^!-~]/.test(term)) ? collapsed(text) : text)
+  return terms.filter((term) => haystack.includes(term))
 }
+
+const hasAll = (text: string, terms: string[]): boolean => termsIn(text, terms).length === terms.length
 
 async function orgFiles({real}: AdmittedPath, context: Context): Promise<{files: string[]; isComplete: boolean}> {
   if (!entryAt(real)?.isDirectory()) return {files: [real], isComplete: true}

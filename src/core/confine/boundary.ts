@@ -5,7 +5,7 @@ import {expandHome, homeFolder} from '../settings/folders.ts'
 import type {Options} from '../settings/options.ts'
 import {echo} from '../wording.ts'
 import {asPrefix, entryAt, isWithin, realEntry, realPath, workTreeOf} from './paths.ts'
-import {Secrets, secretError} from './secrets.ts'
+import {type Secrets, secretError, secretsFor} from './secrets.ts'
 
 /** A path that tools may reach. */
 export interface AdmittedPath {
@@ -37,7 +37,7 @@ export class Boundary {
     const roots = chosenRoots.length > 0 ? chosenRoots : (config.roots ?? defaultRoots(base))
     const real = roots.map((root) => realPath(this.absolute(root, base)))
     this.roots = [...new Set(within ? overlapOf(real, within) : real)]
-    this.secrets = new Secrets(config.secrets, closedPaths)
+    this.secrets = secretsFor(config.secrets, closedPaths)
     const missing = chosenRoots.find(
       (root) => root === '' || !entryAt(realPath(this.absolute(root, base)))?.isDirectory(),
     )

@@ -70,6 +70,18 @@ export class Secrets {
   }
 }
 
+const REUSE_MS = 1000
+
+let latest: {key: string; time: number; secrets: Secrets} | undefined
+
+/** To resolve the links costs more than a small read, so a resident server reuses the answer within a burst of calls. */
+export function secretsFor(config: Config['secrets'], closed: string[]): Secrets {
+  const key = JSON.stringify([config, closed, homeFolder()])
+  if (latest?.key !== key || Math.abs(Date.now() - latest.time) > REUSE_MS)
+    latest = {key, time: Date.now(), secrets: new Secrets(config, closed)}
+  return latest.secrets
+}
+
 /** Patterns as gitignore-style globs, for a program that walks the given folder. */
 export function globsBelow(folder: string, patterns: string[]): string[] {
   return patterns
@@ -83,17 +95,8 @@ export function globsBelow(folder: string, patterns: string[]): string[] {
 /** For paths in lower case. An expression that ignores case takes milliseconds to compile. */
 const toSource = (pattern: string): string => patternSource(pattern.toLowerCase())
 
-/** A resident server would otherwise build the same few on every call. */
-const built = new Map<string, RegExp>()
-
-function toRegExp(patterns: string[], flags: string): RegExp {
-  const key = [flags, ...patterns].join('\0')
-  if (!built.has(key)) built.set(key, buildRegExp(patterns, flags))
-  return built.get(key) as RegExp
-}
-
 /** Copies are secret too: `.env~`, `#.env#`, `.netrc.bak`, and `!home!me!.env~` in an Emacs backup folder. */
-function buildRegExp(patterns: string[], flags: string): RegExp {
+function toRegExp(patterns: string[], flags: string): RegExp {
   const anyOf = (start: RegExp): string =>
     patterns
       .filter((pattern) => start.test(pattern))

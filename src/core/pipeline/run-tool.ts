@@ -23,6 +23,8 @@ export interface Attempt {
   changeId: string | null
 }
 
+let transcript: typeof import('../transcript/log.ts') | undefined
+
 /** It never throws. */
 export async function runTool(tool: Tool, call: Call): Promise<Reply> {
   let input: ReturnType<Call['readInput']> | undefined
@@ -34,8 +36,8 @@ export async function runTool(tool: Tool, call: Call): Promise<Reply> {
     const attempted = await attempt(tool, {...call, readInput, options})
     const finish = async (reply: Reply, isRefused = false): Promise<Reply> => {
       if (options.conversation === null || tool.isUtility) return reply
-      const {logCall} = await import('../transcript/log.ts')
-      return logCall(tool, {...attempted, reply}, {...call, options}, isRefused)
+      transcript ??= await import('../transcript/log.ts')
+      return transcript.logCall(tool, {...attempted, reply}, {...call, options}, isRefused)
     }
     const {error} = attempted.reply.envelope
     if (error?.code !== 'approval_required' || !call.ask) return finish(attempted.reply)
