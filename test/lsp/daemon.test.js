@@ -2,6 +2,7 @@ import {cpSync, existsSync, readdirSync, readFileSync} from 'node:fs'
 import {execa} from 'execa'
 import {expect, test} from 'vitest'
 import {isRunning} from '../../src/core/process/liveness.ts'
+import {SERVERS} from '../../src/lsp/servers.ts'
 import {eventually} from '../support/emacs.js'
 import {codeProject, TSC, withServer} from '../support/language-servers.js'
 import {PROJECT, repository, sandbox} from '../support/sandbox.js'
@@ -20,9 +21,14 @@ const processesOf = (box) =>
 
 /** The real TypeScript server under another name, behind a line of shell. */
 function wrapped(box, name, prelude, entry = {}, lsp = {}) {
+  // Without the built-in's settings, it would download types.
+  const settings = {...SERVERS[0].settings, ...entry.settings}
   const program = box.script(`${box.base}/servers/${name}`, `${prelude}\nexec ${TSC} --lsp --stdio`)
   return box.configure({
-    lsp: {...lsp, servers: {[name]: {cmd: [program], extensions: ['ts'], language_id: 'typescript', ...entry}}},
+    lsp: {
+      ...lsp,
+      servers: {[name]: {cmd: [program], extensions: ['ts'], language_id: 'typescript', ...entry, settings}},
+    },
   })
 }
 
@@ -160,4 +166,16 @@ test("a server that runs a project's code asks once, apart from the call's own q
   expect(second.preview).toContain('+z()')
   await box.data('daemon_stop')
   expect((await rename('--approve', second.token)).data.written).toBe(true)
+})
+
+test('a question about JavaScript downloads no types', async () => {
+  const files = {
+    'a.js': "const _ = require('lodash')\nfunction a() {}\n",
+    'package.json': '{"dependencies":{"lodash":"4"}}',
+  }
+  const box = withServer(repository(files), 'typescript')
+  box.script(`${box.base}/servers/npm`, `touch ${box.base}/installed`)
+  await box.data('find_references', {path: 'a.js', symbol: 'a'})
+  await box.data('diagnostics')
+  expect(existsSync(`${box.base}/installed`)).toBe(false)
 })
