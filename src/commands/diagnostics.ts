@@ -1,6 +1,7 @@
 import {offset} from '../core/arguments/parameters.ts'
 import {defineTool} from '../core/command/tool-command.ts'
 import {ToolError} from '../core/errors.ts'
+import {byPath} from '../core/paging/first-sorted.ts'
 import {pageable, pageOf} from '../core/paging/page.ts'
 import {count, inline} from '../core/wording.ts'
 import {query} from '../lsp/ask.ts'
@@ -41,9 +42,7 @@ export default defineTool({
     if (unchecked.length > 0) context.warn(`${count(unchecked.length, 'file')} not checked: ${named(unchecked)}`)
 
     const problems = confined(result.problems, context).sort(
-      (a, b) =>
-        a.severity.localeCompare(b.severity) ||
-        (a.path === b.path ? a.line - b.line || a.column - b.column : a.path < b.path ? -1 : 1),
+      (a, b) => a.severity.localeCompare(b.severity) || byPath(a, b) || a.line - b.line || a.column - b.column,
     )
     const errors = problems.filter(({severity}) => severity === 'error').length
     const verdict =

@@ -4,6 +4,7 @@ import {defineTool} from '../core/command/tool-command.ts'
 import {ToolError} from '../core/errors.ts'
 import {suggest} from '../core/nearest.ts'
 import {cutToFit} from '../core/paging/pieces.ts'
+import {pathSubject} from '../core/permissions/rules.ts'
 import {echo, indented, inline} from '../core/wording.ts'
 import {type Captured, captureTemplates} from '../org/capture.ts'
 
@@ -48,7 +49,7 @@ export default defineTool({
     return {
       title,
       preview,
-      subjects: target && [{kind: 'path', value: target.real, alias: target.spelt}],
+      subjects: target && [pathSubject(target)],
       // Finishing the capture buffer is the user's approval.
       permissionDefaults: template.isImmediate ? undefined : {normal: 'allow'},
       async run() {

@@ -3,6 +3,7 @@ import {previewOf} from '../core/changes/preview.ts'
 import {defineTool} from '../core/command/tool-command.ts'
 import {pageable} from '../core/paging/page.ts'
 import {textPage} from '../core/paging/pieces.ts'
+import {warnOfGaps} from '../lsp/ask.ts'
 import {planRename} from '../lsp/changes.ts'
 import {codeTool, renameParameters} from '../lsp/parameters.ts'
 
@@ -16,8 +17,7 @@ export default defineTool({
 
   async run(args, context) {
     const {object, changes, data, doubts, locked} = await planRename(args, context)
-    for (const doubt of doubts) context.warn(`This may be incomplete: ${doubt}.`)
-    for (const file of locked) await context.unsaved.warnOfUnseen(file)
+    await warnOfGaps({doubts, locked}, context)
     return pageable(textPage(previewOf(changes, context.boundary).text, args.offset, context.budget), ({items}) => {
       const diff = items.join('')
       return {

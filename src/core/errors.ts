@@ -46,9 +46,11 @@ export const isToolError = (error: unknown, code: ErrorCode): error is ToolError
 export const systemCode = (error: unknown): string | undefined =>
   error instanceof Error && 'syscall' in error && 'code' in error ? String(error.code) : undefined
 
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error))
+
 export function toToolError(error: unknown): ToolError {
   if (error instanceof ToolError) return error
-  const message = error instanceof Error ? error.message : String(error)
+  const message = messageOf(error)
   switch (systemCode(error)) {
     case undefined:
       return new ToolError('internal', message, 'This is a bug in gtools. Please report it, with the call.', {

@@ -4,7 +4,7 @@ import {tryRealPath} from '../core/confine/paths.ts'
 import type {LiveBuffer} from '../core/emacs/buffers.ts'
 import {ToolError} from '../core/errors.ts'
 import {suggest} from '../core/nearest.ts'
-import {type Subject, textRegExp} from '../core/permissions/rules.ts'
+import {pathSubject, type Subject, textRegExp} from '../core/permissions/rules.ts'
 import type {Context} from '../core/tool.ts'
 import {echo, inline} from '../core/wording.ts'
 
@@ -84,7 +84,7 @@ function admit(buffer: LiveBuffer, context: Context): AdmittedBuffer {
   if (place !== null && buffer.isRemote) throw context.boundary.outside(buffer.name)
   const admitted = place === null ? undefined : context.boundary.admit(place)
   const named: Subject = {kind: 'buffer', value: buffer.name}
-  const subject: Subject = admitted ? {kind: 'path', value: admitted.real, alias: admitted.spelt} : named
+  const subject = admitted ? pathSubject(admitted) : named
   for (const each of [named, subject]) context.refuseIfDenied(each)
   return {
     buffer,

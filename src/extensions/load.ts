@@ -5,6 +5,7 @@ import {version} from '../../package.json'
 import type {Extension, Gtools, ToolDefinition} from '../../types/extension.d.ts'
 import {tryRealPath} from '../core/confine/paths.ts'
 import {withDeadline} from '../core/deadline.ts'
+import {messageOf} from '../core/errors.ts'
 import {suggest} from '../core/nearest.ts'
 import type {Hooks} from '../core/pipeline/call.ts'
 import {explainStrayErrors} from '../core/process/stray-errors.ts'
@@ -45,7 +46,7 @@ export async function loadExtensions(files: string[], builtIns: BuiltIns): Promi
     const stack = error instanceof Error ? (error.stack ?? '') : ''
     const file = files.find((each) => stack.includes(pathToFileURL(tryRealPath(each)).href))
     if (file === undefined && stack.includes(installationFolder())) return false
-    const warning = `${file ? `The extension ${file}` : 'An extension'} had an error that it did not catch: ${messageOf(error)}`
+    const warning = `${file ? `The extension ${file}` : 'An extension'} had an error that it did not catch: ${briefly(error)}`
     if (!warnings.includes(warning)) warnings.push(warning)
     return true
   })
@@ -65,7 +66,7 @@ export async function loadExtensions(files: string[], builtIns: BuiltIns): Promi
       })
       loaded = draft
     } catch (error) {
-      warnings.push(`The extension ${file} was not loaded: ${messageOf(error)}`)
+      warnings.push(`The extension ${file} was not loaded: ${briefly(error)}`)
     }
   }
   // An error that nothing awaits is reported on the next turn.
@@ -73,7 +74,7 @@ export async function loadExtensions(files: string[], builtIns: BuiltIns): Promi
   return loaded
 }
 
-const messageOf = (error: unknown): string => clip(error instanceof Error ? error.message : String(error), 300)
+const briefly = (error: unknown): string => clip(messageOf(error), 300)
 
 const copyOf = ({tools, middleware, looks, warnings}: Extensions): Extensions => ({
   tools: new Map(tools),

@@ -5,7 +5,7 @@ import type {AdmittedPath} from '../core/confine/boundary.ts'
 import {ToolError} from '../core/errors.ts'
 import {isObject, toJson} from '../core/json.ts'
 import {cutToFit} from '../core/paging/pieces.ts'
-import type {Subject} from '../core/permissions/rules.ts'
+import {pathSubject, type Subject} from '../core/permissions/rules.ts'
 import {blaming, resultOf} from '../core/pipeline/middleware.ts'
 import {LONG_TIMEOUT} from '../core/settings/options.ts'
 import type {Answer, Context, Pageable, Tool} from '../core/tool.ts'
@@ -44,7 +44,7 @@ export function toolOf(definition: ToolDefinition, file: string): Tool {
         const {args, paths} = withPaths(definition, given, context)
         const patterns = definition.approvalPatterns?.(args) ?? []
         const subjects: Subject[] = [
-          ...paths.map(({real, spelt}): Subject => ({kind: 'path', value: real, alias: spelt})),
+          ...paths.map(pathSubject),
           ...patterns.map((value): Subject => ({kind: 'command', value: String(value)})),
         ]
         for (const subject of subjects) context.refuseIfDenied(subject)

@@ -13,6 +13,8 @@ export interface Layout {
   /** The top of the work tree. */
   top: string
   gitFolder: string
+  /** Where the objects are, which linked work trees share. */
+  commonFolder: string
   isShallow: boolean
   /** The filter drivers that the repository's own config defines. The user's global ones, such as LFS, are trusted. */
   ownFilters: string[]
@@ -46,7 +48,7 @@ export async function discover(folder: string, {boundary, signal}: Context): Pro
       'Ask the user to rename it.',
     )
   }
-  return {top, gitFolder, isShallow: isShallow === 'true', ownFilters: [...new Set(ownFilters)]}
+  return {top, gitFolder, commonFolder, isShallow: isShallow === 'true', ownFilters: [...new Set(ownFilters)]}
 }
 
 function isRepository({status, stderr}: Exit, shown: string): boolean {

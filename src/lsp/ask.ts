@@ -22,9 +22,13 @@ export async function query<Name extends keyof Operations>(
   context: Context,
 ): Promise<{result: ResultOf<Name>; isComplete: boolean}> {
   const {result, doubts, locked} = await ask(operation, path, args, context)
+  await warnOfGaps({doubts, locked}, context)
+  return {result, isComplete: doubts.length === 0}
+}
+
+export async function warnOfGaps({doubts, locked}: Omit<Outcome<unknown>, 'result'>, context: Context): Promise<void> {
   for (const doubt of doubts) context.warn(`This may be incomplete: ${doubt}.`)
   for (const file of locked) await context.unsaved.warnOfUnseen(file)
-  return {result, isComplete: doubts.length === 0}
 }
 
 export async function ask<Name extends keyof Operations>(

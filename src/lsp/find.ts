@@ -1,4 +1,5 @@
 import type {NamedPath} from '../core/confine/boundary.ts'
+import {byPath} from '../core/paging/first-sorted.ts'
 import type {Context} from '../core/tool.ts'
 import {query} from './ask.ts'
 import type {SymbolQuery} from './daemon/find.ts'
@@ -25,8 +26,6 @@ export async function findSymbols(
     ].indexOf(true)
   const rankOf = ({name, kind}: SymbolInfo): number =>
     closeness(name) * 2000 + Number(MINOR_KINDS.includes(kind)) * 1000 + name.length
-  const symbols = confined(result, context).sort(
-    (a, b) => rankOf(a) - rankOf(b) || (a.path === b.path ? a.line - b.line : a.path < b.path ? -1 : 1),
-  )
+  const symbols = confined(result, context).sort((a, b) => rankOf(a) - rankOf(b) || byPath(a, b) || a.line - b.line)
   return {symbols, isComplete}
 }

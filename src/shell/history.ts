@@ -1,6 +1,6 @@
 // A secret that was committed or is staged can be read from git's objects, whatever covers its file.
-import {readFileSync, statSync} from 'node:fs'
-import {dirname, join, relative, resolve} from 'node:path'
+import {statSync} from 'node:fs'
+import {dirname, join, relative} from 'node:path'
 import {isWithin, realPath} from '../core/confine/paths.ts'
 import {globsBelow} from '../core/confine/secrets.ts'
 import type {Context} from '../core/tool.ts'
@@ -27,7 +27,7 @@ export async function gitMounts(
     if (signal.aborted) break
     const opened = await openRepository({path: context.boundary.admit(dirname(marker))}, context).catch(() => undefined)
     if (!opened) continue
-    const common = commonFolderOf(opened.repository)
+    const common = realPath(opened.repository.layout.commonFolder)
     if (await mayHoldSecrets(opened.repository, found.keys, signal)) continue
     hidden.delete(join(common, 'objects'))
     if (isWithin(project, common) || !common.endsWith('/.git') || !context.boundary.contains(dirname(common))) continue
@@ -35,12 +35,6 @@ export async function gitMounts(
     if (statSync(join(common, 'modules'), {throwIfNoEntry: false})) hidden.add(join(common, 'modules'))
   }
   return {shown: [...shown], hidden: [...hidden]}
-}
-
-function commonFolderOf({layout: {gitFolder}}: Repository): string {
-  const pointer = join(gitFolder, 'commondir')
-  const isLinked = statSync(pointer, {throwIfNoEntry: false})?.isFile()
-  return realPath(isLinked ? resolve(gitFolder, readFileSync(pointer, 'utf8').trim()) : gitFolder)
 }
 
 /** True also if that cannot be told in time. `keys` are files that are secret by their content. */

@@ -1,5 +1,6 @@
 // How one call is shown: as usual, or as the user's extensions have it.
 import type {Display, Group, Gtools, LoggedCall, View} from '../../types/extension.d.ts'
+import {messageOf} from '../core/errors.ts'
 import {isObject} from '../core/json.ts'
 
 type Warn = (message: string) => void
@@ -32,7 +33,7 @@ export function guarded<Value>(file: string | undefined, warn: Warn, work: () =>
   try {
     return work()
   } catch (error) {
-    warn(`A display of ${file} failed: ${error instanceof Error ? error.message : error}`)
+    warn(`A display of ${file} failed: ${messageOf(error)}`)
     return undefined
   }
 }

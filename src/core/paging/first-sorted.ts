@@ -34,4 +34,4 @@ export class FirstSorted<Item extends {path: string}> {
 }
 
 /** By code unit, so that the order is the same in every locale. */
-const byPath = (a: {path: string}, b: {path: string}): number => (a.path < b.path ? -1 : Number(a.path > b.path))
+export const byPath = (a: {path: string}, b: {path: string}): number => (a.path < b.path ? -1 : Number(a.path > b.path))

@@ -20,6 +20,12 @@ export interface Subject {
   alias?: string
 }
 
+export const pathSubject = ({real, spelt}: {real: string; spelt: string}): Subject => ({
+  kind: 'path',
+  value: real,
+  alias: spelt,
+})
+
 export interface Act {
   tool: {name: string; aliases?: string[]}
   effect: Effect

@@ -8,7 +8,7 @@ import {Bridge} from '../emacs/bridge.ts'
 import {UnsavedFiles} from '../emacs/unsaved.ts'
 import {isToolError} from '../errors.ts'
 import {Policy} from '../permissions/policy.ts'
-import type {Subject} from '../permissions/rules.ts'
+import {pathSubject, type Subject} from '../permissions/rules.ts'
 import {inEmacs} from '../prompt.ts'
 import {pendingFolder} from '../settings/folders.ts'
 import type {Action, Answer, Context, Pageable, Tool} from '../tool.ts'
@@ -33,8 +33,7 @@ export async function execute(
   const emacs = new Bridge(signal, warn)
   const unsaved = new UnsavedFiles(emacs, admitting, warn)
   const {args, paths} = await admitWithUnsaved(tool, given, admitting, unsaved)
-  const subjects: Subject[] =
-    tool.subjects?.(args, config) ?? paths.map(({real, spelt}) => ({kind: 'path', value: real, alias: spelt}))
+  const subjects: Subject[] = tool.subjects?.(args, config) ?? paths.map(pathSubject)
   // Before the preflight, whose errors may quote a file.
   policy.refuseIfDenied(subjects)
 

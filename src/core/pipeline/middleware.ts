@@ -1,7 +1,7 @@
 import type {Call as HookCall, Result} from '../../../types/extension.d.ts'
 import {withDeadline} from '../deadline.ts'
 import {failure, oneLine, type Reply} from '../envelope.ts'
-import {ToolError, toToolError} from '../errors.ts'
+import {messageOf, ToolError, toToolError} from '../errors.ts'
 import {isObject} from '../json.ts'
 import type {Options} from '../settings/options.ts'
 import {textView} from '../text-view.ts'
@@ -22,10 +22,9 @@ export async function blaming<Value>(what: string, file: string, work: () => Val
     return await work()
   } catch (error) {
     if (error instanceof ToolError) throw error
-    const message = error instanceof Error ? error.message : String(error)
     throw new ToolError(
       'failed',
-      `${what} failed: ${message}`,
+      `${what} failed: ${messageOf(error)}`,
       `If the call is right, ask the user to look at ${file}.`,
       {file},
     )

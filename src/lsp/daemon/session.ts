@@ -96,10 +96,10 @@ export class Session {
   }
 
   /** The project's files whose text passes a test. */
-  async sourcesWith(test: (text: string) => boolean, isWanted = (_path: string): boolean => true): Promise<Source[]> {
+  async sourcesWith(test: (text: string) => boolean): Promise<Source[]> {
     const found: Source[] = []
     const neverSaved = [...this.#overlay.keys()].filter((path) => !this.inventory.files.has(path))
-    for (const path of [...this.inventory.files.keys(), ...neverSaved].filter(isWanted)) {
+    for (const path of [...this.inventory.files.keys(), ...neverSaved]) {
       const known = this.#known(path)
       const source = known === undefined ? await this.sourceOf(path) : known
       if (source && test(source.text)) found.push(source)

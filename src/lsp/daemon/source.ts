@@ -1,5 +1,6 @@
 import {pathToFileURL} from 'node:url'
 import type {Position} from 'vscode-languageserver-protocol'
+import {byPath} from '../../core/paging/first-sorted.ts'
 import {head} from '../../core/wording.ts'
 import {codePoints} from '../../text/cursor.ts'
 import type {Place} from '../messages.ts'
@@ -99,6 +100,6 @@ export const textOf = ({source, start, end}: Span): string => source.text.slice(
 export const keyOf = ({source, start}: Span): string => `${source.path}:${start}`
 
 export const inOrder = (spans: Span[]): Span[] =>
-  [...new Map(spans.map((span) => [keyOf(span), span])).values()].sort((a, b) =>
-    a.source.path === b.source.path ? a.start - b.start : a.source.path < b.source.path ? -1 : 1,
+  [...new Map(spans.map((span) => [keyOf(span), span])).values()].sort(
+    (a, b) => byPath(a.source, b.source) || a.start - b.start,
   )
