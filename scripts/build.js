@@ -18,6 +18,7 @@ const shared = {
   target: 'node20.19',
   logLevel: 'warning',
   metafile: true,
+  define: {'import.meta.dirname': '__dirname'},
 }
 
 await rm(dist, {recursive: true, force: true})
@@ -26,8 +27,8 @@ await mkdir(dist)
 const {outputFiles, metafile} = await esbuild.build({
   ...shared,
   entryPoints: [
-    {in: 'src/cli/main.ts', out: 'main'},
-    {in: 'src/cli/manual/generated.ts', out: 'generated'},
+    {in: 'src/frontends/cli/main.ts', out: 'main'},
+    {in: 'src/frontends/cli/manual/generated.ts', out: 'generated'},
   ],
   outdir: dist,
   outExtension: {'.js': '.cjs'},
@@ -60,20 +61,20 @@ await writeFile(join(dist, 'aliases.json'), JSON.stringify(await aliases()))
 
 const worker = await esbuild.build({
   ...shared,
-  entryPoints: ['src/pdf/worker.ts'],
+  entryPoints: ['src/features/documents/pdf-worker.ts'],
   outfile: join(dist, 'pdf-worker.mjs'),
   format: 'esm',
 })
 
 const daemon = await esbuild.build({
   ...shared,
-  entryPoints: ['src/lsp/daemon/main.ts'],
+  entryPoints: ['src/frontends/daemon/main.ts'],
   outfile: join(dist, 'daemon.cjs'),
 })
 
 await esbuild.build({
   ...shared,
-  entryPoints: ['src/launcher/launcher.ts'],
+  entryPoints: ['src/frontends/launcher/launcher.ts'],
   outfile: join(dist, 'launcher.cjs'),
   define: {BUILD: JSON.stringify({main: entry('main'), commands: commandNames(root)})},
 })

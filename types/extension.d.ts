@@ -139,6 +139,12 @@ export interface LoggedCall {
   decision: 'allowed' | 'approved' | 'asked' | 'refused' | 'denied'
   /** A code, or null. */
   error: string | null
+  /** A call without an error has failed too if its work did, as when a shell command exits with status 1. */
+  outcome?: 'done' | 'failed'
+  /** The summary says no more than that the call is over. */
+  bare_summary?: boolean
+  /** What the call asked to do, where a client has since noted the user's refusal. */
+  request?: string
   duration_ms: number
   /** Of the text view, in bytes. */
   size: number

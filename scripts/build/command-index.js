@@ -1,7 +1,7 @@
 import {readdirSync} from 'node:fs'
 import {basename, join} from 'node:path'
 
-const FOLDERS = {tools: 'src/commands', utilities: 'src/cli/commands'}
+const FOLDERS = {tools: 'src/commands', utilities: 'src/frontends/cli/commands'}
 
 const namesIn = (root, folder) =>
   readdirSync(join(root, folder))

@@ -31,7 +31,7 @@ export const lazyOclif = () => ({
         module.exports = new Proxy({}, {get: (_, key) => atHand[key] ?? load()[key]})`,
     }))
 
-    // On loading, it opens standard output as a stream, only to ignore EPIPE there. src/cli/output.ts does that.
+    // On loading, it opens standard output as a stream, only to ignore EPIPE there. src/frontends/cli/output.ts does that.
     build.onLoad({filter: /@oclif[\\/]core[\\/]lib[\\/]command\.js$/}, async ({path}) => ({
       contents: (await readFile(path, 'utf8')).replace("process.stdout.on('error', ", 'void ('),
     }))

@@ -1,10 +1,10 @@
 import {existsSync} from 'node:fs'
-import {content, dryRun, flag, text} from '../core/arguments/parameters.ts'
-import {ChangeSet} from '../core/changes/change-set.ts'
-import {defineTool} from '../core/command/tool-command.ts'
-import {inline} from '../core/wording.ts'
-import {Document} from '../edit/document.ts'
-import {findBuffer} from '../emacs/buffers.ts'
+import {content, dryRun, flag, text} from '../base/arguments/parameters.ts'
+import {inline} from '../base/wording.ts'
+import {defineTool} from '../pipeline/command/tool-command.ts'
+import {ChangeSet} from '../services/changes/change-set.ts'
+import {findBuffer} from '../services/emacs/admit-buffer.ts'
+import {Document} from '../services/text/document.ts'
 
 export default defineTool({
   name: 'append_to_buffer',

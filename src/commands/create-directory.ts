@@ -1,9 +1,9 @@
-import {dryRun, path} from '../core/arguments/parameters.ts'
-import {ChangeSet} from '../core/changes/change-set.ts'
-import {defineTool} from '../core/command/tool-command.ts'
-import {entryAt} from '../core/confine/paths.ts'
-import {inline} from '../core/wording.ts'
-import {alreadyExists} from '../edit/whole-file.ts'
+import {dryRun, path} from '../base/arguments/parameters.ts'
+import {entryAt} from '../base/paths.ts'
+import {inline} from '../base/wording.ts'
+import {alreadyExists} from '../features/edit/whole-file.ts'
+import {defineTool} from '../pipeline/command/tool-command.ts'
+import {ChangeSet} from '../services/changes/change-set.ts'
 
 export default defineTool({
   name: 'create_directory',

@@ -1,12 +1,12 @@
-import {offset} from '../core/arguments/parameters.ts'
-import {defineTool} from '../core/command/tool-command.ts'
-import {ToolError} from '../core/errors.ts'
-import {byPath} from '../core/paging/first-sorted.ts'
-import {pageable, pageOf} from '../core/paging/page.ts'
-import {count, inline} from '../core/wording.ts'
-import {query} from '../lsp/ask.ts'
-import {codeTool, fileOrFolder} from '../lsp/parameters.ts'
-import {confined, problemLine} from '../lsp/views.ts'
+import {offset} from '../base/arguments/parameters.ts'
+import {ToolError} from '../base/errors.ts'
+import {byPath} from '../base/paging/first-sorted.ts'
+import {pageable, pageOf} from '../base/paging/page.ts'
+import {count, inline} from '../base/wording.ts'
+import {codeTool, fileOrFolder} from '../features/code/parameters.ts'
+import {query} from '../features/code/query.ts'
+import {confined, problemLine} from '../features/code/views.ts'
+import {defineTool} from '../pipeline/command/tool-command.ts'
 
 const PAGE_SIZE = 100
 const FILES_LISTED = 200

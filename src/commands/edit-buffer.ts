@@ -1,12 +1,12 @@
-import {dryRun, text} from '../core/arguments/parameters.ts'
-import {ChangeSet} from '../core/changes/change-set.ts'
-import {defineTool} from '../core/command/tool-command.ts'
-import {isToolError, ToolError} from '../core/errors.ts'
-import {count, inline} from '../core/wording.ts'
-import {Document} from '../edit/document.ts'
-import {replacementParameters} from '../edit/parameters.ts'
-import {replace} from '../edit/replace.ts'
-import {admitBuffer, refuseIfStale} from '../emacs/buffers.ts'
+import {dryRun, text} from '../base/arguments/parameters.ts'
+import {isToolError, ToolError} from '../base/errors.ts'
+import {count, inline} from '../base/wording.ts'
+import {replacementParameters} from '../features/edit/parameters.ts'
+import {replace} from '../features/edit/replace.ts'
+import {defineTool} from '../pipeline/command/tool-command.ts'
+import {ChangeSet} from '../services/changes/change-set.ts'
+import {admitBuffer, refuseIfStale} from '../services/emacs/admit-buffer.ts'
+import {Document} from '../services/text/document.ts'
 
 export default defineTool({
   name: 'edit_buffer',

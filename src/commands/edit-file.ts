@@ -1,10 +1,10 @@
-import {dryRun} from '../core/arguments/parameters.ts'
-import {ChangeSet} from '../core/changes/change-set.ts'
-import {defineTool} from '../core/command/tool-command.ts'
-import {count, inline} from '../core/wording.ts'
-import {Document} from '../edit/document.ts'
-import {editParameters} from '../edit/parameters.ts'
-import {replace} from '../edit/replace.ts'
+import {dryRun} from '../base/arguments/parameters.ts'
+import {count, inline} from '../base/wording.ts'
+import {editParameters} from '../features/edit/parameters.ts'
+import {replace} from '../features/edit/replace.ts'
+import {defineTool} from '../pipeline/command/tool-command.ts'
+import {ChangeSet} from '../services/changes/change-set.ts'
+import {Document} from '../services/text/document.ts'
 
 export default defineTool({
   name: 'edit_file',

@@ -1,12 +1,12 @@
 import {statSync} from 'node:fs'
-import {dryRun, list} from '../core/arguments/parameters.ts'
-import {inItem} from '../core/arguments/validate.ts'
-import {ChangeSet} from '../core/changes/change-set.ts'
-import {defineTool} from '../core/command/tool-command.ts'
-import {count, inline} from '../core/wording.ts'
-import {Document} from '../edit/document.ts'
-import {editParameters} from '../edit/parameters.ts'
-import {replace} from '../edit/replace.ts'
+import {dryRun, list} from '../base/arguments/parameters.ts'
+import {inItem} from '../base/arguments/validate.ts'
+import {count, inline} from '../base/wording.ts'
+import {editParameters} from '../features/edit/parameters.ts'
+import {replace} from '../features/edit/replace.ts'
+import {defineTool} from '../pipeline/command/tool-command.ts'
+import {ChangeSet} from '../services/changes/change-set.ts'
+import {Document} from '../services/text/document.ts'
 
 export default defineTool({
   name: 'edit_files',

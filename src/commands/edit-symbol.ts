@@ -1,9 +1,9 @@
-import {choice, content, dryRun, integer, text} from '../core/arguments/parameters.ts'
-import {defineTool} from '../core/command/tool-command.ts'
-import {inline} from '../core/wording.ts'
-import {ask} from '../lsp/ask.ts'
-import {changeSetOf, reportIntroduced} from '../lsp/changes.ts'
-import {codeTool, sourceFile} from '../lsp/parameters.ts'
+import {choice, content, dryRun, integer, text} from '../base/arguments/parameters.ts'
+import {inline} from '../base/wording.ts'
+import {changeSetOf, reportIntroduced} from '../features/code/changes.ts'
+import {codeTool, sourceFile} from '../features/code/parameters.ts'
+import {callDaemon} from '../features/code/query.ts'
+import {defineTool} from '../pipeline/command/tool-command.ts'
 
 export default defineTool({
   ...codeTool,
@@ -27,11 +27,12 @@ export default defineTool({
     },
   ],
 
-  beforeLock: ({path}, context) => ask('start', path, {}, context),
+  beforeLock: ({path}, context) => callDaemon('start', path, {}, context),
 
   async plan({path, symbol: name, operation, text, line}, context) {
-    const {symbol, rewrite, introduced} = (await ask('edit', path, {symbol: name, operation, text, line}, context))
-      .result
+    const {symbol, rewrite, introduced} = (
+      await callDaemon('edit', path, {symbol: name, operation, text, line}, context)
+    ).result
     const what = `the ${symbol.kind} ${symbol.name_path} in ${inline(path.shown)}`
     return {
       verb: operation === 'replace' ? ['replace', 'replaced'] : ['insert', 'inserted'],

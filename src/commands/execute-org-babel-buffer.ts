@@ -1,16 +1,17 @@
-import {path, text} from '../core/arguments/parameters.ts'
-import type {Change} from '../core/changes/carry-out.ts'
-import {ChangeSet} from '../core/changes/change-set.ts'
-import {defineTool} from '../core/command/tool-command.ts'
-import {toToolError} from '../core/errors.ts'
-import {shortenedToFit} from '../core/paging/pieces.ts'
-import {LONG_TIMEOUT} from '../core/settings/options.ts'
-import type {Context, Pageable} from '../core/tool.ts'
-import {byteSize, count, headAndTail, indented, inline} from '../core/wording.ts'
-import {rebase} from '../edit/merge.ts'
-import {labelOf, planRun, previewOf} from '../org/babel/plan.ts'
-import {type Run, runBlocks} from '../org/babel/run.ts'
-import {type OrgSource, orgSourceOf} from '../org/babel/source.ts'
+import type {Pageable} from '../base/answer.ts'
+import {path, text} from '../base/arguments/parameters.ts'
+import {toToolError} from '../base/errors.ts'
+import {shortenedToFit} from '../base/paging/pieces.ts'
+import {byteSize, count, headAndTail, indented, inline} from '../base/wording.ts'
+import {rebase} from '../features/edit/merge.ts'
+import {labelOf, planRun, previewOf} from '../features/org/babel/plan.ts'
+import {type BabelRun, runBlocks} from '../features/org/babel/run.ts'
+import {type OrgSource, orgSourceOf} from '../features/org/babel/source.ts'
+import {defineTool} from '../pipeline/command/tool-command.ts'
+import type {Context} from '../pipeline/tool.ts'
+import type {ChangeAnswer} from '../services/changes/carry-out.ts'
+import {ChangeSet} from '../services/changes/change-set.ts'
+import {LONG_TIMEOUT} from '../services/config/options.ts'
 
 export default defineTool({
   name: 'execute_org_babel_buffer',
@@ -55,9 +56,9 @@ export default defineTool({
 async function writeResults(
   source: OrgSource,
   before: string,
-  {text: after, outcomes}: Run,
+  {text: after, outcomes}: BabelRun,
   context: Context,
-): Promise<Change | undefined> {
+): Promise<ChangeAnswer | undefined> {
   try {
     return await context.change(async () => {
       const present = await source.open()
@@ -78,17 +79,18 @@ async function writeResults(
 }
 
 function report(
-  {outcomes, hasNewResults}: Run,
+  {outcomes, hasNewResults}: BabelRun,
   source: OrgSource,
-  change: Change | undefined,
+  change: ChangeAnswer | undefined,
   {boundary, budget}: Context,
 ): Pageable {
   const all = [...outcomes.values()]
   const counted = (status: string): string[] => {
-    const amount = all.filter((outcome) => outcome.status === status).length
+    const amount = all.filter((each) => each.status === status).length
     return amount > 0 ? [`${amount} ${status}`] : []
   }
   const record = change?.record ?? {written: false, change_id: null, files: [], buffers: []}
+  const outcome = all.some(({status}) => status === 'failed') ? 'failed' : 'done'
   const isCurrent = !hasNewResults && all.some(({status}) => status === 'ok')
   const verdict =
     all.length === 0
@@ -116,6 +118,6 @@ function report(
       stderr && `  stderr:\n${indented(stderr)}`,
     ])
     const truncated = all.some(({output, stderr}) => Math.max(output.length, stderr.length) > length)
-    return {summary, data: {blocks, ...record}, content: content.join(''), truncated}
+    return {summary, data: {blocks, ...record}, content: content.join(''), truncated, outcome, changes: change?.changes}
   })
 }

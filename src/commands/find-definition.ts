@@ -1,9 +1,9 @@
-import {offset} from '../core/arguments/parameters.ts'
-import {defineTool} from '../core/command/tool-command.ts'
-import {pageable, pageOf, tally} from '../core/paging/page.ts'
-import {query} from '../lsp/ask.ts'
-import {codeTool, positionOf, positionParameters} from '../lsp/parameters.ts'
-import {confinedOrNamed, placeLine} from '../lsp/views.ts'
+import {offset} from '../base/arguments/parameters.ts'
+import {describePage, pageable, pageOf} from '../base/paging/page.ts'
+import {codeTool, positionOf, positionParameters} from '../features/code/parameters.ts'
+import {query} from '../features/code/query.ts'
+import {confinedOrNamed, placeLine} from '../features/code/views.ts'
+import {defineTool} from '../pipeline/command/tool-command.ts'
 
 export default defineTool({
   ...codeTool,
@@ -17,7 +17,7 @@ export default defineTool({
     const {result, isComplete} = await query('definition', args.path, positionOf(args), context)
     const definitions = confinedOrNamed(result.places, context)
     return pageable(pageOf(definitions, args.offset, definitions.length), (page) => ({
-      summary: tally(page, 'definition', 'definitions', `of ${result.name}`),
+      summary: describePage(page, 'definition', 'definitions', `of ${result.name}`),
       data: {name: result.name, definitions: page.items},
       content: page.items.map(placeLine).join(''),
       truncated: !isComplete,

@@ -1,16 +1,15 @@
-import {choice, flag, integer, offset, path, text} from '../core/arguments/parameters.ts'
-import {defineTool} from '../core/command/tool-command.ts'
-import {admitPath} from '../core/confine/admit-arguments.ts'
-import type {AdmittedPath} from '../core/confine/boundary.ts'
-import {isWithin, realPath} from '../core/confine/paths.ts'
-import {pageable, tally} from '../core/paging/page.ts'
-import {homeFolder} from '../core/settings/folders.ts'
-import type {Context} from '../core/tool.ts'
-import {echo, inline} from '../core/wording.ts'
-import {describeEntry} from '../files/entry.ts'
-import {findByName} from '../search/find.ts'
-import {namePattern} from '../search/path-pattern.ts'
-import {uncovered} from '../search/scope.ts'
+import {choice, flag, integer, offset, path, text} from '../base/arguments/parameters.ts'
+import {describePage, pageable} from '../base/paging/page.ts'
+import type {AdmittedPath} from '../base/paths.ts'
+import {isWithin, realPath} from '../base/paths.ts'
+import {inline, quoteClipped} from '../base/wording.ts'
+import {describeEntry} from '../features/files/entry.ts'
+import {findByName} from '../features/search/find.ts'
+import {namePattern} from '../features/search/path-pattern.ts'
+import {uncovered} from '../features/search/scope.ts'
+import {defineTool} from '../pipeline/command/tool-command.ts'
+import type {Context} from '../pipeline/tool.ts'
+import {admitPath} from '../services/access/admit-arguments.ts'
 
 export default defineTool({
   name: 'find_file_by_name',
@@ -37,7 +36,7 @@ export default defineTool({
 
   async run(args, context) {
     const folder = args.path ?? defaultFolder(args.pattern, context)
-    const pattern = namePattern(args.pattern, folder.real)
+    const pattern = namePattern(args.pattern, folder.real, context.folders.home)
     const scope = {folder: folder.real, hidden: args.hidden || pattern.namesHidden, ignored: args.ignored}
     const found = await findByName(
       scope,
@@ -50,9 +49,9 @@ export default defineTool({
       context.warn('The pattern is not a regular expression. Write a glob, such as *.org or *.{js,ts}.')
     }
 
-    const subject = `for ${echo(args.pattern)} in ${inline(folder.shown)}`
+    const subject = `for ${quoteClipped(args.pattern)} in ${inline(folder.shown)}`
     return pageable({...found, items: files}, (page) => ({
-      summary: tally(page, 'path', 'paths', subject) + (foundNothing ? uncovered(scope) : ''),
+      summary: describePage(page, 'path', 'paths', subject) + (foundNothing ? uncovered(scope) : ''),
       data: {files: page.items, total: page.total ?? null},
       content: page.items.map(({path, type}) => `${inline(type === 'directory' ? `${path}/` : path)}\n`).join(''),
     }))
@@ -60,9 +59,9 @@ export default defineTool({
 })
 
 /** Where an absolute pattern starts, else the home folder, else a root. */
-function defaultFolder(pattern: string, {boundary, warn}: Context): AdmittedPath {
+function defaultFolder(pattern: string, {boundary, folders, warn}: Context): AdmittedPath {
   const {roots, workingDirectory} = boundary
-  const home = realPath(homeFolder())
+  const home = realPath(folders.home)
   const nearestRoot = roots.find((root) => isWithin(root, workingDirectory)) ?? roots[0] ?? home
   const start = /^~?\/(?:[^*?[{]*\/)?/.exec(pattern)?.[0]
   if (start === undefined && !boundary.contains(home) && roots.length > 1) {

@@ -1,10 +1,10 @@
-import {flag, integer, offset} from '../core/arguments/parameters.ts'
-import {defineTool} from '../core/command/tool-command.ts'
-import {pageable, pageOf, tally} from '../core/paging/page.ts'
-import {count, inline} from '../core/wording.ts'
-import {query} from '../lsp/ask.ts'
-import {codeTool, positionOf, positionParameters} from '../lsp/parameters.ts'
-import {confined, reportUnaccounted} from '../lsp/views.ts'
+import {flag, integer, offset} from '../base/arguments/parameters.ts'
+import {describePage, pageable, pageOf} from '../base/paging/page.ts'
+import {count, inline} from '../base/wording.ts'
+import {codeTool, positionOf, positionParameters} from '../features/code/parameters.ts'
+import {query} from '../features/code/query.ts'
+import {confined, reportUnaccounted} from '../features/code/views.ts'
+import {defineTool} from '../pipeline/command/tool-command.ts'
 
 export default defineTool({
   ...codeTool,
@@ -36,10 +36,10 @@ export default defineTool({
       line,
       column,
     }))
-    const names = context.wrapUp.aborted ? [] : (await query('enclosing', args.path, {places}, context)).result
+    const names = context.softDeadline.aborted ? [] : (await query('enclosing', args.path, {places}, context)).result
     const items = candidates.items.map((place, index) => ({...place, enclosing: names[index] ?? null}))
     return pageable({...candidates, items}, (page) => ({
-      summary: `${tally(page, 'reference', 'references', `to ${result.name}`)}${files > 1 ? ` in ${count(files, 'file')}` : ''}${isComplete ? '' : ', so far'}`,
+      summary: `${describePage(page, 'reference', 'references', `to ${result.name}`)}${files > 1 ? ` in ${count(files, 'file')}` : ''}${isComplete ? '' : ', so far'}`,
       data: {name: result.name, references: page.items, total: all.length, complete: isComplete, ...others},
       content: page.items
         .map(

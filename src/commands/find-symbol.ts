@@ -1,10 +1,10 @@
-import {flag, integer, offset, text} from '../core/arguments/parameters.ts'
-import {defineTool} from '../core/command/tool-command.ts'
-import {pageable, pageOf, tally} from '../core/paging/page.ts'
-import {echo} from '../core/wording.ts'
-import {findSymbols} from '../lsp/find.ts'
-import {codeTool, fileOrFolder, kindParameter} from '../lsp/parameters.ts'
-import {symbolLine} from '../lsp/views.ts'
+import {flag, integer, offset, text} from '../base/arguments/parameters.ts'
+import {describePage, pageable, pageOf} from '../base/paging/page.ts'
+import {quoteClipped} from '../base/wording.ts'
+import {findSymbols} from '../features/code/find.ts'
+import {codeTool, fileOrFolder, kindParameter} from '../features/code/parameters.ts'
+import {symbolLine} from '../features/code/views.ts'
+import {defineTool} from '../pipeline/command/tool-command.ts'
 
 export default defineTool({
   ...codeTool,
@@ -24,7 +24,7 @@ export default defineTool({
   async run({query, path, kind, exact, max_results, offset}, context) {
     const {symbols, isComplete} = await findSymbols(path, {query, kind, exact}, context)
     return pageable(pageOf(symbols, offset, max_results), (page) => ({
-      summary: `${tally(page, 'symbol', 'symbols', `for ${echo(query)}`)}${isComplete ? '' : ', so far'}`,
+      summary: `${describePage(page, 'symbol', 'symbols', `for ${quoteClipped(query)}`)}${isComplete ? '' : ', so far'}`,
       data: {symbols: page.items, total: symbols.length, complete: isComplete},
       content: page.items.map(symbolLine).join(''),
       truncated: !isComplete,

@@ -1,21 +1,21 @@
-import {integer, path, text} from '../core/arguments/parameters.ts'
-import {defineTool} from '../core/command/tool-command.ts'
-import {admitPath} from '../core/confine/admit-arguments.ts'
-import {ToolError} from '../core/errors.ts'
-import {pageable} from '../core/paging/page.ts'
-import {clip, count, inline, lineRange} from '../core/wording.ts'
-import {type BlamedLine, type Origin, readBlame} from '../git/blame.ts'
-import {openBlob} from '../git/blob.ts'
-import {dayOf} from '../git/commit.ts'
-import {openRepository} from '../git/repository.ts'
-import {resolveCommit, shortHash} from '../git/revisions.ts'
-import {TextCursor} from '../text/cursor.ts'
-import {openSaved} from '../text/file.ts'
-import {type Line, numbered} from '../text/lines.ts'
+import {integer, path, text} from '../base/arguments/parameters.ts'
+import {ToolError} from '../base/errors.ts'
+import {pageable} from '../base/paging/page.ts'
+import {clip, count, inline, lineRange} from '../base/wording.ts'
+import {type BlamedLine, type Origin, readBlame} from '../features/git/blame.ts'
+import {openBlob} from '../features/git/blob.ts'
+import {dayOf} from '../features/git/commit.ts'
+import {openRepository} from '../features/git/repository.ts'
+import {resolveCommit, shortHash} from '../features/git/revisions.ts'
+import {defineTool} from '../pipeline/command/tool-command.ts'
+import {admitPath} from '../services/access/admit-arguments.ts'
+import {TextCursor} from '../services/text/cursor.ts'
+import {openSaved} from '../services/text/file.ts'
+import {type Line, numbered} from '../services/text/lines.ts'
 
 const MAX_LINE_WIDTH = 300
 
-interface Run extends Origin {
+interface BlameRun extends Origin {
   start_line: number
   end_line: number
   lines: Line[]
@@ -79,8 +79,8 @@ export default defineTool({
   },
 })
 
-function toRuns(lines: BlamedLine[], width: number): Run[] {
-  const runs: Run[] = []
+function toRuns(lines: BlamedLine[], width: number): BlameRun[] {
+  const runs: BlameRun[] = []
   for (const {line, text, origin} of lines) {
     let run = runs.at(-1)
     if (!run || run.hash !== origin.hash) {
@@ -100,9 +100,9 @@ function toRuns(lines: BlamedLine[], width: number): Run[] {
 }
 
 /** A commit is described where it first appears, and after that only named. */
-function runsView(runs: Run[]): string {
+function runsView(runs: BlameRun[]): string {
   const described = new Set<string>()
-  const heading = ({hash, date, author, subject}: Run): string => {
+  const heading = ({hash, date, author, subject}: BlameRun): string => {
     if (hash === null) return 'not committed'
     if (described.has(hash)) return shortHash(hash)
     described.add(hash)

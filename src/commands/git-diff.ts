@@ -1,12 +1,12 @@
-import {flag, integer, offset, text} from '../core/arguments/parameters.ts'
-import {defineTool} from '../core/command/tool-command.ts'
-import {count, echo, inline} from '../core/wording.ts'
-import {describeChanges, pageChanges} from '../git/change-report.ts'
-import {resolveComparison} from '../git/comparison.ts'
-import {exclusionsOf, type FileChange, readDiff, untrackedFiles} from '../git/diff.ts'
-import {fileInRepository, repositoryPath} from '../git/parameters.ts'
-import {explainSilence} from '../git/presence.ts'
-import {openRepository} from '../git/repository.ts'
+import {flag, integer, offset, text} from '../base/arguments/parameters.ts'
+import {count, inline, quoteClipped} from '../base/wording.ts'
+import {describeChanges, pageChanges} from '../features/git/change-report.ts'
+import {resolveComparison} from '../features/git/comparison.ts'
+import {exclusionsOf, type FileChange, readDiff, untrackedFiles} from '../features/git/diff.ts'
+import {fileInRepository, repositoryPath} from '../features/git/parameters.ts'
+import {explainSilence} from '../features/git/presence.ts'
+import {openRepository} from '../features/git/repository.ts'
+import {defineTool} from '../pipeline/command/tool-command.ts'
 
 export default defineTool({
   name: 'git_diff',
@@ -55,7 +55,7 @@ export default defineTool({
     }
     const summary =
       describeChanges(files, file ? `at ${inline(file.shown)} ${label}` : label) +
-      (args.exclude ? `, ${echo(args.exclude)} aside` : '')
+      (args.exclude ? `, ${quoteClipped(args.exclude)} aside` : '')
     const patch = args.stat_only || diff.files.length === 0 ? undefined : diff.patch(args.context)
     return pageChanges({summary, data: {repository: repository.show('')}, files, patch}, args.offset, context)
   },

@@ -1,15 +1,15 @@
-import {integer, offset, text} from '../core/arguments/parameters.ts'
-import {defineTool} from '../core/command/tool-command.ts'
-import {type Page, pageable, takePage, tally} from '../core/paging/page.ts'
-import {localTime, toTheMinute} from '../core/time.ts'
-import {clip, echo, inline} from '../core/wording.ts'
-import {type Commit, dayOf} from '../git/commit.ts'
-import {toSeconds} from '../git/dates.ts'
-import {readLog} from '../git/log.ts'
-import {fileInRepository, repositoryPath} from '../git/parameters.ts'
-import {explainSilence} from '../git/presence.ts'
-import {openRepository, type Repository} from '../git/repository.ts'
-import {headCommit, resolveCommit, resolveRange, shortHash, splitRange} from '../git/revisions.ts'
+import {integer, offset, text} from '../base/arguments/parameters.ts'
+import {describePage, type Page, pageable, takePage} from '../base/paging/page.ts'
+import {localTime, toTheMinute} from '../base/time.ts'
+import {clip, inline, quoteClipped} from '../base/wording.ts'
+import {type Commit, dayOf} from '../features/git/commit.ts'
+import {toSeconds} from '../features/git/dates.ts'
+import {readLog} from '../features/git/log.ts'
+import {fileInRepository, repositoryPath} from '../features/git/parameters.ts'
+import {explainSilence} from '../features/git/presence.ts'
+import {openRepository, type Repository} from '../features/git/repository.ts'
+import {headCommit, resolveCommit, resolveRange, shortHash, splitRange} from '../features/git/revisions.ts'
+import {defineTool} from '../pipeline/command/tool-command.ts'
 
 export default defineTool({
   name: 'git_log',
@@ -45,18 +45,18 @@ export default defineTool({
     const revisions = await resolveRevisions(repository, args.ref)
     const history = revisions && readLog(repository, {revisions, filters, changedText: args.changed_text, file})
     const found: Page<Commit> = history
-      ? await takePage(history, {offset: args.offset, limit: args.n}, context)
+      ? await takePage(history, {offset: args.offset, limit: args.n}, context.warn)
       : {items: [], offset: args.offset, rest: 'none', total: 0}
     if (file && found.total === 0) await explainSilence(repository, file, {needsHistory: true})
     if (repository.layout.isShallow && found.rest === 'none')
       context.warn('This is a shallow clone: older commits are missing.')
 
     const subject = [
-      args.ref && `in ${echo(args.ref)}`,
+      args.ref && `in ${quoteClipped(args.ref)}`,
       file && `touching ${inline(file.shown)}`,
-      args.author && `by ${echo(args.author)}`,
-      args.grep && `mentioning ${echo(args.grep)}`,
-      args.changed_text && `adding or removing ${echo(args.changed_text)}`,
+      args.author && `by ${quoteClipped(args.author)}`,
+      args.grep && `mentioning ${quoteClipped(args.grep)}`,
+      args.changed_text && `adding or removing ${quoteClipped(args.changed_text)}`,
       since !== undefined && `since ${clockOf(since)}`,
       until !== undefined && `until ${clockOf(until)}`,
     ]
@@ -66,7 +66,7 @@ export default defineTool({
       subject: clip(commit.subject, Math.min(300, context.budget / 8)),
     }))
     return pageable({...found, items: commits}, (page) => ({
-      summary: tally(page, 'commit', 'commits', subject.filter(Boolean).join(' ')),
+      summary: describePage(page, 'commit', 'commits', subject.filter(Boolean).join(' ')),
       data: {repository: repository.show(''), commits: page.items},
       content: page.items.map((commit) => commitLine(commit, showsCommitDay)).join(''),
     }))

@@ -1,14 +1,14 @@
-import {flag, offset, text} from '../core/arguments/parameters.ts'
-import {defineTool} from '../core/command/tool-command.ts'
-import {clip, inline} from '../core/wording.ts'
-import {openBlob} from '../git/blob.ts'
-import {describeChanges, pageChanges} from '../git/change-report.ts'
-import {readCommit} from '../git/commit.ts'
-import {readDiff} from '../git/diff.ts'
-import {fileInRepository, repositoryPath} from '../git/parameters.ts'
-import {openRepository} from '../git/repository.ts'
-import {emptyTree, resolveCommit, shortHash} from '../git/revisions.ts'
-import {pagePassage, passageParameters} from '../text/passage-page.ts'
+import {flag, offset, text} from '../base/arguments/parameters.ts'
+import {clip, inline} from '../base/wording.ts'
+import {openBlob} from '../features/git/blob.ts'
+import {describeChanges, pageChanges} from '../features/git/change-report.ts'
+import {readCommit} from '../features/git/commit.ts'
+import {readDiff} from '../features/git/diff.ts'
+import {fileInRepository, repositoryPath} from '../features/git/parameters.ts'
+import {openRepository} from '../features/git/repository.ts'
+import {emptyTree, resolveCommit, shortHash} from '../features/git/revisions.ts'
+import {defineTool} from '../pipeline/command/tool-command.ts'
+import {pagePassage, passageParameters} from '../services/text/passage-page.ts'
 
 export default defineTool({
   name: 'git_show',
@@ -43,7 +43,7 @@ export default defineTool({
       }
       // In a file, an offset is lines to skip.
       const start_line = args.start_line < 0 ? args.start_line : (args.start_line || 1) + args.offset
-      return pagePassage(source, {...args, start_line}, about, context)
+      return pagePassage(source, {...args, start_line}, about, context.budget)
     }
 
     const {message, ...commit} = await readCommit(repository, hash)

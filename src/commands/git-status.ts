@@ -1,12 +1,12 @@
-import {offset} from '../core/arguments/parameters.ts'
-import {defineTool} from '../core/command/tool-command.ts'
-import {pageable, pageOf, tally} from '../core/paging/page.ts'
-import {inline} from '../core/wording.ts'
-import {changeLine} from '../git/change.ts'
-import {repositoryPath} from '../git/parameters.ts'
-import {openRepository} from '../git/repository.ts'
-import {shortHash} from '../git/revisions.ts'
-import {AREAS, type Area, type Branch, readStatus, type StatusEntry} from '../git/status.ts'
+import {offset} from '../base/arguments/parameters.ts'
+import {describePage, pageable, pageOf} from '../base/paging/page.ts'
+import {inline} from '../base/wording.ts'
+import {changeLine} from '../features/git/change.ts'
+import {repositoryPath} from '../features/git/parameters.ts'
+import {openRepository} from '../features/git/repository.ts'
+import {shortHash} from '../features/git/revisions.ts'
+import {AREAS, type Area, type Branch, readStatus, type StatusEntry} from '../features/git/status.ts'
+import {defineTool} from '../pipeline/command/tool-command.ts'
 
 export default defineTool({
   name: 'git_status',
@@ -26,7 +26,7 @@ export default defineTool({
     const overview = AREAS.filter((area) => counts[area] > 0).map((area) => `${counts[area]} ${area}`)
 
     return pageable(pageOf(entries, args.offset, context.budget), (page) => {
-      const part = page.items.length < entries.length ? ` (${tally(page, 'entry', 'entries')})` : ''
+      const part = page.items.length < entries.length ? ` (${describePage(page, 'entry', 'entries')})` : ''
       const sections = byArea(page.items, (inArea, area) =>
         inArea.length > 0 ? `${area}:\n${inArea.map(entryLine).join('')}` : '',
       )

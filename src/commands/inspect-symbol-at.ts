@@ -1,7 +1,7 @@
-import {offset} from '../core/arguments/parameters.ts'
-import {defineTool} from '../core/command/tool-command.ts'
-import {inspection} from '../lsp/inspection.ts'
-import {codeTool, positionOf, positionParameters} from '../lsp/parameters.ts'
+import {offset} from '../base/arguments/parameters.ts'
+import {inspection} from '../features/code/inspection.ts'
+import {codeTool, positionOf, positionParameters} from '../features/code/parameters.ts'
+import {defineTool} from '../pipeline/command/tool-command.ts'
 
 export default defineTool({
   ...codeTool,

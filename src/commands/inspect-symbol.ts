@@ -1,11 +1,11 @@
-import {offset, text} from '../core/arguments/parameters.ts'
-import {defineTool} from '../core/command/tool-command.ts'
-import {ToolError} from '../core/errors.ts'
-import {echo, inline} from '../core/wording.ts'
-import {findSymbols} from '../lsp/find.ts'
-import {inspection} from '../lsp/inspection.ts'
-import {codeTool, fileOrFolder, kindParameter} from '../lsp/parameters.ts'
-import {symbolLine} from '../lsp/views.ts'
+import {offset, text} from '../base/arguments/parameters.ts'
+import {ToolError} from '../base/errors.ts'
+import {inline, quoteClipped} from '../base/wording.ts'
+import {findSymbols} from '../features/code/find.ts'
+import {inspection} from '../features/code/inspection.ts'
+import {codeTool, fileOrFolder, kindParameter} from '../features/code/parameters.ts'
+import {symbolLine} from '../features/code/views.ts'
+import {defineTool} from '../pipeline/command/tool-command.ts'
 
 const CANDIDATES_LISTED = 12
 
@@ -26,7 +26,7 @@ export default defineTool({
     const {symbols, isComplete} = await findSymbols(path, {query, kind, exact: true, isDistinct: true}, context)
     const [symbol, ...others] = symbols
     if (!symbol) {
-      const message = `No ${kind ?? 'symbol'} ${echo(query)} ${isComplete ? 'is defined' : 'was found so far'} in ${inline(path.shown)}`
+      const message = `No ${kind ?? 'symbol'} ${quoteClipped(query)} ${isComplete ? 'is defined' : 'was found so far'} in ${inline(path.shown)}`
       throw new ToolError(
         isComplete ? 'not_found' : 'not_ready',
         message,
@@ -38,7 +38,7 @@ export default defineTool({
       const listed = candidates.map((candidate) => symbolLine(candidate).trim()).join('; ')
       throw new ToolError(
         'ambiguous',
-        `${echo(query)} names ${symbols.length} symbols: ${listed}`,
+        `${quoteClipped(query)} names ${symbols.length} symbols: ${listed}`,
         'Narrow it by path, kind or name path, or call inspect_symbol_at.',
         {candidates},
       )

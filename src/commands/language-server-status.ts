@@ -1,11 +1,11 @@
-import {path} from '../core/arguments/parameters.ts'
-import {defineTool} from '../core/command/tool-command.ts'
-import {entryAt, isWithin} from '../core/confine/paths.ts'
-import {cutToFit} from '../core/paging/pieces.ts'
-import {byteSize, count, indented, inline} from '../core/wording.ts'
-import {askIfRunning} from '../lsp/ask.ts'
-import {codeTool} from '../lsp/parameters.ts'
-import {configuredServers, executableOf, takes} from '../lsp/projects.ts'
+import {path} from '../base/arguments/parameters.ts'
+import {cutToFit} from '../base/paging/pieces.ts'
+import {entryAt, isWithin} from '../base/paths.ts'
+import {byteSize, count, indented, inline} from '../base/wording.ts'
+import {configuredServers, executableOf, takes} from '../features/code/languages/projects.ts'
+import {codeTool} from '../features/code/parameters.ts'
+import {callDaemonIfRunning} from '../features/code/query.ts'
+import {defineTool} from '../pipeline/command/tool-command.ts'
 
 export default defineTool({
   ...codeTool,
@@ -18,15 +18,15 @@ export default defineTool({
   async run({path}, context) {
     const {boundary} = context
     const isFile = path !== undefined && !entryAt(path.real)?.isDirectory()
-    const configured = configuredServers(context.config.lsp)
+    const configured = configuredServers(context.config.lsp, context.folders.home)
       .filter((spec) => !isFile || takes(spec, path.real))
       .map((spec) => ({
         name: spec.name,
         extensions: Object.keys(spec.extensions),
-        executable: executableOf(spec, process.env.PATH) ?? null,
+        executable: executableOf(spec, context.env.PATH) ?? null,
         install: spec.install ?? null,
       }))
-    const daemon = await askIfRunning('status', context)
+    const daemon = await callDaemonIfRunning('status', context)
     const servers = (daemon?.servers ?? [])
       .filter(({root, server}) => boundary.contains(root) && configured.some(({name}) => name === server))
       .filter(({root}) => !path || isWithin(root, path.real) || isWithin(path.real, root))

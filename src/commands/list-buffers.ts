@@ -1,8 +1,8 @@
-import {offset} from '../core/arguments/parameters.ts'
-import {defineTool} from '../core/command/tool-command.ts'
-import {pageable, pageOf, tally} from '../core/paging/page.ts'
-import {count, inline} from '../core/wording.ts'
-import {reachableBuffers} from '../emacs/buffers.ts'
+import {offset} from '../base/arguments/parameters.ts'
+import {describePage, pageable, pageOf} from '../base/paging/page.ts'
+import {count, inline} from '../base/wording.ts'
+import {defineTool} from '../pipeline/command/tool-command.ts'
+import {reachableBuffers} from '../services/emacs/admit-buffer.ts'
 
 const PAGE_SIZE = 200
 
@@ -25,7 +25,7 @@ export default defineTool({
       read_only: isReadOnly,
     }))
     return pageable(pageOf(buffers, args.offset, PAGE_SIZE), (page) => ({
-      summary: tally(page, 'buffer'),
+      summary: describePage(page, 'buffer'),
       data: {buffers: page.items, total: buffers.length},
       content: page.items
         .map(({name, file, mode, size, modified, read_only}) => {

@@ -1,8 +1,8 @@
-import {offset} from '../core/arguments/parameters.ts'
-import {defineTool} from '../core/command/tool-command.ts'
-import {pageable, pageOf, tally} from '../core/paging/page.ts'
-import {inline} from '../core/wording.ts'
-import {captureTemplates, isWithinReach} from '../org/capture.ts'
+import {offset} from '../base/arguments/parameters.ts'
+import {describePage, pageable, pageOf} from '../base/paging/page.ts'
+import {inline} from '../base/wording.ts'
+import {captureTemplates, isWithinReach} from '../features/org/capture.ts'
+import {defineTool} from '../pipeline/command/tool-command.ts'
 
 export default defineTool({
   name: 'list_capture_templates',
@@ -14,9 +14,9 @@ export default defineTool({
   examples: [{title: 'List the templates', argv: []}],
 
   async run(args, context) {
-    const all = await captureTemplates(context)
+    const all = await captureTemplates(context.bridge)
     const templates = all
-      .filter((template) => isWithinReach(template, context))
+      .filter((template) => isWithinReach(template, context.boundary))
       .map(({file, isImmediate, ...rest}) => ({
         ...rest,
         path: file && context.boundary.show(file),
@@ -25,7 +25,7 @@ export default defineTool({
     if (templates.length < all.length)
       context.warn('Templates that file outside the roots, or into a secret, were withheld.')
     return pageable(pageOf(templates, args.offset, templates.length), (page) => ({
-      summary: tally(page, 'capture template'),
+      summary: describePage(page, 'capture template'),
       data: {templates: page.items},
       content: page.items
         .map(({key, description, type, path, place, template, immediate_finish}) => {

@@ -1,10 +1,10 @@
-import {flag, offset} from '../core/arguments/parameters.ts'
-import {bufferOutcomesOf, outcomesOf} from '../core/changes/preview.ts'
-import {defineTool} from '../core/command/tool-command.ts'
-import {pageable, pageOf, tally} from '../core/paging/page.ts'
-import {localTime, toTheMinute} from '../core/time.ts'
-import {clip} from '../core/wording.ts'
-import {isAtHand, isReachable, pastChanges, whereAtHand} from '../edit/history.ts'
+import {flag, offset} from '../base/arguments/parameters.ts'
+import {describePage, pageable, pageOf} from '../base/paging/page.ts'
+import {localTime, toTheMinute} from '../base/time.ts'
+import {clip} from '../base/wording.ts'
+import {defineTool} from '../pipeline/command/tool-command.ts'
+import {isAtHand, isReachable, pastChanges, whereAtHand} from '../services/changes/history.ts'
+import {bufferOutcomesOf, outcomesOf} from '../services/changes/preview.ts'
 
 const PAGE_SIZE = 50
 
@@ -19,7 +19,7 @@ export default defineTool({
 
   async run(args, context) {
     const changes = pastChanges(context)
-      .filter((change) => (args.all || isAtHand(change, context)) && isReachable(change, context))
+      .filter((change) => (args.all || isAtHand(change, context)) && isReachable(change, context.boundary))
       .map(({entry: {id, time, tool, summary, undoes, steps, buffers = []}, undoneBy}) => ({
         id,
         time: localTime(new Date(time)),
@@ -31,7 +31,7 @@ export default defineTool({
         undone_by: undoneBy,
       }))
     return pageable(pageOf(changes, args.offset, PAGE_SIZE), (page) => ({
-      summary: tally(page, 'change', 'changes', args.all ? '' : whereAtHand(context)),
+      summary: describePage(page, 'change', 'changes', args.all ? '' : whereAtHand(context.conversation)),
       data: {changes: page.items, total: changes.length},
       content: page.items
         .map(

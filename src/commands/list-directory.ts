@@ -1,11 +1,11 @@
 import type {Dirent} from 'node:fs'
-import {flag, integer, offset, path, text} from '../core/arguments/parameters.ts'
-import {defineTool} from '../core/command/tool-command.ts'
-import {pageable, takePage, tally} from '../core/paging/page.ts'
-import {toTheMinute} from '../core/time.ts'
-import {byteSize, echo, inline} from '../core/wording.ts'
-import {describeEntry, type Entry} from '../files/entry.ts'
-import {walk} from '../files/walk.ts'
+import {flag, integer, offset, path, text} from '../base/arguments/parameters.ts'
+import {describePage, pageable, takePage} from '../base/paging/page.ts'
+import {toTheMinute} from '../base/time.ts'
+import {byteSize, inline, quoteClipped} from '../base/wording.ts'
+import {describeEntry, type EntryFacts} from '../features/files/entry.ts'
+import {walk} from '../features/files/walk.ts'
+import {defineTool} from '../pipeline/command/tool-command.ts'
 
 export default defineTool({
   name: 'list_directory',
@@ -38,23 +38,24 @@ export default defineTool({
       !suffixes || (!entry.isDirectory() && suffixes.some((suffix) => entry.name.toLowerCase().endsWith(suffix)))
     const maxDepth = args.max_depth ?? (args.recursive ? Number.POSITIVE_INFINITY : 1)
     const paths = walk(args.path.real, {maxDepth, hidden: args.hidden, includes}, context)
-    const found = await takePage(paths, {offset: args.offset, limit: args.max_results}, context)
+    const found = await takePage(paths, {offset: args.offset, limit: args.max_results}, context.warn)
     const entries = found.items.map((real) => ({
       path: context.boundary.show(real),
       ...describeEntry(real),
     }))
 
-    const subject = `${suffixes ? `ending in ${echo(suffixes.join(' or '))} ` : ''}in ${inline(args.path.shown)}`
+    const subject = `${suffixes ? `ending in ${quoteClipped(suffixes.join(' or '))} ` : ''}in ${inline(args.path.shown)}`
     return pageable({...found, items: entries}, (page) => ({
       summary:
-        tally(page, 'entry', 'entries', subject) + (entries.length === 0 && !args.hidden ? ', hidden ones aside' : ''),
+        describePage(page, 'entry', 'entries', subject) +
+        (entries.length === 0 && !args.hidden ? ', hidden ones aside' : ''),
       data: {path: args.path.shown, entries: page.items, total: page.total ?? null},
       content: page.items.map(entryLine).join(''),
     }))
   },
 })
 
-function entryLine({path, type, size, mode, modified, link_target}: Entry & {path: string}): string {
+function entryLine({path, type, size, mode, modified, link_target}: EntryFacts & {path: string}): string {
   if (link_target !== undefined) return `${inline(path)} -> ${inline(link_target)}\n`
   const isFolder = type === 'directory'
   const facts = [size === null ? !isFolder && type : byteSize(size), mode, modified && toTheMinute(modified)]

@@ -1,7 +1,7 @@
-import {offset, text} from '../core/arguments/parameters.ts'
-import {defineTool} from '../core/command/tool-command.ts'
-import {pageable, pageOf, tally} from '../core/paging/page.ts'
-import {echo, indented} from '../core/wording.ts'
+import {offset, text} from '../base/arguments/parameters.ts'
+import {describePage, pageable, pageOf} from '../base/paging/page.ts'
+import {indented, quoteClipped} from '../base/wording.ts'
+import {defineTool} from '../pipeline/command/tool-command.ts'
 
 const PAGE_SIZE = 100
 
@@ -24,12 +24,14 @@ export default defineTool({
 
   async run(args, context) {
     const mode = args.mode?.replace(/(-mode)?$/, '-mode')
-    const {packages, snippets} = await context.emacs.ask<{packages: string[]; snippets: Snippet[]}>('snippets', {mode})
+    const {packages, snippets} = await context.bridge.callEmacs<{packages: string[]; snippets: Snippet[]}>('snippets', {
+      mode,
+    })
     if (packages.length === 0) context.warn('Neither tempel nor yasnippet is installed.')
     const nameOf = (snippet: Snippet): string => `${snippet.mode} ${snippet.key ?? ''} (${snippet.package})`
     snippets.sort((a, b) => nameOf(a).localeCompare(nameOf(b), 'en'))
     return pageable(pageOf(snippets, args.offset, PAGE_SIZE), (page) => ({
-      summary: tally(page, 'snippet', 'snippets', mode ? `for ${echo(mode)}` : ''),
+      summary: describePage(page, 'snippet', 'snippets', mode ? `for ${quoteClipped(mode)}` : ''),
       data: {snippets: page.items, total: snippets.length},
       content: page.items
         .map(

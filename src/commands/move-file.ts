@@ -1,13 +1,13 @@
 import {basename, dirname, join} from 'node:path'
-import {dryRun, path} from '../core/arguments/parameters.ts'
-import {ChangeSet} from '../core/changes/change-set.ts'
-import {refuseIfVital} from '../core/changes/preflight.ts'
-import {fingerprintOf} from '../core/changes/tree.ts'
-import {defineTool} from '../core/command/tool-command.ts'
-import {entryAt, isWithin, linkTarget} from '../core/confine/paths.ts'
-import {ToolError} from '../core/errors.ts'
-import {inline} from '../core/wording.ts'
-import {alreadyExists} from '../edit/whole-file.ts'
+import {dryRun, path} from '../base/arguments/parameters.ts'
+import {ToolError} from '../base/errors.ts'
+import {entryAt, isWithin, linkTarget} from '../base/paths.ts'
+import {inline} from '../base/wording.ts'
+import {alreadyExists} from '../features/edit/whole-file.ts'
+import {defineTool} from '../pipeline/command/tool-command.ts'
+import {ChangeSet} from '../services/changes/change-set.ts'
+import {refuseIfVital} from '../services/changes/preflight.ts'
+import {fingerprintOf} from '../services/changes/tree.ts'
 
 export default defineTool({
   name: 'move_file',

@@ -1,10 +1,10 @@
-import {dryRun, path} from '../core/arguments/parameters.ts'
-import {ChangeSet} from '../core/changes/change-set.ts'
-import {refuseIfVital} from '../core/changes/preflight.ts'
-import {placeInTrash} from '../core/changes/trash.ts'
-import {fingerprintOf} from '../core/changes/tree.ts'
-import {defineTool} from '../core/command/tool-command.ts'
-import {inline} from '../core/wording.ts'
+import {dryRun, path} from '../base/arguments/parameters.ts'
+import {inline} from '../base/wording.ts'
+import {defineTool} from '../pipeline/command/tool-command.ts'
+import {ChangeSet} from '../services/changes/change-set.ts'
+import {refuseIfVital} from '../services/changes/preflight.ts'
+import {placeInTrash} from '../services/changes/trash.ts'
+import {fingerprintOf} from '../services/changes/tree.ts'
 
 export default defineTool({
   name: 'move_to_trash',
@@ -17,12 +17,12 @@ export default defineTool({
   parameters: {path: path('What to trash', {required: true, expects: 'something', keepsLink: true}), dry_run: dryRun()},
   examples: [{title: 'Trash a file', argv: ['notes/plan.org']}],
 
-  async plan({path: {real, shown}}, {boundary}) {
+  async plan({path: {real, shown}}, {boundary, folders}) {
     refuseIfVital(real, boundary)
     const changes = new ChangeSet().add({
       action: 'trash',
       path: real,
-      ...placeInTrash(real),
+      ...placeInTrash(real, folders),
       fingerprint: fingerprintOf(real),
     })
     return {verb: ['move', 'moved'], object: `${inline(shown)} to the trash`, changes}

@@ -1,12 +1,12 @@
-import {content, dryRun, text} from '../core/arguments/parameters.ts'
-import {refuseIfProtected} from '../core/changes/preflight.ts'
-import {defineTool} from '../core/command/tool-command.ts'
-import {ToolError} from '../core/errors.ts'
-import {suggest} from '../core/nearest.ts'
-import {cutToFit} from '../core/paging/pieces.ts'
-import {pathSubject} from '../core/permissions/rules.ts'
-import {echo, indented, inline} from '../core/wording.ts'
-import {type Captured, captureTemplates} from '../org/capture.ts'
+import {content, dryRun, text} from '../base/arguments/parameters.ts'
+import {ToolError} from '../base/errors.ts'
+import {suggest} from '../base/nearest.ts'
+import {cutToFit} from '../base/paging/pieces.ts'
+import {indented, inline, quoteClipped} from '../base/wording.ts'
+import {type Captured, captureTemplates} from '../features/org/capture.ts'
+import {defineTool} from '../pipeline/command/tool-command.ts'
+import {pathSubject} from '../services/access/rules.ts'
+import {refuseIfProtected} from '../services/changes/preflight.ts'
 
 export default defineTool({
   name: 'org_capture',
@@ -25,8 +25,8 @@ export default defineTool({
   examples: [{title: 'File a task', argv: ['t', '--title', 'Call the bank', '--text', 'About the card.']}],
 
   async prepare(args, context) {
-    const {boundary, emacs} = context
-    const templates = await captureTemplates(context)
+    const {boundary, bridge} = context
+    const templates = await captureTemplates(context.bridge)
     const template =
       templates.find(({key}) => key === args.template) ??
       templates.find(({description}) => description === args.template)
@@ -36,7 +36,7 @@ export default defineTool({
         templates.map(({key}) => key),
         'list_capture_templates shows them.',
       )
-      throw new ToolError('not_found', `There is no capture template ${echo(args.template)}`, hint)
+      throw new ToolError('not_found', `There is no capture template ${quoteClipped(args.template)}`, hint)
     }
     const target = template.file === null ? undefined : boundary.admit(template.file)
     if (target) refuseIfProtected(target.real, boundary)
@@ -58,7 +58,7 @@ export default defineTool({
             summary: `dry run, nothing written: would ${title}`,
             data: {status: 'dry_run', preview: shown},
           }))
-        const asked = emacs.ask<Captured>('capture', {key: template.key, text: args.text, title: args.title})
+        const asked = bridge.callEmacs<Captured>('capture', {key: template.key, text: args.text, title: args.title})
         const captured = await (template.isImmediate ? asked : context.waitForUser(asked))
         if (captured.status === 'cancelled')
           return {summary: 'cancelled: the user filed nothing', data: captured, content: ''}

@@ -1,10 +1,10 @@
-import {integer, offset, text} from '../core/arguments/parameters.ts'
-import {defineTool} from '../core/command/tool-command.ts'
-import {pageable, pageOf, tally} from '../core/paging/page.ts'
-import {inline} from '../core/wording.ts'
-import {query} from '../lsp/ask.ts'
-import {codeTool, kindParameter, sourceFile} from '../lsp/parameters.ts'
-import {linesOf} from '../lsp/views.ts'
+import {integer, offset, text} from '../base/arguments/parameters.ts'
+import {describePage, pageable, pageOf} from '../base/paging/page.ts'
+import {inline} from '../base/wording.ts'
+import {codeTool, kindParameter, sourceFile} from '../features/code/parameters.ts'
+import {query} from '../features/code/query.ts'
+import {linesOf} from '../features/code/views.ts'
+import {defineTool} from '../pipeline/command/tool-command.ts'
 
 export default defineTool({
   ...codeTool,
@@ -36,7 +36,7 @@ export default defineTool({
             .join('/')
         : name_path
     return pageable(pageOf(symbols, offset, symbols.length), (page) => ({
-      summary: tally(page, 'symbol', 'symbols', `in ${inline(path.shown)}`),
+      summary: describePage(page, 'symbol', 'symbols', `in ${inline(path.shown)}`),
       data: {path: path.shown, symbols: page.items, total: symbols.length},
       content: page.items
         .map(

@@ -1,12 +1,12 @@
 import {mkdirSync} from 'node:fs'
 import {join} from 'node:path'
-import {content, text} from '../core/arguments/parameters.ts'
-import {createFile} from '../core/changes/disk.ts'
-import {defineTool} from '../core/command/tool-command.ts'
-import {oneLine} from '../core/envelope.ts'
-import {isToolError} from '../core/errors.ts'
-import {stateFolder} from '../core/settings/folders.ts'
-import {echo} from '../core/wording.ts'
+import {content, text} from '../base/arguments/parameters.ts'
+import {oneLine} from '../base/envelope.ts'
+import {isToolError} from '../base/errors.ts'
+import type {Folders} from '../base/folders.ts'
+import {quoteClipped} from '../base/wording.ts'
+import {defineTool} from '../pipeline/command/tool-command.ts'
+import {createFile} from '../services/changes/disk.ts'
 
 const ANSWERS = {
   draft: {label: 'keep as a draft', outcome: 'is kept as a draft. Plan mode stays on: ask the user what to change'},
@@ -33,25 +33,25 @@ export default defineTool({
   async run(args, context) {
     const title = oneLine(args.title)
     const document = `# ${title}\n\n${args.plan.trimEnd()}\n`
-    const path = save(title, document)
+    const path = savePlan(title, document, context.folders)
     const choices = Object.entries(ANSWERS).map(([value, {label}]) => ({value, label}))
     const answer = await context
-      .ask({question: 'What is to become of this plan?', detail: document, kind: 'plan', choices})
+      .askUser({question: 'What is to become of this plan?', detail: document, kind: 'plan', choices})
       .catch((error: unknown) => {
         if (!isToolError(error, 'emacs_unavailable')) throw error
         context.warn('Nobody could be asked, so the user has not seen it. Put it in your reply.')
       })
     const mode = answer === 'normal' || answer === 'apply' ? answer : undefined
     return {
-      summary: `the plan ${echo(title)} ${ANSWERS[mode ?? 'draft'].outcome}`,
+      summary: `the plan ${quoteClipped(title)} ${ANSWERS[mode ?? 'draft'].outcome}`,
       data: {status: mode ? 'approved' : 'draft', mode: mode ?? 'plan', path},
       content: '',
     }
   },
 })
 
-function save(title: string, document: string): string {
-  const folder = join(stateFolder(), 'plans')
+function savePlan(title: string, document: string, {state}: Folders): string {
+  const folder = join(state, 'plans')
   const words =
     title
       .toLowerCase()

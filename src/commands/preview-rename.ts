@@ -1,11 +1,11 @@
-import {offset} from '../core/arguments/parameters.ts'
-import {previewOf} from '../core/changes/preview.ts'
-import {defineTool} from '../core/command/tool-command.ts'
-import {pageable} from '../core/paging/page.ts'
-import {textPage} from '../core/paging/pieces.ts'
-import {warnOfGaps} from '../lsp/ask.ts'
-import {planRename} from '../lsp/changes.ts'
-import {codeTool, renameParameters} from '../lsp/parameters.ts'
+import {offset} from '../base/arguments/parameters.ts'
+import {pageable} from '../base/paging/page.ts'
+import {textPage} from '../base/paging/pieces.ts'
+import {planRename} from '../features/code/changes.ts'
+import {codeTool, renameParameters} from '../features/code/parameters.ts'
+import {warnOfGaps} from '../features/code/query.ts'
+import {defineTool} from '../pipeline/command/tool-command.ts'
+import {previewOf} from '../services/changes/preview.ts'
 
 export default defineTool({
   ...codeTool,

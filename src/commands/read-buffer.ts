@@ -1,10 +1,10 @@
-import {text} from '../core/arguments/parameters.ts'
-import {defineTool} from '../core/command/tool-command.ts'
-import {readBuffer} from '../core/emacs/buffers.ts'
-import {inline} from '../core/wording.ts'
-import {admitBuffer} from '../emacs/buffers.ts'
-import {pagePassage, passageParameters} from '../text/passage-page.ts'
-import {bufferText} from '../text/source.ts'
+import {text} from '../base/arguments/parameters.ts'
+import {inline} from '../base/wording.ts'
+import {defineTool} from '../pipeline/command/tool-command.ts'
+import {admitBuffer} from '../services/emacs/admit-buffer.ts'
+import {readBuffer} from '../services/emacs/buffers.ts'
+import {pagePassage, passageParameters} from '../services/text/passage-page.ts'
+import {bufferText} from '../services/text/source.ts'
 
 export default defineTool({
   name: 'read_buffer',
@@ -25,7 +25,7 @@ export default defineTool({
       subjects,
       caution,
       async run() {
-        const {text, pointLine} = await readBuffer(context.emacs, buffer)
+        const {text, pointLine} = await readBuffer(context.bridge, buffer)
         if (buffer.isStale)
           context.warn('Its file has changed since it was read into the buffer; read_file shows that.')
         const state = buffer.file && buffer.isModified ? ', unsaved' : ''
@@ -39,7 +39,7 @@ export default defineTool({
             point_line: pointLine,
           },
         }
-        return pagePassage(bufferText(text, path, context), args, about, context)
+        return pagePassage(bufferText(text, path, context.boundary), args, about, context.budget)
       },
     }
   },

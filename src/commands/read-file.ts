@@ -1,10 +1,10 @@
 import {existsSync} from 'node:fs'
-import {path} from '../core/arguments/parameters.ts'
-import {defineTool} from '../core/command/tool-command.ts'
-import {count, inline} from '../core/wording.ts'
-import {isPdf} from '../text/encoding.ts'
-import {openText, readPart} from '../text/file.ts'
-import {pagePassage, passageParameters} from '../text/passage-page.ts'
+import {path} from '../base/arguments/parameters.ts'
+import {count, inline} from '../base/wording.ts'
+import {defineTool} from '../pipeline/command/tool-command.ts'
+import {isPdf} from '../services/text/encoding.ts'
+import {openText, readPart} from '../services/text/file.ts'
+import {pagePassage, passageParameters} from '../services/text/passage-page.ts'
 
 export default defineTool({
   name: 'read_file',
@@ -25,14 +25,19 @@ export default defineTool({
   async run(args, context) {
     const {real, shown} = args.path
     if (!existsSync(real) || !isPdf(readPart(real, 0, 5).bytes)) {
-      return pagePassage(await openText(args.path, context), args, {title: inline(shown), data: {path: shown}}, context)
+      return pagePassage(
+        await openText(args.path, context),
+        args,
+        {title: inline(shown), data: {path: shown}},
+        context.budget,
+      )
     }
-    const {source, pages} = await (await import('../pdf/file.ts')).openPdf(args.path, context)
+    const {source, pages} = await (await import('../features/documents/pdf-file.ts')).openPdf(args.path, context)
     return pagePassage(
       source,
       args,
       {title: `${inline(shown)}, the text of a PDF of ${count(pages, 'page')}`, data: {path: shown, pages}},
-      context,
+      context.budget,
     )
   },
 })

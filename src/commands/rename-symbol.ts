@@ -1,9 +1,9 @@
-import {dryRun} from '../core/arguments/parameters.ts'
-import {defineTool} from '../core/command/tool-command.ts'
-import {ToolError} from '../core/errors.ts'
-import {ask} from '../lsp/ask.ts'
-import {planRename} from '../lsp/changes.ts'
-import {codeTool, renameParameters} from '../lsp/parameters.ts'
+import {dryRun} from '../base/arguments/parameters.ts'
+import {ToolError} from '../base/errors.ts'
+import {planRename} from '../features/code/changes.ts'
+import {codeTool, renameParameters} from '../features/code/parameters.ts'
+import {callDaemon} from '../features/code/query.ts'
+import {defineTool} from '../pipeline/command/tool-command.ts'
 
 export default defineTool({
   ...codeTool,
@@ -15,7 +15,7 @@ export default defineTool({
   parameters: {...renameParameters, dry_run: dryRun()},
   examples: [{title: 'Rename a function', argv: ['src/greet.ts', '--symbol', 'greet', '--new-name', 'hail']}],
 
-  beforeLock: ({path}, context) => ask('start', path, {}, context),
+  beforeLock: ({path}, context) => callDaemon('start', path, {}, context),
 
   async plan(args, context) {
     const {object, changes, data, doubts, locked} = await planRename(args, context)

@@ -1,16 +1,16 @@
-import {flag, path, text} from '../core/arguments/parameters.ts'
-import {refuseIfProtected} from '../core/changes/preflight.ts'
-import {defineTool} from '../core/command/tool-command.ts'
-import {ToolError} from '../core/errors.ts'
-import {shortenedToFit} from '../core/paging/pieces.ts'
-import {locate, missingProgram} from '../core/process/programs.ts'
-import type {Config} from '../core/settings/config.ts'
-import {LONG_TIMEOUT} from '../core/settings/options.ts'
-import type {Context} from '../core/tool.ts'
-import {echo, headAndTail, indented, inline} from '../core/wording.ts'
-import {destructiveIn, simpleCommands} from '../shell/command.ts'
-import {runInSandbox} from '../shell/run.ts'
-import {holdsHome, planSandbox, projectOf} from '../shell/sandbox.ts'
+import {flag, path, text} from '../base/arguments/parameters.ts'
+import {ToolError} from '../base/errors.ts'
+import {shortenedToFit} from '../base/paging/pieces.ts'
+import {findProgram, missingProgram} from '../base/process/programs.ts'
+import {headAndTail, indented, inline, quoteClipped} from '../base/wording.ts'
+import {destructiveIn, simpleCommands} from '../features/shell/command.ts'
+import {runInSandbox} from '../features/shell/run.ts'
+import {holdsHome, planSandbox, projectOf} from '../features/shell/sandbox.ts'
+import {defineTool} from '../pipeline/command/tool-command.ts'
+import type {Context} from '../pipeline/tool.ts'
+import {refuseIfProtected} from '../services/changes/preflight.ts'
+import type {Config} from '../services/config/config.ts'
+import {LONG_TIMEOUT} from '../services/config/options.ts'
 
 const isEnabled = (config: Config): boolean => config.shell?.enabled === true
 
@@ -42,8 +42,8 @@ export default defineTool({
         'The shell is off',
         'Only the user can turn it on, with shell.enabled in the config.',
       )
-    if (!locate('bubblewrap')) throw missingProgram('bubblewrap')
-    const project = projectOf(folder, context)
+    if (!findProgram('bubblewrap', context.env)) throw missingProgram('bubblewrap')
+    const project = projectOf(folder, context.boundary)
     for (const value of [folder.real, project]) context.refuseIfDenied({kind: 'path', value})
     for (const words of simpleCommands(command)) context.refuseIfDenied({kind: 'command', value: words.join(' ')})
     if (writable) refuseIfReckless(command, project, context)
@@ -52,7 +52,7 @@ export default defineTool({
       ? `It can change any file in ${inline(project)}, and that cannot be undone`
       : 'It can change nothing'
     return {
-      title: `run ${echo(command)}${writable ? ' with write access' : ''}`,
+      title: `run ${quoteClipped(command)}${writable ? ' with write access' : ''}`,
       preview: `In ${inline(folder.real)}, without the network or secrets. ${access}.\n\n${indented(command)}`,
       permissionDefaults: writable ? {} : undefined,
       async run() {
@@ -71,9 +71,10 @@ export default defineTool({
         return shortenedToFit(context.budget, (length) => {
           const output = headAndTail(whole, length)
           return {
-            summary: `${verdict}${whole.length === 0 ? ', no output' : ''}: ${echo(command)}`,
+            summary: `${verdict}${whole.length === 0 ? ', no output' : ''}: ${quoteClipped(command)}`,
             data: {exit_status: status, timed_out: status === null, output, output_length: whole.length},
             content: output,
+            outcome: status === 0 ? 'done' : 'failed',
             truncated: whole.length > length || status === null,
           }
         })
@@ -83,12 +84,12 @@ export default defineTool({
 })
 
 function refuseIfReckless(command: string, project: string, {boundary}: Context): void {
-  if (holdsHome(project))
+  if (holdsHome(project, boundary.folders))
     throw new ToolError('denied', 'The whole home folder is never writable', "Pass a project's folder as path.")
   refuseIfProtected(project, boundary)
   const destructive = destructiveIn(command)
   if (destructive === undefined) return
   const hint =
     'Call move_to_trash, move_file, write_file or edit_file, which can be undone. For anything else, ask the user.'
-  throw new ToolError('denied', `This could destroy work for good: ${echo(destructive)}`, hint)
+  throw new ToolError('denied', `This could destroy work for good: ${quoteClipped(destructive)}`, hint)
 }

@@ -1,8 +1,8 @@
-import {choice, flag, offset, text} from '../core/arguments/parameters.ts'
-import {defineTool} from '../core/command/tool-command.ts'
-import {echo} from '../core/wording.ts'
-import {looksSecret} from '../emacs/help.ts'
-import {apropos, describe, describedPage, manual, source} from '../emacs/help-answers.ts'
+import {choice, flag, offset, text} from '../base/arguments/parameters.ts'
+import {quoteClipped} from '../base/wording.ts'
+import {apropos, describe, describedPage, manual, source} from '../features/help/answers.ts'
+import {looksSecret} from '../features/help/help.ts'
+import {defineTool} from '../pipeline/command/tool-command.ts'
 
 export default defineTool({
   name: 'search_emacs_help',
@@ -26,7 +26,7 @@ export default defineTool({
   ],
 
   async prepare({query, kind, include_value, offset}, context) {
-    const asked = {title: `look up ${echo(query)} in Emacs`, preview: `${kind}: ${query}\n`}
+    const asked = {title: `look up ${quoteClipped(query)} in Emacs`, preview: `${kind}: ${query}\n`}
     const name = query.trim().replace(/^(#?'|`)(.+?)'?$/, '$2')
     if (include_value && kind !== 'variable') context.warn('include_value applies only to kind variable.')
     if (kind === 'apropos') return {...asked, run: () => apropos(query, offset, context)}
@@ -37,12 +37,12 @@ export default defineTool({
     const isSecret = [name, described.result.aliasOf].some(looksSecret)
     const wantsValue = include_value && kind === 'variable'
     if (wantsValue && isSecret) context.warn('Its value is withheld, as the name suggests a secret.')
-    if (!wantsValue || isSecret) return {...asked, run: async () => describedPage(described, offset, context)}
+    if (!wantsValue || isSecret) return {...asked, run: async () => describedPage(described, offset, context.budget)}
     return {
-      title: `read the value of ${echo(name)}`,
+      title: `read the value of ${quoteClipped(name)}`,
       preview: `The global value of the variable ${name}.\n`,
       caution: "a variable's value may be private",
-      run: async () => describedPage(await describe(name, kind, true, context), offset, context),
+      run: async () => describedPage(await describe(name, kind, true, context), offset, context.budget),
     }
   },
 })

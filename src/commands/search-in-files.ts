@@ -1,13 +1,13 @@
-import {choice, flag, integer, offset, path, text} from '../core/arguments/parameters.ts'
-import {defineTool} from '../core/command/tool-command.ts'
-import {type Page, pageable, pageOf, tally} from '../core/paging/page.ts'
-import {count, echo, inline} from '../core/wording.ts'
-import type {FileCount} from '../search/engine.ts'
-import {matchView} from '../search/match-view.ts'
-import {readMatches} from '../search/matches.ts'
-import {toQuery} from '../search/query.ts'
-import {absoluteIn, uncovered} from '../search/scope.ts'
-import {search} from '../search/search.ts'
+import {choice, flag, integer, offset, path, text} from '../base/arguments/parameters.ts'
+import {describePage, type Page, pageable, pageOf} from '../base/paging/page.ts'
+import {count, inline, quoteClipped} from '../base/wording.ts'
+import type {FileCount} from '../features/search/engine.ts'
+import {matchView} from '../features/search/match-view.ts'
+import {readMatches} from '../features/search/matches.ts'
+import {toQuery} from '../features/search/query.ts'
+import {absoluteIn, uncovered} from '../features/search/scope.ts'
+import {search} from '../features/search/search.ts'
+import {defineTool} from '../pipeline/command/tool-command.ts'
 
 export default defineTool({
   name: 'search_in_files',
@@ -48,31 +48,31 @@ export default defineTool({
 
   async run(args, context) {
     const {offset, max_results: limit, mode} = args
-    const {engine, scope, survey} = await search(toQuery(args), args, offset + limit, context)
-    const {totals} = survey
+    const {engine, scope, counts} = await search(toQuery(args), args, offset + limit, context)
+    const {totals} = counts
     const totalsData = {total_matches: totals?.matches ?? null, total_files: totals?.files ?? null}
-    const subject = `for ${echo(args.pattern)}`
-    const nothing = `no matches ${subject} in ${inline(args.path.shown)}${args.glob ? ` (${echo(args.glob)})` : ''}${uncovered(scope)}`
+    const subject = `for ${quoteClipped(args.pattern)}`
+    const nothing = `no matches ${subject} in ${inline(args.path.shown)}${args.glob ? ` (${quoteClipped(args.glob)})` : ''}${uncovered(scope)}`
 
     if (mode === 'lines') {
-      const matches = await readMatches(engine, survey, {scope, offset, limit, contextLines: args.context}, context)
+      const matches = await readMatches(engine, counts, {scope, offset, limit, contextLines: args.context}, context)
       const spread = totals && totals.files > 1 ? ` in ${totals.files} files` : ''
       return pageable(matches, (page) => ({
-        summary: totals?.files === 0 ? nothing : tally(page, 'match', 'matches', subject + spread),
+        summary: totals?.files === 0 ? nothing : describePage(page, 'match', 'matches', subject + spread),
         data: {matches: page.items, ...totalsData},
         content: matchView(page.items),
         warnings: page.items.some(({cut}) => cut) ? ['Long matches are cut at …; read_file shows them whole.'] : [],
       }))
     }
 
-    const all = survey.files.map(({path, count}) => ({path: context.boundary.show(absoluteIn(scope, path)), count}))
+    const all = counts.files.map(({path, count}) => ({path: context.boundary.show(absoluteIn(scope, path)), count}))
     const files: Page<FileCount> = {
       ...pageOf(all, offset, limit, totals?.files),
       ...(!totals && {rest: 'timeout', total: undefined}),
     }
     const holding = totals ? `with ${count(totals.matches, 'match', 'matches')}` : 'with matches'
     return pageable(files, (page) => ({
-      summary: totals?.files === 0 ? nothing : tally(page, 'file', 'files', `${holding} ${subject}`),
+      summary: totals?.files === 0 ? nothing : describePage(page, 'file', 'files', `${holding} ${subject}`),
       data: {files: page.items, ...totalsData},
       content: page.items
         .map(({path, count}) => (mode === 'count' ? `${inline(path)}: ${count}\n` : `${inline(path)}\n`))

@@ -1,8 +1,8 @@
-import {integer, offset, path, text} from '../core/arguments/parameters.ts'
-import {defineTool} from '../core/command/tool-command.ts'
-import {type Page, pageable, pageOf, tally} from '../core/paging/page.ts'
-import {clip, count, echo, inline} from '../core/wording.ts'
-import {type Note, searchNotes} from '../org/notes.ts'
+import {integer, offset, path, text} from '../base/arguments/parameters.ts'
+import {describePage, type Page, pageable, pageOf} from '../base/paging/page.ts'
+import {clip, count, inline, quoteClipped} from '../base/wording.ts'
+import {type Note, searchNotes} from '../features/org/notes.ts'
+import {defineTool} from '../pipeline/command/tool-command.ts'
 
 export default defineTool({
   name: 'search_org_notes',
@@ -24,14 +24,17 @@ export default defineTool({
 
   async run(args, context) {
     const {notes, fileCount, isComplete, missing} = await searchNotes(args.path, args, context)
-    const filters = [args.tag && ` tagged ${echo(args.tag)}`, args.todo && ` in state ${echo(args.todo)}`]
+    const filters = [
+      args.tag && ` tagged ${quoteClipped(args.tag)}`,
+      args.todo && ` in state ${quoteClipped(args.todo)}`,
+    ]
       .filter(Boolean)
       .join('')
     if (fileCount === 0)
       context.warn(
         `No Org file is in ${inline(args.path.shown)}. Pass the folder of the notes as path; find_file_by_name *.org finds it.`,
       )
-    else if (missing.length > 0) context.warn(`No file has: ${missing.map(echo).join(', ')}.`)
+    else if (missing.length > 0) context.warn(`No file has: ${missing.map(quoteClipped).join(', ')}.`)
     else if (notes.length === 0 && !filters)
       context.warn('Each word occurs, but no one entry has all in its own text. Try fewer.')
     const found = pageOf(notes, args.offset, args.max_results)
@@ -41,7 +44,12 @@ export default defineTool({
       ...(!isComplete && {rest: 'timeout', total: undefined}),
     }
     return pageable(candidates, (page) => ({
-      summary: tally(page, 'entry', 'entries', `for ${echo(args.query)}${filters} in ${count(fileCount, 'Org file')}`),
+      summary: describePage(
+        page,
+        'entry',
+        'entries',
+        `for ${quoteClipped(args.query)}${filters} in ${count(fileCount, 'Org file')}`,
+      ),
       data: {entries: page.items, total: page.total ?? null, files_searched: fileCount},
       content: page.items.map(noteView).join(''),
     }))

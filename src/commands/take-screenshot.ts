@@ -1,8 +1,8 @@
-import {choice} from '../core/arguments/parameters.ts'
-import {defineTool} from '../core/command/tool-command.ts'
-import {inline} from '../core/wording.ts'
-import {cameraFor, SCREENSHOT_MODES} from '../desktop/capture.ts'
-import {MAX_SIDE, readPng, save, scaledDown} from '../desktop/image.ts'
+import {choice} from '../base/arguments/parameters.ts'
+import {inline} from '../base/wording.ts'
+import {cameraFor, SCREENSHOT_MODES} from '../features/desktop/capture.ts'
+import {MAX_SIDE, readPng, saveScreenshot, scaledDown} from '../features/desktop/image.ts'
+import {defineTool} from '../pipeline/command/tool-command.ts'
 
 const SUBJECTS = {
   region: 'a region that the user picks',
@@ -39,12 +39,13 @@ export default defineTool({
         const captured = readPng(await capture())
         const image = await scaledDown(captured)
         const {width, height, bytes} = image
-        const path = save(image)
+        const path = saveScreenshot(image, context.boundary.absolute(context.folders.temporary))
         const scaling = image === captured ? '' : `, scaled down from ${captured.width}x${captured.height}`
         return {
           summary: `saved a screenshot as ${inline(path)} (${width}x${height}${scaling})`,
           data: {path, media_type: 'image/png', width, height, size: bytes.length},
           content: '',
+          attachments: [{path, mediaType: 'image/png'}],
         }
       },
     }

@@ -1,10 +1,10 @@
-import {dryRun, text} from '../core/arguments/parameters.ts'
-import {KEPT} from '../core/changes/journal.ts'
-import {defineTool} from '../core/command/tool-command.ts'
-import {ToolError} from '../core/errors.ts'
-import {clip, echo} from '../core/wording.ts'
-import {isAtHand, pastChanges, whereAtHand} from '../edit/history.ts'
-import {planUndo} from '../edit/undo.ts'
+import {dryRun, text} from '../base/arguments/parameters.ts'
+import {ToolError} from '../base/errors.ts'
+import {clip, quoteClipped} from '../base/wording.ts'
+import {defineTool} from '../pipeline/command/tool-command.ts'
+import {isAtHand, pastChanges, whereAtHand} from '../services/changes/history.ts'
+import {KEPT} from '../services/changes/journal.ts'
+import {planUndo} from '../services/changes/undo.ts'
 
 export default defineTool({
   name: 'undo_change',
@@ -25,7 +25,9 @@ export default defineTool({
     )
     if (!change) {
       const message =
-        id === undefined ? `There is no change to undo ${whereAtHand(context)}` : `There is no change ${echo(id)}`
+        id === undefined
+          ? `There is no change to undo ${whereAtHand(context.conversation)}`
+          : `There is no change ${quoteClipped(id)}`
       throw new ToolError(
         'not_found',
         message,

@@ -1,11 +1,11 @@
-import {choice, content, dryRun, integer, path} from '../core/arguments/parameters.ts'
-import {ChangeSet, type Proposal} from '../core/changes/change-set.ts'
-import {defineTool} from '../core/command/tool-command.ts'
-import {ToolError} from '../core/errors.ts'
-import {count, inline} from '../core/wording.ts'
-import {Document} from '../edit/document.ts'
-import {deleteLines, insertLines} from '../edit/lines.ts'
-import {type Edited, replace} from '../edit/replace.ts'
+import {choice, content, dryRun, integer, path} from '../base/arguments/parameters.ts'
+import {ToolError} from '../base/errors.ts'
+import {count, inline} from '../base/wording.ts'
+import {deleteLines, insertLines} from '../features/edit/lines.ts'
+import {type Edited, replace} from '../features/edit/replace.ts'
+import {defineTool} from '../pipeline/command/tool-command.ts'
+import {ChangeSet, type Proposal} from '../services/changes/change-set.ts'
+import {Document} from '../services/text/document.ts'
 
 export default defineTool({
   name: 'update_text_file',

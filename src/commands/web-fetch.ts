@@ -1,13 +1,13 @@
-import {flag, integer, offset, text} from '../core/arguments/parameters.ts'
-import {defineTool} from '../core/command/tool-command.ts'
-import {pageable} from '../core/paging/page.ts'
-import {textPage} from '../core/paging/pieces.ts'
-import type {Pageable} from '../core/tool.ts'
-import {byteSize, clip} from '../core/wording.ts'
-import {recall, remember} from '../web/cache.ts'
-import type {WebPage} from '../web/fetch.ts'
-import {headingLines, headingsOf, pagesOf} from '../web/headings.ts'
-import {hostOf, parseUrl} from '../web/url.ts'
+import type {Pageable} from '../base/answer.ts'
+import {flag, integer, offset, text} from '../base/arguments/parameters.ts'
+import {pageable} from '../base/paging/page.ts'
+import {textPage} from '../base/paging/pieces.ts'
+import {byteSize, clip} from '../base/wording.ts'
+import {recallPage, rememberPage} from '../features/web/cache.ts'
+import type {WebPage} from '../features/web/fetch.ts'
+import {headingLines, headingsOf, pagesOf} from '../features/web/headings.ts'
+import {hostOf, parseUrl} from '../features/web/url.ts'
+import {defineTool} from '../pipeline/command/tool-command.ts'
 
 export default defineTool({
   name: 'web_fetch',
@@ -35,10 +35,10 @@ export default defineTool({
 
   async prepare(args, context) {
     const url = parseUrl(args.url)
-    ;(await import('../web/guard.ts')).guard(url, [], context.config.web ?? {})
+    ;(await import('../features/web/guard.ts')).guard(url, [], context.config.web ?? {})
     const choice = {raw: args.raw, selector: args.selector, fullPage: args.full_page}
     const key = [url.href, choice]
-    const kept = args.offset > 0 ? recall(key) : undefined
+    const kept = args.offset > 0 ? recallPage(key, context.folders) : undefined
     return {
       title: `fetch ${clip(url.href, 200)}`,
       preview: `GET ${url.href}\n`,
@@ -46,9 +46,9 @@ export default defineTool({
       effect: kept ? 'read' : 'network',
       async run() {
         if (kept) return pageOfContent(kept, args.offset, context.budget)
-        const page = await (await import('../web/fetch.ts')).fetchPage(url, choice, context)
+        const page = await (await import('../features/web/fetch.ts')).fetchPage(url, choice, context)
         if (args.offset > 0) context.warn('The page was fetched anew, so offsets may have moved if it has changed.')
-        remember(key, page)
+        rememberPage(key, page, context.folders)
         return pageOfContent(page, args.offset, context.budget)
       },
     }

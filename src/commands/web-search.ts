@@ -1,9 +1,9 @@
-import {integer, offset, text} from '../core/arguments/parameters.ts'
-import {defineTool} from '../core/command/tool-command.ts'
-import {pageable} from '../core/paging/page.ts'
-import {count, echo} from '../core/wording.ts'
-import {serviceOf} from '../web/search/service.ts'
-import {hostOf} from '../web/url.ts'
+import {integer, offset, text} from '../base/arguments/parameters.ts'
+import {pageable} from '../base/paging/page.ts'
+import {count, quoteClipped} from '../base/wording.ts'
+import {serviceOf} from '../features/web/search/service.ts'
+import {hostOf} from '../features/web/url.ts'
+import {defineTool} from '../pipeline/command/tool-command.ts'
 
 const MAX_RESULTS = 20
 
@@ -26,17 +26,17 @@ export default defineTool({
   async prepare({query, max_results, offset}, context) {
     const service = serviceOf(context.config)
     return {
-      title: `search ${service.url.host} for ${echo(query)}`,
+      title: `search ${service.url.host} for ${quoteClipped(query)}`,
       preview: `${query}\n`,
       async run() {
-        const {searchWeb} = await import('../web/search/search.ts')
+        const {searchWeb} = await import('../features/web/search/search.ts')
         // The web has no last result, so `next` only goes on to those that the budget has cut.
         const all = await searchWeb(service, query, Math.min(offset + max_results, MAX_RESULTS), context)
         const results = all.slice(offset, offset + max_results)
         const nothing =
           all.length === 0 ? 'no results' : `nothing at offset ${offset} of the ${count(all.length, 'result')}`
         return pageable({items: results, offset, rest: 'none'}, ({items}) => ({
-          summary: `${items.length === 0 ? nothing : count(items.length, 'result')} for ${echo(query)} from ${service.provider}`,
+          summary: `${items.length === 0 ? nothing : count(items.length, 'result')} for ${quoteClipped(query)} from ${service.provider}`,
           data: {provider: service.provider, results: items},
           content: items
             .map(({title, url, snippet}) => `${[title, url, snippet].filter(Boolean).join('\n')}\n`)

@@ -1,12 +1,12 @@
-import {content, dryRun, flag, path} from '../core/arguments/parameters.ts'
-import {ChangeSet} from '../core/changes/change-set.ts'
-import {defineTool} from '../core/command/tool-command.ts'
-import {admitPath} from '../core/confine/admit-arguments.ts'
-import {entryAt} from '../core/confine/paths.ts'
-import {ToolError} from '../core/errors.ts'
-import {inline} from '../core/wording.ts'
-import {Document} from '../edit/document.ts'
-import {alreadyExists, newDocument, rewritten} from '../edit/whole-file.ts'
+import {content, dryRun, flag, path} from '../base/arguments/parameters.ts'
+import {ToolError} from '../base/errors.ts'
+import {entryAt} from '../base/paths.ts'
+import {inline} from '../base/wording.ts'
+import {alreadyExists, newDocument} from '../features/edit/whole-file.ts'
+import {defineTool} from '../pipeline/command/tool-command.ts'
+import {admitPath} from '../services/access/admit-arguments.ts'
+import {ChangeSet} from '../services/changes/change-set.ts'
+import {Document} from '../services/text/document.ts'
 
 export default defineTool({
   name: 'write_file',
@@ -45,7 +45,7 @@ export default defineTool({
     return {
       verb: ['overwrite', 'overwrote'],
       object,
-      changes: new ChangeSet().write(real, before, await rewritten(before, args.content).checked(context)),
+      changes: new ChangeSet().write(real, before, await before.rewrite(args.content).checked(context)),
     }
   },
 })

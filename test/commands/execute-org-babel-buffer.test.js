@@ -1,6 +1,6 @@
 import {existsSync} from 'node:fs'
 import {expect, test} from 'vitest'
-import {isRunning} from '../../src/core/process/liveness.ts'
+import {isRunning} from '../../src/base/process/liveness.ts'
 import {eventually, liveEmacs, withEmacsOnPath} from '../support/emacs.js'
 import {sandbox} from '../support/sandbox.js'
 

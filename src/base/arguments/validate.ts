@@ -1,0 +1,121 @@
+import * as z from 'zod/mini'
+import type {Warn} from '../answer.ts'
+import {ToolError, toToolError} from '../errors.ts'
+import {isObject, parseJson} from '../json.ts'
+import {suggest} from '../nearest.ts'
+import {clip, quoteClipped, snakeCase} from '../wording.ts'
+import type {Parameter, ParameterSchema, Parameters} from './parameters.ts'
+
+/** Patterns, refs and paths become arguments of other programs, which the system limits. */
+const MAX_TEXT_LENGTH = 8192
+
+const MAX_ITEMS = 1000
+
+const validators = new WeakMap<Parameter, z.ZodMiniType>()
+
+/** The arguments that were given, checked, under their right names and with their right types. */
+export function validateArguments(
+  parameters: Parameters,
+  input: Record<string, unknown>,
+  warn: Warn,
+): Record<string, unknown> {
+  const values = byParameter(Object.keys(parameters), input)
+  const given: Record<string, unknown> = {}
+  for (const [name, parameter] of Object.entries(parameters)) {
+    const value = values.get(name)
+    // Models write null or an empty string for "not given".
+    const isBlank = value === '' && (!parameter.verbatim || parameter.verbatim.needsText)
+    if (value !== undefined && value !== null && !isBlank) given[name] = validate(name, parameter, value, warn)
+    else if (parameter.required) throw invalid(name, parameter, isBlank ? 'must not be empty' : 'is required')
+  }
+  return given
+}
+
+function byParameter(names: string[], input: Record<string, unknown>): Map<string, unknown> {
+  const values = new Map<string, unknown>()
+  for (const [key, value] of Object.entries(input)) {
+    const name = snakeCase(key)
+    if (!names.includes(name)) {
+      const hint = suggest(key, names, `The arguments are: ${names.join(', ') || 'none'}.`)
+      throw new ToolError('invalid_input', `Unknown argument ${quoteClipped(key)}`, hint, {argument: clip(key, 100)})
+    }
+    if (values.has(name)) throw givenTwice(name)
+    values.set(name, value)
+  }
+  return values
+}
+
+function validate(name: string, parameter: Parameter, given: unknown, warn: Warn): unknown {
+  const {schema, cap, fields} = parameter
+  const value = schema.type === 'array' && typeof given === 'string' ? parseJson(given, name) : coerce(schema, given)
+  if (fields) return validateList(name, parameter, fields, value, warn)
+  if (cap !== undefined && typeof value === 'number' && value > cap) {
+    warn(`${name} was lowered from ${value} to its cap, ${cap}.`)
+    return cap
+  }
+  const check = validators.get(parameter) ?? validator(parameter)
+  validators.set(parameter, check)
+  const {error} = check.safeParse(value)
+  if (!error) return value
+  throw invalid(name, parameter, `must be ${error.issues[0]?.message}, not ${clip(JSON.stringify(given), 60)}`)
+}
+
+function validateList(name: string, parameter: Parameter, fields: Parameters, items: unknown, warn: Warn): unknown[] {
+  if (!Array.isArray(items) || items.length === 0 || items.length > MAX_ITEMS || !items.every(isObject)) {
+    throw invalid(name, parameter, `must be a list of 1 to ${MAX_ITEMS} objects with ${Object.keys(fields).join(', ')}`)
+  }
+  return items.map((item, index) => {
+    try {
+      return validateArguments(fields, item, warn)
+    } catch (error) {
+      throw inItem(name, index, error)
+    }
+  })
+}
+
+/** Says which item of a list an error is about. */
+export function inItem(list: string, index: number, error: unknown): ToolError {
+  const {code, message, hint, details} = toToolError(error)
+  return new ToolError(code, `${list}[${index}]: ${message}`, hint, {...details, index})
+}
+
+export const givenTwice = (name: string): ToolError =>
+  new ToolError('invalid_input', `${name} is given twice`, 'Give it once.', {argument: name})
+
+/** Mends the known slips of models, and types the text that flags deliver. */
+function coerce({type}: ParameterSchema, value: unknown): unknown {
+  if (type === 'string' && Number.isSafeInteger(value)) return String(value)
+  if (typeof value !== 'string') return value
+  if (type === 'integer' && /^\s*[+-]?\d+(\.0*)?\s*$/.test(value)) return Number(value)
+  if (type === 'number' && value.trim() !== '' && Number.isFinite(Number(value))) return Number(value)
+  if (type === 'boolean' && /^(true|false)$/i.test(value)) return value.toLowerCase() === 'true'
+  return value
+}
+
+function validator({schema: {type, enum: choices, minimum}, verbatim}: Parameter): z.ZodMiniType {
+  if (verbatim)
+    return z
+      .string('a string')
+      .check(z.refine((text) => text.isWellFormed(), 'Unicode text, without half of a surrogate pair'))
+  if (choices) return z.enum(choices, `one of ${choices.join(', ')}`)
+  switch (type) {
+    case 'boolean':
+      return z.boolean('true or false')
+    case 'array':
+      return z.array(z.string('a list of strings'), 'a list of strings')
+    case 'number':
+      return z.number('a number').check(z.gte(minimum ?? -Number.MAX_VALUE, `at least ${minimum}`))
+    case 'integer':
+      return z.int('a whole number').check(z.gte(minimum ?? Number.MIN_SAFE_INTEGER, `at least ${minimum}`))
+    default:
+      return z
+        .string('a string')
+        .check(
+          z.maxLength(MAX_TEXT_LENGTH, `at most ${MAX_TEXT_LENGTH} characters`),
+          z.regex(/^[^\0]*$/, 'free of NUL'),
+        )
+  }
+}
+
+const invalid = (name: string, {schema}: Parameter, problem: string): ToolError =>
+  new ToolError('invalid_input', `${name} ${problem}`, `${name}: ${schema.description}.`, {argument: name})

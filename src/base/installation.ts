@@ -1,0 +1,22 @@
+// Where gtools itself lies. It runs from the bundle in `dist`, or during development from the source.
+import {existsSync} from 'node:fs'
+import {join} from 'node:path'
+import {ancestry, isWithin} from './paths.ts'
+
+/** The parts of gtools that run in a process or a thread of their own. */
+const SCRIPTS = {
+  daemon: {bundle: 'dist/daemon.cjs', source: 'src/frontends/daemon/main.ts'},
+  pdfWorker: {bundle: 'dist/pdf-worker.mjs', source: 'src/features/documents/pdf-worker.ts'},
+}
+
+export const INSTALLATION_FOLDER =
+  [...ancestry(import.meta.dirname)].find((folder) => existsSync(join(folder, 'package.json'))) ?? '/'
+
+export const IS_BUNDLED = isWithin(join(INSTALLATION_FOLDER, 'dist'), import.meta.dirname)
+
+/** The file that Node must run for that part, then the arguments that come before the part's own. */
+export function commandLineOf(script: keyof typeof SCRIPTS): [file: string, ...args: string[]] {
+  const {bundle, source} = SCRIPTS[script]
+  if (IS_BUNDLED) return [join(INSTALLATION_FOLDER, bundle)]
+  return [join(INSTALLATION_FOLDER, 'scripts/run-source.js'), join(INSTALLATION_FOLDER, source)]
+}

@@ -1,0 +1,63 @@
+import {accessSync, constants, statSync} from 'node:fs'
+import {delimiter, isAbsolute, join} from 'node:path'
+import {ToolError} from '../errors.ts'
+import type {Environment} from '../folders.ts'
+
+const PROGRAMS = {
+  git: {executables: ['git'], apt: 'git'},
+  ripgrep: {executables: ['rg'], apt: 'ripgrep'},
+  // Debian's name comes first: there, `fd` may be another program.
+  fd: {executables: ['fdfind', 'fd'], apt: 'fd-find', brew: 'fd'},
+  find: {executables: ['find'], apt: 'findutils'},
+  cp: {executables: ['cp'], apt: 'coreutils'},
+  emacs: {executables: ['emacs'], apt: 'emacs'},
+  bubblewrap: {executables: ['bwrap'], apt: 'bubblewrap'},
+  grim: {executables: ['grim'], apt: 'grim'},
+  slurp: {executables: ['slurp'], apt: 'slurp'},
+  swaymsg: {executables: ['swaymsg'], apt: 'sway'},
+  hyprctl: {executables: ['hyprctl'], apt: 'hyprland'},
+  maim: {executables: ['maim'], apt: 'maim'},
+  xdotool: {executables: ['xdotool'], apt: 'xdotool'},
+}
+
+export type Program = keyof typeof PROGRAMS
+
+export const programs = Object.keys(PROGRAMS) as Program[]
+
+export const findProgram = (program: Program, env: Environment): string | undefined =>
+  findOnPath(PROGRAMS[program].executables, env.PATH)
+
+/** A relative entry of PATH is passed over: it would run a program out of the project being read. */
+export function findOnPath(
+  names: string[],
+  searchPath = '',
+  accepts = (_path: string): boolean => true,
+): string | undefined {
+  const folders = searchPath.split(delimiter).filter((folder) => isAbsolute(folder))
+  return folders
+    .flatMap((folder) => names.map((name) => (isAbsolute(name) ? name : join(folder, name))))
+    .find((path) => isExecutable(path) && accepts(path))
+}
+
+export function installCommand(program: Program): string {
+  const {apt, brew = apt}: {apt: string; brew?: string} = PROGRAMS[program]
+  return process.platform === 'darwin' ? `brew install ${brew}` : `sudo apt install ${apt}`
+}
+
+export const missingProgram = (program: Program, purpose = 'This tool'): ToolError =>
+  new ToolError(
+    'missing_dependency',
+    `${purpose} needs ${program}, which is not on PATH`,
+    `Ask the user to install it: ${installCommand(program)}`,
+    {program},
+  )
+
+function isExecutable(path: string): boolean {
+  try {
+    if (!statSync(path, {throwIfNoEntry: false})?.isFile()) return false
+    accessSync(path, constants.X_OK)
+    return true
+  } catch {
+    return false
+  }
+}

@@ -1,0 +1,90 @@
+// Every subprocess of gtools starts here, through execa. `runProgram` streams the output of a program that a call waits
+// for, `runToEnd` blocks for a short one, and `startDetached` starts one that outlives the call.
+import {type Options as ExecaOptions, execa, execaSync, type ResultPromise} from 'execa'
+import {ToolError} from '../errors.ts'
+import type {Environment} from '../folders.ts'
+import {clip} from '../wording.ts'
+import {kill} from './liveness.ts'
+import {findProgram, missingProgram, type Program} from './programs.ts'
+
+export interface Exit {
+  status: number
+  stderr: string
+}
+
+export interface Invocation {
+  program: Program
+  /** A particular copy of it. By default, the one on the PATH of `env`. */
+  executable?: string
+  args: string[]
+  cwd: string
+  /** Its whole environment. */
+  env: Environment
+  signal: AbortSignal
+  input?: string
+  /** Whether the program did its job; it may also throw a better error. By default, whether the status is 0. */
+  succeeded?(exit: Exit): boolean
+}
+
+const MAX_STDERR_LENGTH = 65_536
+
+/** A subprocess gets only the environment that it is given, and a failure is a result to be judged. */
+const ALWAYS = {extendEnv: false, reject: false} as const
+
+/** It leads a process group of its own, so that its children can be ended with it. Its output is read as it comes. */
+const DETACHED = {...ALWAYS, detached: true, buffer: false} as const
+
+/** A program's output as it arrives. The program is killed when the reader stops or the signal aborts. */
+export async function* runProgram(invocation: Invocation): AsyncGenerator<Buffer> {
+  const {program, args, cwd, env, signal, input, succeeded = ({status}) => status === 0} = invocation
+  const executable = invocation.executable ?? findProgram(program, env)
+  if (executable === undefined) throw missingProgram(program)
+  signal.throwIfAborted()
+
+  const subprocess = execa(executable, args, {...DETACHED, cwd, env, ...(input ? {input} : {stdin: 'ignore'})})
+  const killGroup = (): void => {
+    if (subprocess.pid !== undefined) kill(-subprocess.pid)
+  }
+  signal.addEventListener('abort', killGroup)
+  let stderr = ''
+  subprocess.stderr.setEncoding('utf8').on('data', (text: string) => {
+    if (stderr.length < MAX_STDERR_LENGTH) stderr += text
+  })
+  try {
+    yield* subprocess.stdout
+    const {exitCode, signal: killedBy, cause} = await subprocess
+    signal.throwIfAborted()
+    if (subprocess.pid === undefined) throw cause
+    if (exitCode === undefined) throw programFailed(program, `it was killed by ${killedBy}`)
+    if (!succeeded({status: exitCode, stderr}))
+      throw programFailed(program, stderr.trim() || `exit status ${exitCode}`, exitCode)
+  } finally {
+    signal.removeEventListener('abort', killGroup)
+    if (subprocess.exitCode === null && subprocess.signalCode === null) killGroup()
+  }
+}
+
+const programFailed = (program: Program, reason: string, status: number | string = reason): ToolError =>
+  new ToolError('failed', `${program} failed: ${clip(reason, 500)}`, 'Mend what it reports, or tell the user.', {
+    program,
+    status,
+  })
+
+/** Blocks, so that no deadline or signal handler runs meanwhile. The status is undefined if it did not exit by itself. */
+export function runToEnd(
+  executable: string,
+  args: string[],
+  options: {env: Environment; timeout?: number},
+): {status: number | undefined; stdout: string; stderr: string} {
+  const {exitCode, stdout, stderr} = execaSync(executable, args, {...ALWAYS, ...options, cwd: '/', stdin: 'ignore'})
+  return {status: exitCode, stdout: stdout ?? '', stderr: stderr ?? ''}
+}
+
+type DetachedOptions = Required<Pick<ExecaOptions, 'cwd' | 'env' | 'stdio'>>
+
+/** The promise of its end, with its id and its streams. */
+export type DetachedProcess = ResultPromise<typeof DETACHED & DetachedOptions>
+
+/** Whoever starts it must read its output, and end it. */
+export const startDetached = (executable: string, args: string[], options: DetachedOptions): DetachedProcess =>
+  execa(executable, args, {...DETACHED, ...options})

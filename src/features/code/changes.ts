@@ -1,0 +1,95 @@
+// From what a server proposes to a change set, which the write path takes as any other.
+
+import {ToolError} from '../../base/errors.ts'
+import type {AdmittedPath} from '../../base/paths.ts'
+import {count, inline} from '../../base/wording.ts'
+import type {Confinement} from '../../services/access/boundary.ts'
+import {ChangeSet} from '../../services/changes/change-set.ts'
+import {Document} from '../../services/text/document.ts'
+import {splicesBetween} from '../../services/text/splices.ts'
+import type {CodeContext} from './context.ts'
+import type {Introduced} from './daemon/diagnostics.ts'
+import type {Problem, Rewrite, SymbolPosition} from './languages/messages.ts'
+import {positionOf} from './parameters.ts'
+import {callDaemon} from './query.ts'
+import {confined, problemLine, reportUnaccounted, symbolLine} from './views.ts'
+
+const PROBLEMS_SHOWN = 10
+
+export async function changeSetOf(
+  rewrites: Rewrite[],
+  context: Pick<CodeContext, 'boundary' | 'bridge' | 'unsaved' | 'warn'>,
+): Promise<ChangeSet> {
+  const changes = new ChangeSet()
+  for (const {path, before, after} of rewrites) {
+    const document = await Document.open(context.boundary.admit(path), context)
+    if (document.view !== before)
+      throw new ToolError(
+        'conflict',
+        `${inline(document.path.shown)} has changed meanwhile`,
+        'Nothing was written. Repeat the call.',
+      )
+    changes.write(path, document, await document.edit(splicesBetween(before, after)).checked(context))
+  }
+  return changes
+}
+
+/** Warns of what a change breaks, and returns that as data. */
+export function reportIntroduced(
+  {problems: all, checked, affected}: Introduced,
+  context: Confinement,
+): {introduced_diagnostics: Problem[]; files_checked: number} {
+  const problems = confined(all, context)
+  const shown = problems.slice(0, PROBLEMS_SHOWN)
+  const lines = shown.map((problem) => `\n  ${problemLine(problem).trimEnd()}`).join('')
+  if (problems.length > 0) context.warn(`The change introduces ${count(problems.length, 'diagnostic')}:${lines}`)
+  if (checked < affected)
+    context.warn(`${checked} of ${count(affected, 'file')} checked for new diagnostics; call diagnostics for the rest.`)
+  return {introduced_diagnostics: shown, files_checked: checked}
+}
+
+export interface PlannedRename {
+  /** "a to b, 3 times in 2 files". */
+  object: string
+  changes: ChangeSet
+  data: object
+  /** Why it may be incomplete. */
+  doubts: string[]
+  locked: string[]
+}
+
+export async function planRename(
+  args: SymbolPosition & {path: AdmittedPath; new_name: string},
+  context: CodeContext,
+): Promise<PlannedRename> {
+  const {result, doubts, locked} = await callDaemon(
+    'rename',
+    args.path,
+    {...positionOf(args), newName: args.new_name},
+    context,
+  )
+  const {oldName, rewrites, clashes} = result
+  const changes = await changeSetOf(rewrites, context)
+  if (clashes.length > 0) {
+    const files = clashes.slice(0, 5).map((path) => inline(context.boundary.show(path)))
+    context.warn(`The name ${args.new_name} is already used in ${files.join(', ')}; check that the two do not collide.`)
+  }
+  const namesakes = confined(result.namesakes, context).slice(0, PROBLEMS_SHOWN)
+  if (namesakes.length > 0) {
+    const lines = namesakes.map((symbol) => `\n  ${symbolLine(symbol).trimEnd()}`).join('')
+    context.warn(`Other methods keep the name ${oldName}. Rename any that overrides or implements this one:${lines}`)
+  }
+  const data = {
+    old_name: oldName,
+    count: result.count,
+    ...reportUnaccounted(oldName, result.unaccounted, 'left unchanged', context),
+    ...reportIntroduced(result.introduced, context),
+  }
+  return {
+    object: `${oldName} to ${args.new_name}, ${count(result.count, 'time')} in ${count(rewrites.length, 'file')}`,
+    changes,
+    data,
+    doubts,
+    locked,
+  }
+}

@@ -1,0 +1,117 @@
+// The files of a project, kept in step with the disk. Servers miss changes, so each call starts from this.
+import {type Dirent, existsSync, type FSWatcher, readdirSync, readFileSync, statfsSync, watch} from 'node:fs'
+import {join} from 'node:path'
+import type {Folders} from '../../../base/folders.ts'
+import {asPrefix, entryAt} from '../../../base/paths.ts'
+import {ignoreTest} from '../../search/ignore-files.ts'
+import {DiskFile} from './disk-file.ts'
+import type {Source} from './source.ts'
+
+export const MAX_FILES = 200_000
+
+const MAX_CACHED_BYTES = 200_000_000
+
+/** Where Linux reports each change before the call that made it returns: ext4, XFS, Btrfs, tmpfs, overlay, ZFS, F2FS. */
+const WATCHABLE_SYSTEMS = [0xef53, 0x58465342, 0x9123683e, 0x01021994, 0x794c7630, 0x2fc12fc1, 0xf2f52010]
+
+const NEVER_SOURCE = ['.git', '.hg', '.svn', '.cache', '.tox', '.mypy_cache', '__pycache__', 'node_modules']
+
+export class Inventory {
+  /** A scan that finds a change makes a new map. */
+  files = new Map<string, DiskFile>()
+  /** Those with the lock link of an Emacs. */
+  locked: string[] = []
+  isWhole = true
+  #watchers: FSWatcher[] = []
+  #isCurrent = false
+  #cachedBytes = 0
+  /** Files that were asked for, but are ignored or lie elsewhere. */
+  readonly #others = new Map<string, DiskFile>()
+
+  constructor(
+    readonly folder: string,
+    private readonly isShallow: boolean,
+    private readonly folders: Folders,
+  ) {}
+
+  async refresh(): Promise<void> {
+    // Notices of earlier changes are already waiting, and are delivered within one turn of the loop.
+    for (let turn = 0; turn < 2; turn++) await new Promise(setImmediate)
+    if (this.#isCurrent) return
+    this.close()
+    this.#isCurrent = process.platform === 'linux' && WATCHABLE_SYSTEMS.includes(statfsSync(this.folder).type)
+    this.locked = []
+    const found = new Map<string, DiskFile>()
+    this.#scan(
+      this.folder,
+      found,
+      ignoreTest({folder: this.folder, hidden: false, ignored: false}, '.rgignore', this.folders),
+    )
+    this.isWhole = found.size < MAX_FILES
+    if (found.size !== this.files.size || [...found.values()].some((file) => file !== this.files.get(file.path)))
+      this.files = found
+    this.#cachedBytes = [...found.values()].reduce((sum, {source, size}) => sum + (source ? size : 0), 0)
+  }
+
+  async sourceOf(path: string): Promise<Source | null> {
+    const listed = this.files.get(path)
+    const file = listed ?? this.#otherFile(path)
+    if (file?.source !== undefined) return file.source
+    const source = (await file?.read()) ?? null
+    if (file && (!listed || this.#cachedBytes < MAX_CACHED_BYTES)) {
+      file.source = source
+      this.#cachedBytes += source ? file.size : 0
+    }
+    return source
+  }
+
+  close(): void {
+    for (const watcher of this.#watchers.splice(0)) watcher.close()
+    this.#isCurrent = false
+  }
+
+  #otherFile(path: string): DiskFile | undefined {
+    const stats = entryAt(path)
+    if (!stats?.isFile()) return undefined
+    if (!this.#others.get(path)?.isAsIn(stats)) this.#others.set(path, new DiskFile(path, stats))
+    return this.#others.get(path)
+  }
+
+  #scan(folder: string, found: Map<string, DiskFile>, isIgnored: (relative: string) => boolean): void {
+    const prefix = asPrefix(folder)
+    for (const entry of this.#watchAndList(folder)) {
+      const path = prefix + entry.name
+      if (entry.name.startsWith('.#')) this.locked.push(prefix + entry.name.slice(2))
+      const known = this.files.get(path)
+      if (found.size >= MAX_FILES || isIgnored(path.slice(asPrefix(this.folder).length))) continue
+      const stats = entry.isFile() ? entryAt(path) : undefined
+      if (stats) found.set(path, known?.isAsIn(stats) ? known : new DiskFile(path, stats))
+      else if (entry.isDirectory() && !this.isShallow && isOwnFolder(entry.name, path))
+        this.#scan(path, found, isIgnored)
+    }
+  }
+
+  /** In that order, so that no change falls between the two. */
+  #watchAndList(folder: string): Dirent[] {
+    const outdate = (): void => {
+      this.#isCurrent = false
+    }
+    try {
+      if (this.#isCurrent) this.#watchers.push(watch(folder, {persistent: false}, outdate).on('error', outdate))
+    } catch {
+      outdate()
+    }
+    try {
+      return readdirSync(folder, {withFileTypes: true})
+    } catch {
+      return []
+    }
+  }
+}
+
+/** Not dependencies, nor another work tree of the same repository. */
+function isOwnFolder(name: string, path: string): boolean {
+  if (NEVER_SOURCE.includes(name) || existsSync(join(path, 'pyvenv.cfg'))) return false
+  const marker = join(path, '.git')
+  return !(entryAt(marker)?.isFile() && readFileSync(marker, 'utf8').includes('/worktrees/'))
+}

@@ -1,0 +1,105 @@
+import {pathToFileURL} from 'node:url'
+import type {Position} from 'vscode-languageserver-protocol'
+import {byPath} from '../../../base/paging/first-sorted.ts'
+import {head} from '../../../base/wording.ts'
+import {codePoints} from '../../../services/text/cursor.ts'
+import type {Place} from '../languages/messages.ts'
+
+const MAX_LINE_WIDTH = 200
+
+/** One version of a file's text, as `read_file` shows it. Within the daemon, a place in it is an offset. */
+export class Source {
+  #lineStarts: number[] | undefined
+  #protocolLineStarts: number[] | undefined
+
+  /** A server that read an `isOdd` file for itself would count its columns otherwise, so it is always opened. */
+  constructor(
+    readonly path: string,
+    readonly text: string,
+    readonly isOdd = false,
+  ) {}
+
+  get uri(): string {
+    return pathToFileURL(this.path).href
+  }
+
+  get lineCount(): number {
+    return this.#lines.length - Number(this.text.endsWith('\n'))
+  }
+
+  /** From 1. */
+  lineAt(offset: number): number {
+    return indexAt(this.#lines, offset) + 1
+  }
+
+  /** Without its line end. */
+  boundsOfLine(line: number): [start: number, end: number] {
+    return [this.#lines[line - 1] ?? this.text.length, (this.#lines[line] ?? this.text.length + 1) - 1]
+  }
+
+  placeAt(offset: number): Place {
+    const line = this.lineAt(offset)
+    const [start, end] = this.boundsOfLine(line)
+    const from = end - start > MAX_LINE_WIDTH ? Math.max(start, offset - MAX_LINE_WIDTH / 2) : start
+    const shown = head(this.text.slice(from, end), MAX_LINE_WIDTH)
+    const text = `${from > start ? '…' : ''}${shown.trim()}${from + shown.length < end ? '…' : ''}`
+    return {path: this.path, line, column: codePoints(this.text.slice(start, offset)) + 1, text}
+  }
+
+  offsetOf({line, character}: Position, inCodePoints = false): number {
+    const start = this.#protocolLines[line] ?? this.text.length
+    const end = (this.#protocolLines[line + 1] ?? this.text.length + 1) - 1
+    const units = inCodePoints ? [...this.text.slice(start, end)].slice(0, character).join('').length : character
+    return Math.min(start + units, end)
+  }
+
+  positionOf(offset: number, inCodePoints = false): Position {
+    const line = indexAt(this.#protocolLines, offset)
+    const before = this.text.slice(this.#protocolLines[line], offset)
+    return {line, character: inCodePoints ? codePoints(before) : before.length}
+  }
+
+  get #lines(): number[] {
+    this.#lineStarts ??= startsAfter(/\n/g, this.text)
+    return this.#lineStarts
+  }
+
+  /** For the protocol, a stray carriage return ends a line too. */
+  get #protocolLines(): number[] {
+    this.#protocolLineStarts ??= this.text.includes('\r') ? startsAfter(/\r(?!\n)|\n/g, this.text) : this.#lines
+    return this.#protocolLineStarts
+  }
+}
+
+const startsAfter = (lineEnd: RegExp, text: string): number[] => [
+  0,
+  ...[...text.matchAll(lineEnd)].map(({index}) => index + 1),
+]
+
+/** Of the last start that is not after the offset. */
+function indexAt(starts: number[], offset: number): number {
+  let [low, high] = [0, starts.length - 1]
+  while (low < high) {
+    const middle = (low + high + 1) >>> 1
+    if ((starts[middle] ?? 0) <= offset) low = middle
+    else high = middle - 1
+  }
+  return low
+}
+
+export interface Span {
+  source: Source
+  start: number
+  end: number
+}
+
+export const placeOf = ({source, start}: Span): Place => source.placeAt(start)
+
+export const textOf = ({source, start, end}: Span): string => source.text.slice(start, end)
+
+export const keyOf = ({source, start}: Span): string => `${source.path}:${start}`
+
+export const inOrder = (spans: Span[]): Span[] =>
+  [...new Map(spans.map((span) => [keyOf(span), span])).values()].sort(
+    (a, b) => byPath(a.source, b.source) || a.start - b.start,
+  )

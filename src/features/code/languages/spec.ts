@@ -1,0 +1,75 @@
+import type {Diagnostic} from 'vscode-languageserver-protocol'
+import type {Environment} from '../../../base/folders.ts'
+
+export interface Language {
+  /** With the language id of each. */
+  extensions: Record<string, string>
+  /** A project's root is the nearest folder that has the first of these that there is. */
+  rootMarkers: string[]
+  /** Or else the outermost with any of them, where one server handles nested packages. */
+  takesOutermostRoot?: boolean
+  /** Names of files whose change restarts the server. By default, the root markers. */
+  configFiles?: RegExp
+  /** Beside letters, digits and `_`. */
+  nameCharacters?: string
+  keywords?: string[]
+  hasKeywordsAsMembers?: boolean
+  /**
+   * A rename stops at an import or an export, as `old as new`. Servers can be told not to, but then also change the
+   * key of a shorthand property.
+   */
+  renamesByAlias?: boolean
+}
+
+/** What a start in one root adds to a spec. */
+export interface Launch {
+  args: string[]
+  readySignal?: ReadySignal
+  /** The files that the server indexes without being shown them. */
+  indexed?: Set<string>
+}
+
+/** A notification, and a pattern for its parameters as JSON. */
+export interface ReadySignal {
+  method: string
+  pattern: RegExp
+}
+
+export type SendRequest = <Result>(method: string, params: object) => Promise<Result>
+
+export interface ServerSpec extends Language {
+  name: string
+  command: string[]
+  install?: string
+  env?: Record<string, string>
+  settings?: Record<string, unknown>
+  initializationOptions?: unknown
+  /** Whether an executable of the right name is the server. */
+  accepts?(executable: string): boolean
+  launch?(root: string, executable: string, env: Environment): Launch
+  /** Until then it answers from a part of the project. Without one, it is ready when it answers. */
+  readySignal?: ReadySignal
+  /** It finds all files, and follows notices of their changes. Any other server has them opened. */
+  seesWholeProject?: boolean
+  /** It learns of a new or deleted file after a delay, with no signal, so it is restarted instead. */
+  lagsBehindNewFiles?: boolean
+  /** It knows a file once it has sent its diagnostics, and still does when that is closed. */
+  indexesOnOpen?: boolean
+  /** It sees unsaved text only in the file that a question is about, and its renames rewrite whole files. */
+  readsOthersFromDisk?: boolean
+  /** Its error for a rename of too many files. A plain function or variable is then renamed by its references. */
+  renameLimit?: RegExp
+  /** Its renames leave out the files that the project's settings exclude, though its references do not. */
+  skipsExcludedFiles?: boolean
+  /** Its columns are not in UTF-16, and it does not say so. */
+  countsCodePoints?: boolean
+  /** A pushed diagnostic which says that the server cannot follow a file. */
+  blindSpot?: {pattern: RegExp; cause: string}
+  pushesWithoutVersion?: boolean
+  /** For one whose pushed diagnostics come in parts, with no sign of the last. */
+  pullDiagnostics?(request: SendRequest, uri: string): Promise<Diagnostic[]>
+  /** For one whose checker may not be installed: a text in which any checker finds a fault. */
+  brokenSample?: string
+  /** The user is asked before its first start in a project. */
+  runsProjectCode?: boolean
+}

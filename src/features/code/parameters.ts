@@ -1,0 +1,47 @@
+import {choice, integer, path, text} from '../../base/arguments/parameters.ts'
+import {ToolError} from '../../base/errors.ts'
+import {LONG_TIMEOUT} from '../../services/config/options.ts'
+import type {SymbolPosition} from './languages/messages.ts'
+
+/** What the definitions of these tools share. */
+export const codeTool = {category: 'code', tags: ['code'], timeout: LONG_TIMEOUT}
+
+export const sourceFile = path('The file', {required: true, expects: 'file'})
+
+export const fileOrFolder = path('A file or folder (default: the working directory)', {
+  default: '.',
+  expects: 'file or folder',
+})
+
+export const kindParameter = choice('Only this kind', [
+  'class',
+  'interface',
+  'struct',
+  'enum',
+  'type',
+  'function',
+  'method',
+  'variable',
+  'constant',
+  'property',
+  'field',
+])
+
+export const positionParameters = {
+  path: sourceFile,
+  line: integer('A line with the name', {minimum: 1}),
+  column: integer('Not needed with symbol', {minimum: 1}),
+  symbol: text('The name; without line, a path such as Class/method'),
+}
+
+export const renameParameters = {...positionParameters, new_name: text('The new name', {required: true})}
+
+export function positionOf({line, column, symbol}: SymbolPosition): SymbolPosition {
+  if (line !== undefined || symbol !== undefined) return {line, column, symbol}
+  throw new ToolError(
+    'invalid_input',
+    'Neither line nor symbol is given',
+    'Pass the name as symbol, and if you know it, its line.',
+    {argument: 'symbol'},
+  )
+}

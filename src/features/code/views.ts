@@ -1,0 +1,60 @@
+// What a server has found, confined and worded for a model.
+
+import {count, inline} from '../../base/wording.ts'
+import type {Confinement} from '../../services/access/boundary.ts'
+import {skipIfSecret} from '../../services/access/boundary.ts'
+import type {CodeContext} from './context.ts'
+import type {Place, Problem, SymbolInfo} from './languages/messages.ts'
+
+const UNACCOUNTED_SHOWN = 8
+
+/** Those within reach, with their paths as results name them. */
+export function confined<Item extends {path: string}>(items: Item[], context: Confinement): Item[] {
+  const {boundary} = context
+  const inside = items.filter(({path}) => boundary.contains(path))
+  if (inside.length < items.length)
+    context.warn(`${count(items.length - inside.length, 'result')} outside the roots left out.`)
+  return inside
+    .filter(({path}) => !skipIfSecret(path, context))
+    .map((item) => ({...item, path: boundary.show(item.path)}))
+}
+
+/** A definition in a library is worth knowing of, though its text cannot be shown. */
+export const confinedOrNamed = (places: Place[], context: Confinement): Place[] =>
+  places.flatMap((place) =>
+    context.boundary.contains(place.path) ? confined([place], context) : {...place, text: '(outside the roots)'},
+  )
+
+export const placeLine = ({path, line, text}: Place): string => `${inline(path)}:${line}: ${text}\n`
+
+export const symbolLine = ({path, start_line, end_line, kind, name_path}: SymbolInfo): string =>
+  `${inline(path)}:${linesOf(start_line, end_line)}: ${kind} ${name_path}\n`
+
+export const linesOf = (first: number, last: number): string => (last > first ? `${first}-${last}` : `${first}`)
+
+export const problemLine = ({path, line, column, severity, message, code}: Problem): string =>
+  `${inline(path)}:${line}:${column}: ${severity}: ${message.replace(/\s*\n\s*/g, ' ')}${code ? ` [${code}]` : ''}\n`
+
+/** Warns of the places where the name stands that the server did not account for, and returns them as data. */
+export function reportUnaccounted(
+  name: string,
+  all: {places: Place[]; total: number},
+  verdict: string,
+  context: Pick<CodeContext, 'boundary' | 'budget' | 'warn'>,
+): {unaccounted: Place[]; unaccounted_total: number} {
+  // Whether a secret has the name must not show, so these go without a word.
+  const open = all.places.filter(({path}) => context.boundary.contains(path) && !context.boundary.secrets.has(path))
+  const total = all.total - (all.places.length - open.length)
+  // One from each file tells more than many from the first.
+  const isFirstOfFile = (place: Place, index: number): boolean => open[index - 1]?.path !== place.path
+  const varied = [...open.filter(isFirstOfFile), ...open.filter((place, index) => !isFirstOfFile(place, index))]
+  const shown = confined(varied.slice(0, Math.min(UNACCOUNTED_SHOWN, Math.ceil(context.budget / 1000))), context)
+  if (total > 0) {
+    const rest = total > shown.length ? '; search_in_files finds all' : ''
+    const lines = [...new Set(shown.map((place) => `\n  ${placeLine(place).trimEnd()}`))].join('')
+    context.warn(
+      `${count(total, 'other occurrence')} of ${name} ${verdict} (comments, strings, other symbols, or code that the server cannot follow)${rest}:${lines}`,
+    )
+  }
+  return {unaccounted: shown, unaccounted_total: total}
+}

@@ -1,0 +1,65 @@
+import {ToolError} from '../../base/errors.ts'
+import {inline} from '../../base/wording.ts'
+import type {Document} from '../../services/text/document.ts'
+import {asView, type Splice, splicesBetween} from '../../services/text/splices.ts'
+import {countLines} from '../../services/text/unified-diff.ts'
+import {noMatch} from './no-match.ts'
+
+const MAX_LINES_LISTED = 20
+
+export interface Edited {
+  document: Document
+  /** Of matches, or of lines. */
+  count: number
+}
+
+export interface TextReplacement {
+  oldText: string
+  newText: string
+  all: boolean
+}
+
+/** Exact, literal and case-sensitive. */
+export function replace(document: Document, {oldText, newText, all}: TextReplacement): Edited {
+  const reading = readingOf(document, oldText, newText)
+  const {isRaw, from, to} = reading
+  const text = isRaw ? document.raw : document.view
+  const first = text.indexOf(from)
+  if (first === -1) throw noMatch(document, from)
+  if (!all && text.includes(from, first + 1)) throw ambiguous(document, text, from)
+
+  const pattern = [...splicesBetween(from, to)]
+  let count = 0
+  function* splices(): Generator<Splice> {
+    for (let at = first; at !== -1; at = text.indexOf(from, at + from.length)) {
+      count++
+      for (const {start, end, text} of pattern) yield {start: at + start, end: at + end, text}
+    }
+  }
+  return {document: isRaw ? document.editRaw(splices()) : document.edit(splices()), count}
+}
+
+/** Text as read_file shows it comes first. Text that spells out the file's carriage returns is taken at its word. */
+function readingOf(document: Document, oldText: string, newText: string): {isRaw: boolean; from: string; to: string} {
+  if (oldText.includes('\r')) {
+    if (document.view.includes(oldText)) return {isRaw: false, from: oldText, to: newText}
+    if (document.raw.includes(oldText)) return {isRaw: true, from: oldText, to: newText}
+  }
+  return {isRaw: false, from: asView(oldText), to: document.adaptLineEnds(newText)}
+}
+
+/** Matches that overlap count, since either could be meant. */
+function ambiguous({path}: Document, text: string, wanted: string): ToolError {
+  const lines: number[] = []
+  let [count, line, lineStart] = [0, 1, 0]
+  for (let at = text.indexOf(wanted); at !== -1 && count <= 1000; at = text.indexOf(wanted, at + 1)) {
+    if (++count > MAX_LINES_LISTED) continue
+    const start = at === 0 ? 0 : text.lastIndexOf('\n', at - 1) + 1
+    line += countLines(text, lineStart, start)
+    lineStart = start
+    if (lines.at(-1) !== line) lines.push(line)
+  }
+  const times = count > 1000 ? 'over 1000' : count
+  const message = `The text occurs ${times} times in ${inline(path.shown)}, at ${lines.length === 1 ? 'line' : 'lines'} ${lines.join(', ')}${count > MAX_LINES_LISTED ? ', …' : ''}`
+  return new ToolError('ambiguous', message, 'Add lines around it until it is unique, or set replace_all.', {lines})
+}

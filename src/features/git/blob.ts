@@ -1,0 +1,67 @@
+import {basename, dirname, join} from 'node:path'
+import {ToolError} from '../../base/errors.ts'
+import {nearest} from '../../base/nearest.ts'
+import {inline, quoteClipped} from '../../base/wording.ts'
+import {decodeText, HEAD_BYTES, type TextSource} from '../../services/text/source.ts'
+import {pathspec, type Repository, type RepositoryFile} from './repository.ts'
+
+interface Blob {
+  hash: string
+  size: number
+}
+
+async function findBlob(repository: Repository, commit: string, ref: string, file: RepositoryFile): Promise<Blob> {
+  const listing = await repository.text(['ls-tree', '--long', '-z', commit, '--', ...pathspec(file)])
+  const [, type, hash, size] = listing.split(/\s+/)
+  if (type === 'blob' && hash) return {hash, size: Number(size)}
+  if (type) {
+    const hint = 'Pass a file. For what a commit changed in a folder, call git_diff.'
+    throw new ToolError('invalid_input', `${inline(file.shown)} is a folder at ${quoteClipped(ref)}`, hint)
+  }
+
+  const folder = dirname(file.name)
+  const siblings = await repository.text([
+    'ls-tree',
+    '--name-only',
+    '-z',
+    commit,
+    '--',
+    `:(top,literal)${folder === '.' ? '' : `${folder}/`}`,
+  ])
+  const open = siblings
+    .split('\0')
+    .filter((name) => name && !repository.context.boundary.secrets.has(join(repository.layout.top, name)))
+  const meant = nearest(
+    basename(file.name),
+    open.map((name) => basename(name)),
+  )
+  const hint = meant
+    ? `Did you mean ${inline(repository.show(join(folder, meant)))}?`
+    : 'git_log with file lists the commits that touch it.'
+  throw new ToolError('not_found', `${inline(file.shown)} does not exist at ${quoteClipped(ref)}`, hint)
+}
+
+/** A file as it was at a commit. `ref` is the caller's name for that. */
+export async function openBlob(
+  repository: Repository,
+  commit: string,
+  ref: string,
+  file: RepositoryFile,
+): Promise<TextSource> {
+  const {hash, size} = await findBlob(repository, commit, ref, file)
+  const content = (): AsyncIterable<Buffer> => repository.output(['cat-file', 'blob', hash])
+  const head = Buffer.allocUnsafe(Math.min(size, HEAD_BYTES))
+  let filled = 0
+  for await (const chunk of content()) {
+    filled += chunk.copy(head, filled)
+    if (filled === HEAD_BYTES) break
+  }
+  async function* rest(): AsyncGenerator<Buffer> {
+    let position = 0
+    for await (const chunk of content()) {
+      yield chunk.subarray(Math.max(0, HEAD_BYTES - position))
+      position += chunk.length
+    }
+  }
+  return decodeText({path: file, size, head: head.subarray(0, filled), rest}, repository.context)
+}

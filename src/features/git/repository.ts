@@ -1,0 +1,107 @@
+// Reading git repositories. `openRepository` finds one, checks that it lies within the roots, and returns a `Repository`,
+// through which the other files here run git. They parse what it prints, and leave secrets out.
+import {dirname, join, relative} from 'node:path'
+import {ToolError} from '../../base/errors.ts'
+import type {Environment} from '../../base/folders.ts'
+import type {AdmittedPath} from '../../base/paths.ts'
+import {ancestry, entryAt, isWithin} from '../../base/paths.ts'
+import {decodeUtf8, splitRecords, wholeText} from '../../base/process/records.ts'
+import {type Invocation, runProgram} from '../../base/process/run.ts'
+import {inline} from '../../base/wording.ts'
+import {skipIfSecret} from '../../services/access/boundary.ts'
+import type {ReadContext} from '../../services/text/file.ts'
+import {discover, type Layout} from './discovery.ts'
+import {gitEnvironment, withoutFilters} from './environment.ts'
+
+export interface GitContext extends ReadContext {
+  env: Environment
+  softDeadline: AbortSignal
+}
+
+type RunOptions = Partial<Pick<Invocation, 'signal' | 'succeeded' | 'input'>>
+
+/** A file or folder of a repository, which need not exist today. */
+export interface RepositoryFile extends AdmittedPath {
+  /** From the top of the work tree, as git names it. */
+  name: string
+}
+
+/** A repository inside the roots, in which git runs nothing that the repository names and writes nothing. */
+export class Repository {
+  readonly #env: Environment
+
+  constructor(
+    readonly layout: Layout,
+    readonly context: GitContext,
+  ) {
+    this.#env = {
+      ...gitEnvironment(context.env, withoutFilters(layout.ownFilters)),
+      GIT_DIR: layout.gitFolder,
+      GIT_WORK_TREE: layout.top,
+    }
+  }
+
+  output(args: string[], options: RunOptions = {}): AsyncIterable<Buffer> {
+    return runProgram({
+      program: 'git',
+      args,
+      cwd: this.layout.top,
+      env: this.#env,
+      signal: this.context.signal,
+      ...options,
+    })
+  }
+
+  text(args: string[], options?: RunOptions): Promise<string> {
+    return wholeText(this.output(args, options))
+  }
+
+  /** The fields of a command that was given `-z`. */
+  async *fields(args: string[], options?: RunOptions): AsyncGenerator<string, void> {
+    for await (const batch of splitRecords(decodeUtf8(this.output(args, options)), '\0')) yield* batch
+  }
+
+  /** The path that results show for a name of git's. */
+  show(name: string): string {
+    return this.context.boundary.show(join(this.layout.top, name))
+  }
+
+  skipIfSecret(...names: (string | undefined)[]): boolean {
+    return names.some((name) => name !== undefined && skipIfSecret(join(this.layout.top, name), this.context))
+  }
+
+  /** For a command that compares the work tree: what it does not see there. */
+  async warnOfBlindSpots(file?: RepositoryFile): Promise<void> {
+    await this.context.unsaved.warnOfUnseen(file?.real ?? this.layout.top)
+    const {ownFilters} = this.layout
+    if (ownFilters.length === 0) return
+    this.context.warn(
+      `The repository's own filters (${ownFilters.join(', ')}) were not run, so an unchanged file may show as modified.`,
+    )
+  }
+
+  file(path: AdmittedPath): RepositoryFile {
+    if (isWithin(this.layout.top, path.real)) return {...path, name: relative(this.layout.top, path.real)}
+    const message = `${inline(path.shown)} is not in the repository at ${inline(this.show(''))}`
+    throw new ToolError('invalid_input', message, 'Leave out path, and the file decides the repository.')
+  }
+}
+
+/** Opens the repository that holds `path`, else `file`, else the working directory. A file as `path` counts as `file`. */
+export async function openRepository(
+  {path, file}: {path?: AdmittedPath; file?: AdmittedPath},
+  context: GitContext,
+): Promise<{repository: Repository; file: RepositoryFile | undefined}> {
+  const start = path ?? file ?? context.boundary.admit('.')
+  const folder = [...ancestry(start.real)].find((above) => entryAt(above)?.isDirectory()) ?? dirname(start.real)
+  const repository = new Repository(await discover(folder, context), context)
+  const chosen = file ?? (folder === start.real ? undefined : path)
+  return {repository, file: chosen && chosen.real !== repository.layout.top ? repository.file(chosen) : undefined}
+}
+
+/** Limits a command to one file or folder, whatever its name looks like. */
+export const pathspec = (file: RepositoryFile | undefined): string[] => (file ? [`:(top,literal)${file.name}`] : [])
+
+export async function nextField(fields: AsyncIterator<string, void>): Promise<string> {
+  return (await fields.next()).value ?? ''
+}

@@ -1,0 +1,64 @@
+import {dirname} from 'node:path'
+import {ToolError} from '../../../base/errors.ts'
+import type {AdmittedPath} from '../../../base/paths.ts'
+import {inline} from '../../../base/wording.ts'
+import type {Subject} from '../../../services/access/rules.ts'
+import type {BufferContext} from '../../../services/emacs/admit-buffer.ts'
+import {admitBuffer, refuseIfStale} from '../../../services/emacs/admit-buffer.ts'
+import type {EditContext} from '../../../services/text/document.ts'
+import {Document} from '../../../services/text/document.ts'
+
+/** The Org text whose blocks are to run, and into which their results go. */
+export interface OrgSource {
+  title: string
+  /** Its name, if it is a buffer that was asked for. */
+  buffer?: string
+  /** Where blocks run. */
+  folder: string
+  file: string | null
+  subjects: Subject[]
+  /** Its text as it is now. */
+  open(): Promise<Document>
+}
+
+export async function orgSourceOf(
+  name: string | undefined,
+  file: AdmittedPath | undefined,
+  context: BufferContext & EditContext,
+): Promise<OrgSource> {
+  if (file && name === undefined)
+    return {
+      title: inline(file.shown),
+      folder: dirname(file.real),
+      file: file.real,
+      subjects: [],
+      open: () => Document.open(file, context),
+    }
+  if (file || name === undefined)
+    throw new ToolError(
+      'invalid_input',
+      'Give either buffer or path',
+      'Pass the name of an Org buffer, or the path of an Org file.',
+    )
+
+  const {buffer, path, subjects, caution} = await admitBuffer(name, context).catch((error: unknown) => {
+    if (
+      !(error instanceof ToolError) ||
+      !/\.org$/i.test(name) ||
+      !['not_found', 'emacs_unavailable'].includes(error.code)
+    )
+      throw error
+    throw new ToolError(error.code, error.message, `If it is a file, pass it as path. ${error.hint}`)
+  })
+  refuseIfStale(buffer)
+  if (caution) throw new ToolError('denied', `No blocks are run from it: ${caution}`, 'Copy them to an Org buffer.')
+  if (buffer.isRemote || buffer.folder === null) throw context.boundary.outside(`The folder of ${buffer.name}`)
+  return {
+    title: `the buffer ${inline(buffer.name)}`,
+    buffer: buffer.name,
+    folder: context.boundary.admit(buffer.folder).real,
+    file: buffer.file,
+    subjects,
+    open: () => Document.openBuffer(buffer, path, context),
+  }
+}

@@ -1,0 +1,163 @@
+import {basename} from 'node:path'
+import {toToolError} from '../../base/errors.ts'
+import {tolerateTimeout} from '../../base/paging/page.ts'
+import type {AdmittedPath} from '../../base/paths.ts'
+import {entryAt, isWithin} from '../../base/paths.ts'
+import {clip, inline} from '../../base/wording.ts'
+import {skipIfSecret} from '../../services/access/boundary.ts'
+import type {ReadContext} from '../../services/text/file.ts'
+import {openText} from '../../services/text/file.ts'
+import {findByName} from '../search/find.ts'
+import {namePattern} from '../search/path-pattern.ts'
+import type {SearchContext} from '../search/scope.ts'
+import {entriesOf, type OrgEntry} from './entries.ts'
+
+const EXCERPT = {before: 60, length: 200}
+
+export interface NoteQuery {
+  query: string
+  tag: string | undefined
+  todo: string | undefined
+}
+
+export interface Note {
+  path: string
+  outline: string[]
+  todo: string | null
+  tags: string[]
+  line: number
+  end_line: number
+  excerpt: string
+}
+
+/** Only those that are shown need their excerpt. */
+type Found = Omit<Note, 'excerpt'> & {excerpt(): string}
+
+export interface Notes {
+  /** Those with the words in their heading come first. */
+  notes: Found[]
+  fileCount: number
+  isComplete: boolean
+  /** The words that no file has at all. */
+  missing: string[]
+}
+
+const collapsed = (text: string): string => text.normalize('NFC').replace(/\s+/g, ' ')
+
+/** Notes are remembered loosely, so neither case nor the accents of Latin letters count. */
+const folded = (text: string): string =>
+  text
+    .toLowerCase()
+    .replace(/[\u00a0-\u036f\u1e00-\u1eff]/g, (letter) => letter.normalize('NFKD').replace(/[\u0300-\u036f]/g, ''))
+
+export async function searchNotes(
+  place: AdmittedPath,
+  {query, tag, todo}: NoteQuery,
+  context: SearchContext,
+): Promise<Notes> {
+  const terms = [...folded(collapsed(query)).matchAll(/"([^"]+)"|(\S+)/g)]
+    .map(([, phrase, word = '']) => phrase ?? word)
+    .filter((term) => term !== '*')
+  const tags = folded(tag ?? '')
+    .split(/[:, ]+/)
+    .filter(Boolean)
+  const states = (todo ?? '').split(/[|,\s]+/).filter(Boolean)
+  const fits = (entry: OrgEntry): boolean =>
+    tags.every((wanted) => entry.tags.some((own) => folded(own) === wanted)) &&
+    (states.length === 0 || states.some((state) => state.toLowerCase() === entry.todo?.toLowerCase())) &&
+    hasAll(`${entry.heading} ${entry.body}`, terms)
+
+  const {files, isComplete} = await orgFiles(place, context)
+  const missing = new Set(terms)
+  const [inHeading, inBody]: [Found[], Found[]] = [[], []]
+  const found = (complete: boolean): Notes => ({
+    notes: [...inHeading, ...inBody],
+    fileCount: files.length,
+    isComplete: complete,
+    missing: [...missing],
+  })
+  try {
+    for (const [index, real] of files.entries()) {
+      if (index % 50 === 0) await new Promise(setImmediate)
+      context.softDeadline.throwIfAborted()
+      const path = context.boundary.show(real)
+      const text = await readOrg(real, path, real === place.real, context)
+      const present = termsIn(text, terms)
+      for (const term of present) missing.delete(term)
+      if (present.length < terms.length) continue
+      for (const entry of entriesOf(
+        text,
+        states.map((state) => state.toUpperCase()),
+      ).filter(fits)) {
+        const {outline, line, endLine} = entry
+        const note = {
+          path,
+          outline,
+          todo: entry.todo,
+          tags: entry.tags,
+          line,
+          end_line: endLine,
+          excerpt: () => excerptOf(entry, terms),
+        }
+        ;(hasAll(entry.heading, terms) ? inHeading : inBody).push(note)
+      }
+    }
+    return found(isComplete)
+  } catch (error) {
+    tolerateTimeout(error, inHeading.length + inBody.length > 0, context.warn)
+    return found(false)
+  }
+}
+
+function termsIn(text: string, terms: string[]): string[] {
+  // Only a phrase can run across a line break.
+  const haystack = folded(terms.some((term) => /[^!-~]/.test(term)) ? collapsed(text) : text)
+  return terms.filter((term) => haystack.includes(term))
+}
+
+const hasAll = (text: string, terms: string[]): boolean => termsIn(text, terms).length === terms.length
+
+async function orgFiles({real}: AdmittedPath, context: SearchContext): Promise<{files: string[]; isComplete: boolean}> {
+  if (!entryAt(real)?.isDirectory()) return {files: [real], isComplete: true}
+  const query = {
+    pattern: namePattern('*.org', real, context.folders.home),
+    type: 'file',
+    offset: 0,
+    limit: 1_000_000,
+  } as const
+  const {items, rest} = await findByName({folder: real, hidden: false, ignored: false}, query, context)
+  const neverSaved = [...(await context.unsaved.buffers()).keys()].filter(
+    (file) =>
+      isWithin(real, file) && /^[^.].*\.org$/i.test(basename(file)) && !entryAt(file) && !skipIfSecret(file, context),
+  )
+  return {files: [...items, ...neverSaved], isComplete: rest === 'none'}
+}
+
+/** A file that was named must be readable. Any other is passed over with a warning. */
+async function readOrg(real: string, shown: string, isNamed: boolean, context: ReadContext): Promise<string> {
+  try {
+    const source = await openText({real, shown}, context)
+    let text = ''
+    for await (const chunk of source.chunks()) text += chunk
+    return text.replace(source.lineEnding === 'cr' ? /\r/g : /\r\n/g, '\n')
+  } catch (error) {
+    if (isNamed) throw error
+    context.signal.throwIfAborted()
+    const {code, message} = toToolError(error)
+    context.warn(
+      code === 'denied'
+        ? 'A file that may not be read was passed over.'
+        : `${inline(shown)} was passed over: ${message}.`,
+    )
+    return ''
+  }
+}
+
+function excerptOf({body}: OrgEntry, terms: string[]): string {
+  const text = collapsed(body.replace(/^[ \t]*:PROPERTIES:\n[\s\S]*?:END:$/im, '')).trim()
+  const places = terms.map((term) => folded(text).indexOf(term)).filter((place) => place !== -1)
+  const first = places.length > 0 ? Math.min(...places) : 0
+  if (first <= EXCERPT.before) return clip(text, EXCERPT.length)
+  const start = Math.min(first, text.indexOf(' ', first - EXCERPT.before) + 1 || first)
+  return `…${clip(text.slice(start), EXCERPT.length)}`
+}

@@ -1,0 +1,66 @@
+import {devNull} from 'node:os'
+import {installCommand, missingProgram} from '../../base/process/programs.ts'
+import {runProgram} from '../../base/process/run.ts'
+import {gitEnvironment} from '../git/environment.ts'
+import {type Engine, readCounts, readHits, readPaths} from './engine.ts'
+import {ignoreTest} from './ignore-files.ts'
+import {invalidRegex, type Query} from './query.ts'
+import type {SearchContext} from './scope.ts'
+import {type Scope, warnOfUnreadable} from './scope.ts'
+
+/** Stands in for ripgrep on a machine that lacks it. */
+export function gitGrep(
+  scope: Scope,
+  query: Query,
+  context: Pick<SearchContext, 'env' | 'folders' | 'signal' | 'softDeadline' | 'warn'>,
+): Engine {
+  if (query.multiline) throw missingProgram('ripgrep', 'A multiline search')
+  context.warn(
+    'ripgrep is missing, so git grep searched: it is slower, reads the pattern as PCRE, skips UTF-16 files, takes a BOM for text, ' +
+      `and finds accented letters only in UTF-8. To install ripgrep: ${installCommand('ripgrep')}`,
+  )
+
+  const grep = (args: string[], pathspecs: string[], signal = context.softDeadline): AsyncIterable<Buffer> =>
+    runProgram({
+      program: 'git',
+      args: ['grep', '--no-index', '--no-color', '--no-textconv', '--null', ...args, '--', ...pathspecs],
+      cwd: scope.folder,
+      // With no repository and no config, no setting can change the output or run a program.
+      env: {...gitEnvironment(context.env), GIT_DIR: devNull, GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: '1'},
+      signal,
+      succeeded({status, stderr}) {
+        if (stderr.startsWith('fatal: -e option'))
+          throw invalidRegex(stderr.slice(stderr.lastIndexOf("': ") + 3).trim())
+        if (status < 2) warnOfUnreadable(stderr, context.warn)
+        return status < 2
+      },
+    })
+
+  const matching = [
+    '--perl-regexp',
+    ...(query.ignoreCase ? ['--ignore-case'] : []),
+    '-e',
+    `(*ANYCRLF)(*UCP)${query.regex}`,
+  ]
+  const unhidden = scope.hidden ? [] : [':(exclude,glob)**/.*', ':(exclude,glob)**/.*/**']
+  const literally = (paths: string[]): string[] => paths.map((path) => `:(literal)${path}`)
+  const isIgnored = ignoreTest(scope, '.rgignore', context.folders)
+
+  return {
+    decodes: false,
+    async *countAll(clue) {
+      const output = grep([...matching, '--count', '-I'], [`:(glob,icase)**/*${clue}*`, ...unhidden])
+      for await (const counts of readCounts(output)) yield counts.filter(({path}) => !isIgnored(path))
+    },
+    count: (paths) => readCounts(grep([...matching, '--count', '--text'], literally(paths))),
+    list: (globs) =>
+      readPaths(
+        grep(
+          ['--files-with-matches', '-e', ''],
+          globs.map((glob) => `:(glob,icase)${glob}`),
+        ),
+      ),
+    locate: (paths) =>
+      readHits(grep([...matching, '--text', '--line-number', '--column'], literally(paths), context.signal)),
+  }
+}

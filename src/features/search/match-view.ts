@@ -1,0 +1,26 @@
+import {inline} from '../../base/wording.ts'
+import {splitLines} from '../../services/text/lines.ts'
+import type {Match} from './matches.ts'
+
+/** `path:line: text` for each match, and `line- text` for context. No line of context is printed twice. */
+export function matchView(matches: Match[]): string {
+  const rows: string[] = []
+  let printed = {path: '', line: 0}
+  matches.forEach(({path, line, text, end_line = line, before, after = []}, index) => {
+    if (path !== printed.path) printed = {path, line: -1}
+    const next = matches[index + 1]
+    const leading = (before ?? []).filter((row) => row.line > printed.line)
+    const trailing = after.filter((row) => next?.path !== path || row.line < next.line)
+    if (before && index > 0 && (leading[0]?.line ?? line) > printed.line + 1) rows.push('--')
+
+    const [first, ...others] = splitLines(`${text}\n`, line)
+    rows.push(
+      ...leading.map((row) => `${row.line}- ${row.text}`),
+      `${inline(path)}:${line}: ${first?.text}`,
+      ...others.map((row) => `${row.line}: ${row.text}`),
+      ...trailing.map((row) => `${row.line}- ${row.text}`),
+    )
+    printed.line = trailing.at(-1)?.line ?? end_line
+  })
+  return rows.map((row) => `${row}\n`).join('')
+}

@@ -1,0 +1,157 @@
+// The second half of a search: the lines of one page. Only the few files that the page touches are read again.
+import {isToolError} from '../../base/errors.ts'
+import type {Page} from '../../base/paging/page.ts'
+import {inline} from '../../base/wording.ts'
+import type {ReadContext} from '../../services/text/file.ts'
+import {openText} from '../../services/text/file.ts'
+import type {Line} from '../../services/text/lines.ts'
+import type {TextSource} from '../../services/text/source.ts'
+import type {MatchCounts} from './count-matches.ts'
+import type {Engine, FileCount, Hit} from './engine.ts'
+import {type Excerpt, readExcerpts, type Spot} from './excerpts.ts'
+import {absoluteIn, type Scope} from './scope.ts'
+
+const MAX_LINE_WIDTH = 300
+const MAX_LINES_PER_MATCH = 20
+
+export interface Match {
+  path: string
+  line: number
+  column: number
+  text: string
+  /** Of a match that spans lines. */
+  end_line?: number
+  before?: Line[]
+  after?: Line[]
+  /** Some text of the match is left out, where `…` stands. */
+  cut?: true
+}
+
+export interface MatchRequest {
+  scope: Scope
+  offset: number
+  limit: number
+  contextLines: number
+}
+
+export async function readMatches(
+  engine: Engine,
+  counts: MatchCounts,
+  request: MatchRequest,
+  context: ReadContext & {budget: number},
+): Promise<Page<Match>> {
+  const {offset, limit} = request
+  const wanted = wantedHits(counts.files, offset, limit)
+  const hits = await locateHits(engine, wanted)
+  const items: Match[] = []
+  for (const {file} of wanted)
+    items.push(...(await toMatches(engine, file, hits.get(file.path) ?? [], request, context)))
+  const total = counts.totals?.matches
+  if (total === undefined) return {items, offset, rest: 'timeout'}
+  return {items, offset, rest: total > offset + items.length && items.length > 0 ? 'more' : 'none', total}
+}
+
+interface Wanted {
+  file: FileCount
+  /** The range of the file's own matches that falls on the page. */
+  from: number
+  to: number
+}
+
+function wantedHits(files: FileCount[], offset: number, limit: number): Wanted[] {
+  let before = 0
+  return files.flatMap((file) => {
+    const [from, to] = [Math.max(0, offset - before), Math.min(file.count, offset + limit - before)]
+    before += file.count
+    return from < to ? {file, from, to} : []
+  })
+}
+
+/** One run for each encoding, stopped as soon as it has given all that is wanted. */
+async function locateHits(engine: Engine, wanted: Wanted[]): Promise<Map<string, Hit[]>> {
+  const progress = new Map(wanted.map((range) => [range.file.path, {...range, seen: 0, hits: [] as Hit[]}]))
+  for (const encoding of new Set(wanted.map(({file}) => file.encoding))) {
+    const group = [...progress.values()].filter(({file}) => file.encoding === encoding)
+    for await (const batch of engine.locate(
+      group.map(({file}) => file.path),
+      encoding,
+    )) {
+      for (const hit of batch) {
+        const range = progress.get(hit.path)
+        if (range && range.seen++ >= range.from && range.seen <= range.to) range.hits.push(hit)
+      }
+      if (group.every(({seen, to}) => seen >= to)) break
+    }
+  }
+  return new Map([...progress].map(([path, {hits}]) => [path, hits]))
+}
+
+async function toMatches(
+  engine: Engine,
+  file: FileCount,
+  hits: Hit[],
+  request: MatchRequest,
+  context: ReadContext & {budget: number},
+): Promise<Match[]> {
+  const {contextLines} = request
+  const real = absoluteIn(request.scope, file.path)
+  const path = context.boundary.show(real)
+  const source = await openText({real, shown: path}, context).catch((error: unknown) => {
+    if (isToolError(error, 'binary_file')) return undefined
+    throw error
+  })
+  if (!source) return hits.map(({line, byte}) => ({path, line, column: byte + 1, text: '(binary file)', cut: true}))
+  if (source.lineEnding === 'cr')
+    context.warn(`${inline(path)} ends its lines with CR alone, so it was searched as one line.`)
+
+  const plans = hits.map(({line, lastLine, byte}) => ({
+    lastLine,
+    before: lineStarts(line - contextLines, line - 1),
+    own: [
+      {line, byte: line === 1 && !engine.decodes ? Math.max(0, byte - source.encoding.bomLength) : byte},
+      ...lineStarts(line + 1, Math.min(lastLine, line + MAX_LINES_PER_MATCH - 1)),
+    ],
+    after: lineStarts(lastLine + 1, lastLine + contextLines),
+  }))
+  const linesPerMatch = Math.max(1, ...plans.map(({own}) => own.length)) + 2 * contextLines
+  const excerpts = await readExcerpts(
+    source.chunks(),
+    plans.flatMap(({before, own, after}) => [...before, ...own, ...after]),
+    {
+      // One match must fit the budget, at three bytes a character, with room for the summary and the next call.
+      width: Math.max(12, Math.min(MAX_LINE_WIDTH, Math.floor(context.budget / linesPerMatch / 8))),
+      byteLength: measureOf(source, file),
+    },
+  )
+  const at = (spots: Spot[]): Excerpt[] => spots.flatMap((spot) => excerpts.get(spot) ?? [])
+  const linesAt = (spots: Spot[]): Line[] => at(spots).map(({line, text}) => ({line, text}))
+
+  return plans.flatMap(({lastLine, before, own, after}): Match | [] => {
+    const lines = at(own)
+    if (!lines[0]) return []
+    const {line, column} = lines[0]
+    const lacksLines = lastLine - line >= MAX_LINES_PER_MATCH
+    return {
+      path,
+      line,
+      column,
+      text: lines.map(({text}) => text).join('\n') + (lacksLines ? '…' : ''),
+      ...(lastLine > line && {end_line: lastLine}),
+      ...(contextLines > 0 && {before: linesAt(before), after: linesAt(after)}),
+      ...((lacksLines || lines.some(({isCut}) => isCut)) && {cut: true}),
+    }
+  })
+}
+
+function lineStarts(first: number, last: number): Spot[] {
+  const spots: Spot[] = []
+  for (let line = Math.max(1, first); line <= last; line++) spots.push({line, byte: 0})
+  return spots
+}
+
+/** Counts bytes as the engine did: in UTF-8 when it decoded the file, else as they lie in it. */
+function measureOf(source: TextSource, file: FileCount): (text: string) => number {
+  if (file.encoding !== undefined || source.encoding.bomLength > 0) return (text) => Buffer.byteLength(text)
+  // U+FFFD stands for one stray byte.
+  return (text) => source.codec.byteLength(text.replaceAll('\ufffd', '?'))
+}

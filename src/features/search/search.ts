@@ -1,0 +1,59 @@
+import {statSync} from 'node:fs'
+import {basename, dirname} from 'node:path'
+import type {Environment} from '../../base/folders.ts'
+import type {AdmittedPath} from '../../base/paths.ts'
+import {isWithin} from '../../base/paths.ts'
+import {findProgram, missingProgram} from '../../base/process/programs.ts'
+import {countMatchesInFile, countMatchesInTree, type MatchCounts} from './count-matches.ts'
+import type {Engine} from './engine.ts'
+import {gitGrep} from './git-grep.ts'
+import {BEYOND_ASCII, fileFilter} from './path-pattern.ts'
+import type {Query} from './query.ts'
+import {ripgrep} from './ripgrep.ts'
+import type {Scope, SearchContext} from './scope.ts'
+
+interface Where {
+  path: AdmittedPath
+  glob: string | undefined
+  hidden: boolean
+  ignored: boolean
+}
+
+export interface Search {
+  engine: Engine
+  scope: Scope
+  counts: MatchCounts
+}
+
+/** Finds the files that match, and keeps the first `maxFiles` of them. */
+export async function search(query: Query, where: Where, maxFiles: number, context: SearchContext): Promise<Search> {
+  const {path, glob} = where
+  const isFile = !statSync(path.real, {throwIfNoEntry: false})?.isDirectory()
+  const folder = isFile ? dirname(path.real) : path.real
+  const filter = glob === undefined ? undefined : fileFilter(glob, folder, context.folders.home)
+  const scope = {
+    folder,
+    hidden: isFile || where.hidden || filter?.namesHidden === true,
+    ignored: isFile || where.ignored,
+  }
+  const engineFor = (place: Scope): Engine => chooseEngine(context.env)(place, query, context)
+  const unsaved = [...(await context.unsaved.buffers()).keys()].filter((file) => isWithin(path.real, file))
+  const isWanted = (file: string): boolean => isFile || (filter?.matches(file) ?? true)
+  const engine =
+    unsaved.length === 0
+      ? engineFor(scope)
+      : await (await import('./unsaved-overlay.ts')).withUnsaved(engineFor, scope, unsaved, isWanted, context)
+  await context.unsaved.warnOfUnseen(path.real, unsaved)
+  if (isFile) {
+    if (filter?.matches(basename(path.real)) === false) context.warn('path names one file, so glob was not applied.')
+    return {engine, scope, counts: await countMatchesInFile(engine, path, context)}
+  }
+  const isBeyondAscii = BEYOND_ASCII.test(query.regex) || /\\[px]\{/.test(query.regex)
+  return {engine, scope, counts: await countMatchesInTree(engine, {scope, filter, isBeyondAscii, maxFiles}, context)}
+}
+
+function chooseEngine(env: Environment): (scope: Scope, query: Query, context: SearchContext) => Engine {
+  if (findProgram('ripgrep', env)) return ripgrep
+  if (findProgram('git', env)) return gitGrep
+  throw missingProgram('ripgrep')
+}

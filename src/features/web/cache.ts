@@ -1,0 +1,42 @@
+// Lets `next` continue in the very text that the first page came from.
+import {createHash} from 'node:crypto'
+import {mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync} from 'node:fs'
+import {join} from 'node:path'
+import type {Folders} from '../../base/folders.ts'
+import type {WebPage} from './fetch.ts'
+
+const KEPT = {milliseconds: 15 * 60_000, pages: 20}
+
+const cacheFolder = ({state}: Folders): string => join(state, 'web-cache')
+
+const fileOf = (key: unknown, folder: string): string =>
+  join(folder, createHash('sha256').update(JSON.stringify(key)).digest('hex'))
+
+const ageOf = (file: string): number => Date.now() - statSync(file).mtimeMs
+
+export function recallPage(key: unknown, folders: Folders): WebPage | undefined {
+  const folder = cacheFolder(folders)
+  try {
+    return ageOf(fileOf(key, folder)) < KEPT.milliseconds
+      ? JSON.parse(readFileSync(fileOf(key, folder), 'utf8'))
+      : undefined
+  } catch {
+    return undefined
+  }
+}
+
+export function rememberPage(key: unknown, page: WebPage, folders: Folders): void {
+  const folder = cacheFolder(folders)
+  try {
+    mkdirSync(folder, {recursive: true, mode: 0o700})
+    const draft = `${fileOf(key, folder)}.${process.pid}`
+    writeFileSync(draft, JSON.stringify(page), {mode: 0o600})
+    renameSync(draft, fileOf(key, folder))
+    const files = readdirSync(folder).map((name) => ({file: join(folder, name), age: ageOf(join(folder, name))}))
+    for (const [index, {file, age}] of files.sort((a, b) => a.age - b.age).entries()) {
+      if (index >= KEPT.pages || age > KEPT.milliseconds) rmSync(file, {force: true})
+    }
+  } catch {
+    // The next page is then fetched anew, and says so.
+  }
+}

@@ -1,0 +1,43 @@
+import {clip} from '../../base/wording.ts'
+
+export interface Heading {
+  level: number
+  text: string
+  /** To pass as `offset`. */
+  offset: number
+}
+
+/** The headings of Markdown from an offset on. The deepest are left out until the list takes at most so many bytes. */
+export function headingsOf(markdown: string, from: number, maxBytes: number): Heading[] {
+  let headings: Heading[] = []
+  let fence: string | undefined
+  for (const {1: ticks, 2: marks, 3: text = '', index} of markdown.matchAll(/^(?:(`{3,})[^`\n]*| *(#{1,6}) (.+))$/gm)) {
+    if (ticks !== undefined && (fence === undefined || ticks.length >= fence.length))
+      fence = fence === undefined ? ticks : undefined
+    if (marks === undefined || fence !== undefined || index < from) continue
+    headings.push({
+      level: marks.length,
+      text: clip(text.replace(/\[([^\]]{0,200})\]\([^)]{0,500}\)/g, '$1'), 80),
+      offset: index,
+    })
+  }
+  const size = (): number => Buffer.byteLength(headingLines(headings))
+  for (let level = 6; level > 1 && size() > maxBytes; level--) {
+    const shallower = headings.filter((heading) => heading.level < level)
+    if (shallower.length > 1) headings = shallower
+  }
+  while (size() > maxBytes) headings = headings.slice(0, Math.floor(headings.length * 0.8))
+  return headings
+}
+
+export const headingLines = (headings: Heading[]): string =>
+  headings.map(({level, text, offset}) => `${offset}: ${'#'.repeat(level)} ${text}\n`).join('')
+
+/** For a PDF, whose text has no headings: some of its pages, evenly spread. */
+export function pagesOf(text: string, from: number, maxBytes: number): Heading[] {
+  const pages = [...text.matchAll(/^\[(page \d+)\]$/gm)].filter(({index}) => index >= from)
+  const step = Math.ceil((pages.length * 24) / maxBytes)
+  return pages
+    .filter((_, number) => number % step === 0)
+    .map(({1: text = '', index}) => ({level: 1, text, offset: index}))
+}

@@ -1,0 +1,87 @@
+import {type CheerioAPI, load} from 'cheerio/slim'
+import {type AnyNode, Document, isTag} from 'domhandler'
+import type {Warn} from '../../../base/answer.ts'
+import type {Deadline} from '../../../base/deadline.ts'
+import {clip, quoteClipped} from '../../../base/wording.ts'
+import {parseHtml, textLength} from './dom.ts'
+import {isArticle, mainOf, targetsOf} from './layout.ts'
+import {toMarkdown} from './markdown.ts'
+import {removeNoise} from './noise.ts'
+import {fragmentOf, sectionAt, selected} from './section.ts'
+
+/** With less than this, and many times as much on the rest of the page, extraction has missed the content. */
+const LITTLE = {characters: 200, share: 0.25}
+
+export interface Extracted {
+  title: string | null
+  content: string
+  part: 'main content' | 'article' | 'section' | 'whole page'
+}
+
+export interface Choice {
+  selector: string | undefined
+  fullPage: boolean
+}
+
+/** A part of the page, cleaned and ready to be written out. */
+type Selection = [part: Extracted['part'], nodes: AnyNode[]]
+
+export async function extract(
+  html: string,
+  url: URL,
+  choice: Choice,
+  {compute, warn}: Pick<Deadline, 'compute'> & {warn: Warn},
+): Promise<Extracted> {
+  const $ = compute(() => load(parseHtml(html)))
+  const title = compute(() => clip($('title:not(svg title)').first().text().replace(/\s+/g, ' ').trim(), 300)) || null
+  const base = URL.parse($('base[href]').attr('href') ?? '', url.href) ?? url
+
+  let chosen = compute(() => askedFor($, url, choice, warn))
+  if (!chosen && compute(() => isArticle($, url))) {
+    const {articleOf} = await import('./article.ts')
+    const article = compute(() => parseHtml(articleOf($) ?? ''))
+    if (textLength(article) >= LITTLE.characters) chosen = ['article', textIn(article.children)]
+  }
+  return compute(() => {
+    const [part, nodes] = chosen ?? mainContent($, html, base, warn)
+    const content = toMarkdown($.html(nodes), base)
+    if (content === '' && part === 'section')
+      warn('That part of the page has no text to show. Set raw to read the source.')
+    const needsTitle = title !== null && part !== 'section' && !/^# /m.test(content.slice(0, 500))
+    return {title, part, content: needsTitle ? `# ${title}\n\n${content}` : content}
+  })
+}
+
+function askedFor($: CheerioAPI, url: URL, {selector, fullPage}: Choice, warn: Warn): Selection | undefined {
+  if (selector !== undefined) return ['section', textIn(selected($, selector))]
+  if (fullPage) return ['whole page', textIn($.root().contents().toArray())]
+  const fragment = fragmentOf(url)
+  if (fragment === '') return undefined
+  const section = sectionAt($, fragment) ?? []
+  // What was asked for stays, even if it is a banner. Only what lies inside it is cleaned.
+  for (const node of section) if (isTag(node)) removeNoise(node, true, true)
+  if (section.some((node) => textLength(node) > 0)) return ['section', textIn(section)]
+  warn(`The page has no section #${quoteClipped(fragment)}, so this is all of it.`)
+  return undefined
+}
+
+function mainContent($: CheerioAPI, html: string, base: URL, warn: Warn): Selection {
+  const root = $.root()[0] as Document
+  const pageLength = textLength(root)
+  const targets = pageLength < LITTLE.characters ? targetsOf($, base) : []
+  if (targets.length > 0) warn(`The page leads on to ${clip(targets.join(' and '), 600)}`)
+  const main = mainOf($) ?? root
+  removeNoise(main, true, main !== root)
+  const length = textLength(main)
+  if (length >= LITTLE.characters || length > pageLength * LITTLE.share) return ['main content', main.children]
+  if (pageLength >= LITTLE.characters) warn('Little main content was found, so this is the whole page.')
+  else if (targets.length === 0) warn('The page has almost no text. It may need JavaScript, which is not run.')
+  return ['whole page', textIn(parseHtml(html).children)]
+}
+
+/** Without scripts, styles and whatever else is never text. */
+function textIn(nodes: AnyNode[]): AnyNode[] {
+  const holder = new Document(nodes)
+  removeNoise(holder, false)
+  return holder.children
+}

@@ -1,0 +1,121 @@
+import {createRequire} from 'node:module'
+import {join} from 'node:path'
+import {pathToFileURL} from 'node:url'
+import {version} from '../../../../package.json'
+import type {Extension, Gtools, ToolDefinition} from '../../../../types/extension.d.ts'
+import {withDeadline} from '../../../base/deadline.ts'
+import {messageOf} from '../../../base/errors.ts'
+import {INSTALLATION_FOLDER} from '../../../base/installation.ts'
+import {suggest} from '../../../base/nearest.ts'
+import {tryRealPath} from '../../../base/paths.ts'
+import {clip, kebabCase} from '../../../base/wording.ts'
+import type {Hooks} from '../../../pipeline/call.ts'
+import type {Tool} from '../../../pipeline/tool.ts'
+import type {TranscriptStyle} from '../../../services/transcript/view.ts'
+import {check} from './definition.ts'
+import {explainStrayErrors} from './stray-errors.ts'
+import {toolOf} from './tool.ts'
+
+const SECONDS_TO_LOAD = 5
+
+export interface Extensions {
+  /** By command. Null takes a built-in one away. */
+  tools: Map<string, Tool | null>
+  middleware: Hooks[]
+  looks: TranscriptStyle
+  /** A warning for each extension that was not loaded. */
+  loadErrors: string[]
+  /** A warning for each error that an extension did not catch. Whoever reports one removes it. */
+  strayErrors: string[]
+}
+
+/** The commands that gtools comes with. */
+export interface BuiltIns {
+  tools: string[]
+  /** Aliases and utilities, which no extension can take. */
+  reserved: string[]
+}
+
+/** In the order of their names. One that fails leaves nothing of itself behind. */
+export async function loadExtensions(files: string[], builtIns: BuiltIns): Promise<Extensions> {
+  // Standard output is the envelope's, or the protocol's.
+  process.stdout.write = process.stderr.write.bind(process.stderr)
+  // The launcher's own scripts cannot import.
+  const importModule: (url: string) => Promise<{default?: unknown}> = createRequire(__filename)(
+    join(INSTALLATION_FOLDER, 'dist/import.cjs'),
+  )
+  const loadErrors: string[] = []
+  const strayErrors: string[] = []
+  explainStrayErrors((error) => {
+    const stack = error instanceof Error ? (error.stack ?? '') : ''
+    const file = files.find((each) => stack.includes(pathToFileURL(tryRealPath(each)).href))
+    if (file === undefined && stack.includes(INSTALLATION_FOLDER)) return false
+    const warning = `${file ? `The extension ${file}` : 'An extension'} had an error that it did not catch: ${briefly(error)}`
+    if (!strayErrors.includes(warning)) strayErrors.push(warning)
+    return true
+  })
+  let loaded: Extensions = {
+    tools: new Map(),
+    middleware: [],
+    looks: {displays: new Map(), groups: [], wrappers: []},
+    loadErrors,
+    strayErrors,
+  }
+  for (const file of files) {
+    const draft = copyOf(loaded)
+    try {
+      await withDeadline(SECONDS_TO_LOAD, new AbortController().signal, async () => {
+        const {default: extension} = await importModule(pathToFileURL(file).href)
+        if (typeof extension !== 'function') throw new Error('its default export is not a function')
+        await (extension as Extension)(apiFor(draft, file, builtIns))
+      })
+      loaded = draft
+    } catch (error) {
+      loadErrors.push(`The extension ${file} was not loaded: ${briefly(error)}`)
+    }
+  }
+  // An error that nothing awaits is reported on the next turn.
+  await new Promise(setImmediate)
+  return loaded
+}
+
+const briefly = (error: unknown): string => clip(messageOf(error), 300)
+
+const copyOf = ({tools, middleware, looks, ...errors}: Extensions): Extensions => ({
+  tools: new Map(tools),
+  middleware: [...middleware],
+  looks: {displays: new Map(looks.displays), groups: [...looks.groups], wrappers: [...looks.wrappers]},
+  ...errors,
+})
+
+function apiFor({tools, middleware, looks}: Extensions, file: string, builtIns: BuiltIns): Gtools {
+  const exists = (command: string): boolean =>
+    tools.has(command) ? tools.get(command) !== null : builtIns.tools.includes(command)
+  return {
+    version,
+    tools: {
+      register(given) {
+        const definition = check('tool', given) as ToolDefinition
+        const {name, override, display} = definition
+        const command = kebabCase(name)
+        if (builtIns.reserved.includes(command)) throw new Error(`the name ${name} is reserved`)
+        if (exists(command) && !override)
+          throw new Error(`there is a tool ${name} already; set override: true to replace it`)
+        tools.set(command, toolOf(definition, file))
+        if (display) looks.displays.set(name, {...display, file})
+      },
+      unregister(name) {
+        const command = kebabCase(String(name))
+        if (!exists(command) && !tools.has(command))
+          throw new Error(`there is no tool ${name}. ${suggest(command, builtIns.tools, '')}`.trim())
+        tools.set(command, null)
+      },
+    },
+    middleware: (hooks) => void middleware.push({...check('middleware', hooks), file}),
+    transcript: {
+      display: (tool, display) => void looks.displays.set(tool, {...check('display', display), file}),
+      group: (group) => void looks.groups.push({...check('group', group), file}),
+      wrap: (renderer) => void looks.wrappers.push({renderer: check('renderer', renderer), file}),
+    },
+  }
+}

@@ -1,0 +1,165 @@
+// From an extension's definition to a tool like any other.
+
+import {isAbsolute} from 'node:path'
+import type {
+  Arguments,
+  PreflightContext,
+  ToolContext,
+  ToolDefinition,
+  ToolResult,
+} from '../../../../types/extension.d.ts'
+import type {Answer, Pageable} from '../../../base/answer.ts'
+import {ToolError} from '../../../base/errors.ts'
+import {isObject, toJson} from '../../../base/json.ts'
+import {cutToFit} from '../../../base/paging/pieces.ts'
+import type {AdmittedPath} from '../../../base/paths.ts'
+import {entryAt} from '../../../base/paths.ts'
+import {clip, indented} from '../../../base/wording.ts'
+import {attributeErrors, toHookResult} from '../../../pipeline/middleware.ts'
+import type {Context, Tool} from '../../../pipeline/tool.ts'
+import {pathSubject, type Subject} from '../../../services/access/rules.ts'
+import {refuseIfProtected} from '../../../services/changes/preflight.ts'
+import {LONG_TIMEOUT} from '../../../services/config/options.ts'
+import {parametersOf} from './schema.ts'
+
+export function toolOf(definition: ToolDefinition, file: string): Tool {
+  const {
+    name,
+    description = name,
+    effect = 'execute',
+    category = 'extensions',
+    tags = [],
+    modes,
+    permissionDefaults,
+  } = definition
+  const parameters = parametersOf(definition.parameters)
+  // What a tool writes is a file's text, and stays out of the transcript.
+  for (const [key, {verbatim}] of Object.entries(parameters))
+    if (verbatim)
+      verbatim.mayBeLogged =
+        effect !== 'write' || key === 'path' || (Array.isArray(definition.paths) && definition.paths.includes(key))
+  const stray =
+    Array.isArray(definition.paths) &&
+    definition.paths.find(
+      (key) => !['string', 'array'].includes(parameters[key]?.schema.type ?? '') || parameters[key]?.fields,
+    )
+  if (stray) throw new Error(`paths names ${stray}, which is no argument that holds a path`)
+
+  return {
+    ...{name, description, effect, category, tags, modes, permissionDefaults, parameters},
+    timeout: effect === 'execute' ? LONG_TIMEOUT : undefined,
+    examples: [],
+    prepare: (given, context) =>
+      attributeErrors(name, file, async () => {
+        const {args, paths} = withPaths(definition, given, context)
+        const patterns = definition.approvalPatterns?.(args) ?? []
+        const subjects: Subject[] = [
+          ...paths.map(pathSubject),
+          ...patterns.map((value): Subject => ({kind: 'command', value: String(value)})),
+        ]
+        for (const subject of subjects) context.refuseIfDenied(subject)
+        if (effect === 'write') await refuseIfUnwritable(paths, context)
+        const verdict = await definition.preflight?.(args, preflightContextOf(context))
+        if (isObject(verdict) && verdict.isError)
+          throw new ToolError('invalid_input', textOf(verdict.content), 'Mend the call as it says.')
+        return {
+          title: `call ${name}${patterns.length > 0 ? ` for ${clip(patterns.join(', '), 200)}` : ''}`,
+          preview: indented(typeof verdict === 'string' ? verdict : toJson(args, 2)),
+          subjects,
+          run: () =>
+            attributeErrors(name, file, async () =>
+              answerOf(await definition.execute(args, toolContextOf(context)), args, definition),
+            ),
+        }
+      }),
+  }
+}
+
+function withPaths(
+  {paths: declared = []}: ToolDefinition,
+  given: Arguments,
+  {boundary}: Context,
+): {args: Arguments; paths: AdmittedPath[]} {
+  const args = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined))
+  const paths: AdmittedPath[] = []
+  const admit = (path: unknown): string => {
+    const admitted = boundary.admit(String(path))
+    paths.push(admitted)
+    return admitted.real
+  }
+  if (typeof declared === 'function') [declared(args)].flat().filter(Boolean).forEach(admit)
+  else {
+    for (const key of declared.filter((each) => each in args)) {
+      const value = args[key]
+      args[key] = Array.isArray(value) ? value.map(admit) : admit(value)
+    }
+  }
+  return {args, paths}
+}
+
+async function refuseIfUnwritable(paths: AdmittedPath[], {boundary, unsaved}: Context): Promise<void> {
+  for (const {real} of paths) refuseIfProtected(real, boundary)
+  if (paths.length > 0) await unsaved.refuseIfAny(paths.map(({real}) => real))
+}
+
+const preflightContextOf = ({signal, boundary, conversation, warn}: Context): PreflightContext => ({
+  signal,
+  cwd: boundary.workingDirectory,
+  conversation,
+  warn: (message) => warn(String(message)),
+})
+
+const toolContextOf = (context: Context): ToolContext => ({
+  ...preflightContextOf(context),
+  call: async (name, args = {}) => toHookResult(await context.callTool(name, args)),
+  async ask(given) {
+    const {question, detail, choices = []} = typeof given === 'string' ? {question: given} : given
+    const answer = await context.askUser({
+      question: String(question),
+      detail,
+      kind: 'question',
+      choices: choices.map(String).map((value) => ({value, label: value})),
+    })
+    if (answer === null) throw new ToolError('cancelled', 'The user gave no answer', 'Do not repeat it unasked.')
+    return answer
+  },
+})
+
+const textOf = (value: unknown): string => (typeof value === 'string' ? value : (toJson(value) ?? ''))
+
+function answerOf(result: ToolResult, args: Arguments, {name, summary: own}: ToolDefinition): Answer | Pageable {
+  const isVerdict =
+    isObject(result) &&
+    'content' in result &&
+    Object.keys(result).every((key) => key === 'content' || key === 'isError')
+  const value = isVerdict ? result.content : result
+  const text = textOf(value ?? '')
+  if (isVerdict && result.isError)
+    throw new ToolError('failed', text || `${name} failed`, 'Mend the call as it says, or tell the user.')
+
+  const data =
+    typeof value === 'string' || text === ''
+      ? {content: text}
+      : isObject(value)
+        ? JSON.parse(text)
+        : {result: JSON.parse(text)}
+  const summary = typeof own === 'function' ? String(own(args, result)) : own
+  const plain = `${name} is done${text === '' ? ', with no result' : ''}`
+  return cutToFit(text, (shown) => ({
+    summary: clip(summary || plain, 300),
+    hasBareSummary: !summary,
+    data: shown === text ? data : {content: shown},
+    ...readDeclarations(data),
+  }))
+}
+
+/** An extension declares a change or an image as a built-in tool shows one: with the same keys in its data. */
+function readDeclarations(data: Record<string, unknown>): Pick<Answer, 'changes' | 'attachments'> {
+  const {written, change_id: changeId, path, media_type: mediaType} = data
+  const id = typeof changeId === 'string' ? changeId : null
+  const isImage = typeof mediaType === 'string' && mediaType.startsWith('image/') && typeof path === 'string'
+  return {
+    changes: written || id !== null ? [{id}] : [],
+    attachments: isImage && isAbsolute(path) && entryAt(path)?.isFile() ? [{path, mediaType}] : [],
+  }
+}

@@ -1,0 +1,99 @@
+import {existsSync} from 'node:fs'
+import {version} from '../../../../package.json'
+import type {Environment} from '../../../base/folders.ts'
+import {suggest} from '../../../base/nearest.ts'
+import {findProgram, installCommand, type Program, programs} from '../../../base/process/programs.ts'
+import {wholeText} from '../../../base/process/records.ts'
+import {runProgram} from '../../../base/process/run.ts'
+import {count, inline} from '../../../base/wording.ts'
+import {defineTool} from '../../../pipeline/command/tool-command.ts'
+import {namesTool} from '../../../services/access/rules.ts'
+import {withoutKeys} from '../../../services/config/config.ts'
+import {isAvailable} from '../../catalogue/catalogue.ts'
+import {loadTools} from '../../catalogue/registry.ts'
+
+const PURPOSES: Record<Program, string> = {
+  git: 'the git tools',
+  ripgrep: 'a faster and fuller search',
+  fd: 'a faster find',
+  find: 'finding without fd',
+  cp: 'file attributes, and moves across file systems',
+  emacs: 'Babel blocks and help, while no Emacs runs',
+  bubblewrap: 'the sandbox of the shell',
+  grim: 'screenshots on Wayland',
+  slurp: 'choosing a region on Wayland',
+  swaymsg: 'the active window on sway',
+  hyprctl: 'the active window on Hyprland',
+  maim: 'screenshots on X11',
+  xdotool: 'the active window on X11',
+}
+
+export default defineTool({
+  name: 'doctor',
+  description:
+    'Check the set-up. It shows which programs were found, which tools that leaves unavailable, how to install ' +
+    'what is missing, and the roots and the config in force.',
+  category: 'gtools',
+  tags: [],
+  effect: 'read',
+  isUtility: true,
+  parameters: {},
+  examples: [{title: 'Check the set-up', argv: ['--format', 'text']}],
+
+  async run(_args, {boundary, config: values, bridge, env, folders, signal, warn}) {
+    const tools = (await loadTools()).map(({tool}) => tool)
+    const found = await Promise.all(
+      programs.map(async (name) => ({
+        name,
+        path: findProgram(name, env) ?? null,
+        version: await versionOf(name, env, signal),
+        install: installCommand(name),
+        used_by: tools.filter(({needsOneOf}) => needsOneOf?.includes(name)).map((tool) => tool.name),
+      })),
+    )
+    const unavailable = tools.filter((tool) => !isAvailable(tool, values, env)).map(({name}) => name)
+    const names = tools.map(({name}) => name)
+    for (const {tool: name} of Object.values(values.permissions ?? {}).flat()) {
+      if (name === undefined || tools.some((tool) => namesTool(name, tool))) continue
+      warn(`A permission rule names ${inline(name)}, which is no tool. ${suggest(name, names, 'It has no effect.')}`)
+    }
+    const config = {file: folders.configFile, exists: existsSync(folders.configFile), values: withoutKeys(values)}
+    for (const root of boundary.roots) if (!existsSync(root)) warn(`The root ${inline(root)} does not exist.`)
+
+    const bridgeAnswers = await bridge.callEmacs('buffers', {unsaved: true}).then(Boolean, () => false)
+
+    const lines = [
+      ...found.map(({name, path, version, install}) =>
+        path === null
+          ? `${name}: missing (for ${PURPOSES[name]}); to install: ${install}`
+          : `${name}: ${path} ${version ?? ''}`.trim(),
+      ),
+      `Emacs bridge: ${bridgeAnswers ? 'answers' : 'none answers; to turn it on: M-x gtools-bridge-mode'}`,
+      `unavailable tools: ${unavailable.join(', ') || 'none'}`,
+      `roots: ${boundary.roots.map(inline).join(', ') || 'none'}`,
+      `config: ${inline(config.file)} ${config.exists ? JSON.stringify(config.values) : '(not there; the defaults hold)'}`,
+      `state: ${inline(folders.state)}`,
+    ]
+    return {
+      summary: `gtools ${version} on Node ${process.versions.node}: ${tools.length - unavailable.length} of ${count(tools.length, 'tool')} available`,
+      data: {
+        version,
+        node: process.versions.node,
+        programs: found,
+        bridge: bridgeAnswers,
+        unavailable_tools: unavailable,
+        roots: boundary.roots,
+        config,
+        state: folders.state,
+      },
+      content: lines.join('\n'),
+    }
+  },
+})
+
+async function versionOf(program: Program, env: Environment, signal: AbortSignal): Promise<string | null> {
+  // The others only know about the desktop, and some would open a window on it.
+  if (!['git', 'ripgrep', 'fd', 'find', 'emacs'].includes(program)) return null
+  const text = await wholeText(runProgram({program, args: ['--version'], cwd: '/', env, signal})).catch(() => '')
+  return /\d+(\.\d+)+/.exec(text)?.[0] ?? null
+}

@@ -1,0 +1,44 @@
+import type {Reply} from '../../../base/envelope.ts'
+import {ToolError} from '../../../base/errors.ts'
+import type {ToolCall} from '../../../pipeline/call.ts'
+import {defineTool} from '../../../pipeline/command/tool-command.ts'
+import type {Tool} from '../../../pipeline/tool.ts'
+import {readCatalogue, select, selectionParameters, type ToolSelection} from '../../catalogue/catalogue.ts'
+import {finish} from '../output.ts'
+
+const CheckedStart = defineTool({
+  name: 'mcp',
+  description: 'Serve the tools to an MCP client, on standard input and output. The options hold for each call.',
+  category: 'gtools',
+  tags: [],
+  effect: 'read',
+  isUtility: true,
+  parameters: selectionParameters,
+  positionals: [],
+  examples: [{title: 'Serve only the tools that read', argv: ['--tag', 'read']}],
+
+  async run(selection, {config, env}) {
+    select(await readCatalogue(config, env), selection, (message) => {
+      throw new ToolError('invalid_input', message, 'gtools tools lists them.')
+    })
+    return {summary: 'ready to serve', data: selection, content: ''}
+  },
+})
+
+/** A mistake in the flags or the config is an envelope, as for any command. After that, the output is the protocol's. */
+export default class extends CheckedStart {
+  protected override async perform(tool: Tool, call: ToolCall): Promise<Reply> {
+    const {options} = call
+    if (options.yes || options.approve !== undefined)
+      throw new ToolError(
+        'invalid_input',
+        '--yes and --approve are for one call',
+        'Use --permission-mode yolo, or allow rules.',
+      )
+    const reply = await super.perform(tool, call)
+    if (!reply.envelope.ok) return reply
+    await (await import('../../mcp/server.ts')).serve(reply.envelope.data as ToolSelection, call)
+    await finish('', 0)
+    return reply
+  }
+}

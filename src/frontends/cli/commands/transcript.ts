@@ -1,0 +1,54 @@
+import {flag, offset, text} from '../../../base/arguments/parameters.ts'
+import {ToolError} from '../../../base/errors.ts'
+import {pageable, pageOf} from '../../../base/paging/page.ts'
+import {count, quoteClipped} from '../../../base/wording.ts'
+import {defineTool} from '../../../pipeline/command/tool-command.ts'
+import {readCalls} from '../../../services/transcript/read.ts'
+import {type Node, Tree} from '../../../services/transcript/tree.ts'
+import {extensions} from '../../catalogue/registry.ts'
+
+export default defineTool({
+  name: 'transcript',
+  description: 'Show what a model did in a conversation. Adjacent calls of one kind are folded into a group.',
+  category: 'gtools',
+  tags: [],
+  effect: 'read',
+  isUtility: true,
+  parameters: {
+    conversation: text('Its id (default: GTOOLS_CONVERSATION, else the latest)'),
+    expand: flag('Unfold every group'),
+    offset: offset(),
+  },
+  examples: [{title: 'Show the latest conversation', argv: ['--format', 'text']}],
+
+  async run(args, {config, conversation: current, folders, warn}) {
+    if (config.transcript?.enabled === false) warn('The config has turned the transcript off.')
+    const calls = readCalls(folders, args.conversation ?? current ?? undefined, warn)
+    const conversation = calls[0]?.conversation ?? args.conversation ?? current
+    if (calls.length === 0 && args.conversation !== undefined)
+      throw new ToolError(
+        'not_found',
+        `No call is logged for ${quoteClipped(args.conversation)}`,
+        'Leave it out for the latest conversation.',
+      )
+    const looks = (await extensions())?.looks ?? {displays: new Map(), groups: [], wrappers: []}
+    const nodes = new Tree(looks, config.transcript?.folded ?? {}, folders.home, warn).of(calls)
+    const shown = nodes.map((node) => ({node, text: linesOf(node, '', args.expand)}))
+    return pageable(pageOf(shown, args.offset, shown.length), ({items}) => ({
+      summary: `${count(calls.length, 'call')}${conversation ? ` in ${quoteClipped(conversation)}` : ''}`,
+      data: {conversation, total_calls: calls.length, items: items.map(({node}) => node)},
+      content: items.map(({text}) => text).join(''),
+      resume: {conversation, offset: args.offset + items.length},
+    }))
+  },
+})
+
+function linesOf(node: Node, indentation: string, expands: boolean): string {
+  const {marker, title, duration_ms: time} = node
+  const isFolded = node.type === 'group' && node.folded && !expands
+  const fold = node.type === 'group' ? (isFolded ? '▸ ' : '▾ ') : ''
+  const line = `${indentation}${marker} ${fold}${title} (${time < 1000 ? `${time} ms` : `${(time / 1000).toFixed(1)} s`})\n`
+  if (isFolded) return line
+  const body = node.type === 'call' && node.body ? `${node.body.trimEnd().replace(/^/gm, `${indentation}    `)}\n` : ''
+  return line + body + node.items.map((item) => linesOf(item, `${indentation}  `, expands)).join('')
+}

@@ -1,0 +1,103 @@
+// Shell completion, from the same definitions as the help.
+
+import type {Parameter} from '../../../base/arguments/parameters.ts'
+import {kebabCase} from '../../../base/wording.ts'
+import {INPUT_DESCRIPTION, positionalsOf} from '../../../pipeline/command/flags.ts'
+import type {Tool} from '../../../pipeline/tool.ts'
+import {optionDefinitions} from '../../../services/config/options.ts'
+import {titleOf} from '../../catalogue/catalogue.ts'
+
+interface CompletedFlag {
+  name: string
+  description: string
+  /** What follows it. A list is of its choices. */
+  takes: 'nothing' | 'text' | 'path' | readonly string[]
+}
+
+const quoted = (text: string): string => `'${text.replace(/\s+/g, ' ').replaceAll("'", "'\\''")}'`
+
+const flagOf = ([name, {schema, path}]: [string, Parameter]): CompletedFlag => ({
+  name: `--${kebabCase(name)}`,
+  description: schema.description,
+  takes:
+    schema.type === 'boolean'
+      ? 'nothing'
+      : path
+        ? 'path'
+        : (schema.enum?.filter((choice) => /^[\w.-]+$/.test(choice)) ?? 'text'),
+})
+
+const flagsOf = (tool: Tool): CompletedFlag[] => Object.entries(tool.parameters).map(flagOf)
+
+const globalFlags = (): CompletedFlag[] => [
+  {name: '--input', description: INPUT_DESCRIPTION, takes: 'text'},
+  {name: '--help', description: 'Show the help', takes: 'nothing'},
+  ...optionDefinitions.map(
+    ([name, {description, placeholder}]): CompletedFlag => ({
+      name: `--${name}`,
+      description,
+      takes:
+        placeholder === undefined
+          ? 'nothing'
+          : placeholder === 'DIR'
+            ? 'path'
+            : placeholder.includes('|')
+              ? placeholder.split('|')
+              : 'text',
+    }),
+  ),
+]
+
+export function bashCompletion(tools: Tool[]): string {
+  const names = (flags: CompletedFlag[]): string => flags.map(({name}) => name).join(' ')
+  const valuesOf = (command: string, flags: CompletedFlag[]): string[] =>
+    flags.flatMap(({name, takes}) =>
+      takes === 'nothing'
+        ? []
+        : `    ${command}:${name}) words=${quoted(typeof takes === 'string' ? '' : takes.join(' '))} ;;`,
+    )
+  return `_gtools() {
+  local word=\${COMP_WORDS[COMP_CWORD]} command=\${COMP_WORDS[1]} words=
+  if ((COMP_CWORD == 1)); then
+    words=${quoted(`${tools.map(({name}) => kebabCase(name)).join(' ')} --help --version`)}
+  else case $command:\${COMP_WORDS[COMP_CWORD - 1]} in
+${[...valuesOf('*', globalFlags()), ...tools.flatMap((tool) => valuesOf(kebabCase(tool.name), flagsOf(tool)))].join('\n')}
+    *) [[ $word == -* ]] && case $command in
+${tools.map((tool) => `      ${kebabCase(tool.name)}) words=${quoted(names([...flagsOf(tool), ...globalFlags()]))} ;;`).join('\n')}
+    esac ;;
+  esac fi
+  COMPREPLY=($(compgen -W "$words" -- "$word"))
+}
+complete -o default -F _gtools gtools
+`
+}
+
+export function zshCompletion(tools: Tool[]): string {
+  const escaped = (text: string): string => text.replace(/[\\[\]:]/g, '\\$&')
+  const actionOf = ({takes}: CompletedFlag): string =>
+    typeof takes === 'string'
+      ? {nothing: '', text: ':text:( )', path: ':path:_files'}[takes]
+      : `:choice:(${takes.join(' ')})`
+  const specOf = (flag: CompletedFlag): string => quoted(`${flag.name}[${escaped(flag.description)}]${actionOf(flag)}`)
+  const specsOf = (tool: Tool): string[] => {
+    const flags = flagsOf(tool)
+    const positionals = positionalsOf(tool).flatMap(
+      (name) => flags.find((flag) => flag.name === `--${kebabCase(name)}`) ?? [],
+    )
+    return [...flags.map(specOf), ...positionals.map((flag) => quoted(`:${actionOf(flag) || ':text:( )'}`))]
+  }
+  return `#compdef gtools
+_gtools() {
+  local -a commands=(
+${tools.map((tool) => `    ${quoted(`${kebabCase(tool.name)}:${titleOf(tool)}`)}`).join('\n')}
+  )
+  ((CURRENT == 2)) && { _describe command commands; return }
+  local -a shared=(${globalFlags().map(specOf).join(' ')})
+  shift words && ((CURRENT--))
+  case $words[1] in
+${tools.map((tool) => `    ${kebabCase(tool.name)}) _arguments $shared ${specsOf(tool).join(' ')} ;;`).join('\n')}
+  esac
+}
+if [[ $funcstack[1] == _gtools ]]; then _gtools "$@"; else compdef _gtools gtools; fi
+`
+}

@@ -1,0 +1,65 @@
+// What help, the man page and the tool reference all say of a command. Each of them only lays it out.
+
+import {kebabCase} from '../../../base/wording.ts'
+import {INPUT_DESCRIPTION, placeholderOf, positionalsOf} from '../../../pipeline/command/flags.ts'
+import type {Tool} from '../../../pipeline/tool.ts'
+import {optionDefinitions} from '../../../services/config/options.ts'
+import {titleOf} from '../../catalogue/catalogue.ts'
+import {type CommandClass, loadUtilities} from '../../catalogue/registry.ts'
+
+export const TAGLINE = 'safe hands and eyes for a language model'
+
+export const USAGE = 'gtools COMMAND [ARGUMENTS] [OPTIONS]'
+
+export interface FlagOutline {
+  usage: string
+  description: string
+}
+
+export interface CommandOutline {
+  tool: Tool
+  command: string
+  title: string
+  usage: string
+  flags: FlagOutline[]
+  examples: {title: string; line: string}[]
+}
+
+export function outline(tool: Tool): CommandOutline {
+  const command = kebabCase(tool.name)
+  const positionals = positionalsOf(tool).map((name) =>
+    (tool.parameters[name]?.required ? name : `[${name}]`).toUpperCase(),
+  )
+  return {
+    tool,
+    command,
+    title: titleOf(tool),
+    usage: ['gtools', command, ...positionals, '[FLAGS]'].join(' '),
+    flags: Object.entries(tool.parameters).map(([name, parameter]) => ({
+      usage: `--${kebabCase(name)}${parameter.schema.type === 'boolean' ? '' : ` ${placeholderOf(parameter)}`}`,
+      description: `${parameter.schema.description}${parameter.required ? ' (required)' : ''}`,
+    })),
+    examples: tool.examples.map(({title, argv}) => ({
+      title,
+      line: ['gtools', command, ...argv.map(shellWord)].join(' '),
+    })),
+  }
+}
+
+export async function allOutlines(commands: CommandClass[]): Promise<CommandOutline[]> {
+  const tools = commands.map(({tool}) => tool).sort((a, b) => a.category.localeCompare(b.category, 'en'))
+  return [...tools, ...(await loadUtilities()).map(({tool}) => tool)].map(outline)
+}
+
+export const optionOutlines = (): FlagOutline[] => [
+  {usage: '--input JSON', description: INPUT_DESCRIPTION},
+  ...optionDefinitions.map(([name, {description, placeholder, variable}]) => ({
+    usage: placeholder ? `--${name} ${placeholder}` : `--${name}`,
+    description: variable ? `${description}. Also ${variable}` : description,
+  })),
+  {usage: '--help', description: 'Show help, for a command if one is given'},
+  {usage: '--version', description: 'Show the version'},
+]
+
+const shellWord = (word: string): string =>
+  /^\w[\w./~-]*$|^[.-][\w-]*$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`

@@ -1,0 +1,22 @@
+// A client's roots can narrow ours, and never widen them.
+import {fileURLToPath} from 'node:url'
+import type {Server} from '@modelcontextprotocol/sdk/server/index.js'
+import {entryAt, tryRealPath} from '../../base/paths.ts'
+import type {Surroundings} from '../../base/surroundings.ts'
+import {Boundary} from '../../services/access/boundary.ts'
+import {loadConfig} from '../../services/config/config.ts'
+import type {Options} from '../../services/config/options.ts'
+
+export type Reach = Pick<Options, 'within'> & Pick<Surroundings, 'workingDirectory'>
+
+/** Asks the client. If the folder in which the server started is then out of reach, calls start at the first root. */
+export async function negotiateRoots(server: Server, options: Options, surroundings: Surroundings): Promise<Reach> {
+  const listed = server.getClientCapabilities()?.roots ? (await server.listRoots()).roots : []
+  // A root on another host is nothing here.
+  const local = listed.filter(({uri}) => /^file:\/\/(localhost)?\//.test(uri))
+  const within = listed.length > 0 ? local.map(({uri}) => tryRealPath(fileURLToPath(uri))) : undefined
+  const boundary = new Boundary(surroundings, {...options, within}, await loadConfig(surroundings.folders))
+  const first = boundary.roots.find((root) => entryAt(root)?.isDirectory())
+  const {workingDirectory} = surroundings
+  return {within, workingDirectory: within && first && !boundary.contains(workingDirectory) ? first : workingDirectory}
+}

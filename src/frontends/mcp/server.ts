@@ -1,0 +1,128 @@
+// The catalogue over the Model Context Protocol. Each call takes the same pipeline as on the command line.
+import {once} from 'node:events'
+import {Writable} from 'node:stream'
+import {setTimeout as sleep} from 'node:timers/promises'
+import {Server} from '@modelcontextprotocol/sdk/server/index.js'
+import {StdioServerTransport} from '@modelcontextprotocol/sdk/server/stdio.js'
+import {
+  CallToolRequestSchema,
+  ListToolsRequestSchema,
+  RootsListChangedNotificationSchema,
+} from '@modelcontextprotocol/sdk/types.js'
+import {version} from '../../../package.json'
+import {failure, type Reply} from '../../base/envelope.ts'
+import {ToolError} from '../../base/errors.ts'
+import {suggest} from '../../base/nearest.ts'
+import {write} from '../../base/process/write.ts'
+import {quoteClipped} from '../../base/wording.ts'
+import type {ToolCall} from '../../pipeline/call.ts'
+import {runTool} from '../../pipeline/run-tool.ts'
+import type {Asker} from '../../services/access/prompt.ts'
+import {loadConfig} from '../../services/config/config.ts'
+import {type CatalogueEntry, readCatalogue, select, type ToolSelection} from '../catalogue/catalogue.ts'
+import {onStrayError} from '../catalogue/extensions/stray-errors.ts'
+import {loadTools} from '../catalogue/registry.ts'
+import {askByElicitation} from './elicit.ts'
+import {negotiateRoots, type Reach} from './roots.ts'
+import {toMcpResult, toMcpTool} from './shapes.ts'
+
+/** For the calls that are still running when the client's input ends. */
+const GRACE_MS = 2000
+
+const INSTRUCTIONS =
+  'An answer that is cut ends in a line "next:" with the call that continues it. An error has a "hint:" on how to mend the call.'
+
+/** Returns when the client has gone. */
+export async function serve(
+  selection: ToolSelection,
+  {options: given, surroundings: start, cancel, toolbox}: Omit<ToolCall, 'readInput'>,
+): Promise<void> {
+  const server = new Server(
+    {name: 'gtools', version},
+    {capabilities: {tools: {listChanged: true}}, instructions: INSTRUCTIONS},
+  )
+  const options = {...given, startedIn: start.workingDirectory}
+  const conversation = start.conversation ?? `mcp-${process.pid}-${Date.now()}`
+  const chosen = async (): Promise<CatalogueEntry[]> =>
+    select(await readCatalogue(await loadConfig(start.folders), start.env), selection, () => {})
+  const names = (await chosen()).map(({name}) => name)
+  const tools = new Map((await loadTools()).flatMap(({tool}) => (names.includes(tool.name) ? [[tool.name, tool]] : [])))
+  let reach: Promise<Reach> | undefined
+
+  const askUser: Asker = async (prompt, signal) => {
+    const answer = await askByElicitation(server)(prompt, signal)
+    if (prompt.kind === 'plan' && (answer === 'normal' || answer === 'apply')) {
+      options.permissionMode = answer
+      await server.sendToolListChanged()
+    }
+    return answer
+  }
+
+  async function call(name: string, input: Record<string, unknown>, signal: AbortSignal): Promise<Reply> {
+    try {
+      const tool = tools.get(name)
+      if (!tool)
+        throw new ToolError(
+          'unknown_tool',
+          `There is no tool ${quoteClipped(name)}`,
+          suggest(name, names, 'List the tools.'),
+        )
+      reach ??= negotiateRoots(server, options, start).catch((error: Error) => {
+        reach = undefined
+        throw new ToolError(
+          'failed',
+          `The roots could not be settled: ${error.message}`,
+          'Try again, or tell the user.',
+        )
+      })
+      const {within, workingDirectory} = await reach
+      const reply = await runTool(tool, {
+        surroundings: {...start, workingDirectory, conversation},
+        cancel: signal,
+        askUser: server.getClientCapabilities()?.elicitation ? askUser : undefined,
+        toolbox,
+        readInput: async () => input,
+        options: {...options, within},
+      })
+      const {error} = reply.envelope
+      if (error?.code === 'approval_required')
+        error.hint =
+          'Nothing was done, as this client cannot ask. The user can do it, or add an allow rule to the config.'
+      return reply
+    } catch (error) {
+      return failure(name, error)
+    }
+  }
+
+  const running = new Set<Promise<Reply>>()
+  server.setRequestHandler(CallToolRequestSchema, async ({params}, {signal}) => {
+    const reply = call(params.name, params.arguments ?? {}, signal)
+    running.add(reply)
+    return toMcpResult(await reply.finally(() => running.delete(reply)))
+  })
+  server.setRequestHandler(ListToolsRequestSchema, async () => ({
+    tools: (await chosen())
+      .filter(({available, modes}) => available && modes.includes(options.permissionMode ?? 'normal'))
+      .map(toMcpTool),
+  }))
+  server.setNotificationHandler(RootsListChangedNotificationSchema, () => {
+    reach = undefined
+  })
+
+  // One call's stray error must neither end the others nor be printed into the protocol.
+  onStrayError(console.error)
+  const output = new Writable({
+    highWaterMark: Number.MAX_SAFE_INTEGER,
+    write: (bytes: Buffer, _encoding, done) => void write(1, bytes).then(() => done()),
+  })
+  await server.connect(new StdioServerTransport(process.stdin, output))
+
+  await Promise.race([once(process.stdin, 'end'), once(cancel, 'abort')])
+  await new Promise(setImmediate)
+  if (!cancel.aborted) await Promise.race([Promise.all(running), sleep(GRACE_MS)])
+  await new Promise(setImmediate)
+  // This cancels what still runs, and so ends its programs.
+  await server.close()
+  await Promise.all(running)
+  await Promise.race([new Promise((resolve) => output.end(resolve)), sleep(GRACE_MS)])
+}

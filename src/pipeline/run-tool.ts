@@ -1,0 +1,102 @@
+// The one way in which a tool runs, whichever front end calls it: validate, confine, preflight, permit, run or apply,
+// fit to the budget, log. `runTool` takes a `Tool` (tool.ts) and a `ToolCall` (call.ts), and always returns a `Reply`.
+// The tool itself sees only its arguments and a `Context`.
+
+import type {Answer} from '../base/answer.ts'
+import {validateArguments} from '../base/arguments/validate.ts'
+import {withDeadline} from '../base/deadline.ts'
+import {failure, type Reply, success} from '../base/envelope.ts'
+import {ToolError} from '../base/errors.ts'
+import {fitToBudget} from '../base/paging/fit.ts'
+import type {Question} from '../services/access/approval.ts'
+import {approvalPrompt} from '../services/access/prompt.ts'
+import {loadConfig} from '../services/config/config.ts'
+import {approvalOf, DEFAULTS, type Options} from '../services/config/options.ts'
+import type {ToolCall} from './call.ts'
+import {execute} from './execute.ts'
+import type {Attempt} from './log-call.ts'
+import type {Tool} from './tool.ts'
+
+/** It never throws. */
+export async function runTool(tool: Tool, call: ToolCall): Promise<Reply> {
+  let input: ReturnType<ToolCall['readInput']> | undefined
+  const readInput: ToolCall['readInput'] = () => {
+    input ??= call.readInput()
+    return input
+  }
+  for (let {options} = call; ; ) {
+    const attempted = await attempt(tool, {...call, readInput, options})
+    const finish = async (reply: Reply, isRefused = false): Promise<Reply> => {
+      if (call.surroundings.conversation === null || tool.isUtility) return reply
+      return (await import('./log-call.ts')).logCall(tool, {...attempted, reply}, {...call, options}, isRefused)
+    }
+    const {error} = attempted.reply.envelope
+    if (error?.code !== 'approval_required' || !call.askUser) return finish(attempted.reply)
+
+    // The user takes their time with no lock held and no deadline running. The token notices what changes meanwhile.
+    const question = error.details as Question
+    try {
+      if ((await call.askUser(approvalPrompt(question), call.cancel)) !== 'yes' && !call.cancel.aborted) {
+        const refusal = new ToolError('denied', `The user refused to ${question.title}`, 'Do not repeat it unasked.')
+        return finish(failure(tool.name, refusal), true)
+      }
+    } catch (cause) {
+      return finish(failure(tool.name, cause))
+    }
+    options = {...options, ...approvalOf(question.token)}
+  }
+}
+
+async function attempt(tool: Tool, call: ToolCall): Promise<Attempt> {
+  const {options, surroundings, toolbox} = call
+  const known: Omit<Attempt, 'reply' | 'changes'> = {
+    id: Math.random().toString(36).slice(2, 12),
+    startedAt: Date.now(),
+  }
+  const warnings = new Set<string>()
+  // These are taken once, though an answer may be tried at several lengths. A child leaves them to its parent.
+  let extensionWarnings: string[] | undefined
+  const allWarnings = (): string[] => {
+    extensionWarnings ??= call.ancestors ? [] : toolbox.takeWarnings()
+    return [...extensionWarnings, ...warnings]
+  }
+  const warn = (message: string): void => void warnings.add(message)
+  const hooks =
+    toolbox.middleware.length > 0 && !tool.isUtility
+      ? new (await import('./middleware.ts')).HookChain(toolbox.middleware, tool, surroundings.conversation)
+      : undefined
+  const timeout = options.timeout ?? tool.timeout ?? DEFAULTS.timeout
+
+  let reply: Reply
+  try {
+    reply = await withDeadline(timeout, call.cancel, async (deadline) => {
+      known.config = await loadConfig(surroundings.folders)
+      known.given = validateArguments(tool.parameters, await call.readInput(), warn)
+      // `next` has the model's own arguments, as they will pass the middleware again.
+      const asked = known.given
+      if (hooks) known.given = validateArguments(tool.parameters, await hooks.onCall(asked), warn)
+      const budget = budgetOf(tool, known.given, options)
+      const basics = {...deadline, ...surroundings, budget, config: known.config, warn}
+      const runChild = (child: Tool, changes: Partial<ToolCall>): Promise<Reply> =>
+        runTool(child, {...call, ancestors: [...(call.ancestors ?? []), known.id], ...changes})
+      const result = await execute(tool, known.given, call, basics, runChild)
+      const toReply = (answer: Answer): Reply => success(tool.name, answer, asked, allWarnings())
+      return 'withFirst' in result ? fitToBudget(result, budget, toReply) : toReply(result)
+    })
+  } catch (error) {
+    const cause =
+      options.approve === undefined ? error : (await import('../services/access/approval.ts')).explainIfStale(error)
+    reply = failure(tool.name, cause, allWarnings())
+  }
+  return {
+    ...known,
+    changes: reply.changes,
+    reply: hooks ? await hooks.onResult(reply, budgetOf(tool, known.given ?? {}, options), timeout) : reply,
+  }
+}
+
+function budgetOf({budgetArgument, parameters}: Tool, given: Record<string, unknown>, {budget}: Options): number {
+  if (budgetArgument === undefined) return budget ?? DEFAULTS.budget
+  const own = Number(given[budgetArgument] ?? parameters[budgetArgument]?.schema.default)
+  return Math.min(own, budget ?? own)
+}

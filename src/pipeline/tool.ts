@@ -1,0 +1,86 @@
+import type {Answer, Pageable} from '../base/answer.ts'
+import type {ArgumentsOf, Parameters} from '../base/arguments/parameters.ts'
+import type {Deadline} from '../base/deadline.ts'
+import type {Reply} from '../base/envelope.ts'
+import type {Program} from '../base/process/programs.ts'
+import type {Surroundings} from '../base/surroundings.ts'
+import type {PermissionRequest} from '../services/access/approval.ts'
+import type {Confinement} from '../services/access/boundary.ts'
+import type {PermissionProfile, StepToConfirm} from '../services/access/policy.ts'
+import type {Prompt} from '../services/access/prompt.ts'
+import type {Subject} from '../services/access/rules.ts'
+import type {ChangeAnswer} from '../services/changes/carry-out.ts'
+import type {Proposal} from '../services/changes/change-set.ts'
+import type {Config} from '../services/config/config.ts'
+import type {Bridge} from '../services/emacs/bridge.ts'
+import type {UnsavedFiles} from '../services/emacs/unsaved.ts'
+
+/** All that there is to know about a tool. Its flags, help, manual, JSON Schema and Lisp spec derive from this. */
+export type Tool<P extends Parameters = Parameters> = Definition<P> &
+  (
+    | {run(args: ArgumentsOf<P>, context: Context): Promise<Answer | Pageable>}
+    // A tool that has something to check or to show before the user is asked.
+    | {prepare(args: ArgumentsOf<P>, context: Context): Promise<Action>}
+    // A tool that changes files only says what should happen. It writes nothing itself.
+    | {
+        plan(args: ArgumentsOf<P>, context: Context): Promise<Proposal>
+        /** For slow work that no other change should have to wait for. */
+        beforeLock?(args: ArgumentsOf<P>, context: Context): Promise<unknown>
+      }
+  )
+
+interface Definition<P extends Parameters> extends PermissionProfile {
+  /** For a model: when to call the tool, its limits, what to call next. The first sentence is its title. */
+  description: string
+  category: string
+  tags: string[]
+  /** What permission rules are matched against. By default, its path arguments. */
+  subjects?(args: ArgumentsOf<P>, config: Config): Subject[]
+  /** The tool is available when any one of these is installed. */
+  needsOneOf?: Program[]
+  /** For a tool that is off until the config turns it on. */
+  isEnabled?(config: Config): boolean
+  /** Its deadline in seconds, unless the caller sets one. By default, that of most tools. */
+  timeout?: number
+  /** Lisp calls are positional, so new parameters are only ever appended. */
+  parameters: P
+  /** The argument that is this tool's budget. A budget that the caller gives still caps it. */
+  budgetArgument?: NoInfer<keyof P & string>
+  /** What a person may type without a flag. By default, the first parameter. */
+  positionals?: NoInfer<keyof P & string>[]
+  examples: Example[]
+}
+
+/** A call that has passed its checks. */
+export interface Action
+  extends Partial<Pick<PermissionRequest, 'subjects' | 'caution' | 'effect' | 'permissionDefaults'>> {
+  /** What it would do, as an order: "fetch https://example.org". */
+  title: string
+  preview: string
+  run(): Promise<Answer | Pageable>
+}
+
+export interface Example {
+  title: string
+  /** The words after the command's name. */
+  argv: string[]
+}
+
+/** What one call gives to its command. Code below the commands declares the few members that it needs, and gets those. */
+export interface Context extends Deadline, Surroundings, Confinement {
+  config: Config
+  /** The most bytes that the text view may have. */
+  budget: number
+  bridge: Bridge
+  unsaved: UnsavedFiles
+  /** Holds something that the tool came across, such as the host of a redirect, to the user's deny rules. */
+  refuseIfDenied(subject: Subject): void
+  /** Asks about one step on the way, apart from the call itself. True if the user said yes, false if nobody need be asked. */
+  confirmStep(step: StepToConfirm): Promise<boolean>
+  /** Puts a question to the user, with the clock stopped. Null if they decline to answer. */
+  askUser(prompt: Prompt): Promise<string | null>
+  /** Runs another tool, under the same permissions. */
+  callTool(name: string, args: Record<string, unknown>): Promise<Reply>
+  /** Takes the write path without asking, for a change that is part of an action that the user has approved. */
+  change(plan: () => Promise<Proposal>): Promise<ChangeAnswer>
+}

@@ -1,0 +1,70 @@
+import type {Stats} from 'node:fs'
+import {dirname} from 'node:path'
+import type {Parameters, PathRules} from '../../base/arguments/parameters.ts'
+import {ToolError} from '../../base/errors.ts'
+import type {AdmittedPath} from '../../base/paths.ts'
+import {entryAt, isWithin, realPath, workTreeOf} from '../../base/paths.ts'
+import {inline} from '../../base/wording.ts'
+import type {Boundary} from './boundary.ts'
+import {notFound} from './not-found.ts'
+
+export interface Admitted {
+  args: Record<string, unknown>
+  paths: AdmittedPath[]
+}
+
+/** The arguments as a tool receives them: defaults filled in, and each path admitted. */
+export function admitArguments(
+  parameters: Parameters,
+  given: Record<string, unknown>,
+  boundary: Boundary,
+  unsavedFiles: string[] = [],
+  paths: AdmittedPath[] = [],
+): Admitted {
+  const args: Record<string, unknown> = {}
+  for (const [name, {schema, path: rules, fields}] of Object.entries(parameters)) {
+    const value = given[name] ?? schema.default
+    if (fields && Array.isArray(value))
+      args[name] = value.map((item) => admitArguments(fields, item, boundary, unsavedFiles, paths).args)
+    else if (rules && typeof value === 'string') {
+      const anchor = rules.inRepositoryOf ? (args[rules.inRepositoryOf] as AdmittedPath | undefined) : undefined
+      const admitted = admitPath(anchor ? inRepository(anchor, value, boundary) : value, rules, boundary, unsavedFiles)
+      args[name] = admitted
+      paths.push(admitted)
+    } else args[name] = value
+  }
+  return {args, paths}
+}
+
+export function admitPath(
+  path: string,
+  rules: PathRules,
+  boundary: Boundary,
+  unsavedFiles: string[] = [],
+): AdmittedPath {
+  const admitted = boundary.admit(path, rules)
+  if (rules.expects === 'anything') return admitted
+  const entry = entryAt(admitted.real)
+  if (!entry && rules.expects.startsWith('file') && unsavedFiles.includes(admitted.real)) return admitted
+  if (!entry) throw notFound(admitted, boundary)
+  const kind = kindOf(entry)
+  if (rules.expects === 'something' || rules.expects.split(' or ').includes(kind)) return admitted
+  const hint = {file: 'Read it with read_file.', folder: 'List it with list_directory.'}[kind]
+  const message = `${inline(admitted.shown)} is a ${kind}, not a ${rules.expects}`
+  throw new ToolError('invalid_input', message, hint ?? 'Reading it could block for ever. Pass a regular file.', {kind})
+}
+
+/** Whoever names another repository gives its files relative to that. */
+function inRepository(anchor: AdmittedPath, path: string, boundary: Boundary): string {
+  const workTree = workTreeOf(anchor.real)
+  const absolute = boundary.absolute(path)
+  const leadsInside = workTree === undefined || absolute === workTree || isWithin(workTree, realPath(dirname(absolute)))
+  return leadsInside ? path : boundary.absolute(path, anchor.real)
+}
+
+function kindOf(entry: Stats): string {
+  if (entry.isFile()) return 'file'
+  if (entry.isDirectory()) return 'folder'
+  if (entry.isFIFO()) return 'FIFO'
+  return entry.isSocket() ? 'socket' : 'device'
+}

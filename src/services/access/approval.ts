@@ -1,0 +1,111 @@
+import {createHash} from 'node:crypto'
+import {dirname} from 'node:path'
+import {ToolError} from '../../base/errors.ts'
+import {isWithin, realPath, workTreeOf} from '../../base/paths.ts'
+import {inline} from '../../base/wording.ts'
+import type {Effect, Mode, PermissionDefaults, Rule} from '../config/permissions.ts'
+import {literalPattern} from './patterns.ts'
+import type {Act, Subject} from './rules.ts'
+
+/** A call that is ready to go ahead. */
+export interface PermissionRequest {
+  /** What it would do, as an order: "replace 1 match in a.txt". */
+  title: string
+  subjects: Subject[]
+  /** Why it asks even where calls of its tool usually do not. Only an allow rule and yolo mode lift that. */
+  caution?: string
+  /** All that an approval is an approval of: the arguments, and the content that they affect. */
+  substance: unknown
+  preview(): string
+  /** Where this call does less than its tool usually does, as when it answers from a cache. */
+  effect?: Effect
+  /** Where this call is not to be treated as those of its tool usually are. */
+  permissionDefaults?: PermissionDefaults
+}
+
+/** The details of `approval_required`. */
+export type Question = {
+  title: string
+  reason: string
+  preview: string
+  token: string
+  /** Allow rules under which calls like this one would not ask. */
+  offer: Rule[]
+}
+
+interface Grounds {
+  act: Act
+  mode: Mode | undefined
+  rule: Rule | undefined
+  guarded: Subject[]
+  /** For one step of a call, which no rule can allow. */
+  stepToken?: string
+}
+
+export const tokenOf = ({substance}: PermissionRequest): string =>
+  createHash('sha256').update(JSON.stringify(substance)).digest('hex').slice(0, 32)
+
+export function checkToken(token: string, request: PermissionRequest): void {
+  if (token !== tokenOf(request)) throw staleApproval('the arguments or the content have changed since')
+}
+
+const staleApproval = (reason: string): ToolError =>
+  new ToolError(
+    'conflict',
+    `Nothing was done, as the approval no longer fits: ${reason}`,
+    'Look at the present state, then call again.',
+  )
+
+export function approvalRequired(request: PermissionRequest, grounds: Grounds): ToolError {
+  const {title} = request
+  const token = grounds.stepToken ?? tokenOf(request)
+  const question: Question = {
+    title,
+    reason: reasonOf(grounds, request),
+    preview: request.preview(),
+    token,
+    offer: grounds.rule || grounds.stepToken ? [] : offerFor(request, grounds),
+  }
+  const hint = `Nothing was done. If the user approves the preview, repeat the call with --approve ${token}`
+  return new ToolError('approval_required', `Approval is needed to ${title}: ${question.reason}`, hint, question)
+}
+
+function reasonOf({act, mode, rule, guarded: [guarded]}: Grounds, {caution}: PermissionRequest): string {
+  if (guarded) return `${inline(guarded.alias ?? guarded.value)} is run by other programs later`
+  if (rule) return `the config asks first for ${JSON.stringify(rule)}`
+  return caution ?? `${act.tool.name} asks first in ${mode} mode`
+}
+
+function offerFor({subjects, caution}: PermissionRequest, {act, guarded}: Grounds): Rule[] {
+  const scope: Rule =
+    act.effect === 'write' && !caution && subjects.every(({kind}) => kind !== 'command')
+      ? {effect: 'write'}
+      : {tool: act.tool.name}
+  // A standing permission to plant code is for the user to write by hand.
+  if (guarded.length > 0) return []
+  if (subjects.length === 0) return [{tool: act.tool.name}]
+  const offers = new Map<string, Rule>()
+  const folders: string[] = []
+  for (const {kind, value} of subjects) {
+    if (kind === 'path' && folders.some((folder) => isWithin(folder, value))) continue
+    const folder = kind === 'path' ? folderToOffer(value, act.home) : undefined
+    const pattern = folder === undefined ? literalPattern(value) : `${literalPattern(folder)}/**`
+    offers.set(pattern, {...scope, [kind]: pattern})
+    folders.push(folder ?? value)
+  }
+  return [...offers.values()]
+}
+
+/** The project, else the file's own folder, but never the whole home folder. */
+function folderToOffer(path: string, homeFolder: string): string | undefined {
+  const home = realPath(homeFolder)
+  return [workTreeOf(path), dirname(path)].find(
+    (folder) => folder !== undefined && !isWithin(folder, home) && folder !== '/',
+  )
+}
+
+const CHANGED_SINCE = ['no_match', 'ambiguous', 'not_found', 'already_exists', 'binary_file']
+
+/** The call could succeed when it was approved. If it no longer can, what was approved has changed. */
+export const explainIfStale = (error: unknown): unknown =>
+  error instanceof ToolError && CHANGED_SINCE.includes(error.code) ? staleApproval(error.message) : error

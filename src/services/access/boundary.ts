@@ -1,0 +1,99 @@
+// What a model may reach, and what it may do there. A `Boundary` admits paths: it holds the roots of one call, less its
+// `Secrets`. A `Policy` (in policy.ts) decides whether the call goes ahead, asks first or is denied, from the mode and
+// the user's rules.
+import {resolve} from 'node:path'
+import type {Warn} from '../../base/answer.ts'
+import {ToolError} from '../../base/errors.ts'
+import type {Folders} from '../../base/folders.ts'
+import {expandHome} from '../../base/folders.ts'
+import type {AdmittedPath} from '../../base/paths.ts'
+import {entryAt, isWithin, realEntry, realPath, shownFrom, workTreeOf} from '../../base/paths.ts'
+import type {Surroundings} from '../../base/surroundings.ts'
+import {quoteClipped} from '../../base/wording.ts'
+import type {Config} from '../config/config.ts'
+import type {Options} from '../config/options.ts'
+import {type Secrets, secretError, secretsFor, WITHHELD_WARNING} from './secrets.ts'
+
+/** What one call may reach: the roots, less the secrets. */
+export class Boundary {
+  readonly workingDirectory: string
+  readonly folders: Folders
+  readonly roots: string[]
+  readonly secrets: Secrets
+
+  constructor(
+    {workingDirectory, folders}: Pick<Surroundings, 'workingDirectory' | 'folders'>,
+    {roots: chosenRoots, within, startedIn}: Pick<Options, 'roots' | 'within' | 'startedIn'>,
+    config: Config,
+    closedPaths: string[] = [],
+  ) {
+    this.workingDirectory = workingDirectory
+    this.folders = folders
+    const base = startedIn ?? workingDirectory
+    const roots = chosenRoots.length > 0 ? chosenRoots : (config.roots ?? defaultRoots(base, folders.home))
+    const real = roots.map((root) => realPath(this.absolute(root, base)))
+    this.roots = [...new Set(within ? overlapOf(real, within) : real)]
+    this.secrets = secretsFor(folders, config.secrets, closedPaths)
+    const missing = chosenRoots.find(
+      (root) => root === '' || !entryAt(realPath(this.absolute(root, base)))?.isDirectory(),
+    )
+    if (missing !== undefined) {
+      throw new ToolError(
+        'invalid_input',
+        `The root "${quoteClipped(missing)}" is not a folder`,
+        'Give --root a folder that exists.',
+      )
+    }
+  }
+
+  /** The one function that lets a path in. It says nothing about what exists outside the roots. */
+  admit(path: string, {keepsLink = false} = {}): AdmittedPath {
+    const spelt = this.absolute(path)
+    const entry = realEntry(spelt)
+    // As in a shell, `link/` is the folder behind the link.
+    const claimsFolder = /\/\.?$/.test(path)
+    const real = keepsLink && !claimsFolder ? entry : realPath(entry)
+    if (!this.contains(real)) throw this.outside(path)
+    const shown = this.show(this.contains(entry) ? entry : real)
+    if ([spelt, entry, real].some((form) => this.secrets.has(form))) throw secretError(shown)
+    return {real, shown, spelt, claimsFolder}
+  }
+
+  contains(real: string): boolean {
+    return this.roots.some((root) => isWithin(root, real))
+  }
+
+  outside(what: string): ToolError {
+    const hint = `Tools may reach: ${this.roots.join(', ') || 'nothing'}. Only the user can add a root.`
+    return new ToolError('outside_roots', `${quoteClipped(what)} is outside the roots`, hint, {roots: this.roots})
+  }
+
+  absolute(path: string, base = this.workingDirectory): string {
+    return resolve(base, expandHome(path, this.folders.home))
+  }
+
+  show(absolutePath: string): string {
+    return shownFrom(this.workingDirectory, absolutePath)
+  }
+}
+
+/** What code needs that comes across paths by itself: where it may reach, and a way to say what it left out. */
+export interface Confinement {
+  boundary: Boundary
+  warn: Warn
+}
+
+/** True for a secret, which the caller must then skip. The answer will say that something was withheld. */
+export function skipIfSecret(absolutePath: string, {boundary, warn}: Confinement): boolean {
+  const isSecret = boundary.secrets.has(absolutePath)
+  if (isSecret) warn(WITHHELD_WARNING)
+  return isSecret
+}
+
+function defaultRoots(folder: string, home: string): string[] {
+  const workTree = workTreeOf(folder)
+  return workTree === undefined ? [home] : [home, workTree]
+}
+
+const overlapOf = (some: string[], others: string[]): string[] =>
+  some.flatMap((one) => others.flatMap((other) => (isWithin(one, other) ? other : isWithin(other, one) ? one : [])))

@@ -1,0 +1,158 @@
+// Whether one call may go ahead. In order of strength: a deny rule, an ask rule, the guard on self-running files, an
+// allow rule, the mode.
+
+import {ToolError} from '../../base/errors.ts'
+import type {Surroundings} from '../../base/surroundings.ts'
+import type {Config} from '../config/config-schema.ts'
+import type {Options} from '../config/options.ts'
+import {stepToken} from '../config/options.ts'
+import type {Decision, Effect, Mode, PermissionDefaults, Rule} from '../config/permissions.ts'
+import type {PermissionRequest} from './approval.ts'
+import {resolvePattern} from './patterns.ts'
+import type {Act, Subject} from './rules.ts'
+import {concerns, isAllowed, ruleAgainst} from './rules.ts'
+
+const DEFAULT_DECISIONS: Record<Effect, Record<Mode, Decision>> = {
+  read: {normal: 'allow', plan: 'allow', apply: 'allow', yolo: 'allow'},
+  write: {normal: 'ask', plan: 'deny', apply: 'allow', yolo: 'allow'},
+  network: {normal: 'ask', plan: 'ask', apply: 'ask', yolo: 'allow'},
+  execute: {normal: 'ask', plan: 'deny', apply: 'ask', yolo: 'allow'},
+}
+
+/** The part of a tool's definition that decides how its calls are treated. */
+export interface PermissionProfile {
+  name: string
+  aliases?: string[]
+  effect: Effect
+  /** Where the tool is not to be treated as its effect usually is. */
+  permissionDefaults?: PermissionDefaults
+  /** The permission modes in which it exists. By default, all. */
+  modes?: Mode[]
+  /** It is about gtools itself, and for the user: no model is offered it, and no permission rule applies. */
+  isUtility?: true
+}
+
+/** One step of a call that needs the user's word, apart from the call itself. */
+export interface StepToConfirm {
+  title: string
+  caution: string
+  preview: string
+}
+
+/** How a call differs from the usual ones of its tool. */
+type Deviation = Pick<PermissionRequest, 'effect' | 'permissionDefaults'>
+
+interface PolicySources {
+  options: Options
+  config: Config
+  surroundings: Pick<Surroundings, 'env' | 'folders'>
+  /** A dry run is a read, whatever its tool does otherwise. */
+  isDryRun: boolean
+}
+
+/** Each call has one. `refuseIfDenied` may be consulted as the call finds out more, and `permit` is its one decision. */
+export class Policy {
+  readonly #rules: Record<Decision, Rule[]>
+  readonly #mode: Mode
+
+  constructor(
+    private readonly tool: PermissionProfile & {parameters: object},
+    private readonly sources: PolicySources,
+  ) {
+    const {options, config} = sources
+    const {allow = [], ask = [], deny = []} = (tool.isUtility ? undefined : config.permissions) ?? {}
+    this.#rules = {allow: [...allow, ...options.allow], ask, deny}
+    this.#mode = options.permissionMode ?? 'normal'
+  }
+
+  /** What deny rules close to this tool. A walk passes over it, as over a secret. */
+  get closedPaths(): string[] {
+    return this.#rules.deny.flatMap((rule) => (concerns(rule, this.#actOf()) && rule.path) || [])
+  }
+
+  refuseIfDenied(subjects: Subject[], deviation: Deviation = {}): void {
+    const {name, modes, parameters} = this.tool
+    const mode = this.#mode
+    if (modes && !modes.includes(mode)) {
+      throw new ToolError('denied', `${name} exists only in ${modes.join(' and ')} mode`, 'Go on without it.', {mode})
+    }
+    const rule = ruleAgainst(this.#rules.deny, this.#actOf(deviation), subjects)
+    if (rule) {
+      const hint = 'Do not work around it. Tell the user what you wanted to do.'
+      throw new ToolError('denied', `The user's config denies this: ${JSON.stringify(rule)}`, hint, {rule})
+    }
+    if (this.#defaultDecision(deviation) === 'deny') {
+      const wayOut = mode === 'plan' ? '; call present_plan when you have a plan' : ''
+      const preview = 'dry_run' in parameters ? ' dry_run shows what it would do.' : ''
+      const hint = `Only the user can switch the mode${wayOut}.${preview}`
+      throw new ToolError('denied', `${name} is not allowed in ${mode} mode`, hint, {mode})
+    }
+  }
+
+  /** Returns if the call may go ahead, and otherwise throws: `denied`, `approval_required` or `conflict`. */
+  async permit(request: PermissionRequest): Promise<void> {
+    const {subjects, caution} = request
+    this.refuseIfDenied(subjects, request)
+    const {approve, approvedSteps, yes, permissionMode: mode} = this.sources.options
+    if (approve !== undefined) return (await import('./approval.ts')).checkToken(approve, request)
+    if (yes) return
+
+    const act = this.#actOf(request)
+    // A rule that asks about a tool means its effect, which a dry run or a cached answer does not have.
+    const asking = this.#rules.ask.filter((rule) => act.effect === this.tool.effect || rule.tool === undefined)
+    const rule = ruleAgainst(asking, act, subjects)
+    const guarded = await this.#findSelfRunning(subjects, act)
+    const isWary = caution !== undefined && (mode ?? 'yolo') !== 'yolo'
+    const isOpen =
+      (this.#defaultDecision(request) === 'allow' && !isWary) || isAllowed(this.#rules.allow, act, subjects)
+    if (!rule && guarded.length === 0 && isOpen) return
+    const {approvalRequired, tokenOf} = await import('./approval.ts')
+    if (approvedSteps.includes(tokenOf(request))) return
+    throw approvalRequired(request, {act, rule, guarded, mode})
+  }
+
+  /** True if the user said yes, and false if nobody need be asked. The call itself may still need an approval. */
+  async confirmStep({title, caution, preview}: StepToConfirm): Promise<boolean> {
+    const {options} = this.sources
+    const {approvedSteps, yes, permissionMode: mode} = options
+    const {approvalRequired, tokenOf} = await import('./approval.ts')
+    const request = {title, caution, subjects: [], substance: title, preview: () => preview}
+    if (yes || approvedSteps.includes(tokenOf(request))) return true
+    if (mode === undefined || mode === 'yolo') return false
+    throw approvalRequired(request, {
+      act: this.#actOf(),
+      rule: undefined,
+      guarded: [],
+      mode,
+      stepToken: stepToken(options, tokenOf(request)),
+    })
+  }
+
+  #actOf({effect = this.tool.effect}: Deviation = {}): Act {
+    const {isDryRun, surroundings} = this.sources
+    return {tool: this.tool, effect: isDryRun ? 'read' : effect, home: surroundings.folders.home}
+  }
+
+  /** What the mode says, where no rule does. */
+  #defaultDecision(deviation: Deviation): Decision {
+    const {effect} = this.#actOf(deviation)
+    const {permissionDefaults = this.tool.permissionDefaults} = deviation
+    const own = effect === this.tool.effect ? permissionDefaults?.[this.#mode] : undefined
+    const decision = own ?? DEFAULT_DECISIONS[effect][this.#mode]
+    // Without a mode, a person or a script has already decided to make the call.
+    return decision === 'ask' && this.sources.options.permissionMode === undefined ? 'allow' : decision
+  }
+
+  /** Only an allow rule that names the very file lifts the guard. */
+  async #findSelfRunning(subjects: Subject[], act: Act): Promise<Subject[]> {
+    if (act.effect !== 'write' || this.#mode === 'yolo') return []
+    const isSelfRunning = (await import('./self-running.ts')).selfRunningTest(this.sources.surroundings)
+    const named = this.#rules.allow.flatMap((rule) =>
+      concerns(rule, act) && rule.path && !rule.path.endsWith('*') ? resolvePattern(rule.path, act.home) : [],
+    )
+    return subjects.filter(
+      ({kind, value, alias}) =>
+        kind === 'path' && (isSelfRunning(value) || isSelfRunning(alias ?? value)) && !named.includes(value),
+    )
+  }
+}

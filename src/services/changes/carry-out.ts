@@ -1,0 +1,129 @@
+// The one write path, which every change to the user's files takes. A tool returns a `Proposal` with a `ChangeSet`: a
+// list of `Step`s, each of which has an inverse. `carryOut` checks them, has them permitted, applies all or none, and
+// keeps them in the journal, from which undo.ts plans the way back.
+
+import type {MadeChange, Pageable} from '../../base/answer.ts'
+import {toPieces} from '../../base/paging/pieces.ts'
+import {lock} from '../../base/process/lock.ts'
+import {inline} from '../../base/wording.ts'
+import type {PermissionRequest} from '../access/approval.ts'
+import type {Subject} from '../access/rules.ts'
+import type {Proposal} from './change-set.ts'
+import type {ChangeContext} from './context.ts'
+import {preflight, refuseIfProtected} from './preflight.ts'
+import {bufferOutcomesOf, outcomesOf, previewOf} from './preview.ts'
+import {recover, transact} from './transaction.ts'
+
+const KEPT_DIFF_LENGTH = 1_000_000
+
+export interface ChangingCall {
+  tool: string
+  given: Record<string, unknown>
+  /** What the arguments name, as they spell it. */
+  subjects: Subject[]
+  isDryRun: boolean
+  beforeLock?(): unknown
+  plan(): Promise<Proposal>
+  /** Throws unless the change may be made. */
+  permit(request: PermissionRequest): Promise<void>
+}
+
+/** The answer to a change, and the part of its data that says what was written. */
+export interface ChangeAnswer extends Pageable {
+  changes: MadeChange[]
+  record: {written: boolean; change_id: string | null; files: object[]; buffers: object[]}
+}
+
+/** The lock covers the plan too, so that each of several simultaneous edits starts from the one before it. */
+export async function carryOut(call: ChangingCall, context: ChangeContext): Promise<ChangeAnswer> {
+  // This comes before the plan, since it would be the real cause of its errors.
+  for (const {value} of call.subjects) refuseIfProtected(value, context.boundary)
+  await call.beforeLock?.()
+  const release = call.isDryRun ? undefined : await lock(context.folders.changeLock, context.signal)
+  try {
+    if (release) recover(context)
+    return await planAndApply(call, context)
+  } finally {
+    release?.()
+  }
+}
+
+async function planAndApply(call: ChangingCall, context: ChangeContext): Promise<ChangeAnswer> {
+  const {boundary, conversation, budget} = context
+  const {verb, object, changes, data, undoes = null, caution, shownLines} = await call.plan()
+  const [title, summary] = [`${verb[0]} ${object}`, `${verb[1]} ${object}`]
+  const {steps, buffers} = changes
+  const aliases = new Map(call.subjects.map(({value, alias}) => [value, alias]))
+  const subjects = (await preflight(changes, context)).map((subject) => ({
+    alias: aliases.get(subject.value),
+    ...subject,
+  }))
+  if (!changes.isEmpty) {
+    // The name that a file gets in the trash is no part of what the user approves.
+    const substance = [
+      call.tool,
+      call.given,
+      steps.map((step) => ({...step, trashed: undefined, info: undefined})),
+      buffers,
+    ]
+    await call.permit({
+      title: call.isDryRun ? `see what it would mean to ${title}` : title,
+      subjects,
+      caution,
+      substance,
+      preview: () => previewOf(changes, boundary).text,
+    })
+  }
+  const {text, isWhole, added, deleted} = previewOf(changes, boundary, Math.max(budget, KEPT_DIFF_LENGTH))
+
+  // A deadline or a signal gets its last turn here.
+  await new Promise(setImmediate)
+  context.commit()
+  const about = {tool: call.tool, summary, conversation, undoes}
+  const id =
+    call.isDryRun || changes.isEmpty
+      ? null
+      : await transact(changes, about, isWhole ? text : `${text}\n[The rest is not kept.]\n`, context)
+  const record = {
+    written: id !== null,
+    change_id: id,
+    files: outcomesOf(steps, boundary),
+    buffers: bufferOutcomesOf(buffers, boundary),
+  }
+
+  if (id !== null && steps.length > 0) {
+    const request = {files: record.files, folder: boundary.workingDirectory}
+    // The change is made, whatever Emacs says.
+    await context.bridge
+      .callEmacsIfFree('follow-files', request, 'its buffers may show the former text')
+      .catch(() => {})
+  }
+
+  const unsaved = buffers.flatMap(({name, path}) => (path === null ? [] : inline(name)))
+  const where = unsaved.length > 0 ? `, left unsaved in Emacs (${unsaved.join(', ')})` : ''
+  const counts = added + deleted > 0 ? ` (+${added} -${deleted})` : ''
+  const outcome = changes.isEmpty
+    ? 'nothing written: the text is already as asked, and line endings stay as the file has them'
+    : id === null
+      ? `dry run, nothing written: would ${title}${counts}`
+      : `${summary}${counts}; written as change ${id}${where}`
+  const lines = toPieces(text, {isWhole, startsPage: false})
+  const made = id === null ? [] : [{id}]
+  return {
+    changes: made,
+    record,
+    itemCount: Math.min(lines.length, (id !== null && shownLines) || lines.length),
+    withFirst(count) {
+      const truncated = !isWhole || count < lines.length
+      const diff = lines.slice(0, count).join('')
+      return {
+        summary: outcome,
+        changes: made,
+        data: {...record, ...data, added, deleted, diff},
+        content: id !== null && added + deleted === 0 ? '' : diff,
+        truncated,
+        warnings: truncated ? ['The diff is cut short. The change itself is not.'] : [],
+      }
+    },
+  }
+}

@@ -1,0 +1,80 @@
+import {dirname} from 'node:path'
+import {ToolError} from '../../base/errors.ts'
+import {ancestry, entryAt} from '../../base/paths.ts'
+import {inline} from '../../base/wording.ts'
+import type {BufferPlace} from '../emacs/buffers.ts'
+import type {Content} from '../text/document.ts'
+import {type BufferStep, digestOf, type Step} from './steps.ts'
+
+/** What a changing tool returns. The pipeline checks, previews, gets approval for, applies and journals it. */
+export interface Proposal {
+  /** "replace" and "replaced", to stand before the object. */
+  verb: [order: string, past: string]
+  object: string
+  changes: ChangeSet
+  data?: object
+  /** The id of the change that this one takes back. */
+  undoes?: string
+  /** For a change whose diff tells little, once it is made: the most lines of it to show. */
+  shownLines?: number
+  /** As for a request. */
+  caution?: string
+}
+
+export class ChangeSet {
+  readonly steps: Step[] = []
+  readonly buffers: BufferStep[] = []
+  readonly #contents = new Map<string, Content>()
+
+  /** Undefined stands for no file. Writing what is there already is no step. */
+  write(path: string, before: Content | undefined, after: Content | undefined, mode?: number): this {
+    if (before?.buffer) return this.writeBuffer(before.buffer, before, after)
+    const step = {action: 'write', path, before: this.#keep(before), after: this.#keep(after), mode} as const
+    return step.before === step.after ? this : this.add(step)
+  }
+
+  writeBuffer(place: BufferPlace, before: Content | undefined, after: Content | undefined): this {
+    const step = {...place, before: this.#keep(before), after: this.#keep(after)}
+    if (step.before !== step.after) this.buffers.push(step)
+    return this
+  }
+
+  get isEmpty(): boolean {
+    return this.steps.length + this.buffers.length === 0
+  }
+
+  textOf(digest: string | null): string {
+    return digest === null ? '' : this.content(digest).text
+  }
+
+  /** Adds a step, after those that make its missing parents. */
+  add(step: Step): this {
+    const target = step.action === 'move' ? step.destination : step.path
+    const parents = [...ancestry(dirname(target))]
+    const existing = parents.findIndex((parent) => entryAt(parent))
+    const base = parents[existing] ?? '/'
+    if (!entryAt(base)?.isDirectory()) {
+      throw new ToolError(
+        'invalid_input',
+        `${inline(base)} is not a folder, so nothing can be put in it`,
+        'Choose another path.',
+      )
+    }
+    for (const path of parents.slice(0, existing).reverse()) {
+      if (!this.steps.some((earlier) => earlier.path === path)) this.steps.push({action: 'mkdir', path, isParent: true})
+    }
+    this.steps.push(step)
+    return this
+  }
+
+  content(digest: string): Content {
+    return this.#contents.get(digest) as Content
+  }
+
+  #keep(content: Content | undefined): string | null {
+    if (!content) return null
+    const digest = digestOf(content.bytes)
+    this.#contents.set(digest, content)
+    return digest
+  }
+}

@@ -1,0 +1,73 @@
+// A change is a list of steps, each of which has an inverse. The journal stores them as they are: see docs/changes.md.
+import {createHash} from 'node:crypto'
+import type {BufferPlace} from '../emacs/buffers.ts'
+
+export interface WriteStep {
+  action: 'write'
+  path: string
+  /** Digests of the content. Null where there is no file. */
+  before: string | null
+  after: string | null
+  /** Of a file that is removed or brought back. */
+  mode?: number
+}
+
+export interface FolderStep {
+  action: 'mkdir' | 'rmdir'
+  path: string
+  /** It is there only to hold another step's file. */
+  isParent?: true
+}
+
+export interface MoveStep {
+  action: 'move'
+  path: string
+  destination: string
+  fingerprint: string
+}
+
+export interface TrashStep {
+  action: 'trash' | 'untrash'
+  path: string
+  /** Where it lies in the trash, and the file that tells file managers where it came from. */
+  trashed: string
+  info: string | null
+  fingerprint: string
+}
+
+/** A change has these beside its steps. Emacs carries out all of them at once. */
+export interface BufferStep extends BufferPlace {
+  /** Digests of its text in UTF-8. Null where there is no buffer. */
+  before: string | null
+  after: string | null
+}
+
+export type Step = WriteStep | FolderStep | MoveStep | TrashStep
+
+export const digestOf = (bytes: Buffer): string => createHash('sha256').update(bytes).digest('hex')
+
+export function inverse(step: Step): Step {
+  switch (step.action) {
+    case 'write':
+      return {...step, before: step.after, after: step.before}
+    case 'move':
+      return {...step, path: step.destination, destination: step.path}
+    case 'mkdir':
+    case 'rmdir':
+      return {...step, action: step.action === 'mkdir' ? 'rmdir' : 'mkdir'}
+    case 'trash':
+    case 'untrash':
+      return {...step, action: step.action === 'trash' ? 'untrash' : 'trash'}
+  }
+}
+
+/** The user's paths that a step names. */
+export const pathsOf = (step: Step): string[] => (step.action === 'move' ? [step.path, step.destination] : [step.path])
+
+export const isIncidental = (step: Step): boolean => 'isParent' in step
+
+/** Where a step that relocates takes its entry from, and where to. */
+export function routeOf(step: MoveStep | TrashStep): [from: string, to: string] {
+  if (step.action === 'move') return [step.path, step.destination]
+  return step.action === 'trash' ? [step.path, step.trashed] : [step.trashed, step.path]
+}

@@ -1,0 +1,70 @@
+// The freedesktop.org trash, and the user's Trash on macOS.
+import {accessSync, constants, mkdirSync, statSync} from 'node:fs'
+import {basename, dirname, extname, join, relative} from 'node:path'
+import {ToolError} from '../../base/errors.ts'
+import type {Folders} from '../../base/folders.ts'
+import {ancestry, entryAt, isWithin, realPath} from '../../base/paths.ts'
+import {localTime} from '../../base/time.ts'
+import {head} from '../../base/wording.ts'
+import {createFile} from './disk.ts'
+import type {TrashStep} from './steps.ts'
+
+/** At three bytes each, so many characters leave room in a file name for a number and `.trashinfo`. */
+const MAX_NAME_LENGTH = 76
+
+/** A name in the right trash that is still free. */
+export function placeInTrash(path: string, folders: Folders): Pick<TrashStep, 'trashed' | 'info'> {
+  const isMac = process.platform === 'darwin'
+  const trash = isMac ? join(folders.home, '.Trash') : trashFor(path, folders)
+  if (isWithin(trash, path) || isWithin(path, trash)) {
+    throw new ToolError('denied', 'That is the trash, or holds it, or lies in it', 'Only the user empties the trash.')
+  }
+  const name =
+    Buffer.byteLength(basename(path)) > 3 * MAX_NAME_LENGTH ? head(basename(path), MAX_NAME_LENGTH) : basename(path)
+  const extension = extname(name)
+  for (let number = 1; ; number++) {
+    const free = number === 1 ? name : `${basename(name, extension)}.${number}${extension}`
+    const place = isMac
+      ? {trashed: join(trash, free), info: null}
+      : {trashed: join(trash, 'files', free), info: join(trash, 'info', `${free}.trashinfo`)}
+    if (!entryAt(place.trashed) && !(place.info && entryAt(place.info))) return place
+  }
+}
+
+/** Creating the info file is what reserves the name, so it comes before the move. */
+export function announceInTrash({path, trashed, info}: TrashStep): void {
+  mkdirSync(dirname(trashed), {recursive: true, mode: 0o700})
+  if (info === null || entryAt(info)) return
+  mkdirSync(dirname(info), {recursive: true, mode: 0o700})
+  // In the trash of a volume the path is relative, since the volume may be mounted elsewhere next time.
+  const volume = /^(.*)\/\.Trash[-/]\d+\/info$/.exec(dirname(info))?.[1]
+  const origin = (volume === undefined ? path : relative(volume || '/', path))
+    .split('/')
+    .map(encodeURIComponent)
+    .join('/')
+  createFile(info, `[Trash Info]\nPath=${origin}\nDeletionDate=${localTime(new Date()).slice(0, 19)}\n`, 0o600)
+}
+
+/** The trash on the file's own volume, so that nothing is copied. Where there can be none, the one at home. */
+function trashFor(path: string, {userData}: Folders): string {
+  const home = realPath(join(userData, 'Trash'))
+  const device = deviceOf(dirname(path))
+  if (device === deviceOf(home)) return home
+
+  const volume =
+    [...ancestry(dirname(path))].find((folder) => folder === '/' || deviceOf(dirname(folder)) !== device) ?? '/'
+  const uid = process.getuid?.()
+  const shared = entryAt(join(volume, '.Trash'))
+  const isSticky = shared?.isDirectory() && (shared.mode & 0o1000) !== 0
+  const trash = join(volume, isSticky ? `.Trash/${uid}` : `.Trash-${uid}`)
+  const existing = entryAt(trash)
+  if (existing) return existing.isDirectory() && existing.uid === uid ? trash : home
+  try {
+    accessSync(dirname(trash), constants.W_OK)
+    return trash
+  } catch {
+    return home
+  }
+}
+
+const deviceOf = (path: string): number => statSync([...ancestry(path)].find((folder) => entryAt(folder)) ?? '/').dev

@@ -1,0 +1,110 @@
+import {readdirSync, readFileSync} from 'node:fs'
+import {join} from 'node:path'
+import {ToolError} from '../../base/errors.ts'
+import type {Folders} from '../../base/folders.ts'
+import {entryAt, realPath} from '../../base/paths.ts'
+import {inline} from '../../base/wording.ts'
+import type {Confinement} from '../access/boundary.ts'
+import type {LiveBuffer} from '../emacs/buffers.ts'
+import type {Content, EditContext} from '../text/document.ts'
+import {Document} from '../text/document.ts'
+import {ChangeSet} from './change-set.ts'
+import {keptContent, type StoredChange} from './journal.ts'
+import {digestAt} from './operations.ts'
+import {
+  type BufferStep,
+  digestOf,
+  type FolderStep,
+  inverse,
+  pathsOf,
+  routeOf,
+  type Step,
+  type WriteStep,
+} from './steps.ts'
+import {placeInTrash} from './trash.ts'
+import {fingerprintOf} from './tree.ts'
+
+/** The steps that take a change back. It is a `conflict` unless all is still as the change left it. */
+export async function planUndo(change: StoredChange, context: EditContext & {folders: Folders}): Promise<ChangeSet> {
+  const changes = new ChangeSet()
+  const conflict = (path: string, problem: string): ToolError =>
+    new ToolError(
+      'conflict',
+      `${inline(path.startsWith('/') ? context.boundary.show(path) : path)} ${problem}, so change ${change.entry.id} was not undone`,
+      'Undo the later changes first (list_changes shows them), or edit it back.',
+    )
+
+  for (const step of change.entry.steps.map(inverse).reverse()) {
+    for (const path of pathsOf(step)) context.boundary.admit(path, {keepsLink: true})
+    if (step.action === 'write') {
+      if (digestAt(step.path) !== step.before) throw conflict(step.path, 'has changed since')
+      await addWrite(changes, change, step, context)
+    } else if ('fingerprint' in step) {
+      const move = step.action === 'trash' ? {...step, ...placeInTrash(step.path, context.folders)} : step
+      const [from, to] = routeOf(move)
+      if (!entryAt(from)) throw conflict(step.path, step.action === 'untrash' ? 'is no longer in the trash' : 'is gone')
+      if (fingerprintOf(from) !== step.fingerprint) throw conflict(step.path, 'has changed since')
+      if (entryAt(to)) throw conflict(to, 'exists again')
+      changes.add(move)
+    } else if (isPossible(step, changes.steps)) changes.add(step)
+    else if (!step.isParent) throw conflict(step.path, 'has changed since')
+  }
+  for (const step of change.entry.buffers ?? []) {
+    if (step.path !== null) context.boundary.admit(step.path)
+    const present = await presentTextOf(step, context)
+    if ((present ? digestOf(Buffer.from(present.buffer ? present.raw : present.view)) : null) !== step.after)
+      throw conflict(step.path ?? step.name, present ? 'has changed since' : 'is gone')
+    const text = step.before === null ? undefined : formerContent(change, step.before).toString()
+    const former = text === undefined ? undefined : {text, bytes: Buffer.from(text)}
+    if (present && !present.buffer) changes.write(present.path.real, present, present.rewrite(text ?? ''))
+    else changes.writeBuffer({...step, ...present?.buffer}, present, former)
+  }
+  return changes
+}
+
+/** What was changed in a buffer may have been saved since, and the undo then belongs in the file. */
+async function presentTextOf({name, path}: BufferStep, context: EditContext): Promise<Document | undefined> {
+  const named = {real: path ?? '', shown: path === null ? name : context.boundary.show(path)}
+  if (path !== null && entryAt(path)) return Document.open(named, context)
+  const buffers = await context.bridge.callEmacs<LiveBuffer[]>('buffers')
+  const buffer = buffers.find((each) =>
+    path === null ? each.name === name && !each.file : each.file && realPath(each.file) === path,
+  )
+  return buffer && Document.openBuffer(buffer, named, context)
+}
+
+function formerContent(change: StoredChange, digest: string): Buffer {
+  const former = keptContent(change, digest)
+  if (former && digestOf(former) === digest) return former
+  throw new ToolError(
+    'failed',
+    `The journal has lost the former content of change ${change.entry.id}`,
+    'Tell the user.',
+  )
+}
+
+async function addWrite(
+  changes: ChangeSet,
+  change: StoredChange,
+  {path, before, after, mode}: WriteStep,
+  context: Confinement,
+): Promise<void> {
+  const former = after === null ? undefined : formerContent(change, after)
+  // Bytes come back whatever they are, even if they no longer pass for text.
+  const toContent = async (bytes: Buffer | undefined): Promise<Content | undefined> =>
+    bytes &&
+    (await Document.of({real: path, shown: context.boundary.show(path)}, bytes, context).catch(() => ({
+      bytes,
+      text: bytes.toString(),
+    })))
+  const present = before === null ? undefined : readFileSync(path)
+  const modeToKeep = after === null ? (entryAt(path)?.mode ?? 0) & 0o7777 : mode
+  changes.write(path, await toContent(present), await toContent(former), modeToKeep)
+}
+
+/** A folder is removed only if the steps before it leave it empty. */
+function isPossible({action, path}: FolderStep, earlier: Step[]): boolean {
+  if (action === 'mkdir') return !entryAt(path) && !earlier.some((step) => step.path === path)
+  const leaving = new Set(earlier.map((step) => step.path))
+  return entryAt(path)?.isDirectory() === true && readdirSync(path).every((name) => leaving.has(join(path, name)))
+}

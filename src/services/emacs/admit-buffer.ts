@@ -1,0 +1,133 @@
+// Which buffers a model may reach.
+
+import {ToolError} from '../../base/errors.ts'
+import {suggest} from '../../base/nearest.ts'
+import type {NamedPath} from '../../base/paths.ts'
+import {tryRealPath} from '../../base/paths.ts'
+import {inline, quoteClipped} from '../../base/wording.ts'
+import type {Boundary, Confinement} from '../access/boundary.ts'
+import {pathSubject, type Subject, textRegExp} from '../access/rules.ts'
+import type {Config} from '../config/config-schema.ts'
+import type {Bridge} from './bridge.ts'
+import type {LiveBuffer} from './buffers.ts'
+
+/** Shells, mail and messages. A mode counts with all that derive from it. */
+export const PRIVATE_MODES = [
+  ...['comint-mode', 'eshell-mode', 'term-mode', 'vterm-mode', 'eat-mode', 'mistty-mode'],
+  ...[
+    'message-mode',
+    'mail-mode',
+    'gnus-*',
+    'rmail-*',
+    'mh-*',
+    'mu4e*',
+    'notmuch-*',
+    'wl-*',
+    'mew-*',
+    'mime-view-mode',
+  ],
+  ...['erc-*', 'rcirc-*', 'circe-*', 'lui-mode', 'telega-*', 'ement-*', 'slack-*', 'jabber-*'],
+]
+
+export interface BufferContext extends Confinement {
+  bridge: Bridge
+  config: Config
+  refuseIfDenied(subject: Subject): void
+}
+
+export interface AdmittedBuffer {
+  buffer: LiveBuffer
+  /** Its file. Without one, `real` is empty and `shown` is its name. */
+  path: NamedPath
+  subjects: Subject[]
+  /** Why the user is asked before it is read. */
+  caution: string | undefined
+}
+
+/** The file or the folder that a buffer shows. */
+const placeOf = ({file, listsFolder, folder}: LiveBuffer): string | null => (listsFolder ? folder : file)
+
+const allBuffers = (bridge: Bridge): Promise<LiveBuffer[]> => bridge.callEmacs('buffers')
+
+function isReachable(buffer: LiveBuffer, boundary: Boundary): boolean {
+  const place = placeOf(buffer)
+  if (place === null) return true
+  const real = tryRealPath(place)
+  return !buffer.isRemote && boundary.contains(real) && !boundary.secrets.has(real) && !boundary.secrets.has(place)
+}
+
+/** The most recently used first. */
+export async function reachableBuffers(
+  context: Pick<BufferContext, 'boundary' | 'bridge' | 'warn'>,
+): Promise<LiveBuffer[]> {
+  const all = await allBuffers(context.bridge)
+  const reachable = all.filter((buffer) => isReachable(buffer, context.boundary))
+  if (reachable.length < all.length) context.warn('Buffers of secrets, or of files outside the roots, were withheld.')
+  return reachable
+}
+
+/** By its name, or else by the path of its file. Undefined if there is none. */
+export async function findBuffer(name: string, context: BufferContext): Promise<AdmittedBuffer | undefined> {
+  if (name.startsWith(' ')) {
+    throw new ToolError(
+      'denied',
+      `${quoteClipped(name)} names a hidden buffer or the minibuffer`,
+      'No tool reaches those.',
+    )
+  }
+  const all = await allBuffers(context.bridge)
+  const asPath = tryRealPath(context.boundary.absolute(name))
+  const buffer =
+    all.find((each) => each.name === name) ??
+    all.find(({file, isRemote, isIndirect}) => file && !isRemote && !isIndirect && tryRealPath(file) === asPath)
+  return buffer && admit(buffer, context)
+}
+
+export async function admitBuffer(name: string, context: BufferContext): Promise<AdmittedBuffer> {
+  const found = await findBuffer(name, context)
+  if (found) return found
+  const names = (await allBuffers(context.bridge)).flatMap((buffer) =>
+    isReachable(buffer, context.boundary) ? buffer.name : [],
+  )
+  throw new ToolError(
+    'not_found',
+    `There is no buffer ${quoteClipped(name)}`,
+    suggest(name, names, 'list_buffers shows them all.'),
+  )
+}
+
+function admit(
+  buffer: LiveBuffer,
+  context: Pick<BufferContext, 'boundary' | 'config' | 'refuseIfDenied'>,
+): AdmittedBuffer {
+  const place = placeOf(buffer)
+  if (place !== null && buffer.isRemote) throw context.boundary.outside(buffer.name)
+  const admitted = place === null ? undefined : context.boundary.admit(place)
+  const named: Subject = {kind: 'buffer', value: buffer.name}
+  const subject = admitted ? pathSubject(admitted) : named
+  for (const each of [named, subject]) context.refuseIfDenied(each)
+  return {
+    buffer,
+    path: buffer.file && admitted ? admitted : {real: '', shown: buffer.name},
+    subjects: [subject],
+    caution: isPrivate(buffer, context.config)
+      ? `${inline(buffer.name)} is in ${buffer.modes[0]}, and may be private`
+      : undefined,
+  }
+}
+
+function isPrivate({modes}: LiveBuffer, config: Config): boolean {
+  const {add = [], allow = []} = config.private_modes ?? {}
+  const isAmong = (patterns: string[]): boolean =>
+    patterns.some((pattern) => modes.some((mode) => textRegExp(pattern).test(mode)))
+  return isAmong([...PRIVATE_MODES, ...add]) && !isAmong(allow)
+}
+
+export function refuseIfStale({name, isStale}: LiveBuffer): void {
+  if (isStale)
+    throw new ToolError(
+      'conflict',
+      `The buffer ${inline(name)} is older than its file`,
+      'Use the file, or ask the user to revert the buffer.',
+    )
+}

@@ -1,0 +1,82 @@
+import {closeSync, constants, fstatSync, openSync, readSync} from 'node:fs'
+import type {NamedPath} from '../../base/paths.ts'
+import type {Boundary, Confinement} from '../access/boundary.ts'
+import {startsAsPrivateKey} from '../access/secrets.ts'
+import type {UnsavedFiles} from '../emacs/unsaved.ts'
+import {bufferText, decodeText, HEAD_BYTES, type TextSource} from './source.ts'
+
+const CHUNK_BYTES = 64 * 1024
+
+/** Should the path have become a link or a FIFO since it was admitted, it is neither followed nor waited for. */
+const READ_ONLY = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK
+
+/** What it takes to read a file as the user sees it. */
+export interface ReadContext extends Confinement {
+  unsaved: UnsavedFiles
+  signal: AbortSignal
+}
+
+/** A file as the user sees it: with its unsaved changes, where Emacs can be asked for them. */
+export async function openText(path: NamedPath, context: ReadContext): Promise<TextSource> {
+  const unsaved = await context.unsaved.textOf(path.real)
+  return unsaved === undefined ? openSaved(path, context) : bufferText(unsaved, path, context.boundary)
+}
+
+export function openSaved(
+  path: NamedPath,
+  context: Pick<ReadContext, 'boundary' | 'signal' | 'warn'>,
+): Promise<TextSource> {
+  const {size, bytes: head} = readPart(path.real, 0, HEAD_BYTES)
+  return decodeText(
+    {
+      path,
+      size: Math.max(size, head.length),
+      head,
+      tail: (length) => readPart(path.real, Math.max(0, size - length), length).bytes,
+      rest: () => readFrom(path.real, HEAD_BYTES, context.signal),
+    },
+    context,
+  )
+}
+
+export function readPart(path: string, position: number, length: number): {size: number; bytes: Buffer} {
+  const file = openSync(path, READ_ONLY)
+  try {
+    const {size} = fstatSync(file)
+    // The files of /proc claim to be empty.
+    const buffer = Buffer.allocUnsafe(Math.min(length, size || length))
+    let filled = 0
+    for (let read = -1; read !== 0 && filled < buffer.length; filled += read) {
+      read = readSync(file, buffer, filled, buffer.length - filled, position + filled)
+    }
+    return {size, bytes: buffer.subarray(0, filled)}
+  } finally {
+    closeSync(file)
+  }
+}
+
+/** Each chunk is valid only until the next: with one buffer, a gigabyte leaves no garbage behind. */
+async function* readFrom(path: string, start: number, signal: AbortSignal): AsyncGenerator<Buffer> {
+  const file = openSync(path, READ_ONLY)
+  const buffer = Buffer.allocUnsafe(CHUNK_BYTES)
+  try {
+    for (let position = start; ; ) {
+      await new Promise(setImmediate)
+      signal.throwIfAborted()
+      const read = readSync(file, buffer, 0, CHUNK_BYTES, position)
+      if (read === 0) return
+      position += read
+      yield buffer.subarray(0, read)
+    }
+  } finally {
+    closeSync(file)
+  }
+}
+
+export function holdsPrivateKey(path: string, boundary: Boundary): boolean {
+  try {
+    return startsAsPrivateKey(readPart(path, 0, 200).bytes.toString()) && !boundary.secrets.excepts(path)
+  } catch {
+    return false
+  }
+}

@@ -1,0 +1,181 @@
+import {cpSync, existsSync, readdirSync, readFileSync} from 'node:fs'
+import {execa} from 'execa'
+import {expect, test} from 'vitest'
+import {isRunning} from '../../../src/base/process/liveness.ts'
+import {SERVERS} from '../../../src/features/code/languages/servers.ts'
+import {eventually} from '../../support/emacs.js'
+import {codeProject, TSC, withServer} from '../../support/language-servers.js'
+import {PROJECT, repository, sandbox} from '../../support/sandbox.js'
+
+const status = (box) => box.data('language_server_status')
+
+/** All that was started from within a sandbox, whoever its parent is by now. */
+const processesOf = (box) =>
+  readdirSync('/proc').filter((pid) => {
+    try {
+      return readFileSync(`/proc/${pid}/environ`, 'latin1').includes(`HOME=${box.home}\0`) && isRunning(Number(pid))
+    } catch {
+      return false
+    }
+  })
+
+/** The real TypeScript server under another name, behind a line of shell. */
+function wrapped(box, name, prelude, entry = {}, lsp = {}) {
+  // Without the built-in's settings, it would download types.
+  const settings = {...SERVERS[0].settings, ...entry.settings}
+  const program = box.script(`${box.base}/servers/${name}`, `${prelude}\nexec ${TSC} --lsp --stdio`)
+  return box.configure({
+    lsp: {
+      ...lsp,
+      servers: {[name]: {cmd: [program], extensions: ['ts'], language_id: 'typescript', ...entry, settings}},
+    },
+  })
+}
+
+const project = () =>
+  withServer(repository({'a.ts': 'export function a() {}\n', 'b.ts': "import {a} from './a'\na()\n"}))
+
+test('ten simultaneous first calls start one daemon and one server', async () => {
+  const box = project()
+  wrapped(box, 'counted', `echo $PPID >> ${box.base}/starts`)
+  expect((await status(box)).daemon_pid).toBeNull()
+  const answers = await Promise.all(Array.from({length: 10}, () => box.data('outline', {path: 'a.ts'})))
+  expect(answers.map(({total}) => total)).toEqual(Array(10).fill(1))
+  const {daemon_pid, servers} = await status(box)
+  expect(box.read(`${box.base}/starts`)).toBe(`${daemon_pid}\n`)
+  expect(
+    processesOf(box).filter((pid) => readFileSync(`/proc/${pid}/cmdline`, 'utf8').includes('daemon.cjs')),
+  ).toHaveLength(1)
+  expect(servers).toMatchObject([{server: 'counted', root: '.', open_files: 1}])
+  await eventually(async () => expect((await status(box)).servers[0].state).toBe('ready'))
+  expect(servers[0].memory_bytes).toBeGreaterThan(1e6)
+})
+
+test.each([
+  ['daemon-stop', async (box) => expect(await box.data('daemon_stop')).toEqual({stopped: true, servers: 1})],
+  ['SIGKILL', async (box) => process.kill((await status(box)).daemon_pid, 'SIGKILL')],
+])('nothing is left behind after %s, and the next call works', async (_, end) => {
+  const box = wrapped(project(), 'stubborn', "trap '' TERM HUP; sleep 600 &")
+  await box.data('outline', {path: 'a.ts'})
+  await end(box)
+  await eventually(() => expect(processesOf(box)).toEqual([]))
+  await box.data('outline', {path: 'a.ts'})
+})
+
+test('it ends when it is idle', async () => {
+  const box = wrapped(project(), 'own', '', {}, {idle_minutes: 0.02})
+  await box.data('outline', {path: 'a.ts'})
+  await eventually(() => expect(processesOf(box)).toEqual([]))
+})
+
+test('a crashed server is restarted, and one that cannot start says why', async () => {
+  const box = project()
+  wrapped(box, 'frail', `[ -e ${box.base}/broken ] && echo no licence >&2 && exit 7`)
+  const references = {path: 'a.ts', symbol: 'a'}
+  await box.data('find_references', references)
+  process.kill((await status(box)).servers[0].pid, 'SIGKILL')
+  expect((await box.data('find_references', references)).references.at(-1)).toMatchObject({path: 'b.ts', line: 2})
+
+  box.write({[`${box.base}/broken`]: ''})
+  process.kill((await status(box)).servers[0].pid, 'SIGKILL')
+  expect(await box.error('find_references', references)).toMatchObject({
+    code: 'failed',
+    message: expect.stringMatching(/status 7.*no licence/),
+  })
+  expect((await status(box)).servers[0]).toMatchObject({
+    state: 'stopped',
+    last_errors: expect.arrayContaining([expect.stringContaining('SIGKILL')]),
+  })
+})
+
+test('a change of the config, and an upgrade, each replace the daemon', async () => {
+  const box = wrapped(project(), 'own', '')
+  const daemonAfter = async (call) => {
+    await call
+    return (await status(box)).daemon_pid
+  }
+  const first = await daemonAfter(box.data('outline', {path: 'a.ts'}))
+  expect(await daemonAfter(box.data('outline', {path: 'b.ts'}))).toBe(first)
+  const second = await daemonAfter(wrapped(box, 'own', '', {settings: {a: 1}}).data('outline', {path: 'a.ts'}))
+  for (const part of ['bin', 'dist', 'package.json'])
+    cpSync(`${PROJECT}/${part}`, `${box.outside}/${part}`, {recursive: true})
+  const third = await daemonAfter(
+    execa(process.execPath, [`${box.outside}/bin/run.js`, 'outline', 'a.ts'], {
+      cwd: box.project,
+      env: box.env,
+      extendEnv: false,
+    }),
+  )
+  await eventually(() => expect([first, second, third].map((pid) => isRunning(pid))).toEqual([false, false, true]))
+})
+
+test('two work trees are two roots, and only so many servers live', async () => {
+  const box = wrapped(project(), 'own', '', {}, {max_servers: 2})
+  for (const tree of ['one', 'two']) box.git('worktree', 'add', tree)
+  for (const path of ['one/a.ts', 'a.ts', 'two/a.ts']) {
+    const {references, unaccounted} = await box.data('find_references', {path, symbol: 'a'})
+    expect(new Set([...references, ...unaccounted].map((place) => place.path))).toEqual(
+      new Set([path.replace('a.ts', 'b.ts')]),
+    )
+  }
+  expect((await status(box)).servers.map(({root}) => root)).toEqual(['.', 'two'])
+})
+
+test('without the signal that a server is ready, a query warns and a rename changes nothing', async () => {
+  // Real pyright, whose word that it has found all files never gets through.
+  const {box, library} = codeProject('pyright')
+  const filter = `process.stdin.on('data', (data) => process.stdout.write(data.toString('latin1').replaceAll('Found ', 'Fxxxx '), 'latin1'))`
+  box.configure({lsp: {servers: {pyright: {cmd: ['sh', '-c', `pyright-langserver --stdio | node -e "${filter}"`]}}}})
+  await box.data('outline', {path: library})
+  const [before, hurry] = [box.snapshot(), {flags: ['--timeout', '8']}]
+  const {data, truncated, warnings} = await box.call('find_references', {path: library, symbol: 'greet'}, hurry)
+  expect([data.complete, truncated, warnings[0]]).toEqual([false, true, expect.stringContaining('may be incomplete')])
+  expect((await box.error('rename_symbol', {path: library, symbol: 'greet', new_name: 'hail'}, hurry)).code).toBe(
+    'not_ready',
+  )
+  expect((await box.error('diagnostics', {}, hurry)).code).toBe('not_ready')
+  expect(box.snapshot()).toEqual(before)
+})
+
+test('a missing server is named with its install command', async () => {
+  const box = withServer(sandbox({'a.rs': 'fn a() {}', 'a.txt': ''})).keepOnly('git')
+  for (const [tool, args] of [
+    ['outline', {path: 'a.rs'}],
+    ['find_symbol', {query: 'a'}],
+    ['diagnostics', {}],
+  ])
+    expect(await box.error(tool, args)).toMatchObject({
+      code: 'missing_dependency',
+      hint: expect.stringContaining('rustup component add'),
+    })
+  expect((await box.error('outline', {path: 'a.txt'})).hint).toContain('lsp.servers')
+})
+
+test("a server that runs a project's code asks once, apart from the call's own question", async () => {
+  const box = project()
+  wrapped(box, 'builder', `touch ${box.base}/started`, {runs_project_code: true})
+  const rename = (...flags) =>
+    box.call(
+      'rename_symbol',
+      {path: 'a.ts', symbol: 'a', new_name: 'z'},
+      {flags: ['--permission-mode', 'apply', ...flags]},
+    )
+  const first = (await rename()).error.details
+  expect([first.title, existsSync(`${box.base}/started`)]).toEqual([`start builder in ${box.project}`, false])
+  const second = (await rename('--approve', first.token)).error.details
+  expect(second.preview).toContain('+z()')
+  await box.data('daemon_stop')
+  expect((await rename('--approve', second.token)).data.written).toBe(true)
+})
+
+test('a question about JavaScript downloads no types', async () => {
+  const files = {
+    'a.js': "const _ = require('lodash')\nfunction a() {}\n",
+    'package.json': '{"dependencies":{"lodash":"4"}}',
+  }
+  const box = withServer(repository(files), 'typescript')
+  box.script(`${box.base}/servers/npm`, `touch ${box.base}/installed`)
+  await box.data('find_references', {path: 'a.js', symbol: 'a'})
+  await box.data('diagnostics')
+  expect(existsSync(`${box.base}/installed`)).toBe(false)
+})

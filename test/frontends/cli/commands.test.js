@@ -1,0 +1,60 @@
+import {expect, test} from 'vitest'
+import {sandbox} from '../../support/sandbox.js'
+
+const names = ({tools}) => tools.map(({name}) => name)
+
+test('tools selects by category and tag, and is never cut', async () => {
+  const box = sandbox()
+  const {data, truncated} = await box.run(['tools', '--category', 'search', '--budget', '10'])
+  expect([names(data), truncated]).toEqual([['find_file_by_name', 'search_in_files'], false])
+  expect(names(await box.data('tools', {category: 'files', tag: 'explore'}))).toEqual(['list_directory', 'read_file'])
+  expect((await box.call('tools', {category: 'gti'})).warnings[0]).toContain('Did you mean git?')
+})
+
+test('a tool whose programs are missing is unavailable, and says what to install', async () => {
+  const box = sandbox().keepOnly('find')
+  const unavailable = (await box.data('tools')).tools.filter(({available}) => !available).map(({name}) => name)
+  expect(unavailable).toEqual([
+    'git_blame',
+    'git_diff',
+    'git_log',
+    'git_show',
+    'git_status',
+    'run_shell_command',
+    'search_in_files',
+    'take_screenshot',
+  ])
+  expect((await box.data('doctor')).unavailable_tools).toEqual(unavailable)
+  expect(await box.error('git_status')).toMatchObject({
+    code: 'missing_dependency',
+    hint: expect.stringMatching(/install git$/),
+  })
+})
+
+test('doctor shows the programs, the roots and the config', async () => {
+  const box = sandbox().keepOnly('git')
+  box.configure({roots: ['~/project', '/nowhere/at/all']})
+  const {data, warnings} = await box.call('doctor')
+  expect(data.programs).toContainEqual(expect.objectContaining({name: 'git', version: expect.stringMatching(/^2\./)}))
+  expect(data.programs).toContainEqual(
+    expect.objectContaining({name: 'ripgrep', path: null, install: expect.stringMatching(/install ripgrep$/)}),
+  )
+  expect(data.roots).toEqual([box.project, '/nowhere/at/all'])
+  expect(data.config).toMatchObject({exists: true, values: {roots: ['~/project', '/nowhere/at/all']}})
+  expect(warnings).toEqual(['The root /nowhere/at/all does not exist.'])
+})
+
+test('the schemas, as a model is sent them, stay within 8 kB for reading and 32 kB in all', async () => {
+  const {tools} = await sandbox().data('tools')
+  // gptel adds additionalProperties, and is given neither minimum nor default.
+  const sent = ({name, description, parameters}) => ({
+    type: 'function',
+    function: {name, description, parameters: {...parameters, additionalProperties: false}},
+  })
+  const sizeOf = (some) =>
+    Buffer.byteLength(
+      JSON.stringify(some.map(sent), (key, value) => (['minimum', 'default'].includes(key) ? undefined : value)),
+    )
+  expect(sizeOf(tools.filter(({tags}) => tags.includes('read')))).toBeLessThanOrEqual(8000)
+  expect(sizeOf(tools)).toBeLessThanOrEqual(32_000)
+})
