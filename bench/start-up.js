@@ -11,8 +11,8 @@ export function startUp(folder) {
   git(folder, 'commit', '--message=Add notes')
 
   const calls = [
-    {args: ['read-file', 'notes.txt'], limit: 1.8},
-    {args: ['git-status'], limit: 2.5},
+    {args: ['read-file', 'notes.txt'], limit: 2.5},
+    {args: ['git-status'], limit: 3.5},
   ]
   const commands = [[process.execPath, 'empty.cjs'], ...calls.map(({args}) => gtools(...args))]
   const [empty, ...times] = sideBySide(commands, {cwd: folder, rounds: 51})

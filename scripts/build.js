@@ -1,82 +1,84 @@
-// Bundles src/ into dist/: a chunk per command, chunks for what they share, and the launcher that loads them.
-// The libraries go in too, so the installed package has no dependencies.
+// Bundles src/ into dist/: a file for each command, chunks for what they share, and the launcher that loads them. The
+// libraries go in too, as they are, so the installed package has no dependencies. Last, oclif writes its manifest.
+import {createHash} from 'node:crypto'
+import {readdirSync} from 'node:fs'
 import {mkdir, rm, writeFile} from 'node:fs/promises'
-import {createRequire} from 'node:module'
-import {basename, join} from 'node:path'
+import {basename, dirname, join} from 'node:path'
 import {fileURLToPath} from 'node:url'
+import {Plugin} from '@oclif/core'
 import * as esbuild from 'esbuild'
-import {commandIndex, commandNames} from './build/command-index.js'
-import {lazyOclif} from './build/lazy-oclif.js'
-import {licencesOf} from './build/licences.js'
+import {licencesOf} from './licences.js'
 
 const root = fileURLToPath(new URL('..', import.meta.url))
 const dist = join(root, 'dist')
-const shared = {
-  absWorkingDir: root,
-  bundle: true,
-  platform: 'node',
-  target: 'node20.19',
-  logLevel: 'warning',
-  metafile: true,
-  define: {'import.meta.dirname': '__dirname'},
-}
+
+const commandFiles = ['src/commands', 'src/frontends/cli/commands'].flatMap((folder) =>
+  readdirSync(join(root, folder))
+    .filter((file) => file.endsWith('.ts'))
+    .map((file) => join(folder, file)),
+)
+const commandOf = (file) => basename(file, '.ts')
+
+const bundle = (options) =>
+  esbuild.build({
+    absWorkingDir: root,
+    bundle: true,
+    platform: 'node',
+    target: 'node20.19',
+    logLevel: 'warning',
+    metafile: true,
+    ...options,
+    define: {'import.meta.dirname': '__dirname', ...options.define},
+  })
 
 await rm(dist, {recursive: true, force: true})
-await mkdir(dist)
 
-const {outputFiles, metafile} = await esbuild.build({
-  ...shared,
+const chunks = await bundle({
   entryPoints: [
     {in: 'src/frontends/cli/main.ts', out: 'main'},
-    {in: 'src/frontends/cli/manual/generated.ts', out: 'generated'},
+    {in: 'src/frontends/cli/frontend.ts', out: 'hooks/frontend'},
+    ...commandFiles.map((file) => ({in: file, out: `commands/${commandOf(file)}`})),
   ],
   outdir: dist,
   outExtension: {'.js': '.cjs'},
-  entryNames: '[name]-[hash]',
   format: 'esm',
   splitting: true,
   minifySyntax: true,
   write: false,
-  plugins: [commandIndex(root), lazyOclif()],
+  // oclif asks for the compiler only to run commands from TypeScript files.
+  external: ['typescript'],
 })
 
 // esbuild splits only ES modules, and Node 20 can cache the compiled code only of scripts.
-for (const {path, text} of outputFiles) {
+const hash = createHash('sha256')
+for (const {path, text} of chunks.outputFiles) {
   const {code} = await esbuild.transform(text, {
     format: 'cjs',
     minifyWhitespace: true,
     supported: {'dynamic-import': false},
     legalComments: 'eof',
   })
+  hash.update(code)
+  await mkdir(dirname(path), {recursive: true})
   await writeFile(path, code)
 }
 
-const entry = (name) => outputFiles.map(({path}) => basename(path)).find((file) => file.startsWith(`${name}-`))
-await writeFile(join(dist, 'generated.cjs'), `module.exports = require('./${entry('generated')}')\n`)
+const build = {hash: hash.digest('hex').slice(0, 16), commands: commandFiles.map(commandOf)}
+const scripts = await Promise.all([
+  bundle({entryPoints: ['src/features/documents/pdf-worker.ts'], outfile: join(dist, 'pdf-worker.mjs'), format: 'esm'}),
+  bundle({entryPoints: ['src/frontends/daemon/main.ts'], outfile: join(dist, 'daemon.cjs')}),
+  bundle({
+    entryPoints: ['src/frontends/launcher/launcher.ts'],
+    outfile: join(dist, 'launcher.cjs'),
+    define: {BUILD: JSON.stringify(build)},
+  }),
+])
 
-await writeFile(join(dist, 'import.cjs'), 'module.exports = (url) => import(url)\n')
+const metafiles = [chunks, ...scripts].map(({metafile}) => metafile)
+await writeFile(join(dist, 'LICENSES.txt'), licencesOf(root, metafiles))
 
-const {aliases} = createRequire(import.meta.url)(join(dist, 'generated.cjs'))
-await writeFile(join(dist, 'aliases.json'), JSON.stringify(await aliases()))
-
-const worker = await esbuild.build({
-  ...shared,
-  entryPoints: ['src/features/documents/pdf-worker.ts'],
-  outfile: join(dist, 'pdf-worker.mjs'),
-  format: 'esm',
-})
-
-const daemon = await esbuild.build({
-  ...shared,
-  entryPoints: ['src/frontends/daemon/main.ts'],
-  outfile: join(dist, 'daemon.cjs'),
-})
-
-await esbuild.build({
-  ...shared,
-  entryPoints: ['src/frontends/launcher/launcher.ts'],
-  outfile: join(dist, 'launcher.cjs'),
-  define: {BUILD: JSON.stringify({main: entry('main'), commands: commandNames(root)})},
-})
-
-await writeFile(join(dist, 'LICENSES.txt'), licencesOf(root, [metafile, worker.metafile, daemon.metafile]))
+const plugin = new Plugin({root, ignoreManifest: true, errorOnManifestCreate: true})
+await plugin.load()
+const commands = Object.entries(plugin.manifest.commands).sort(([a], [b]) => a.localeCompare(b, 'en'))
+const manifest = {...plugin.manifest, commands: Object.fromEntries(commands)}
+await writeFile(join(root, 'oclif.manifest.json'), JSON.stringify(manifest))

@@ -1,6 +1,9 @@
+// Run it through run-source.js. The user's extensions are left out, as the manual must not depend on who writes it.
 import {writeFile} from 'node:fs/promises'
-import generated from '../dist/generated.cjs'
+import {Catalogue} from '../src/frontends/catalogue/catalogue.ts'
+import {generateDocuments} from '../src/frontends/cli/manual/documents.ts'
+import {builtInCommands, loadOclifConfig} from '../src/frontends/cli/oclif-config.ts'
 
-for (const [path, content] of Object.entries(await generated.documents())) {
+const documents = await generateDocuments(new Catalogue(builtInCommands(await loadOclifConfig())))
+for (const [path, content] of Object.entries(documents))
   await writeFile(new URL(`../${path}`, import.meta.url), content)
-}

@@ -35,7 +35,7 @@ export async function callChild(
     parent.askUser ??
     (context.env.GTOOLS_EMACS && context.bridge.exists ? askInEmacs(context.bridge, context.conversation) : undefined)
   const askUser: Asker | undefined = asker && ((prompt, signal) => context.waitForUser(asker(prompt, signal)))
-  const found = await toolbox.find(name)
+  const found = await toolbox.findTool(name)
   // An override that calls its own name means the tool that it has replaced.
   const tool = (found.name === caller.name && (await toolbox.findBuiltIn(name))) || found
   const reply = await runChild(tool, {

@@ -49,6 +49,7 @@ export async function execute(
     boundary: closedPaths.length > 0 ? new Boundary(surroundings, options, config, closedPaths) : argumentBoundary,
     bridge,
     unsaved,
+    toolbox: call.toolbox,
     refuseIfDenied: (subject) => policy.refuseIfDenied([subject]),
     confirmStep: (step) => policy.confirmStep(step),
     askUser: async (prompt) => basics.waitForUser(askUser(prompt, signal)),

@@ -5,8 +5,7 @@ import {messageOf, ToolError, toToolError} from '../base/errors.ts'
 import {isObject} from '../base/json.ts'
 import {textView} from '../base/text-view.ts'
 import {head} from '../base/wording.ts'
-import type {Hooks} from './call.ts'
-import type {Tool} from './tool.ts'
+import type {Hooks, Tool} from './tool.ts'
 
 const CUT_WARNING = 'What a middleware added is cut to the budget.'
 

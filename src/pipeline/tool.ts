@@ -1,3 +1,4 @@
+import type {Middleware} from '../../types/extension.d.ts'
 import type {Answer, Pageable} from '../base/answer.ts'
 import type {ArgumentsOf, Parameters} from '../base/arguments/parameters.ts'
 import type {Deadline} from '../base/deadline.ts'
@@ -14,6 +15,7 @@ import type {Proposal} from '../services/changes/change-set.ts'
 import type {Config} from '../services/config/config.ts'
 import type {Bridge} from '../services/emacs/bridge.ts'
 import type {UnsavedFiles} from '../services/emacs/unsaved.ts'
+import type {TranscriptStyle} from '../services/transcript/view.ts'
 
 /** All that there is to know about a tool. Its flags, help, manual, JSON Schema and Lisp spec derive from this. */
 export type Tool<P extends Parameters = Parameters> = Definition<P> &
@@ -66,6 +68,26 @@ export interface Example {
   argv: string[]
 }
 
+/** The other tools, and all else that the user's extensions have registered. */
+export interface Toolbox {
+  /** A tool that a model may call, by any of its names. */
+  findTool(name: string): Promise<Tool>
+  /** As gtools comes with it, though an extension may have replaced it. */
+  findBuiltIn(name: string): Promise<Tool | undefined>
+  listTools(): Promise<Tool[]>
+  /** The commands about gtools itself. */
+  listUtilities(): Promise<Tool[]>
+  middleware: Hooks[]
+  transcriptStyle: TranscriptStyle
+  /** Each call hears of extensions that did not load. An error that one did not catch is told only once. */
+  takeWarnings(): string[]
+}
+
+export interface Hooks extends Middleware {
+  /** The extension that has registered them. */
+  file: string
+}
+
 /** What one call gives to its command. Code below the commands declares the few members that it needs, and gets those. */
 export interface Context extends Deadline, Surroundings, Confinement {
   config: Config
@@ -73,6 +95,7 @@ export interface Context extends Deadline, Surroundings, Confinement {
   budget: number
   bridge: Bridge
   unsaved: UnsavedFiles
+  toolbox: Toolbox
   /** Holds something that the tool came across, such as the host of a redirect, to the user's deny rules. */
   refuseIfDenied(subject: Subject): void
   /** Asks about one step on the way, apart from the call itself. True if the user said yes, false if nobody need be asked. */
@@ -84,3 +107,6 @@ export interface Context extends Deadline, Surroundings, Confinement {
   /** Takes the write path without asking, for a change that is part of an action that the user has approved. */
   change(plan: () => Promise<Proposal>): Promise<ChangeAnswer>
 }
+
+/** The first sentence of a description. */
+export const titleOf = ({description}: {description: string}): string => description.split(/\.(?: |$)/)[0] ?? ''

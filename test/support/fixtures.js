@@ -1,5 +1,6 @@
 import {existsSync, mkdtempSync, rmSync, statSync} from 'node:fs'
 import {expect, onTestFinished} from 'vitest'
+import {needsProcess} from './quick.js'
 import {repository} from './sandbox.js'
 
 export const FD = ['fdfind', 'fd']
@@ -21,6 +22,8 @@ export function exampleProject() {
 
 /** A scratch folder on another file system than the sandbox. Where there is none, the test is skipped. */
 export function otherVolume(box, skip) {
+  // A move there takes cp.
+  needsProcess()
   skip(!existsSync('/dev/shm') || statSync('/dev/shm').dev === statSync(box.base).dev, 'no second file system')
   const folder = mkdtempSync('/dev/shm/gtools-test-')
   onTestFinished(() => rmSync(folder, {recursive: true, force: true}))

@@ -1,6 +1,7 @@
 import {execFileSync, spawnSync} from 'node:child_process'
 import {
   chmodSync,
+  existsSync,
   lstatSync,
   mkdirSync,
   mkdtempSync,
@@ -17,6 +18,7 @@ import {dirname, join, resolve} from 'node:path'
 import {fileURLToPath} from 'node:url'
 import {execa} from 'execa'
 import {expect, onTestFinished} from 'vitest'
+import {IS_QUICK, needsProcess} from './quick.js'
 
 export const PROJECT = fileURLToPath(new URL('../..', import.meta.url))
 export const BIN = join(PROJECT, 'bin/run.js')
@@ -29,18 +31,35 @@ export const UNPRIVILEGED = process.getuid() === 0 ? ['setpriv', '--bounding-set
 
 /** Some containers forbid the namespaces that bubblewrap needs. */
 export const CAN_SANDBOX =
-  spawnSync('bwrap', ['--unshare-all', '--ro-bind', '/', '/', '--proc', '/proc', 'true']).status === 0
+  !IS_QUICK && spawnSync('bwrap', ['--unshare-all', '--ro-bind', '/', '/', '--proc', '/proc', 'true']).status === 0
 
-export const whereIs = (...names) =>
-  execFileSync('sh', ['-c', names.map((name) => `command -v ${name}`).join(' || ')], {encoding: 'utf8'}).trim()
+/** The first of these programs that is installed. */
+export function whereIs(...names) {
+  const paths = names.flatMap((name) => process.env.PATH.split(':').map((folder) => resolve(folder, name)))
+  const found = paths.find((path) => existsSync(path))
+  if (!found) throw new Error(`${names.join(' or ')} is not installed`)
+  return found
+}
+
+/** Node and its libraries read these from the process itself. */
+const PROCESS_VARIABLES = /^(NODE_.*|.*_proxy)$/i
+
+/** Tools of these kinds always talk to another program, whether or not they say that they need one. */
+const CATEGORIES_WITH_PROGRAMS = ['code', 'emacs', 'org']
+
+function removeTree(folder) {
+  try {
+    rmSync(folder, {recursive: true, force: true})
+  } catch {
+    execFileSync('chmod', ['-R', 'u+rwX', folder])
+    rmSync(folder, {recursive: true, force: true})
+  }
+}
 
 /** A scratch home folder with a project in it, and a folder outside both. It lasts for one test. */
 export function sandbox(files = {}) {
   const box = new Sandbox()
-  onTestFinished(() => {
-    execFileSync('chmod', ['-R', 'u+rwX', box.base])
-    rmSync(box.base, {recursive: true, force: true})
-  })
+  onTestFinished(() => removeTree(box.base))
   return box.write(files)
 }
 
@@ -53,12 +72,13 @@ export function repository(files = {'README.md': 'hello\n'}) {
 }
 
 class Sandbox {
+  #usesBinary = false
   base = realpathSync(mkdtempSync(join(tmpdir(), 'gtools-test-')))
   home = join(this.base, 'home')
   project = join(this.home, 'project')
   outside = join(this.base, 'outside')
   env = {
-    PATH: process.env.PATH,
+    PATH: IS_QUICK ? '' : process.env.PATH,
     HOME: this.home,
     XDG_STATE_HOME: join(this.base, 'state'),
     TMPDIR: this.base,
@@ -133,6 +153,7 @@ class Sandbox {
   }
 
   git(...args) {
+    needsProcess()
     const env = {...this.env, PATH: process.env.PATH, ...(typeof args.at(-1) === 'object' && args.pop())}
     const identity = ['-c', 'user.name=Test Author', '-c', 'user.email=author@example.com']
     return execFileSync('git', [...identity, ...args], {cwd: this.project, env, encoding: 'utf8', stdio: 'pipe'}).trim()
@@ -147,6 +168,7 @@ class Sandbox {
 
   /** Runs the built binary. `through` is a command that starts it. */
   spawn(argv, {through = [], cwd = '.', env, ...options} = {}) {
+    needsProcess()
     const [program, ...args] = [...through, process.execPath, BIN, ...argv]
     const settings = {cwd: this.path(cwd), env: {...this.env, ...env}, extendEnv: false, reject: false}
     return execa(program, args, {...settings, stripFinalNewline: false, ...options})
@@ -154,6 +176,7 @@ class Sandbox {
 
   /** All that a call prints on a terminal of its own, where `input` is typed. */
   async onTerminal(commandLine, {input = '', env} = {}) {
+    needsProcess()
     const args = ['-qec', `'${process.execPath}' '${BIN}' ${commandLine}`, '/dev/null']
     const options = {
       cwd: this.project,
@@ -165,9 +188,49 @@ class Sandbox {
     return (await execa('script', args, options)).stdout
   }
 
-  /** The envelope of a command line. Every call of every test is held to the envelope's rules here. */
+  /** Has every later call start the built binary, for a test of what happens between processes. */
+  useBinary() {
+    this.#usesBinary = true
+    return this
+  }
+
+  /** The envelope of a command line, from the built binary. */
   async run(argv, options) {
-    const {stdout, stderr, exitCode} = await this.spawn(argv, options)
+    return this.#checkEnvelope(await this.spawn(argv, options))
+  }
+
+  /** The same from the source, in this process. */
+  async runInProcess(argv, options) {
+    return this.#checkEnvelope(await this.#executeInProcess(argv, options))
+  }
+
+  async #executeInProcess(argv, {cwd = '.', env} = {}) {
+    const {runInProcess} = await import('./in-process.js')
+    return runInProcess(argv, {cwd: this.path(cwd), env: {...this.env, ...env}})
+  }
+
+  /** In this process, unless the call depends on something that only a process of its own has. */
+  async #execute(tool, args, {flags = [], cwd, env, ...processOptions} = {}) {
+    const {catalogue} = await import('./in-process.js')
+    const {category, isUtility, load} =
+      catalogue.tools.concat(catalogue.utilities).find(({id}) => id === tool.replaceAll('_', '-')) ?? {}
+    const variables = {...this.env, ...env}
+    const needsBinary =
+      this.#usesBinary ||
+      // The daemon of the source would displace that of the binary.
+      [undefined, 'code'].includes(category) ||
+      Object.values(processOptions).some((value) => !Array.isArray(value) || value.length > 0) ||
+      variables.TZ !== process.env.TZ ||
+      Object.keys(variables).some((name) => PROCESS_VARIABLES.test(name)) ||
+      existsSync(join(this.home, '.config/gtools/extensions'))
+    const input = JSON.stringify(args)
+    if (needsBinary) return this.spawn([tool, '--input', '-', ...flags], {input, cwd, env, ...processOptions})
+    if (isUtility || CATEGORIES_WITH_PROGRAMS.includes(category) || (await load()).tool.needsOneOf) needsProcess()
+    return this.#executeInProcess([tool, '--input', input, ...flags], {cwd, env})
+  }
+
+  /** Every call of every test is held to the envelope's rules here. */
+  #checkEnvelope({stdout, stderr, exitCode}) {
     expect(stderr).toBe('')
     expect(stdout).toMatch(/^[^\n]*\n$/)
     const envelope = JSON.parse(stdout)
@@ -186,8 +249,8 @@ class Sandbox {
   }
 
   /** Calls a tool as a model does. */
-  call(tool, args = {}, {flags = [], ...options} = {}) {
-    return this.run([tool, '--input', '-', ...flags], {input: JSON.stringify(args), ...options})
+  async call(tool, args = {}, options = {}) {
+    return this.#checkEnvelope(await this.#execute(tool, args, options))
   }
 
   /** The data of a call that must succeed. */
@@ -205,8 +268,7 @@ class Sandbox {
   }
 
   async text(tool, args = {}, {flags = [], ...options} = {}) {
-    const argv = [tool, '--input', '-', '--format', 'text', ...flags]
-    return (await this.spawn(argv, {input: JSON.stringify(args), ...options})).stdout
+    return (await this.#execute(tool, args, {flags: ['--format', 'text', ...flags], ...options})).stdout
   }
 
   /** Follows `next` to the end. */

@@ -1,75 +1,114 @@
-import type {ParametersSchema} from '../../base/arguments/parameters.ts'
-import {text, toJsonSchema} from '../../base/arguments/parameters.ts'
-import type {Environment} from '../../base/folders.ts'
+// Every command by its name. oclif finds the built-in ones, and the user's extensions may add tools, replace them or
+// take them away. A `Catalogue` joins the two, and loads a command only when it is asked for. To a call, it is the
+// `Toolbox`. listing.ts describes its tools to clients.
+import {existsSync, readdirSync} from 'node:fs'
+import {join} from 'node:path'
+import type {Command} from '@oclif/core/command'
+import {ToolError} from '../../base/errors.ts'
 import {suggest} from '../../base/nearest.ts'
-import {findProgram} from '../../base/process/programs.ts'
-import {quoteClipped} from '../../base/wording.ts'
-import type {Tool} from '../../pipeline/tool.ts'
-import type {Config} from '../../services/config/config.ts'
-import {type Effect, MODES, type Mode} from '../../services/config/permissions.ts'
-import {loadTools} from './registry.ts'
+import {kebabCase, quoteClipped} from '../../base/wording.ts'
+import type {CommandFacts, ToolCommandClass} from '../../pipeline/command/tool-command.ts'
+import {defineTool} from '../../pipeline/command/tool-command.ts'
+import type {Hooks, Tool, Toolbox} from '../../pipeline/tool.ts'
+import {titleOf} from '../../pipeline/tool.ts'
+import type {TranscriptStyle} from '../../services/transcript/view.ts'
+import type {Extensions} from './extensions/load.ts'
 
-export interface CatalogueEntry {
-  name: string
-  description: string
-  category: string
-  tags: string[]
-  effect: Effect
-  available: boolean
-  modes: readonly Mode[]
-  parameters: ParametersSchema
-  aliases: string[]
-  examples: Tool['examples']
+/** A command that need not be loaded yet. All but `load` comes from oclif's manifest. */
+export type KnownCommand = Command.Loadable & CommandFacts
+
+const NO_EXTENSIONS: Extensions = {
+  tools: new Map(),
+  middleware: [],
+  transcriptStyle: {displays: new Map(), groups: [], wrappers: []},
+  loadErrors: [],
+  strayErrors: [],
 }
 
-export const isAvailable = ({needsOneOf, isEnabled}: Tool, config: Config, env: Environment): boolean =>
-  (isEnabled?.(config) ?? true) && (needsOneOf?.some((program) => findProgram(program, env)) ?? true)
+/** The class of a command, which holds its tool. */
+export const loadCommand = async (command: KnownCommand): Promise<ToolCommandClass> =>
+  (await command.load()) as ToolCommandClass
 
-/** The first sentence of a description. */
-export const titleOf = ({description}: {description: string}): string => description.split(/\.(?: |$)/)[0] ?? ''
+const loadTool = async (command: KnownCommand): Promise<Tool> => (await loadCommand(command)).tool
 
-export async function readCatalogue(config: Config, env: Environment): Promise<CatalogueEntry[]> {
-  return (await loadTools()).map(({tool}) => {
-    const {name, description, category, tags, effect, parameters, aliases = [], examples} = tool
-    return {
-      name,
-      description,
-      category,
-      tags,
-      effect,
-      available: isAvailable(tool, config, env),
-      modes: tool.modes ?? MODES,
-      parameters: toJsonSchema(parameters),
-      aliases,
-      examples,
+export class Catalogue implements Toolbox {
+  /** The commands that a model may call. */
+  readonly tools: KnownCommand[]
+  readonly utilities: KnownCommand[]
+  readonly middleware: Hooks[]
+  readonly transcriptStyle: TranscriptStyle
+
+  constructor(
+    private readonly builtIns: KnownCommand[],
+    private readonly extensions = NO_EXTENSIONS,
+  ) {
+    const tools = new Map(builtIns.filter(({isUtility}) => !isUtility).map((command) => [command.id, command]))
+    for (const [id, tool] of extensions.tools) {
+      if (tool === null) tools.delete(id)
+      else tools.set(id, toKnownCommand(tool))
     }
-  })
-}
-
-export const selectionParameters = {
-  category: text('Only tools of these categories, between commas'),
-  tag: text('Only tools with any of these tags'),
-}
-
-export interface ToolSelection {
-  category?: string
-  tag?: string
-}
-
-/** `onUnknown` hears of each name that no tool has. */
-export function select(
-  catalogue: CatalogueEntry[],
-  {category, tag}: ToolSelection,
-  onUnknown: (message: string) => void,
-): CatalogueEntry[] {
-  const fitting = (kind: string, given: string | undefined, namesOf: (tool: CatalogueEntry) => string[]) => {
-    const wanted = given?.split(',').map((name) => name.trim())
-    const all = [...new Set(catalogue.flatMap(namesOf))]
-    for (const name of wanted?.filter((each) => !all.includes(each)) ?? [])
-      onUnknown(`No tool has the ${kind} ${quoteClipped(name)}. ${suggest(name, all, `There are: ${all.join(', ')}.`)}`)
-    return (tool: CatalogueEntry): boolean => wanted?.some((name) => namesOf(tool).includes(name)) ?? true
+    this.tools = [...tools.values()]
+    this.utilities = builtIns.filter(({isUtility}) => isUtility)
+    this.middleware = extensions.middleware
+    this.transcriptStyle = extensions.transcriptStyle
   }
-  return catalogue
-    .filter(fitting('category', category, (tool) => [tool.category]))
-    .filter(fitting('tag', tag, (tool) => tool.tags))
+
+  /** Where there are no extensions, it takes one look at the disk to tell. */
+  static async withExtensions(builtIns: KnownCommand[], folder: string): Promise<Catalogue> {
+    const names = existsSync(folder) ? readdirSync(folder).filter((name) => /^[^.].*\.mjs$/.test(name)) : []
+    if (names.length === 0) return new Catalogue(builtIns)
+    const {loadExtensions} = await import('./extensions/load.ts')
+    const files = names.sort().map((name) => join(folder, name))
+    const tools = builtIns.filter(({isUtility}) => !isUtility).map(({id}) => id)
+    const reserved = builtIns.flatMap(({id, aliases, isUtility}) => (isUtility ? id : aliases))
+    return new Catalogue(builtIns, await loadExtensions(files, {tools, reserved}))
+  }
+
+  findCommand(name: string, among = [...this.tools, ...this.utilities]): KnownCommand {
+    const given = kebabCase(name)
+    // An alias leads to whatever has replaced its tool.
+    const id = this.builtIns.find(({aliases}) => aliases.includes(given))?.id ?? given
+    const command = among.find((each) => each.id === id)
+    if (command) return command
+    const ids = among.map((each) => each.id)
+    const hint = suggest(given, ids, 'gtools --help lists the commands.')
+    throw new ToolError('unknown_tool', `There is no command ${quoteClipped(name)}`, hint)
+  }
+
+  async findTool(name: string): Promise<Tool> {
+    return loadTool(this.findCommand(name, this.tools))
+  }
+
+  async findBuiltIn(name: string): Promise<Tool | undefined> {
+    const command = this.builtIns.find(({id, isUtility}) => !isUtility && id === kebabCase(name))
+    return command && loadTool(command)
+  }
+
+  listTools(): Promise<Tool[]> {
+    return Promise.all(this.tools.map(loadTool))
+  }
+
+  listUtilities(): Promise<Tool[]> {
+    return Promise.all(this.utilities.map(loadTool))
+  }
+
+  takeWarnings(): string[] {
+    return [...this.extensions.loadErrors, ...this.extensions.strayErrors.splice(0)]
+  }
+}
+
+/** Lets oclif run a tool that is not in its manifest. */
+export function toKnownCommand(tool: Tool): KnownCommand {
+  return {
+    id: kebabCase(tool.name),
+    aliases: tool.aliases ?? [],
+    summary: titleOf(tool),
+    category: tool.category,
+    isUtility: tool.isUtility === true,
+    hidden: false,
+    hiddenAliases: [],
+    args: {},
+    flags: {},
+    load: async () => defineTool(tool),
+  }
 }

@@ -1,69 +1,59 @@
+// The command line. It loads oclif's config, finds the command in the `Catalogue`, and has oclif run it. The command
+// prints its own reply, through the `Frontend` that frontend.ts lends it. Whatever goes wrong before that, or beside it,
+// is printed here, so that every call ends in one envelope.
 import {version} from '../../../package.json'
-import {exitStatus, failure, type Reply} from '../../base/envelope.ts'
+import type {Reply} from '../../base/envelope.ts'
+import {failure} from '../../base/envelope.ts'
 import {ToolError} from '../../base/errors.ts'
-import {surroundingsOf} from '../../base/surroundings.ts'
 import {snakeCase} from '../../base/wording.ts'
-import {readWords, type Word} from '../../pipeline/command/argv.ts'
+import {readFormat, readWords} from '../../pipeline/command/argv.ts'
 import {globalFlags} from '../../pipeline/command/flags.ts'
-import type {Asker} from '../../services/access/prompt.ts'
-import {readOption} from '../../services/config/options.ts'
+import {type Catalogue, loadCommand} from '../catalogue/catalogue.ts'
 import {onStrayError} from '../catalogue/extensions/stray-errors.ts'
-import {type CommandClass, loadCommand, toolbox} from '../catalogue/registry.ts'
-import {finish, finishAtExit, isTerminal, render, stderrNotice} from './output.ts'
-
-type CommandConfig = ConstructorParameters<CommandClass>[1]
+import {openCatalogue, STARTING_ENV} from './frontend.ts'
+import {loadOclifConfig} from './oclif-config.ts'
+import {printAtExit, printOnce, printReply} from './output.ts'
 
 async function main(argv: string[]): Promise<void> {
   // Options may stand before the command. Which of the later words are values depends on the command.
   let words = readWords(argv, globalFlags())
   const name = words.find(({flag}) => flag === undefined)
-  const answer = async (reply: Reply): Promise<void> =>
-    finish(await render(reply, formatOf(words)), exitStatus(reply.envelope), stderrNotice(reply))
-  const failed = (error: unknown, warnings?: string[]): Reply =>
+  const hasFlag = (...flags: string[]): boolean => words.some(({flag = ''}) => flags.includes(flag))
+  const format = (): string | undefined => readFormat(words, STARTING_ENV)
+  const toFailure = (error: unknown, warnings?: string[]): Reply =>
     failure(snakeCase(name?.value ?? 'gtools'), error, warnings)
-  const fail = async (error: unknown): Promise<void> =>
-    answer(failed(error, (await toolbox().catch(() => undefined))?.takeWarnings()))
-  onStrayError((error) => answer(failed(error)))
+
+  onStrayError((error) => printReply(toFailure(error), format()).then(exit))
   process.on('exit', () => {
-    const cause = new ToolError(
-      'failed',
-      'The process ended without an answer',
-      'Ask the user whether an extension calls process.exit.',
-    )
-    finishAtExit(failed(cause), formatOf(words))
+    const hint = 'Ask the user whether an extension calls process.exit.'
+    printAtExit(toFailure(new ToolError('failed', 'The process ended without an answer', hint)), format())
   })
 
+  let catalogue: Catalogue | undefined
   try {
-    const command = name?.value === undefined ? undefined : await loadCommand(name.value)
+    const config = await loadOclifConfig()
+    catalogue = await openCatalogue(config)
+    const command = name?.value === undefined ? undefined : catalogue.findCommand(name.value)
+    const commandClass = command && (await loadCommand(command))
     const rest = argv.filter((_, index) => index !== name?.index)
-    words = readWords(rest, {...command?.flags, ...globalFlags()})
-    const has = (...flags: string[]): boolean => words.some(({flag = ''}) => flags.includes(flag))
-    if (has('--version')) return finish(`gtools ${version}\n`, 0)
-    if (has('--help', '-h')) return finish(await (await import('./manual/help.ts')).help(command), 0)
-    if (!command) throw new ToolError('invalid_input', 'No command was given', 'gtools --help lists the commands.')
-    const ask: Asker = async (prompt, signal) => (await import('./prompt.ts')).askAtTerminal(prompt, signal)
-    const hasTerminal = (await isTerminal(2)) && (await isTerminal(0))
-    const caller = {
-      surroundings: surroundingsOf(process.cwd(), process.env),
-      cancel: cancelledBySignals(),
-      askUser: hasTerminal ? ask : undefined,
-      toolbox: await toolbox(),
+    words = readWords(rest, {...commandClass?.flags, ...globalFlags()})
+
+    if (hasFlag('--version')) {
+      await printOnce(`gtools ${version}\n`)
+    } else if (hasFlag('--help', '-h')) {
+      const {commandHelp, overviewHelp} = await import('./help.ts')
+      await printOnce(commandClass ? commandHelp(commandClass.tool, config) : overviewHelp(catalogue, config))
+    } else if (command) {
+      await config.runCommand(command.id, rest, command)
+    } else {
+      throw new ToolError('invalid_input', 'No command was given', 'gtools --help lists the commands.')
     }
-    // Loading oclif's config, which discovers plugins, would take longer than most calls.
-    await answer(await new command(rest, {bin: 'gtools'} as CommandConfig).run(caller))
   } catch (error) {
-    await fail(error)
+    await printReply(toFailure(error, catalogue?.takeWarnings()), format())
   }
 }
 
-/** Read apart from the other options, as even a bad command line is answered in the format asked for. */
-const formatOf = (words: Word[]): string | undefined =>
-  readOption('format', {flags: {format: words.findLast(({flag}) => flag === '--format')?.value}, env: process.env})
+/** An extension may have left a timer or a connection behind, which must not keep the caller waiting. */
+const exit = (): never => process.exit()
 
-function cancelledBySignals(): AbortSignal {
-  const controller = new AbortController()
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => controller.abort())
-  return controller.signal
-}
-
-void main(process.argv.slice(2))
+void main(process.argv.slice(2)).then(exit)

@@ -19,9 +19,9 @@ import type {ToolCall} from '../../pipeline/call.ts'
 import {runTool} from '../../pipeline/run-tool.ts'
 import type {Asker} from '../../services/access/prompt.ts'
 import {loadConfig} from '../../services/config/config.ts'
-import {type CatalogueEntry, readCatalogue, select, type ToolSelection} from '../catalogue/catalogue.ts'
 import {onStrayError} from '../catalogue/extensions/stray-errors.ts'
-import {loadTools} from '../catalogue/registry.ts'
+import type {CatalogueEntry, ToolSelection} from '../catalogue/listing.ts'
+import {describeTools, selectTools} from '../catalogue/listing.ts'
 import {askByElicitation} from './elicit.ts'
 import {negotiateRoots, type Reach} from './roots.ts'
 import {toMcpResult, toMcpTool} from './shapes.ts'
@@ -43,10 +43,12 @@ export async function serve(
   )
   const options = {...given, startedIn: start.workingDirectory}
   const conversation = start.conversation ?? `mcp-${process.pid}-${Date.now()}`
-  const chosen = async (): Promise<CatalogueEntry[]> =>
-    select(await readCatalogue(await loadConfig(start.folders), start.env), selection, () => {})
-  const names = (await chosen()).map(({name}) => name)
-  const tools = new Map((await loadTools()).flatMap(({tool}) => (names.includes(tool.name) ? [[tool.name, tool]] : [])))
+  const describeChosen = async (): Promise<CatalogueEntry[]> =>
+    selectTools(await describeTools(toolbox, await loadConfig(start.folders), start.env), selection, () => {})
+  const names = (await describeChosen()).map(({name}) => name)
+  const tools = new Map(
+    (await toolbox.listTools()).flatMap((tool) => (names.includes(tool.name) ? [[tool.name, tool]] : [])),
+  )
   let reach: Promise<Reach> | undefined
 
   const askUser: Asker = async (prompt, signal) => {
@@ -101,7 +103,7 @@ export async function serve(
     return toMcpResult(await reply.finally(() => running.delete(reply)))
   })
   server.setRequestHandler(ListToolsRequestSchema, async () => ({
-    tools: (await chosen())
+    tools: (await describeChosen())
       .filter(({available, modes}) => available && modes.includes(options.permissionMode ?? 'normal'))
       .map(toMcpTool),
   }))

@@ -3,7 +3,7 @@ import {readFileSync} from 'node:fs'
 import type {CallToolResult, Tool} from '@modelcontextprotocol/sdk/types.js'
 import type {Reply} from '../../base/envelope.ts'
 import {textView} from '../../base/text-view.ts'
-import type {CatalogueEntry} from '../catalogue/catalogue.ts'
+import type {CatalogueEntry} from '../catalogue/listing.ts'
 
 const ENVELOPE_SCHEMA = {
   type: 'object',

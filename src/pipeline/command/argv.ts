@@ -1,8 +1,10 @@
 // oclif refuses a value that looks like a flag. No real argument can hold NUL, so that prefix marks one as data.
 import type {FlagInput} from '@oclif/core/interfaces'
 import {ToolError} from '../../base/errors.ts'
+import type {Environment} from '../../base/folders.ts'
 import {suggest} from '../../base/nearest.ts'
 import {quoteClipped} from '../../base/wording.ts'
+import {readOption} from '../../services/config/options.ts'
 
 export const unshield = (value: string): string => value.slice(1)
 
@@ -34,6 +36,10 @@ export function readWords(argv: string[], flags: FlagInput): Word[] {
   }
   return words
 }
+
+/** This is read apart from the other options, as even a bad command line is answered in the format asked for. */
+export const readFormat = (words: Word[], env: Environment): string | undefined =>
+  readOption('format', {flags: {format: words.findLast(({flag}) => flag === '--format')?.value}, env})
 
 /** The command line in a form that oclif reads as it was meant. */
 export function shieldWords(words: Word[], flags: FlagInput): string[] {

@@ -21,7 +21,7 @@ test('the cache is private, and a call that finds it fresh leaves it alone', asy
 test.each([
   ['cut short', (bytes) => bytes.subarray(0, bytes.length / 2)],
   ['damaged', (bytes) => Buffer.from(bytes).fill(0x55, 5000, 50_000)],
-  ['from another build', (bytes) => Buffer.from(bytes.toString('latin1').replace('main-', 'gone-'), 'latin1')],
+  ['from another build', (bytes) => Buffer.from(bytes.toString('latin1').replace('build-', 'other-'), 'latin1')],
   ['not a cache', () => Buffer.from('null\n')],
 ])('a cache that is %s is replaced', async (_, spoil) => {
   const {read, cache} = await warmed()
@@ -37,9 +37,27 @@ test('a state folder that cannot be made costs nothing but time', async () => {
   await read()
 })
 
+/** The files of the bundle that the calls of one command have loaded. */
+function loadedBy(box, command) {
+  const cache = join(box.env.XDG_STATE_HOME, 'gtools/code-cache', command)
+  return JSON.parse(readFileSync(cache, 'latin1').split('\n')[0]).sizes.map(([chunk]) => chunk)
+}
+
 test('a call loads no other tool, and none of the large libraries', async () => {
-  const {cache} = await warmed()
-  const {sizes} = JSON.parse(readFileSync(cache, 'latin1').split('\n')[0])
-  const named = sizes.map(([chunk]) => chunk.replace(/^\.\/|-\w+\.cjs$/g, '')).filter((name) => name !== 'chunk')
-  expect(named).toEqual(['main', 'read-file'])
+  const {box} = await warmed()
+  const named = loadedBy(box, 'read-file').filter((name) => !name.startsWith('chunk-'))
+  // oclif asks the last of these whether it runs under Windows.
+  expect(named.map((name) => name.replace(/(-[A-Z0-9]{8})?\.cjs$/, '')).sort()).toEqual([
+    'commands/read-file',
+    'hooks/frontend',
+    'main',
+    'wsl-utils',
+  ])
+})
+
+test('--help lists every command, and loads none', async () => {
+  const box = sandbox()
+  expect((await box.spawn(['--help'])).stdout).toMatch(/read-file +Read a text file[\s\S]*doctor +Check the set-up/)
+  expect(loadedBy(box, 'other')).toContain('main.cjs')
+  expect(loadedBy(box, 'other').filter((name) => name.startsWith('commands/'))).toEqual([])
 })

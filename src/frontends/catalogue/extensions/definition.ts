@@ -50,7 +50,7 @@ const SHAPES = {
   renderer: callable,
 }
 
-export function check<Value>(kind: keyof typeof SHAPES, value: Value): Value {
+export function checkShape<Value>(kind: keyof typeof SHAPES, value: Value): Value {
   const shape = SHAPES[kind]
   const [issue] = shape.safeParse(value).error?.issues ?? []
   if (!issue) return value

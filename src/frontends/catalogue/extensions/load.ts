@@ -1,3 +1,6 @@
+// The user's extensions: modules that register tools, middleware and ways to show the transcript, through the API in
+// types/extension.d.ts. `loadExtensions` runs them and returns what they registered. tool.ts makes each of their
+// definitions a `Tool` like any other.
 import {createRequire} from 'node:module'
 import {join} from 'node:path'
 import {pathToFileURL} from 'node:url'
@@ -9,20 +12,21 @@ import {INSTALLATION_FOLDER} from '../../../base/installation.ts'
 import {suggest} from '../../../base/nearest.ts'
 import {tryRealPath} from '../../../base/paths.ts'
 import {clip, kebabCase} from '../../../base/wording.ts'
-import type {Hooks} from '../../../pipeline/call.ts'
-import type {Tool} from '../../../pipeline/tool.ts'
+import type {Hooks, Tool} from '../../../pipeline/tool.ts'
 import type {TranscriptStyle} from '../../../services/transcript/view.ts'
-import {check} from './definition.ts'
+import {checkShape} from './definition.ts'
 import {explainStrayErrors} from './stray-errors.ts'
-import {toolOf} from './tool.ts'
+import {toTool} from './tool.ts'
 
 const SECONDS_TO_LOAD = 5
+
+type ImportModule = (url: string) => Promise<{default?: unknown}>
 
 export interface Extensions {
   /** By command. Null takes a built-in one away. */
   tools: Map<string, Tool | null>
   middleware: Hooks[]
-  looks: TranscriptStyle
+  transcriptStyle: TranscriptStyle
   /** A warning for each extension that was not loaded. */
   loadErrors: string[]
   /** A warning for each error that an extension did not catch. Whoever reports one removes it. */
@@ -40,38 +44,35 @@ export interface BuiltIns {
 export async function loadExtensions(files: string[], builtIns: BuiltIns): Promise<Extensions> {
   // Standard output is the envelope's, or the protocol's.
   process.stdout.write = process.stderr.write.bind(process.stderr)
-  // The launcher's own scripts cannot import.
-  const importModule: (url: string) => Promise<{default?: unknown}> = createRequire(__filename)(
-    join(INSTALLATION_FOLDER, 'dist/import.cjs'),
-  )
+  const importModule: ImportModule = createRequire(join(INSTALLATION_FOLDER, 'bin/'))('./import.js')
   const loadErrors: string[] = []
   const strayErrors: string[] = []
   explainStrayErrors((error) => {
     const stack = error instanceof Error ? (error.stack ?? '') : ''
     const file = files.find((each) => stack.includes(pathToFileURL(tryRealPath(each)).href))
     if (file === undefined && stack.includes(INSTALLATION_FOLDER)) return false
-    const warning = `${file ? `The extension ${file}` : 'An extension'} had an error that it did not catch: ${briefly(error)}`
+    const warning = `${file ? `The extension ${file}` : 'An extension'} had an error that it did not catch: ${describeBriefly(error)}`
     if (!strayErrors.includes(warning)) strayErrors.push(warning)
     return true
   })
   let loaded: Extensions = {
     tools: new Map(),
     middleware: [],
-    looks: {displays: new Map(), groups: [], wrappers: []},
+    transcriptStyle: {displays: new Map(), groups: [], wrappers: []},
     loadErrors,
     strayErrors,
   }
   for (const file of files) {
-    const draft = copyOf(loaded)
+    const draft = copyExtensions(loaded)
     try {
       await withDeadline(SECONDS_TO_LOAD, new AbortController().signal, async () => {
         const {default: extension} = await importModule(pathToFileURL(file).href)
         if (typeof extension !== 'function') throw new Error('its default export is not a function')
-        await (extension as Extension)(apiFor(draft, file, builtIns))
+        await (extension as Extension)(createApi(draft, file, builtIns))
       })
       loaded = draft
     } catch (error) {
-      loadErrors.push(`The extension ${file} was not loaded: ${briefly(error)}`)
+      loadErrors.push(`The extension ${file} was not loaded: ${describeBriefly(error)}`)
     }
   }
   // An error that nothing awaits is reported on the next turn.
@@ -79,30 +80,34 @@ export async function loadExtensions(files: string[], builtIns: BuiltIns): Promi
   return loaded
 }
 
-const briefly = (error: unknown): string => clip(messageOf(error), 300)
+const describeBriefly = (error: unknown): string => clip(messageOf(error), 300)
 
-const copyOf = ({tools, middleware, looks, ...errors}: Extensions): Extensions => ({
+const copyExtensions = ({tools, middleware, transcriptStyle, ...errors}: Extensions): Extensions => ({
   tools: new Map(tools),
   middleware: [...middleware],
-  looks: {displays: new Map(looks.displays), groups: [...looks.groups], wrappers: [...looks.wrappers]},
+  transcriptStyle: {
+    displays: new Map(transcriptStyle.displays),
+    groups: [...transcriptStyle.groups],
+    wrappers: [...transcriptStyle.wrappers],
+  },
   ...errors,
 })
 
-function apiFor({tools, middleware, looks}: Extensions, file: string, builtIns: BuiltIns): Gtools {
+function createApi({tools, middleware, transcriptStyle}: Extensions, file: string, builtIns: BuiltIns): Gtools {
   const exists = (command: string): boolean =>
     tools.has(command) ? tools.get(command) !== null : builtIns.tools.includes(command)
   return {
     version,
     tools: {
       register(given) {
-        const definition = check('tool', given) as ToolDefinition
+        const definition = checkShape('tool', given) as ToolDefinition
         const {name, override, display} = definition
         const command = kebabCase(name)
         if (builtIns.reserved.includes(command)) throw new Error(`the name ${name} is reserved`)
         if (exists(command) && !override)
           throw new Error(`there is a tool ${name} already; set override: true to replace it`)
-        tools.set(command, toolOf(definition, file))
-        if (display) looks.displays.set(name, {...display, file})
+        tools.set(command, toTool(definition, file))
+        if (display) transcriptStyle.displays.set(name, {...display, file})
       },
       unregister(name) {
         const command = kebabCase(String(name))
@@ -111,11 +116,11 @@ function apiFor({tools, middleware, looks}: Extensions, file: string, builtIns: 
         tools.set(command, null)
       },
     },
-    middleware: (hooks) => void middleware.push({...check('middleware', hooks), file}),
+    middleware: (hooks) => void middleware.push({...checkShape('middleware', hooks), file}),
     transcript: {
-      display: (tool, display) => void looks.displays.set(tool, {...check('display', display), file}),
-      group: (group) => void looks.groups.push({...check('group', group), file}),
-      wrap: (renderer) => void looks.wrappers.push({renderer: check('renderer', renderer), file}),
+      display: (tool, display) => void transcriptStyle.displays.set(tool, {...checkShape('display', display), file}),
+      group: (group) => void transcriptStyle.groups.push({...checkShape('group', group), file}),
+      wrap: (renderer) => void transcriptStyle.wrappers.push({renderer: checkShape('renderer', renderer), file}),
     },
   }
 }

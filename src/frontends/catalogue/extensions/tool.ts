@@ -22,7 +22,7 @@ import {refuseIfProtected} from '../../../services/changes/preflight.ts'
 import {LONG_TIMEOUT} from '../../../services/config/options.ts'
 import {parametersOf} from './schema.ts'
 
-export function toolOf(definition: ToolDefinition, file: string): Tool {
+export function toTool(definition: ToolDefinition, file: string): Tool {
   const {
     name,
     description = name,

@@ -1,11 +1,8 @@
 import {choice} from '../../../base/arguments/parameters.ts'
 import type {Reply} from '../../../base/envelope.ts'
-import type {ToolCall} from '../../../pipeline/call.ts'
 import {defineTool} from '../../../pipeline/command/tool-command.ts'
-import type {Tool} from '../../../pipeline/tool.ts'
-import {loadTools, loadUtilities} from '../../catalogue/registry.ts'
-import {bashCompletion, zshCompletion} from '../manual/completion.ts'
-import {finish} from '../output.ts'
+import {bashCompletion, zshCompletion} from '../manual/shell-completion.ts'
+import {printOnce} from '../output.ts'
 
 const Script = defineTool({
   name: 'completion',
@@ -18,8 +15,8 @@ const Script = defineTool({
   parameters: {shell: choice('The shell', ['bash', 'zsh'], {required: true})},
   examples: [{title: 'Print the script for zsh', argv: ['zsh']}],
 
-  async run({shell}) {
-    const tools = [...(await loadTools()), ...(await loadUtilities())].map(({tool}) => tool)
+  async run({shell}, {toolbox}) {
+    const tools = [...(await toolbox.listTools()), ...(await toolbox.listUtilities())]
     return {
       summary: `completion for ${shell}`,
       data: {},
@@ -30,9 +27,7 @@ const Script = defineTool({
 
 /** The shell needs the script as it is, without an envelope. */
 export default class extends Script {
-  protected override async perform(tool: Tool, call: ToolCall): Promise<Reply> {
-    const reply = await super.perform(tool, call)
-    if (reply.envelope.ok) await finish(reply.content, 0)
-    return reply
+  protected override print(reply: Reply): Promise<void> {
+    return reply.envelope.ok ? printOnce(reply.content) : super.print(reply)
   }
 }

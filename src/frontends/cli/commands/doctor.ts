@@ -9,8 +9,7 @@ import {count, inline} from '../../../base/wording.ts'
 import {defineTool} from '../../../pipeline/command/tool-command.ts'
 import {namesTool} from '../../../services/access/rules.ts'
 import {withoutKeys} from '../../../services/config/config.ts'
-import {isAvailable} from '../../catalogue/catalogue.ts'
-import {loadTools} from '../../catalogue/registry.ts'
+import {isAvailable} from '../../catalogue/listing.ts'
 
 const PURPOSES: Record<Program, string> = {
   git: 'the git tools',
@@ -40,8 +39,8 @@ export default defineTool({
   parameters: {},
   examples: [{title: 'Check the set-up', argv: ['--format', 'text']}],
 
-  async run(_args, {boundary, config: values, bridge, env, folders, signal, warn}) {
-    const tools = (await loadTools()).map(({tool}) => tool)
+  async run(_args, {boundary, config: values, bridge, env, folders, signal, toolbox, warn}) {
+    const tools = await toolbox.listTools()
     const found = await Promise.all(
       programs.map(async (name) => ({
         name,

@@ -3,8 +3,9 @@ import {ToolError} from '../../../base/errors.ts'
 import type {ToolCall} from '../../../pipeline/call.ts'
 import {defineTool} from '../../../pipeline/command/tool-command.ts'
 import type {Tool} from '../../../pipeline/tool.ts'
-import {readCatalogue, select, selectionParameters, type ToolSelection} from '../../catalogue/catalogue.ts'
-import {finish} from '../output.ts'
+import type {ToolSelection} from '../../catalogue/listing.ts'
+import {describeTools, selectionParameters, selectTools} from '../../catalogue/listing.ts'
+import {printOnce} from '../output.ts'
 
 const CheckedStart = defineTool({
   name: 'mcp',
@@ -17,8 +18,8 @@ const CheckedStart = defineTool({
   positionals: [],
   examples: [{title: 'Serve only the tools that read', argv: ['--tag', 'read']}],
 
-  async run(selection, {config, env}) {
-    select(await readCatalogue(config, env), selection, (message) => {
+  async run(selection, {config, env, toolbox}) {
+    selectTools(await describeTools(toolbox, config, env), selection, (message) => {
       throw new ToolError('invalid_input', message, 'gtools tools lists them.')
     })
     return {summary: 'ready to serve', data: selection, content: ''}
@@ -38,7 +39,8 @@ export default class extends CheckedStart {
     const reply = await super.perform(tool, call)
     if (!reply.envelope.ok) return reply
     await (await import('../../mcp/server.ts')).serve(reply.envelope.data as ToolSelection, call)
-    await finish('', 0)
+    // This keeps an envelope from following the protocol.
+    await printOnce('')
     return reply
   }
 }

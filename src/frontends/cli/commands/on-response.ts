@@ -1,7 +1,6 @@
 import {content} from '../../../base/arguments/parameters.ts'
 import {defineTool} from '../../../pipeline/command/tool-command.ts'
 import {attributeErrors} from '../../../pipeline/middleware.ts'
-import {extensions} from '../../catalogue/registry.ts'
 
 export default defineTool({
   name: 'on_response',
@@ -13,9 +12,9 @@ export default defineTool({
   parameters: {message: content('The message', {required: true})},
   examples: [{title: 'Try the hooks', argv: ['All done.']}],
 
-  async run(args, {conversation}) {
+  async run(args, {conversation, toolbox}) {
     let {message} = args
-    for (const hooks of (await extensions())?.middleware ?? []) {
+    for (const hooks of toolbox.middleware) {
       await attributeErrors('The middleware onResponse', hooks.file, async () => {
         const replacement: unknown = (await hooks.onResponse?.(message, {conversation})) ?? message
         if (typeof replacement !== 'string') throw new Error('it must return a string, or nothing')

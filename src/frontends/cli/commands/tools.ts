@@ -1,9 +1,10 @@
 import {version} from '../../../../package.json'
 import {count} from '../../../base/wording.ts'
 import {defineTool} from '../../../pipeline/command/tool-command.ts'
+import {titleOf} from '../../../pipeline/tool.ts'
 import {MODES} from '../../../services/config/permissions.ts'
-import {readCatalogue, select, selectionParameters, titleOf} from '../../catalogue/catalogue.ts'
-import {extensions} from '../../catalogue/registry.ts'
+import type {CatalogueEntry} from '../../catalogue/listing.ts'
+import {describeTools, selectionParameters, selectTools} from '../../catalogue/listing.ts'
 
 export default defineTool({
   name: 'tools',
@@ -16,21 +17,19 @@ export default defineTool({
   parameters: selectionParameters,
   examples: [{title: 'List the git tools', argv: ['--category', 'git', '--format', 'text']}],
 
-  async run({category, tag}, context) {
-    const tools = select(await readCatalogue(context.config, context.env), {category, tag}, context.warn)
+  async run(selection, {config, env, toolbox, warn}) {
+    const tools = selectTools(await describeTools(toolbox, config, env), selection, warn)
     return {
       summary: count(tools.length, 'tool'),
-      data: {
-        version,
-        tools,
-        has_response_hook: (await extensions())?.middleware.some(({onResponse}) => onResponse) ?? false,
-      },
-      content: tools
-        .map(
-          (tool) =>
-            `${tool.name} (${tool.category}, ${tool.effect}${tool.available ? '' : ', unavailable'}${tool.modes.length < MODES.length ? `, only in ${tool.modes.join(' and ')} mode` : ''}): ${titleOf(tool)}\n`,
-        )
-        .join(''),
+      data: {version, tools, has_response_hook: toolbox.middleware.some(({onResponse}) => onResponse)},
+      content: tools.map(toolLine).join(''),
     }
   },
 })
+
+function toolLine(tool: CatalogueEntry): string {
+  const facts = [tool.category, tool.effect]
+  if (!tool.available) facts.push('unavailable')
+  if (tool.modes.length < MODES.length) facts.push(`only in ${tool.modes.join(' and ')} mode`)
+  return `${tool.name} (${facts.join(', ')}): ${titleOf(tool)}\n`
+}

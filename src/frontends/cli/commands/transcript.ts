@@ -5,7 +5,6 @@ import {count, quoteClipped} from '../../../base/wording.ts'
 import {defineTool} from '../../../pipeline/command/tool-command.ts'
 import {readCalls} from '../../../services/transcript/read.ts'
 import {type Node, Tree} from '../../../services/transcript/tree.ts'
-import {extensions} from '../../catalogue/registry.ts'
 
 export default defineTool({
   name: 'transcript',
@@ -21,7 +20,7 @@ export default defineTool({
   },
   examples: [{title: 'Show the latest conversation', argv: ['--format', 'text']}],
 
-  async run(args, {config, conversation: current, folders, warn}) {
+  async run(args, {config, conversation: current, folders, toolbox, warn}) {
     if (config.transcript?.enabled === false) warn('The config has turned the transcript off.')
     const calls = readCalls(folders, args.conversation ?? current ?? undefined, warn)
     const conversation = calls[0]?.conversation ?? args.conversation ?? current
@@ -31,8 +30,7 @@ export default defineTool({
         `No call is logged for ${quoteClipped(args.conversation)}`,
         'Leave it out for the latest conversation.',
       )
-    const looks = (await extensions())?.looks ?? {displays: new Map(), groups: [], wrappers: []}
-    const nodes = new Tree(looks, config.transcript?.folded ?? {}, folders.home, warn).of(calls)
+    const nodes = new Tree(toolbox.transcriptStyle, config.transcript?.folded ?? {}, folders.home, warn).of(calls)
     const shown = nodes.map((node) => ({node, text: linesOf(node, '', args.expand)}))
     return pageable(pageOf(shown, args.offset, shown.length), ({items}) => ({
       summary: `${count(calls.length, 'call')}${conversation ? ` in ${quoteClipped(conversation)}` : ''}`,

@@ -1,5 +1,5 @@
 import {version} from '../../../../package.json'
-import {type CommandOutline, type FlagOutline, optionOutlines, TAGLINE, USAGE} from './outline.ts'
+import {type CommandOutline, type FlagOutline, outlineOptions, TAGLINE, USAGE} from './outline.ts'
 
 const ESCAPES: Record<string, string> = {
   '\\': '\\e',
@@ -29,7 +29,7 @@ export function manPage(commands: CommandOutline[]): string {
     roff('When next is not null, pass it to --input to continue.'),
     'Tools reach only the roots, by default the home folder and the git work tree of the working directory,',
     'and never secrets such as keys.',
-    ...['.SH OPTIONS', ...terms(optionOutlines())],
+    ...['.SH OPTIONS', ...terms(outlineOptions())],
     ...['.SH COMMANDS', ...commands.flatMap(commandSection)],
     '.SH EXIT STATUS',
     ...terms([

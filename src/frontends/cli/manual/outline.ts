@@ -3,9 +3,8 @@
 import {kebabCase} from '../../../base/wording.ts'
 import {INPUT_DESCRIPTION, placeholderOf, positionalsOf} from '../../../pipeline/command/flags.ts'
 import type {Tool} from '../../../pipeline/tool.ts'
+import {titleOf} from '../../../pipeline/tool.ts'
 import {optionDefinitions} from '../../../services/config/options.ts'
-import {titleOf} from '../../catalogue/catalogue.ts'
-import {type CommandClass, loadUtilities} from '../../catalogue/registry.ts'
 
 export const TAGLINE = 'safe hands and eyes for a language model'
 
@@ -25,7 +24,7 @@ export interface CommandOutline {
   examples: {title: string; line: string}[]
 }
 
-export function outline(tool: Tool): CommandOutline {
+export function outlineCommand(tool: Tool): CommandOutline {
   const command = kebabCase(tool.name)
   const positionals = positionalsOf(tool).map((name) =>
     (tool.parameters[name]?.required ? name : `[${name}]`).toUpperCase(),
@@ -41,17 +40,15 @@ export function outline(tool: Tool): CommandOutline {
     })),
     examples: tool.examples.map(({title, argv}) => ({
       title,
-      line: ['gtools', command, ...argv.map(shellWord)].join(' '),
+      line: ['gtools', command, ...argv.map(quoteForShell)].join(' '),
     })),
   }
 }
 
-export async function allOutlines(commands: CommandClass[]): Promise<CommandOutline[]> {
-  const tools = commands.map(({tool}) => tool).sort((a, b) => a.category.localeCompare(b.category, 'en'))
-  return [...tools, ...(await loadUtilities()).map(({tool}) => tool)].map(outline)
-}
+export const sortByCategory = <Item extends {category: string}>(items: Item[]): Item[] =>
+  items.toSorted((a, b) => a.category.localeCompare(b.category, 'en'))
 
-export const optionOutlines = (): FlagOutline[] => [
+export const outlineOptions = (): FlagOutline[] => [
   {usage: '--input JSON', description: INPUT_DESCRIPTION},
   ...optionDefinitions.map(([name, {description, placeholder, variable}]) => ({
     usage: placeholder ? `--${name} ${placeholder}` : `--${name}`,
@@ -61,5 +58,5 @@ export const optionOutlines = (): FlagOutline[] => [
   {usage: '--version', description: 'Show the version'},
 ]
 
-const shellWord = (word: string): string =>
+const quoteForShell = (word: string): string =>
   /^\w[\w./~-]*$|^[.-][\w-]*$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`

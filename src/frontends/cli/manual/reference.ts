@@ -1,4 +1,4 @@
-import {type CommandOutline, type FlagOutline, optionOutlines} from './outline.ts'
+import {type CommandOutline, type FlagOutline, outlineOptions} from './outline.ts'
 
 const prose = (text: string): string => text.replace(/[\\*|<[^]/g, '\\$&')
 
@@ -17,7 +17,7 @@ export function toolReference(commands: CommandOutline[]): string {
       'The descriptions are those that a model reads. [The envelope](envelope.md) has the shape of the answers.',
     commands.map(({command, title}) => `- [${command}](#${command}): ${prose(title)}`).join('\n'),
     '## Options of every command',
-    table('Option', optionOutlines()),
+    table('Option', outlineOptions()),
     ...commands.flatMap(commandSection),
   ]
   return `${blocks.join('\n\n')}\n`

@@ -4,8 +4,8 @@ import type {Parameter} from '../../../base/arguments/parameters.ts'
 import {kebabCase} from '../../../base/wording.ts'
 import {INPUT_DESCRIPTION, positionalsOf} from '../../../pipeline/command/flags.ts'
 import type {Tool} from '../../../pipeline/tool.ts'
+import {titleOf} from '../../../pipeline/tool.ts'
 import {optionDefinitions} from '../../../services/config/options.ts'
-import {titleOf} from '../../catalogue/catalogue.ts'
 
 interface CompletedFlag {
   name: string
