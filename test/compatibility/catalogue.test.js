@@ -1,9 +1,9 @@
 // Later code may add tools, aliases, flags, values and trailing optional arguments, and may reword descriptions.
 import {describe, expect, test} from 'vitest'
-import {sandbox} from '../support/sandbox.js'
 import {flagsIn, positionalsIn} from './support/help.js'
 import {installProbe} from './support/probe.js'
 import {expectToAccept, RELEASES} from './support/releases.js'
+import {sandbox} from './support/sandbox.js'
 
 const help = async (box, ...argv) => (await box.spawn([...argv, '--help'])).stdout
 

@@ -1,6 +1,6 @@
 import {describe, expect, test} from 'vitest'
-import {sandbox} from '../support/sandbox.js'
 import {RELEASES, replay} from './support/releases.js'
+import {sandbox} from './support/sandbox.js'
 
 describe.each(RELEASES)('a config of $version', (release) => {
   function configured() {

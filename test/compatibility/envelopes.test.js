@@ -1,8 +1,8 @@
 // An answer may gain keys, and its summary, warnings, message and hint may be reworded.
 import {describe, expect, test} from 'vitest'
 import {mcpClient} from '../support/mcp-client.js'
-import {sandbox} from '../support/sandbox.js'
 import {expectToAccept, RELEASES, replay} from './support/releases.js'
+import {sandbox} from './support/sandbox.js'
 
 describe.each(RELEASES)('the answers of $version', (release) => {
   test('commands give the same envelopes', async () => {

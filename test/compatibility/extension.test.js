@@ -1,6 +1,6 @@
 import {describe, expect, test} from 'vitest'
-import {sandbox} from '../support/sandbox.js'
 import {RELEASES, replay} from './support/releases.js'
+import {sandbox} from './support/sandbox.js'
 
 describe.each(RELEASES)('an extension for $version', (release) => {
   function extended() {

@@ -3,8 +3,8 @@ import {existsSync} from 'node:fs'
 import {join} from 'node:path'
 import {describe, expect, test} from 'vitest'
 import {lisp, liveEmacs} from '../support/emacs.js'
-import {sandbox} from '../support/sandbox.js'
 import {RELEASES} from './support/releases.js'
+import {sandbox} from './support/sandbox.js'
 import {readTree, stateFolder, writeTree} from './support/stored.js'
 
 const trashOf = (box) => join(box.home, '.local/share/Trash')

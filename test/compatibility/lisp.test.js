@@ -1,8 +1,8 @@
 import {fileURLToPath} from 'node:url'
 import {describe, expect, test} from 'vitest'
 import {emacs} from '../support/emacs.js'
-import {sandbox} from '../support/sandbox.js'
 import {RELEASES} from './support/releases.js'
+import {sandbox} from './support/sandbox.js'
 
 const PUBLIC_SYMBOLS = fileURLToPath(new URL('support/public-symbols.el', import.meta.url))
 

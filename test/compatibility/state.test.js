@@ -1,8 +1,8 @@
 import {dirname, join} from 'node:path'
 import {describe, expect, test} from 'vitest'
 import {withServer} from '../support/language-servers.js'
-import {sandbox} from '../support/sandbox.js'
 import {RELEASES} from './support/releases.js'
+import {sandbox} from './support/sandbox.js'
 import {stateFolder, trustedName} from './support/stored.js'
 
 describe.each(RELEASES)('the state of $version', (release) => {

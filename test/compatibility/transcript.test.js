@@ -1,6 +1,6 @@
 import {describe, expect, test} from 'vitest'
-import {sandbox} from '../support/sandbox.js'
 import {RELEASES} from './support/releases.js'
+import {sandbox} from './support/sandbox.js'
 
 describe.each(RELEASES)('a transcript of $version', (release) => {
   function restored() {
