@@ -5,8 +5,8 @@ import {join} from 'node:path'
 import {fileURLToPath} from 'node:url'
 import {gunzipSync} from 'node:zlib'
 import {Readability} from '@mozilla/readability'
-import {build} from 'esbuild'
 import {JSDOM, VirtualConsole} from 'jsdom'
+import {build} from 'rolldown'
 import {report} from './measure.js'
 
 const PAGES_PER_MANUAL = 60
@@ -38,7 +38,7 @@ const mean = (numbers) => numbers.reduce((sum, number) => sum + number, 0) / num
 export async function web(folder) {
   const outfile = join(folder, 'extract.mjs')
   const source = fileURLToPath(new URL('../src/features/web/html/extract.ts', import.meta.url))
-  await build({entryPoints: [source], outfile, bundle: true, platform: 'node', format: 'esm', logLevel: 'error'})
+  await build({input: source, platform: 'node', output: {file: outfile, codeSplitting: false}})
   const {extract} = await import(outfile)
   const convert = async (html) =>
     (await extract(html, new URL('https://example.org/'), {}, {compute: (work) => work(), warn() {}})).content

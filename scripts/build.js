@@ -2,11 +2,11 @@
 // libraries go in too, as they are, so the installed package has no dependencies. Last, oclif writes its manifest.
 import {createHash} from 'node:crypto'
 import {readdirSync} from 'node:fs'
-import {mkdir, rm, writeFile} from 'node:fs/promises'
-import {basename, dirname, join} from 'node:path'
+import {rm, writeFile} from 'node:fs/promises'
+import {basename, join} from 'node:path'
 import {fileURLToPath} from 'node:url'
 import {Plugin} from '@oclif/core'
-import * as esbuild from 'esbuild'
+import {build} from 'rolldown'
 import {licencesOf} from './licences.js'
 
 const root = fileURLToPath(new URL('..', import.meta.url))
@@ -19,63 +19,57 @@ const commandFiles = ['src/commands', 'src/frontends/cli/commands'].flatMap((fol
 )
 const commandOf = (file) => basename(file, '.ts')
 
-const bundle = (options) =>
-  esbuild.build({
-    absWorkingDir: root,
-    bundle: true,
+/** Returns the chunks that it has written. They are CommonJS, since Node 20 caches the compiled code only of scripts. */
+async function bundle(input, {output, define} = {}) {
+  const result = await build({
+    cwd: root,
+    input,
     platform: 'node',
-    target: 'node20.19',
-    logLevel: 'warning',
-    metafile: true,
-    ...options,
-    define: {'import.meta.dirname': '__dirname', ...options.define},
+    transform: {target: 'node20.19', define},
+    // oclif asks for the compiler only to run commands from TypeScript files.
+    external: ['typescript'],
+    output: {
+      dir: dist,
+      format: 'cjs',
+      entryFileNames: '[name].cjs',
+      chunkFileNames: 'chunks/[name].cjs',
+      exports: 'named',
+      strict: true,
+      dynamicImportInCjs: false,
+      // Names are kept, so that the stack of a bug can be read.
+      minify: {compress: true, mangle: false, codegen: {removeWhitespace: true}},
+      ...output,
+    },
   })
+  return result.output
+}
 
 await rm(dist, {recursive: true, force: true})
 
-const chunks = await bundle({
-  entryPoints: [
-    {in: 'src/frontends/cli/main.ts', out: 'main'},
-    {in: 'src/frontends/cli/frontend.ts', out: 'hooks/frontend'},
-    ...commandFiles.map((file) => ({in: file, out: `commands/${commandOf(file)}`})),
-  ],
-  outdir: dist,
-  outExtension: {'.js': '.cjs'},
-  format: 'esm',
-  splitting: true,
-  minifySyntax: true,
-  write: false,
-  // oclif asks for the compiler only to run commands from TypeScript files.
-  external: ['typescript'],
-})
+const chunks = await bundle(
+  {
+    main: 'src/frontends/cli/main.ts',
+    'hooks/frontend': 'src/frontends/cli/frontend.ts',
+    ...Object.fromEntries(commandFiles.map((file) => [`commands/${commandOf(file)}`, file])),
+  },
+  // What every call needs is one chunk, which loads quicker than twenty.
+  {output: {codeSplitting: {groups: [{name: 'every-call', test: /src\/frontends\/cli\/(frontend|output)\.ts$/}]}}},
+)
 
-// esbuild splits only ES modules, and Node 20 can cache the compiled code only of scripts.
-const hash = createHash('sha256')
-for (const {path, text} of chunks.outputFiles) {
-  const {code} = await esbuild.transform(text, {
-    format: 'cjs',
-    minifyWhitespace: true,
-    supported: {'dynamic-import': false},
-    legalComments: 'eof',
-  })
-  hash.update(code)
-  await mkdir(dirname(path), {recursive: true})
-  await writeFile(path, code)
-}
-
-const build = {hash: hash.digest('hex').slice(0, 16), commands: commandFiles.map(commandOf)}
+const hash = chunks.reduce((all, {code}) => all.update(code), createHash('sha256')).digest('hex')
+const BUILD = JSON.stringify({hash: hash.slice(0, 16), commands: commandFiles.map(commandOf)})
+const standalone = {codeSplitting: false}
 const scripts = await Promise.all([
-  bundle({entryPoints: ['src/features/documents/pdf-worker.ts'], outfile: join(dist, 'pdf-worker.mjs'), format: 'esm'}),
-  bundle({entryPoints: ['src/frontends/daemon/main.ts'], outfile: join(dist, 'daemon.cjs')}),
-  bundle({
-    entryPoints: ['src/frontends/launcher/launcher.ts'],
-    outfile: join(dist, 'launcher.cjs'),
-    define: {BUILD: JSON.stringify(build)},
-  }),
+  bundle({launcher: 'src/frontends/launcher/launcher.ts'}, {output: standalone, define: {BUILD}}),
+  bundle({daemon: 'src/frontends/daemon/main.ts'}, {output: standalone}),
+  bundle(
+    {'pdf-worker': 'src/features/documents/pdf-worker.ts'},
+    {output: {...standalone, format: 'esm', entryFileNames: '[name].mjs'}},
+  ),
 ])
 
-const metafiles = [chunks, ...scripts].map(({metafile}) => metafile)
-await writeFile(join(dist, 'LICENSES.txt'), licencesOf(root, metafiles))
+const modules = [chunks, ...scripts].flat().flatMap(({moduleIds}) => moduleIds)
+await writeFile(join(dist, 'LICENSES.txt'), licencesOf(modules))
 
 const plugin = new Plugin({root, ignoreManifest: true, errorOnManifestCreate: true})
 await plugin.load()

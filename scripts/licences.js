@@ -1,15 +1,11 @@
 import {readdirSync, readFileSync} from 'node:fs'
-import {join, resolve} from 'node:path'
+import {join} from 'node:path'
 
-/** The licence of each package that has gone into the bundles, from esbuild's reports on them. */
-export function licencesOf(root, metafiles) {
-  const inputs = metafiles.flatMap(({inputs}) => Object.keys(inputs))
-  const folders = new Set(
-    inputs.flatMap((input) => /^(?:[\w-]+:)?(.*node_modules\/(?:@[^/]+\/)?[^/]+)/.exec(input)?.[1] ?? []),
-  )
+/** The licence of each package that one of these bundled files belongs to. */
+export function licencesOf(modules) {
+  const folders = new Set(modules.flatMap((path) => /^(\/.*node_modules\/(?:@[^/]+\/)?[^/]+)/.exec(path)?.[1] ?? []))
   return [...folders]
     .sort()
-    .map((folder) => resolve(root, folder))
     .map((folder) => {
       const {name, version, license} = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'))
       const texts = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file))

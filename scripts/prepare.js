@@ -6,7 +6,7 @@ import {join} from 'node:path'
 
 const {npm_config_global: isGlobal, npm_config_global_prefix: prefix, npm_execpath: npm} = process.env
 
-if (!existsSync('node_modules/esbuild')) {
+if (!existsSync('node_modules/rolldown')) {
   const flags = [
     '--global=false',
     '--location=project',

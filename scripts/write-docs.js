@@ -2,8 +2,8 @@
 import {writeFile} from 'node:fs/promises'
 import {Catalogue} from '../src/frontends/catalogue/catalogue.ts'
 import {generateDocuments} from '../src/frontends/cli/manual/documents.ts'
-import {builtInCommands, loadOclifConfig} from '../src/frontends/cli/oclif-config.ts'
+import {listBuiltInCommands} from '../src/frontends/cli/oclif-config.ts'
 
-const documents = await generateDocuments(new Catalogue(builtInCommands(await loadOclifConfig())))
+const documents = await generateDocuments(new Catalogue(listBuiltInCommands))
 for (const [path, content] of Object.entries(documents))
   await writeFile(new URL(`../${path}`, import.meta.url), content)

@@ -93,11 +93,11 @@ test('no two types share a name', () => {
 
 test('each package that the source imports is declared, and each that is declared is used', () => {
   const packages = imports.flatMap(({specifier}) =>
-    /^(\.|node:|gtools:)/.test(specifier) ? [] : /^(@[^/]+\/)?[^/]+/.exec(specifier)[0],
+    /^(\.|node:)/.test(specifier) ? [] : /^(@[^/]+\/)?[^/]+/.exec(specifier)[0],
   )
   const declared = Object.keys(JSON.parse(readFileSync(join(PROJECT, 'package.json'), 'utf8')).devDependencies)
   expect(declared).toEqual(expect.arrayContaining(packages))
-  const forDevelopment = ['@biomejs/biome', 'esbuild', 'fast-check', 'jsdom', 'tsx', 'typescript', 'vitest']
+  const forDevelopment = ['@biomejs/biome', 'fast-check', 'jsdom', 'rolldown', 'tsx', 'typescript', 'vitest']
   expect(declared.filter((name) => name !== '@types/node' && !packages.includes(name.replace('@types/', '')))).toEqual(
     forDevelopment,
   )

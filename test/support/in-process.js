@@ -11,14 +11,15 @@ import {Catalogue, loadCommand, toKnownCommand} from '../../src/frontends/catalo
 export const TOOL_COMMANDS = import.meta.glob('../../src/commands/*.ts', {eager: true, import: 'default'})
 const UTILITY_COMMANDS = import.meta.glob('../../src/frontends/cli/commands/*.ts', {eager: true, import: 'default'})
 
-export const catalogue = new Catalogue(
-  Object.values({...TOOL_COMMANDS, ...UTILITY_COMMANDS})
-    .sort((a, b) => a.id.localeCompare(b.id, 'en'))
-    .map((command) => ({
-      ...toKnownCommand(command.tool),
-      load: async () => command,
-    })),
-)
+const builtIns = Object.values({...TOOL_COMMANDS, ...UTILITY_COMMANDS})
+  .sort((a, b) => a.id.localeCompare(b.id, 'en'))
+  .map((command) => ({...toKnownCommand(command.tool), load: async () => command}))
+
+export const catalogue = new Catalogue(async () => builtIns)
+
+/** Undefined for any name but that of a built-in tool or utility. */
+export const builtInTool = (name) =>
+  Object.values({...TOOL_COMMANDS, ...UTILITY_COMMANDS}).find(({tool}) => tool.name === name.replaceAll('-', '_'))?.tool
 
 /** It lists no command, so it needs no build. */
 const config = await Config.load({
@@ -39,7 +40,7 @@ export async function runInProcess([name, ...argv], {cwd, env}) {
     },
   }
   const runHook = async (event) => ({successes: event === 'frontend' ? [{result: frontend}] : [], failures: []})
-  const Command = await loadCommand(catalogue.findCommand(name))
+  const Command = await loadCommand(await catalogue.findCommand(name))
   await new Command(argv, Object.assign(Object.create(config), {runHook}))._run()
   return result
 }

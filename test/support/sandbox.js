@@ -211,9 +211,7 @@ class Sandbox {
 
   /** In this process, unless the call depends on something that only a process of its own has. */
   async #execute(tool, args, {flags = [], cwd, env, ...processOptions} = {}) {
-    const {catalogue} = await import('./in-process.js')
-    const {category, isUtility, load} =
-      catalogue.tools.concat(catalogue.utilities).find(({id}) => id === tool.replaceAll('_', '-')) ?? {}
+    const {category, isUtility, needsOneOf} = (await import('./in-process.js')).builtInTool(tool) ?? {}
     const variables = {...this.env, ...env}
     const needsBinary =
       this.#usesBinary ||
@@ -225,7 +223,7 @@ class Sandbox {
       existsSync(join(this.home, '.config/gtools/extensions'))
     const input = JSON.stringify(args)
     if (needsBinary) return this.spawn([tool, '--input', '-', ...flags], {input, cwd, env, ...processOptions})
-    if (isUtility || CATEGORIES_WITH_PROGRAMS.includes(category) || (await load()).tool.needsOneOf) needsProcess()
+    if (isUtility || CATEGORIES_WITH_PROGRAMS.includes(category) || needsOneOf) needsProcess()
     return this.#executeInProcess([tool, '--input', input, ...flags], {cwd, env})
   }
 

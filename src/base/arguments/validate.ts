@@ -1,4 +1,3 @@
-import * as z from 'zod/mini'
 import type {Warn} from '../answer.ts'
 import {ToolError, toToolError} from '../errors.ts'
 import {isObject, parseJson} from '../json.ts'
@@ -10,8 +9,6 @@ import type {Parameter, ParameterSchema, Parameters} from './parameters.ts'
 const MAX_TEXT_LENGTH = 8192
 
 const MAX_ITEMS = 1000
-
-const validators = new WeakMap<Parameter, z.ZodMiniType>()
 
 /** The arguments that were given, checked, under their right names and with their right types. */
 export function validateArguments(
@@ -26,7 +23,7 @@ export function validateArguments(
     // Models write null or an empty string for "not given".
     const isBlank = value === '' && (!parameter.verbatim || parameter.verbatim.needsText)
     if (value !== undefined && value !== null && !isBlank) given[name] = validate(name, parameter, value, warn)
-    else if (parameter.required) throw invalid(name, parameter, isBlank ? 'must not be empty' : 'is required')
+    else if (parameter.required) throw invalidArgument(name, parameter, isBlank ? 'must not be empty' : 'is required')
   }
   return given
 }
@@ -53,16 +50,18 @@ function validate(name: string, parameter: Parameter, given: unknown, warn: Warn
     warn(`${name} was lowered from ${value} to its cap, ${cap}.`)
     return cap
   }
-  const check = validators.get(parameter) ?? validator(parameter)
-  validators.set(parameter, check)
-  const {error} = check.safeParse(value)
-  if (!error) return value
-  throw invalid(name, parameter, `must be ${error.issues[0]?.message}, not ${clip(JSON.stringify(given), 60)}`)
+  const expected = findUnmetRule(parameter, value)
+  if (expected === undefined) return value
+  throw invalidArgument(name, parameter, `must be ${expected}, not ${clip(JSON.stringify(given), 60)}`)
 }
 
 function validateList(name: string, parameter: Parameter, fields: Parameters, items: unknown, warn: Warn): unknown[] {
   if (!Array.isArray(items) || items.length === 0 || items.length > MAX_ITEMS || !items.every(isObject)) {
-    throw invalid(name, parameter, `must be a list of 1 to ${MAX_ITEMS} objects with ${Object.keys(fields).join(', ')}`)
+    throw invalidArgument(
+      name,
+      parameter,
+      `must be a list of 1 to ${MAX_ITEMS} objects with ${Object.keys(fields).join(', ')}`,
+    )
   }
   return items.map((item, index) => {
     try {
@@ -92,30 +91,29 @@ function coerce({type}: ParameterSchema, value: unknown): unknown {
   return value
 }
 
-function validator({schema: {type, enum: choices, minimum}, verbatim}: Parameter): z.ZodMiniType {
-  if (verbatim)
-    return z
-      .string('a string')
-      .check(z.refine((text) => text.isWellFormed(), 'Unicode text, without half of a surrogate pair'))
-  if (choices) return z.enum(choices, `one of ${choices.join(', ')}`)
+/** What the value would have to be, in words that follow "must be". Undefined if it is sound. */
+function findUnmetRule(
+  {schema: {type, enum: choices, minimum}, verbatim}: Parameter,
+  value: unknown,
+): string | undefined {
+  if (choices) return choices.some((choice) => choice === value) ? undefined : `one of ${choices.join(', ')}`
   switch (type) {
     case 'boolean':
-      return z.boolean('true or false')
+      return typeof value === 'boolean' ? undefined : 'true or false'
     case 'array':
-      return z.array(z.string('a list of strings'), 'a list of strings')
-    case 'number':
-      return z.number('a number').check(z.gte(minimum ?? -Number.MAX_VALUE, `at least ${minimum}`))
+      return Array.isArray(value) && value.every((item) => typeof item === 'string') ? undefined : 'a list of strings'
     case 'integer':
-      return z.int('a whole number').check(z.gte(minimum ?? Number.MIN_SAFE_INTEGER, `at least ${minimum}`))
-    default:
-      return z
-        .string('a string')
-        .check(
-          z.maxLength(MAX_TEXT_LENGTH, `at most ${MAX_TEXT_LENGTH} characters`),
-          z.regex(/^[^\0]*$/, 'free of NUL'),
-        )
+    case 'number':
+      if (type === 'integer' && !Number.isSafeInteger(value)) return 'a whole number'
+      if (!Number.isFinite(value)) return 'a number'
+      return minimum !== undefined && Number(value) < minimum ? `at least ${minimum}` : undefined
+    case 'string':
+      if (typeof value !== 'string') return 'a string'
+      if (verbatim) return value.isWellFormed() ? undefined : 'Unicode text, without half of a surrogate pair'
+      if (value.length > MAX_TEXT_LENGTH) return `at most ${MAX_TEXT_LENGTH} characters`
+      return value.includes('\0') ? 'free of NUL' : undefined
   }
 }
 
-const invalid = (name: string, {schema}: Parameter, problem: string): ToolError =>
+const invalidArgument = (name: string, {schema}: Parameter, problem: string): ToolError =>
   new ToolError('invalid_input', `${name} ${problem}`, `${name}: ${schema.description}.`, {argument: name})

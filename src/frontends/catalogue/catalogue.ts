@@ -26,74 +26,87 @@ const NO_EXTENSIONS: Extensions = {
 }
 
 /** The class of a command, which holds its tool. */
-export const loadCommand = async (command: KnownCommand): Promise<ToolCommandClass> =>
+export const loadCommand = async (command: Command.Loadable): Promise<ToolCommandClass> =>
   (await command.load()) as ToolCommandClass
 
 const loadTool = async (command: KnownCommand): Promise<Tool> => (await loadCommand(command)).tool
 
 export class Catalogue implements Toolbox {
-  /** The commands that a model may call. */
-  readonly tools: KnownCommand[]
-  readonly utilities: KnownCommand[]
   readonly middleware: Hooks[]
   readonly transcriptStyle: TranscriptStyle
 
+  /** Most calls never need `listBuiltIns`, which takes longer than they do. */
   constructor(
-    private readonly builtIns: KnownCommand[],
+    private readonly listBuiltIns: () => Promise<KnownCommand[]>,
     private readonly extensions = NO_EXTENSIONS,
   ) {
-    const tools = new Map(builtIns.filter(({isUtility}) => !isUtility).map((command) => [command.id, command]))
-    for (const [id, tool] of extensions.tools) {
-      if (tool === null) tools.delete(id)
-      else tools.set(id, toKnownCommand(tool))
-    }
-    this.tools = [...tools.values()]
-    this.utilities = builtIns.filter(({isUtility}) => isUtility)
     this.middleware = extensions.middleware
     this.transcriptStyle = extensions.transcriptStyle
   }
 
   /** Where there are no extensions, it takes one look at the disk to tell. */
-  static async withExtensions(builtIns: KnownCommand[], folder: string): Promise<Catalogue> {
+  static async withExtensions(listBuiltIns: () => Promise<KnownCommand[]>, folder: string): Promise<Catalogue> {
     const names = existsSync(folder) ? readdirSync(folder).filter((name) => /^[^.].*\.mjs$/.test(name)) : []
-    if (names.length === 0) return new Catalogue(builtIns)
+    if (names.length === 0) return new Catalogue(listBuiltIns)
     const {loadExtensions} = await import('./extensions/load.ts')
     const files = names.sort().map((name) => join(folder, name))
+    const builtIns = await listBuiltIns()
     const tools = builtIns.filter(({isUtility}) => !isUtility).map(({id}) => id)
     const reserved = builtIns.flatMap(({id, aliases, isUtility}) => (isUtility ? id : aliases))
-    return new Catalogue(builtIns, await loadExtensions(files, {tools, reserved}))
+    return new Catalogue(listBuiltIns, await loadExtensions(files, {tools, reserved}))
   }
 
-  findCommand(name: string, among = [...this.tools, ...this.utilities]): KnownCommand {
-    const given = kebabCase(name)
-    // An alias leads to whatever has replaced its tool.
-    const id = this.builtIns.find(({aliases}) => aliases.includes(given))?.id ?? given
-    const command = among.find((each) => each.id === id)
-    if (command) return command
-    const ids = among.map((each) => each.id)
-    const hint = suggest(given, ids, 'gtools --help lists the commands.')
-    throw new ToolError('unknown_tool', `There is no command ${quoteClipped(name)}`, hint)
+  /** Whether an extension has added, replaced or taken away the tool of this name. */
+  isAltered(name: string): boolean {
+    return this.extensions.tools.has(kebabCase(name))
+  }
+
+  /** The commands that a model may call, and those about gtools itself. */
+  async listCommands(): Promise<{tools: KnownCommand[]; utilities: KnownCommand[]}> {
+    const builtIns = await this.listBuiltIns()
+    const tools = new Map(builtIns.filter(({isUtility}) => !isUtility).map((command) => [command.id, command]))
+    for (const [id, tool] of this.extensions.tools) {
+      if (tool === null) tools.delete(id)
+      else tools.set(id, toKnownCommand(tool))
+    }
+    return {tools: [...tools.values()], utilities: builtIns.filter(({isUtility}) => isUtility)}
+  }
+
+  async findCommand(name: string): Promise<KnownCommand> {
+    const {tools, utilities} = await this.listCommands()
+    return this.#findAmong([...tools, ...utilities], name)
   }
 
   async findTool(name: string): Promise<Tool> {
-    return loadTool(this.findCommand(name, this.tools))
+    return loadTool(await this.#findAmong((await this.listCommands()).tools, name))
   }
 
   async findBuiltIn(name: string): Promise<Tool | undefined> {
-    const command = this.builtIns.find(({id, isUtility}) => !isUtility && id === kebabCase(name))
+    const command = (await this.listBuiltIns()).find(({id, isUtility}) => !isUtility && id === kebabCase(name))
     return command && loadTool(command)
   }
 
-  listTools(): Promise<Tool[]> {
-    return Promise.all(this.tools.map(loadTool))
+  async listTools(): Promise<Tool[]> {
+    return Promise.all((await this.listCommands()).tools.map(loadTool))
   }
 
-  listUtilities(): Promise<Tool[]> {
-    return Promise.all(this.utilities.map(loadTool))
+  async listUtilities(): Promise<Tool[]> {
+    return Promise.all((await this.listCommands()).utilities.map(loadTool))
   }
 
   takeWarnings(): string[] {
     return [...this.extensions.loadErrors, ...this.extensions.strayErrors.splice(0)]
+  }
+
+  async #findAmong(commands: KnownCommand[], name: string): Promise<KnownCommand> {
+    const given = kebabCase(name)
+    // An alias leads to whatever has replaced its tool.
+    const id = (await this.listBuiltIns()).find(({aliases}) => aliases.includes(given))?.id ?? given
+    const command = commands.find((each) => each.id === id)
+    if (command) return command
+    const ids = commands.map((each) => each.id)
+    const hint = suggest(given, ids, 'gtools --help lists the commands.')
+    throw new ToolError('unknown_tool', `There is no command ${quoteClipped(name)}`, hint)
   }
 }
 

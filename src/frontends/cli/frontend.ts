@@ -1,6 +1,5 @@
 // The oclif hook `frontend`: what this process lends to the command that it runs.
 import {isatty} from 'node:tty'
-import type {Config} from '@oclif/core/config'
 import {ToolError} from '../../base/errors.ts'
 import type {Environment} from '../../base/folders.ts'
 import {foldersOf} from '../../base/folders.ts'
@@ -8,7 +7,7 @@ import {surroundingsOf} from '../../base/surroundings.ts'
 import type {Frontend} from '../../pipeline/command/tool-command.ts'
 import type {Asker} from '../../services/access/prompt.ts'
 import {Catalogue} from '../catalogue/catalogue.ts'
-import {builtInCommands} from './oclif-config.ts'
+import {listBuiltInCommands} from './oclif-config.ts'
 import {printReply} from './output.ts'
 
 /** The caller's environment, copied before anything in this process has added to it. */
@@ -17,19 +16,19 @@ export const STARTING_ENV: Environment = {...process.env}
 let catalogue: Promise<Catalogue> | undefined
 
 /** Extensions are modules, and so run once in a process. */
-export function openCatalogue(config: Config): Promise<Catalogue> {
-  catalogue ??= Catalogue.withExtensions(builtInCommands(config), foldersOf(STARTING_ENV).extensions)
+export function openCatalogue(): Promise<Catalogue> {
+  catalogue ??= Catalogue.withExtensions(listBuiltInCommands, foldersOf(STARTING_ENV).extensions)
   return catalogue
 }
 
-export default async function lendFrontend({config}: {config: Config}): Promise<Frontend> {
+export default async function lendFrontend(): Promise<Frontend> {
   const askUser: Asker = async (prompt, signal) => (await import('./prompt.ts')).askAtTerminal(prompt, signal)
   return {
     caller: {
       surroundings: surroundingsOf(readWorkingDirectory(), STARTING_ENV),
       cancel: cancelOnSignals(),
       askUser: isatty(0) && isatty(2) ? askUser : undefined,
-      toolbox: await openCatalogue(config),
+      toolbox: await openCatalogue(),
     },
     print: printReply,
   }

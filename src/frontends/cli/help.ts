@@ -2,11 +2,14 @@
 import type {Config} from '@oclif/core/config'
 import {HelpFormatter} from '@oclif/core/help'
 import type {Tool} from '../../pipeline/tool.ts'
-import type {Catalogue} from '../catalogue/catalogue.ts'
+import type {KnownCommand} from '../catalogue/catalogue.ts'
 import type {FlagOutline} from './manual/outline.ts'
 import {outlineCommand, outlineOptions, sortByCategory, TAGLINE, USAGE} from './manual/outline.ts'
 
-export function overviewHelp({tools, utilities}: Catalogue, config: Config): string {
+export function overviewHelp(
+  {tools, utilities}: Record<'tools' | 'utilities', KnownCommand[]>,
+  config: Config,
+): string {
   const formatter = createFormatter(config)
   const rows = [...sortByCategory(tools), ...utilities].map(({id, summary}): [string, string] => [id, summary])
   return joinWithOptions(formatter, [

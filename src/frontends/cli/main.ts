@@ -1,6 +1,8 @@
 // The command line. It loads oclif's config, finds the command in the `Catalogue`, and has oclif run it. The command
 // prints its own reply, through the `Frontend` that frontend.ts lends it. Whatever goes wrong before that, or beside it,
 // is printed here, so that every call ends in one envelope.
+import type {Command} from '@oclif/core/command'
+import type {Config} from '@oclif/core/config'
 import {version} from '../../../package.json'
 import type {Reply} from '../../base/envelope.ts'
 import {failure} from '../../base/envelope.ts'
@@ -11,7 +13,7 @@ import {globalFlags} from '../../pipeline/command/flags.ts'
 import {type Catalogue, loadCommand} from '../catalogue/catalogue.ts'
 import {onStrayError} from '../catalogue/extensions/stray-errors.ts'
 import {openCatalogue, STARTING_ENV} from './frontend.ts'
-import {loadOclifConfig} from './oclif-config.ts'
+import {loadConfigFor} from './oclif-config.ts'
 import {printAtExit, printOnce, printReply} from './output.ts'
 
 async function main(argv: string[]): Promise<void> {
@@ -31,9 +33,9 @@ async function main(argv: string[]): Promise<void> {
 
   let catalogue: Catalogue | undefined
   try {
-    const config = await loadOclifConfig()
-    catalogue = await openCatalogue(config)
-    const command = name?.value === undefined ? undefined : catalogue.findCommand(name.value)
+    const config = await loadConfigFor(name?.value)
+    catalogue = await openCatalogue()
+    const command = name?.value === undefined ? undefined : await findCommand(name.value, config, catalogue)
     const commandClass = command && (await loadCommand(command))
     const rest = argv.filter((_, index) => index !== name?.index)
     words = readWords(rest, {...commandClass?.flags, ...globalFlags()})
@@ -42,7 +44,9 @@ async function main(argv: string[]): Promise<void> {
       await printOnce(`gtools ${version}\n`)
     } else if (hasFlag('--help', '-h')) {
       const {commandHelp, overviewHelp} = await import('./help.ts')
-      await printOnce(commandClass ? commandHelp(commandClass.tool, config) : overviewHelp(catalogue, config))
+      await printOnce(
+        commandClass ? commandHelp(commandClass.tool, config) : overviewHelp(await catalogue.listCommands(), config),
+      )
     } else if (command) {
       await config.runCommand(command.id, rest, command)
     } else {
@@ -51,6 +55,12 @@ async function main(argv: string[]): Promise<void> {
   } catch (error) {
     await printReply(toFailure(error, catalogue?.takeWarnings()), format())
   }
+}
+
+/** The catalogue is asked only where oclif's answer may be wrong, as it must list every command to give its own. */
+async function findCommand(name: string, config: Config, catalogue: Catalogue): Promise<Command.Loadable> {
+  const [only] = config.commands
+  return only && config.isSingleCommandCLI && !catalogue.isAltered(name) ? only : catalogue.findCommand(name)
 }
 
 /** An extension may have left a timer or a connection behind, which must not keep the caller waiting. */

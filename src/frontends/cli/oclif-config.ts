@@ -1,43 +1,70 @@
-// How oclif finds the commands: in the bundle by its manifest, and in the source by looking at the files.
+// How oclif finds the commands. Stock `Config.load` finds all of them in the bundle, by its manifest. But it then sorts
+// them, and a process's first comparison by locale takes longer than most calls do. So a call that names a built-in
+// command gets a config with that command alone.
+import {existsSync} from 'node:fs'
+import {join} from 'node:path'
 import {Config, Plugin} from '@oclif/core/config'
 import {settings} from '@oclif/core/settings'
 import pjson from '../../../package.json'
 import {INSTALLATION_FOLDER, IS_BUNDLED} from '../../base/installation.ts'
+import {kebabCase} from '../../base/wording.ts'
 import type {KnownCommand} from '../catalogue/catalogue.ts'
 
-export async function loadOclifConfig(): Promise<Config> {
-  // Otherwise NODE_ENV, as a user's project may set it, has oclif look for a TypeScript compiler.
-  settings.enableAutoTranspile = false
-  // Without this, oclif asks the system for the user's shell, which fails for a user id that has no account.
-  process.env.SHELL ??= '/bin/sh'
-  return Config.load({
-    root: INSTALLATION_FOLDER,
-    pjson,
-    // oclif would run plugins from a folder in the user's home, which tools can write to.
-    userPlugins: false,
-    devPlugins: false,
-    plugins: IS_BUNDLED ? undefined : await loadSourcePlugins(),
-  })
+/** The build joins the two folders of the source into one. */
+const LAYOUT = IS_BUNDLED
+  ? {folders: [pjson.oclif.commands], extension: '.cjs', hooks: pjson.oclif.hooks}
+  : {
+      folders: ['./src/commands', './src/frontends/cli/commands'],
+      extension: '.ts',
+      hooks: {frontend: './src/frontends/cli/frontend.ts'},
+    }
+
+// Otherwise NODE_ENV, as a user's project may set it, has oclif look for a TypeScript compiler.
+settings.enableAutoTranspile = false
+
+/** With just this command if it is a built-in one, and otherwise with all. */
+export function loadConfigFor(name = ''): Promise<Config> {
+  const id = kebabCase(name)
+  const files = /^[a-z-]+$/.test(id) ? LAYOUT.folders.map((folder) => `${folder}/${id}${LAYOUT.extension}`) : []
+  const target = files.find((file) => existsSync(join(INSTALLATION_FOLDER, file)))
+  if (target === undefined) return loadFullConfig()
+  return loadWithPlugins([createPlugin({strategy: 'single', target}, {isRoot: true})])
 }
 
-export const builtInCommands = (config: Config): KnownCommand[] =>
-  config.getPluginsList().flatMap(({commands}) => commands as KnownCommand[])
+let fullConfig: Promise<Config> | undefined
 
-/** A plugin has one folder of commands. The build joins the two folders of the source into one. */
-async function loadSourcePlugins(): Promise<Map<string, Plugin>> {
-  const sourcePlugin = (name: string, oclif: object, isRoot: boolean): Plugin =>
-    new Plugin({
-      root: INSTALLATION_FOLDER,
-      pjson: {...pjson, name, oclif},
-      isRoot,
-      ignoreManifest: true,
-      errorOnManifestCreate: true,
-    })
-  const hooks = {frontend: './src/frontends/cli/frontend.ts'}
-  const plugins = [
-    sourcePlugin('gtools', {...pjson.oclif, commands: './src/commands', hooks}, true),
-    sourcePlugin('gtools-utilities', {commands: './src/frontends/cli/commands'}, false),
-  ]
+function loadFullConfig(): Promise<Config> {
+  fullConfig ??= loadWithPlugins(
+    LAYOUT.folders.map((folder, index) => createPlugin(folder, {isRoot: index === 0, usesManifest: IS_BUNDLED})),
+  )
+  return fullConfig
+}
+
+export async function listBuiltInCommands(): Promise<KnownCommand[]> {
+  return (await loadFullConfig()).getPluginsList().flatMap(({commands}) => commands as KnownCommand[])
+}
+
+/** oclif takes one folder of commands from each plugin. */
+const createPlugin = (
+  commands: Config['pjson']['oclif']['commands'],
+  {isRoot, usesManifest = false}: {isRoot: boolean; usesManifest?: boolean},
+): Plugin =>
+  new Plugin({
+    root: INSTALLATION_FOLDER,
+    pjson: isRoot
+      ? {...pjson, oclif: {...pjson.oclif, commands, hooks: LAYOUT.hooks}}
+      : {...pjson, name: 'gtools-utilities', oclif: {commands}},
+    isRoot,
+    ignoreManifest: !usesManifest,
+    errorOnManifestCreate: true,
+  })
+
+/** Given its plugins, oclif looks for no others. It would run those in a folder of the user's, which tools can write to. */
+async function loadWithPlugins(plugins: Plugin[]): Promise<Config> {
+  // Without this, oclif asks the system for the user's shell, which fails for a user id that has no account.
+  process.env.SHELL ??= '/bin/sh'
+  // gtools has no themes, which oclif would look for twice in each call.
+  process.env.GTOOLS_DISABLE_THEME = 'true'
   await Promise.all(plugins.map((plugin) => plugin.load()))
-  return new Map(plugins.map((plugin) => [plugin.name, plugin]))
+  return Config.load({root: INSTALLATION_FOLDER, plugins: new Map(plugins.map((plugin) => [plugin.name, plugin]))})
 }

@@ -86,14 +86,16 @@ export class ToolCommand extends Command {
 
   async #parseWords(): Promise<{args: Record<string, unknown>; flags: Record<string, unknown>}> {
     const argv = shieldWords(this.#words, this.#allFlags)
-    const positionals = positionalsOf(this.#definition.tool)
+    const {tool} = this.#definition
+    const command = kebabCase(tool.name)
+    const positionals = positionalsOf(tool)
     const extra = this.#words.filter(({flag}) => flag === undefined)[positionals.length]
     if (extra) {
-      const hint = `${this.id} takes ${count(positionals.length, 'value')} without a flag. Name the others with flags, and quote a value that has spaces or wildcards.`
+      const hint = `${command} takes ${count(positionals.length, 'value')} without a flag. Name the others with flags, and quote a value that has spaces or wildcards.`
       throw new ToolError('invalid_input', `Unexpected argument ${quoteClipped(extra.value ?? '')}`, hint)
     }
     return this.parse({args: this.ctor.args, flags: this.#allFlags}, argv).catch((error: Error) => {
-      throw new ToolError('invalid_input', error.message, `See gtools ${this.id} --help.`)
+      throw new ToolError('invalid_input', error.message, `See gtools ${command} --help.`)
     })
   }
 }

@@ -1,7 +1,7 @@
 import {readFileSync, statSync, writeFileSync} from 'node:fs'
 import {join} from 'node:path'
 import {expect, test} from 'vitest'
-import {sandbox} from '../../support/sandbox.js'
+import {PROJECT, sandbox} from '../../support/sandbox.js'
 
 async function warmed() {
   const box = sandbox({a: 'text\n'})
@@ -45,14 +45,13 @@ function loadedBy(box, command) {
 
 test('a call loads no other tool, and none of the large libraries', async () => {
   const {box} = await warmed()
-  const named = loadedBy(box, 'read-file').filter((name) => !name.startsWith('chunk-'))
-  // oclif asks the last of these whether it runs under Windows.
-  expect(named.map((name) => name.replace(/(-[A-Z0-9]{8})?\.cjs$/, '')).sort()).toEqual([
-    'commands/read-file',
-    'hooks/frontend',
-    'main',
-    'wsl-utils',
-  ])
+  const loaded = loadedBy(box, 'read-file')
+  expect(loaded.filter((name) => name.startsWith('commands/'))).toEqual(['commands/read-file.cjs'])
+  const code = loaded.map((name) => readFileSync(join(PROJECT, 'dist', name), 'utf8')).join('')
+  expect(code).toContain('@oclif/core')
+  // These are of execa, zod and iconv-lite.
+  expect(code).not.toMatch(/ExecaError|ZodError|_canonicalizeEncoding/)
+  expect(code.length).toBeLessThan(600_000)
 })
 
 test('--help lists every command, and loads none', async () => {

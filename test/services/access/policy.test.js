@@ -1,6 +1,7 @@
 // No built-in tool has every effect, so these run tools of their own through the pipeline.
 import {beforeEach, expect, test} from 'vitest'
 import {surroundingsOf} from '../../../src/base/surroundings.ts'
+import {Catalogue} from '../../../src/frontends/catalogue/catalogue.ts'
 import {runTool} from '../../../src/pipeline/run-tool.ts'
 import {sandbox} from '../../support/sandbox.js'
 
@@ -29,7 +30,7 @@ async function decide(definition, permissionMode, subjects = []) {
   }
   const {envelope} = await runTool(tool, {
     surroundings: surroundingsOf(box.project, box.env),
-    toolbox: {middleware: [], takeWarnings: () => []},
+    toolbox: new Catalogue(async () => []),
     readInput: async () => ({}),
     options,
     cancel: new AbortController().signal,
