@@ -31,13 +31,13 @@ export async function callChild(
       'Ask the user to mend the extension.',
     )
   // A script must not wait on an Emacs that merely happens to run.
-  const asker =
-    parent.askUser ??
-    (context.env.GTOOLS_EMACS && context.bridge.exists ? askInEmacs(context.bridge, context.conversation) : undefined)
+  const isCalledFromEmacs = Boolean(context.env.GTOOLS_EMACS) && context.bridge.exists
+  const asker = parent.askUser ?? (isCalledFromEmacs ? askInEmacs(context.bridge, context.conversation) : undefined)
   const askUser: Asker | undefined = asker && ((prompt, signal) => context.waitForUser(asker(prompt, signal)))
   const found = await toolbox.findTool(name)
   // An override that calls its own name means the tool that it has replaced.
-  const tool = (found.name === caller.name && (await toolbox.findBuiltIn(name))) || found
+  const replaced = found.name === caller.name ? await toolbox.findBuiltIn(name) : undefined
+  const tool = replaced ?? found
   const reply = await runChild(tool, {
     readInput: async () => input,
     options: {...options, approve: undefined},

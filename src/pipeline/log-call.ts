@@ -1,9 +1,11 @@
 import type {LoggedCall} from '../../types/extension.d.ts'
 import type {MadeChange} from '../base/answer.ts'
-import type {Reply} from '../base/envelope.ts'
+import type {Envelope, Reply} from '../base/envelope.ts'
 import {type ErrorCode, toToolError} from '../base/errors.ts'
 import {textView} from '../base/text-view.ts'
+import type {Question} from '../services/access/approval.ts'
 import type {Config} from '../services/config/config-schema.ts'
+import type {Options} from '../services/config/options.ts'
 import {loggedArguments, redacted} from '../services/transcript/redact.ts'
 import {appendRecord, questionOf, TRANSCRIPT_VERSION} from '../services/transcript/store.ts'
 import type {ToolCall} from './call.ts'
@@ -34,28 +36,18 @@ const PLAIN_ERRORS: ErrorCode[] = [
   'denied',
 ]
 
-/** Returns the reply, with a warning if the log could not be written. A config that did not load may have turned it off. */
-export function logCall(
-  tool: Tool,
-  {id, startedAt, reply, given = {}, config, changes}: Attempt,
-  {options, surroundings, ancestors}: ToolCall,
-  isRefused: boolean,
-): Reply {
+/** Returns the reply, with a warning if the log could not be written. */
+export function logCall(tool: Tool, attempt: Attempt, call: ToolCall, isRefused: boolean): Reply {
+  const {id, startedAt, reply, given = {}, config, changes} = attempt
+  const {options, surroundings, ancestors} = call
   const {conversation, workingDirectory, env, folders} = surroundings
-  const {approve, approvedSteps, yes} = options
+  // A config that did not load may have turned the transcript off.
   if (conversation === null || !config || config.transcript?.enabled === false) return reply
   const {envelope} = reply
-  const {error} = envelope
-  const isAsking = error?.code === 'approval_required'
+  const question = envelope.error?.code === 'approval_required' ? (envelope.error.details as Question) : undefined
   // Its parent asks in its place.
-  if (isAsking && ancestors) return reply
-  const isApproved = approve !== undefined || approvedSteps.length > 0 || yes
-  const isDenied = error?.code === 'denied' || error?.code === 'outside_roots'
-  const summary = isAsking
-    ? String(error.details.title)
-    : error && !PLAIN_ERRORS.includes(error.code)
-      ? `error ${error.code}`
-      : envelope.summary
+  if (question && ancestors) return reply
+  const token = question?.token ?? options.approvedSteps.at(-1) ?? options.approve
   try {
     appendRecord(folders, conversation, {
       version: TRANSCRIPT_VERSION,
@@ -69,26 +61,28 @@ export function logCall(
       tags: tool.tags,
       effect: tool.effect,
       arguments: loggedArguments(tool.parameters, given),
-      summary: redacted(summary),
-      decision: isRefused ? 'refused' : isAsking ? 'asked' : isDenied ? 'denied' : isApproved ? 'approved' : 'allowed',
-      error: error?.code ?? null,
+      summary: redacted(question?.title ?? summaryToLog(envelope)),
+      decision: isRefused ? 'refused' : decisionOf(envelope, options),
+      error: envelope.error?.code ?? null,
       outcome: reply.outcome,
       bare_summary: reply.hasBareSummary,
       duration_ms: Date.now() - startedAt,
       size: Buffer.byteLength(textView(reply)),
       change_id: changes.at(-1)?.id ?? null,
-      question: ancestors
-        ? null
-        : questionOf(isAsking ? String(error.details.token) : (approvedSteps.at(-1) ?? approve), env),
+      question: ancestors ? null : questionOf(token, env),
     } satisfies LoggedCall)
     return reply
   } catch (cause) {
-    return {
-      ...reply,
-      envelope: {
-        ...envelope,
-        warnings: [...envelope.warnings, `The transcript could not be written: ${toToolError(cause).message}`],
-      },
-    }
+    const warning = `The transcript could not be written: ${toToolError(cause).message}`
+    return {...reply, envelope: {...envelope, warnings: [...envelope.warnings, warning]}}
   }
+}
+
+const summaryToLog = ({summary, error}: Envelope): string =>
+  error && !PLAIN_ERRORS.includes(error.code) ? `error ${error.code}` : summary
+
+function decisionOf({error}: Envelope, {approve, approvedSteps, yes}: Options): LoggedCall['decision'] {
+  if (error?.code === 'approval_required') return 'asked'
+  if (error?.code === 'denied' || error?.code === 'outside_roots') return 'denied'
+  return approve !== undefined || approvedSteps.length > 0 || yes ? 'approved' : 'allowed'
 }

@@ -65,7 +65,7 @@ export class HookChain {
     return call.args
   }
 
-  /** A question is no result yet, and nor is a call that did not get past `onCall`. */
+  /** The hooks see neither a call that is waiting for approval, nor one that did not get past `onCall`. */
   async onResult(reply: Reply, budget: number, timeout: number): Promise<Reply> {
     const call = this.#call
     if (!call || reply.envelope.error?.code === 'approval_required') return reply

@@ -2,7 +2,7 @@
 // fit to the budget, log. `runTool` takes a `Tool` (tool.ts) and a `ToolCall` (call.ts), and always returns a `Reply`.
 // The tool itself sees only its arguments and a `Context`.
 
-import type {Answer} from '../base/answer.ts'
+import type {Answer, Warn} from '../base/answer.ts'
 import {validateArguments} from '../base/arguments/validate.ts'
 import {withDeadline} from '../base/deadline.ts'
 import {failure, type Reply, success} from '../base/envelope.ts'
@@ -17,37 +17,38 @@ import {execute} from './execute.ts'
 import type {Attempt} from './log-call.ts'
 import type {Tool} from './tool.ts'
 
-/** It never throws. */
+/** It never throws. Where the user can be asked, a call that needs approval asks, and then runs again from the start. */
 export async function runTool(tool: Tool, call: ToolCall): Promise<Reply> {
   let input: ReturnType<ToolCall['readInput']> | undefined
   const readInput: ToolCall['readInput'] = () => {
     input ??= call.readInput()
     return input
   }
-  for (let {options} = call; ; ) {
-    const attempted = await attempt(tool, {...call, readInput, options})
-    const finish = async (reply: Reply, isRefused = false): Promise<Reply> => {
+  let {options} = call
+  for (;;) {
+    const attempt = await attemptCall(tool, {...call, readInput, options})
+    const logReply = async (reply: Reply, isRefused = false): Promise<Reply> => {
       if (call.surroundings.conversation === null || tool.isUtility) return reply
-      return (await import('./log-call.ts')).logCall(tool, {...attempted, reply}, {...call, options}, isRefused)
+      return (await import('./log-call.ts')).logCall(tool, {...attempt, reply}, {...call, options}, isRefused)
     }
-    const {error} = attempted.reply.envelope
-    if (error?.code !== 'approval_required' || !call.askUser) return finish(attempted.reply)
+    const {error} = attempt.reply.envelope
+    if (error?.code !== 'approval_required' || !call.askUser) return logReply(attempt.reply)
 
     // The user takes their time with no lock held and no deadline running. The token notices what changes meanwhile.
     const question = error.details as Question
     try {
       if ((await call.askUser(approvalPrompt(question), call.cancel)) !== 'yes' && !call.cancel.aborted) {
         const refusal = new ToolError('denied', `The user refused to ${question.title}`, 'Do not repeat it unasked.')
-        return finish(failure(tool.name, refusal), true)
+        return logReply(failure(tool.name, refusal), true)
       }
     } catch (cause) {
-      return finish(failure(tool.name, cause))
+      return logReply(failure(tool.name, cause))
     }
     options = {...options, ...approvalOf(question.token)}
   }
 }
 
-async function attempt(tool: Tool, call: ToolCall): Promise<Attempt> {
+async function attemptCall(tool: Tool, call: ToolCall): Promise<Attempt> {
   const {options, surroundings, toolbox} = call
   const known: Omit<Attempt, 'reply' | 'changes'> = {
     id: Math.random().toString(36).slice(2, 12),
@@ -60,7 +61,7 @@ async function attempt(tool: Tool, call: ToolCall): Promise<Attempt> {
     extensionWarnings ??= call.ancestors ? [] : toolbox.takeWarnings()
     return [...extensionWarnings, ...warnings]
   }
-  const warn = (message: string): void => void warnings.add(message)
+  const warn: Warn = (message) => warnings.add(message)
   const hooks =
     toolbox.middleware.length > 0 && !tool.isUtility
       ? new (await import('./middleware.ts')).HookChain(toolbox.middleware, tool, surroundings.conversation)

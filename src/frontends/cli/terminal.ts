@@ -9,7 +9,7 @@ const chalk = new Chalk({level: process.env.NO_COLOR || process.env.TERM === 'du
 /** All that a terminal would act on, but for tab and line feed. That includes the marks that reorder text. */
 const CONTROL = /[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g
 
-const harmless = (text: string): string =>
+const escapeControls = (text: string): string =>
   text.replace(CONTROL, (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`)
 
 const STYLES: Record<ViewPart, (text: string) => string> = {
@@ -20,15 +20,15 @@ const STYLES: Record<ViewPart, (text: string) => string> = {
   advice: chalk.dim,
 }
 
-export const paintText = (reply: Reply): string => textView(reply, (part, text) => STYLES[part](harmless(text)))
+export const paintText = (reply: Reply): string => textView(reply, (part, text) => STYLES[part](escapeControls(text)))
 
 export function paintPrompt({question, detail = '', kind, choices}: Prompt): string {
-  const listed = kind === 'approval' ? [] : choices.map(({label}, index) => `\n${index + 1}. ${harmless(label)}`)
-  return `${paintPatch(harmless(detail.replace(/(?<=.)$/, '\n')))}${chalk.bold(harmless(question))}${listed.join('')}`
+  const listed = kind === 'approval' ? [] : choices.map(({label}, index) => `\n${index + 1}. ${escapeControls(label)}`)
+  return `${paintPatch(escapeControls(detail.replace(/(?<=.)$/, '\n')))}${chalk.bold(escapeControls(question))}${listed.join('')}`
 }
 
 export function paintJson(envelope: Envelope): string {
-  const painted = harmless(toJson(envelope, 2)).replace(
+  const painted = escapeControls(toJson(envelope, 2)).replace(
     /("[^"\\]*(?:\\.[^"\\]*)*")(:?)|[-\w.]+/g,
     (token, string?: string, colon?: string) => {
       if (string === undefined) return chalk.yellow(token)

@@ -12,7 +12,7 @@ export type Reach = Pick<Options, 'within'> & Pick<Surroundings, 'workingDirecto
 /** Asks the client. If the folder in which the server started is then out of reach, calls start at the first root. */
 export async function negotiateRoots(server: Server, options: Options, surroundings: Surroundings): Promise<Reach> {
   const listed = server.getClientCapabilities()?.roots ? (await server.listRoots()).roots : []
-  // A root on another host is nothing here.
+  // A root on another host cannot be reached.
   const local = listed.filter(({uri}) => /^file:\/\/(localhost)?\//.test(uri))
   const within = listed.length > 0 ? local.map(({uri}) => tryRealPath(fileURLToPath(uri))) : undefined
   const boundary = new Boundary(surroundings, {...options, within}, await loadConfig(surroundings.folders))

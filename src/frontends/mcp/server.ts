@@ -1,4 +1,6 @@
-// The catalogue over the Model Context Protocol. Each call takes the same pipeline as on the command line.
+// The catalogue over the Model Context Protocol. `serve` answers one client until it goes, and each of its calls takes
+// the same pipeline as on the command line. roots.ts settles where those calls may reach, elicit.ts puts questions to
+// the user, and shapes.ts translates tools and replies.
 import {once} from 'node:events'
 import {Writable} from 'node:stream'
 import {setTimeout as sleep} from 'node:timers/promises'
@@ -60,7 +62,7 @@ export async function serve(
     return answer
   }
 
-  async function call(name: string, input: Record<string, unknown>, signal: AbortSignal): Promise<Reply> {
+  async function callTool(name: string, input: Record<string, unknown>, signal: AbortSignal): Promise<Reply> {
     try {
       const tool = tools.get(name)
       if (!tool)
@@ -98,7 +100,7 @@ export async function serve(
 
   const running = new Set<Promise<Reply>>()
   server.setRequestHandler(CallToolRequestSchema, async ({params}, {signal}) => {
-    const reply = call(params.name, params.arguments ?? {}, signal)
+    const reply = callTool(params.name, params.arguments ?? {}, signal)
     running.add(reply)
     return toMcpResult(await reply.finally(() => running.delete(reply)))
   })

@@ -104,6 +104,42 @@ test("an extension's question and a plan are elicitations, and the user's answer
   ])
 })
 
+test('an error that an extension did not catch is told once, and one that did not load on every call', async () => {
+  const box = sandbox({'a.txt': ''})
+    .extend("throw new Error('broken')", 'broken.mjs')
+    .extend(`gtools.tools.register({name: 'stray', effect: 'read', execute: () =>
+      new Promise((done) => setTimeout(() => { setTimeout(done); throw new Error('astray') }))})`)
+  const client = await mcpClient(box)
+  const notLoaded = expect.stringContaining('was not loaded: broken')
+  expect((await client.envelope('stray')).warnings).toEqual([
+    notLoaded,
+    expect.stringContaining('did not catch: astray'),
+  ])
+  expect((await client.envelope('read_file', {path: 'a.txt'})).warnings).toEqual([notLoaded])
+})
+
+test("calls start at the client's root, while the server stays where it is", async () => {
+  const box = sandbox({'in/a.txt': 'inner\n'}).extend(
+    `gtools.tools.register({name: 'where', effect: 'read', execute: (args, {cwd}) => ({cwd, process: process.cwd()})})`,
+  )
+  const client = await mcpClient(box, {roots: () => [box.path('in')], cwd: box.base})
+  expect((await client.envelope('where')).data).toEqual({cwd: box.path('in'), process: box.base})
+  expect((await client.envelope('read_file', {path: 'a.txt'})).data.lines).toEqual([{line: 1, text: 'inner'}])
+})
+
+test("an image in an extension's data is attached, and any other file is not", async () => {
+  const box = sandbox({'a.png': 'png', 'a.pdf': 'pdf'}).extend(
+    `gtools.tools.register({name: 'show', effect: 'read', paths: ['path'], execute: (args) => args,
+      parameters: {properties: {path: {type: 'string'}, media_type: {type: 'string'}}}})`,
+  )
+  const client = await mcpClient(box)
+  const attached = async (path, media_type) =>
+    (await client.callTool({name: 'show', arguments: {path, media_type}})).content.slice(1)
+  expect(await attached('a.png', 'image/png')).toEqual([{type: 'image', mimeType: 'image/png', data: btoa('png')}])
+  expect(await attached('a.pdf', 'application/pdf')).toEqual([])
+  expect(await attached('gone.png', 'image/png')).toEqual([])
+})
+
 test("the client's roots narrow ours, as they change, and never widen them", async () => {
   const box = sandbox({'in/a': 'x', b: 'x', '../../outside/c': 'x'})
   let roots = [box.path('in'), box.outside]

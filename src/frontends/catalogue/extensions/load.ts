@@ -116,11 +116,19 @@ function createApi({tools, middleware, transcriptStyle}: Extensions, file: strin
         tools.set(command, null)
       },
     },
-    middleware: (hooks) => void middleware.push({...checkShape('middleware', hooks), file}),
+    middleware(hooks) {
+      middleware.push({...checkShape('middleware', hooks), file})
+    },
     transcript: {
-      display: (tool, display) => void transcriptStyle.displays.set(tool, {...checkShape('display', display), file}),
-      group: (group) => void transcriptStyle.groups.push({...checkShape('group', group), file}),
-      wrap: (renderer) => void transcriptStyle.wrappers.push({renderer: checkShape('renderer', renderer), file}),
+      display(tool, display) {
+        transcriptStyle.displays.set(tool, {...checkShape('display', display), file})
+      },
+      group(group) {
+        transcriptStyle.groups.push({...checkShape('group', group), file})
+      },
+      wrap(renderer) {
+        transcriptStyle.wrappers.push({renderer: checkShape('renderer', renderer), file})
+      },
     },
   }
 }

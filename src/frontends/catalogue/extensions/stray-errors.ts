@@ -9,7 +9,7 @@ export function explainStrayErrors(explain: typeof isExplained): void {
 
 /** Replaces any earlier handler. */
 export function onStrayError(handle: (error: unknown) => void): void {
-  process
-    .removeAllListeners('uncaughtException')
-    .on('uncaughtException', (error) => isExplained(error) || handle(error))
+  process.removeAllListeners('uncaughtException').on('uncaughtException', (error) => {
+    if (!isExplained(error)) handle(error)
+  })
 }

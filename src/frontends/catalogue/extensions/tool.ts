@@ -33,17 +33,15 @@ export function toTool(definition: ToolDefinition, file: string): Tool {
     permissionDefaults,
   } = definition
   const parameters = parametersOf(definition.parameters)
-  // What a tool writes is a file's text, and stays out of the transcript.
-  for (const [key, {verbatim}] of Object.entries(parameters))
-    if (verbatim)
-      verbatim.mayBeLogged =
-        effect !== 'write' || key === 'path' || (Array.isArray(definition.paths) && definition.paths.includes(key))
-  const stray =
-    Array.isArray(definition.paths) &&
-    definition.paths.find(
-      (key) => !['string', 'array'].includes(parameters[key]?.schema.type ?? '') || parameters[key]?.fields,
-    )
-  if (stray) throw new Error(`paths names ${stray}, which is no argument that holds a path`)
+  const pathArguments = Array.isArray(definition.paths) ? definition.paths : []
+  for (const [key, {verbatim}] of Object.entries(parameters)) {
+    // What a tool writes is a file's text, and stays out of the transcript.
+    if (verbatim) verbatim.mayBeLogged = effect !== 'write' || key === 'path' || pathArguments.includes(key)
+  }
+  const misnamed = pathArguments.find(
+    (key) => !['string', 'array'].includes(parameters[key]?.schema.type ?? '') || parameters[key]?.fields,
+  )
+  if (misnamed) throw new Error(`paths names ${misnamed}, which is no argument that holds a path`)
 
   return {
     ...{name, description, effect, category, tags, modes, permissionDefaults, parameters},
@@ -51,7 +49,7 @@ export function toTool(definition: ToolDefinition, file: string): Tool {
     examples: [],
     prepare: (given, context) =>
       attributeErrors(name, file, async () => {
-        const {args, paths} = withPaths(definition, given, context)
+        const {args, paths} = admitPaths(definition, given, context)
         const patterns = definition.approvalPatterns?.(args) ?? []
         const subjects: Subject[] = [
           ...paths.map(pathSubject),
@@ -75,7 +73,7 @@ export function toTool(definition: ToolDefinition, file: string): Tool {
   }
 }
 
-function withPaths(
+function admitPaths(
   {paths: declared = []}: ToolDefinition,
   given: Arguments,
   {boundary}: Context,
@@ -87,8 +85,9 @@ function withPaths(
     paths.push(admitted)
     return admitted.real
   }
-  if (typeof declared === 'function') [declared(args)].flat().filter(Boolean).forEach(admit)
-  else {
+  if (typeof declared === 'function') {
+    for (const path of [declared(args)].flat().filter(Boolean)) admit(path)
+  } else {
     for (const key of declared.filter((each) => each in args)) {
       const value = args[key]
       args[key] = Array.isArray(value) ? value.map(admit) : admit(value)
@@ -137,12 +136,7 @@ function answerOf(result: ToolResult, args: Arguments, {name, summary: own}: Too
   if (isVerdict && result.isError)
     throw new ToolError('failed', text || `${name} failed`, 'Mend the call as it says, or tell the user.')
 
-  const data =
-    typeof value === 'string' || text === ''
-      ? {content: text}
-      : isObject(value)
-        ? JSON.parse(text)
-        : {result: JSON.parse(text)}
+  const data = dataOf(value, text)
   const summary = typeof own === 'function' ? String(own(args, result)) : own
   const plain = `${name} is done${text === '' ? ', with no result' : ''}`
   return cutToFit(text, (shown) => ({
@@ -151,6 +145,11 @@ function answerOf(result: ToolResult, args: Arguments, {name, summary: own}: Too
     data: shown === text ? data : {content: shown},
     ...readDeclarations(data),
   }))
+}
+
+function dataOf(value: unknown, text: string): Record<string, unknown> {
+  if (typeof value === 'string' || text === '') return {content: text}
+  return isObject(value) ? JSON.parse(text) : {result: JSON.parse(text)}
 }
 
 /** An extension declares a change or an image as a built-in tool shows one: with the same keys in its data. */

@@ -10,23 +10,23 @@ const ESCAPES: Record<string, string> = {
   '^': '\\(ha',
 }
 
-const roff = (text: string): string =>
+const escapeRoff = (text: string): string =>
   text.replace(/[\\'`~^-]/g, (character) => ESCAPES[character] ?? character).replace(/^\./, '\\&.')
 
 const terms = (rows: FlagOutline[]): string[] =>
-  rows.flatMap(({usage, description}) => ['.TP', `\\fB${roff(usage)}\\fR`, roff(`${description}.`)])
+  rows.flatMap(({usage, description}) => ['.TP', `\\fB${escapeRoff(usage)}\\fR`, escapeRoff(`${description}.`)])
 
 export function manPage(commands: CommandOutline[]): string {
   return [
     '.\\" Generated from the tool definitions by "npm run docs".',
     `.TH GTOOLS 1 "" "gtools ${version}" "User Commands"`,
     ...['.SH NAME', `gtools \\- ${TAGLINE}`],
-    ...['.SH SYNOPSIS', roff(USAGE)],
+    ...['.SH SYNOPSIS', escapeRoff(USAGE)],
     '.SH DESCRIPTION',
     'Each command is a tool that a model may call.',
     'It prints one JSON object, also when it fails, with the keys',
     'version, ok, tool, summary, data, truncated, next, warnings and error.',
-    roff('When next is not null, pass it to --input to continue.'),
+    escapeRoff('When next is not null, pass it to --input to continue.'),
     'Tools reach only the roots, by default the home folder and the git work tree of the working directory,',
     'and never secrets such as keys.',
     ...['.SH OPTIONS', ...terms(outlineOptions())],
@@ -49,9 +49,17 @@ export function manPage(commands: CommandOutline[]): string {
 }
 
 const commandSection = ({tool, usage, flags, examples}: CommandOutline): string[] => [
-  `.SS ${roff(usage)}`,
-  roff(tool.description),
-  ...(tool.aliases ? ['.PP', roff(`Also called ${tool.aliases.join(' or ')}.`)] : []),
+  `.SS ${escapeRoff(usage)}`,
+  escapeRoff(tool.description),
+  ...(tool.aliases ? ['.PP', escapeRoff(`Also called ${tool.aliases.join(' or ')}.`)] : []),
   ...terms(flags),
-  ...examples.flatMap(({title, line}) => ['.PP', roff(`${title}:`), '.RS', '.EX', roff(line), '.EE', '.RE']),
+  ...examples.flatMap(({title, line}) => [
+    '.PP',
+    escapeRoff(`${title}:`),
+    '.RS',
+    '.EX',
+    escapeRoff(line),
+    '.EE',
+    '.RE',
+  ]),
 ]

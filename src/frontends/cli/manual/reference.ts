@@ -1,12 +1,12 @@
 import {type CommandOutline, type FlagOutline, outlineOptions} from './outline.ts'
 
-const prose = (text: string): string => text.replace(/[\\*|<[^]/g, '\\$&')
+const escapeMarkdown = (text: string): string => text.replace(/[\\*|<[^]/g, '\\$&')
 
 const table = (heading: string, rows: FlagOutline[]): string =>
   [
     `| ${heading} | Meaning |`,
     '|---|---|',
-    ...rows.map(({usage, description}) => `| \`${usage.replaceAll('|', '\\|')}\` | ${prose(description)} |`),
+    ...rows.map(({usage, description}) => `| \`${usage.replaceAll('|', '\\|')}\` | ${escapeMarkdown(description)} |`),
   ].join('\n')
 
 export function toolReference(commands: CommandOutline[]): string {
@@ -15,7 +15,7 @@ export function toolReference(commands: CommandOutline[]): string {
     '# Tool reference',
     'The tool `git_diff` is the command `git-diff`, and its argument `stat_only` is the flag `--stat-only`. ' +
       'The descriptions are those that a model reads. [The envelope](envelope.md) has the shape of the answers.',
-    commands.map(({command, title}) => `- [${command}](#${command}): ${prose(title)}`).join('\n'),
+    commands.map(({command, title}) => `- [${command}](#${command}): ${escapeMarkdown(title)}`).join('\n'),
     '## Options of every command',
     table('Option', outlineOptions()),
     ...commands.flatMap(commandSection),
@@ -34,7 +34,7 @@ function commandSection({tool, command, usage, flags, examples}: CommandOutline)
   ]
   return [
     `## ${command}`,
-    prose(tool.description),
+    escapeMarkdown(tool.description),
     `${facts.filter(Boolean).join('. ')}.`,
     ...(flags.length > 0 ? [table('Flag', flags)] : []),
     ['```sh', ...examples.flatMap(({title, line}) => [`# ${title}`, line]), '```'].join('\n'),

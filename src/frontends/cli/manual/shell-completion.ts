@@ -14,18 +14,25 @@ interface CompletedFlag {
   takes: 'nothing' | 'text' | 'path' | readonly string[]
 }
 
-const quoted = (text: string): string => `'${text.replace(/\s+/g, ' ').replaceAll("'", "'\\''")}'`
+const quote = (text: string): string => `'${text.replace(/\s+/g, ' ').replaceAll("'", "'\\''")}'`
 
-const flagOf = ([name, {schema, path}]: [string, Parameter]): CompletedFlag => ({
+const flagOf = ([name, parameter]: [string, Parameter]): CompletedFlag => ({
   name: `--${kebabCase(name)}`,
-  description: schema.description,
-  takes:
-    schema.type === 'boolean'
-      ? 'nothing'
-      : path
-        ? 'path'
-        : (schema.enum?.filter((choice) => /^[\w.-]+$/.test(choice)) ?? 'text'),
+  description: parameter.schema.description,
+  takes: valueOfParameter(parameter),
 })
+
+function valueOfParameter({schema, path}: Parameter): CompletedFlag['takes'] {
+  if (schema.type === 'boolean') return 'nothing'
+  if (path) return 'path'
+  return schema.enum?.filter((choice) => /^[\w.-]+$/.test(choice)) ?? 'text'
+}
+
+function valueOfOption(placeholder: string | undefined): CompletedFlag['takes'] {
+  if (placeholder === undefined) return 'nothing'
+  if (placeholder === 'DIR') return 'path'
+  return placeholder.includes('|') ? placeholder.split('|') : 'text'
+}
 
 const flagsOf = (tool: Tool): CompletedFlag[] => Object.entries(tool.parameters).map(flagOf)
 
@@ -36,14 +43,7 @@ const globalFlags = (): CompletedFlag[] => [
     ([name, {description, placeholder}]): CompletedFlag => ({
       name: `--${name}`,
       description,
-      takes:
-        placeholder === undefined
-          ? 'nothing'
-          : placeholder === 'DIR'
-            ? 'path'
-            : placeholder.includes('|')
-              ? placeholder.split('|')
-              : 'text',
+      takes: valueOfOption(placeholder),
     }),
   ),
 ]
@@ -54,16 +54,16 @@ export function bashCompletion(tools: Tool[]): string {
     flags.flatMap(({name, takes}) =>
       takes === 'nothing'
         ? []
-        : `    ${command}:${name}) words=${quoted(typeof takes === 'string' ? '' : takes.join(' '))} ;;`,
+        : `    ${command}:${name}) words=${quote(typeof takes === 'string' ? '' : takes.join(' '))} ;;`,
     )
   return `_gtools() {
   local word=\${COMP_WORDS[COMP_CWORD]} command=\${COMP_WORDS[1]} words=
   if ((COMP_CWORD == 1)); then
-    words=${quoted(`${tools.map(({name}) => kebabCase(name)).join(' ')} --help --version`)}
+    words=${quote(`${tools.map(({name}) => kebabCase(name)).join(' ')} --help --version`)}
   else case $command:\${COMP_WORDS[COMP_CWORD - 1]} in
 ${[...valuesOf('*', globalFlags()), ...tools.flatMap((tool) => valuesOf(kebabCase(tool.name), flagsOf(tool)))].join('\n')}
     *) [[ $word == -* ]] && case $command in
-${tools.map((tool) => `      ${kebabCase(tool.name)}) words=${quoted(names([...flagsOf(tool), ...globalFlags()]))} ;;`).join('\n')}
+${tools.map((tool) => `      ${kebabCase(tool.name)}) words=${quote(names([...flagsOf(tool), ...globalFlags()]))} ;;`).join('\n')}
     esac ;;
   esac fi
   COMPREPLY=($(compgen -W "$words" -- "$word"))
@@ -73,23 +73,24 @@ complete -o default -F _gtools gtools
 }
 
 export function zshCompletion(tools: Tool[]): string {
-  const escaped = (text: string): string => text.replace(/[\\[\]:]/g, '\\$&')
+  const escapeForZsh = (text: string): string => text.replace(/[\\[\]:]/g, '\\$&')
   const actionOf = ({takes}: CompletedFlag): string =>
     typeof takes === 'string'
       ? {nothing: '', text: ':text:( )', path: ':path:_files'}[takes]
       : `:choice:(${takes.join(' ')})`
-  const specOf = (flag: CompletedFlag): string => quoted(`${flag.name}[${escaped(flag.description)}]${actionOf(flag)}`)
+  const specOf = (flag: CompletedFlag): string =>
+    quote(`${flag.name}[${escapeForZsh(flag.description)}]${actionOf(flag)}`)
   const specsOf = (tool: Tool): string[] => {
     const flags = flagsOf(tool)
     const positionals = positionalsOf(tool).flatMap(
       (name) => flags.find((flag) => flag.name === `--${kebabCase(name)}`) ?? [],
     )
-    return [...flags.map(specOf), ...positionals.map((flag) => quoted(`:${actionOf(flag) || ':text:( )'}`))]
+    return [...flags.map(specOf), ...positionals.map((flag) => quote(`:${actionOf(flag) || ':text:( )'}`))]
   }
   return `#compdef gtools
 _gtools() {
   local -a commands=(
-${tools.map((tool) => `    ${quoted(`${kebabCase(tool.name)}:${titleOf(tool)}`)}`).join('\n')}
+${tools.map((tool) => `    ${quote(`${kebabCase(tool.name)}:${titleOf(tool)}`)}`).join('\n')}
   )
   ((CURRENT == 2)) && { _describe command commands; return }
   local -a shared=(${globalFlags().map(specOf).join(' ')})
