@@ -3,9 +3,10 @@ import {ToolError} from '../base/errors.ts'
 import {byPath} from '../base/paging/first-sorted.ts'
 import {pageable, pageOf} from '../base/paging/page.ts'
 import {count, inline} from '../base/wording.ts'
+import {queryServers} from '../features/code/client.ts'
 import {codeTool, fileOrFolder} from '../features/code/parameters.ts'
-import {query} from '../features/code/query.ts'
-import {confined, problemLine} from '../features/code/views.ts'
+import {QUESTIONS} from '../features/code/protocol/operations.ts'
+import {confineResults, problemLine} from '../features/code/views.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
 
 const PAGE_SIZE = 100
@@ -22,26 +23,27 @@ export default defineTool({
   examples: [{title: 'Check a folder', argv: ['src']}],
 
   async run({path, offset}, context) {
-    const {result, isComplete} = await query('diagnostics', path, {}, context)
-    const shown = (files: string[]): string[] =>
-      confined(
+    const {result, isComplete} = await queryServers(QUESTIONS.diagnostics, path, null, context)
+    const showFiles = (files: string[]): string[] =>
+      confineResults(
         files.map((file) => ({path: file})),
         context,
       )
         .map(({path}) => path)
         .sort()
-    const [checked, unchecked] = [shown(result.checked), shown(result.unchecked)]
+    const checked = showFiles(result.checked)
+    const unchecked = showFiles(result.unchecked)
     if (checked.length === 0 && !isComplete)
       throw new ToolError(
         'not_ready',
         'No file was checked in time',
         'The server goes on working, so try again shortly.',
       )
-    const named = (files: string[]): string =>
+    const nameSome = (files: string[]): string =>
       `${files.slice(0, FILES_NAMED).map(inline).join(', ')}${files.length > FILES_NAMED ? ', …' : ''}`
-    if (unchecked.length > 0) context.warn(`${count(unchecked.length, 'file')} not checked: ${named(unchecked)}`)
+    if (unchecked.length > 0) context.warn(`${count(unchecked.length, 'file')} not checked: ${nameSome(unchecked)}`)
 
-    const problems = confined(result.problems, context).sort(
+    const problems = confineResults(result.problems, context).sort(
       (a, b) => a.severity.localeCompare(b.severity) || byPath(a, b) || a.line - b.line || a.column - b.column,
     )
     const errors = problems.filter(({severity}) => severity === 'error').length
@@ -50,7 +52,7 @@ export default defineTool({
         ? 'no diagnostics'
         : `${count(errors, 'error')} and ${count(problems.length - errors, 'warning')}`
     return pageable(pageOf(problems, offset, PAGE_SIZE), (page) => ({
-      summary: `${verdict} in ${count(checked.length, 'checked file')}${checked.length > 0 && checked.length <= FILES_NAMED ? ` (${named(checked)})` : ''}`,
+      summary: `${verdict} in ${count(checked.length, 'checked file')}${checked.length > 0 && checked.length <= FILES_NAMED ? ` (${nameSome(checked)})` : ''}`,
       data: {
         diagnostics: page.items,
         total: problems.length,

@@ -1,8 +1,9 @@
 import {choice, content, dryRun, integer, text} from '../base/arguments/parameters.ts'
 import {inline} from '../base/wording.ts'
 import {changeSetOf, reportIntroduced} from '../features/code/changes.ts'
+import {callServers} from '../features/code/client.ts'
 import {codeTool, sourceFile} from '../features/code/parameters.ts'
-import {callDaemon} from '../features/code/query.ts'
+import {QUESTIONS} from '../features/code/protocol/operations.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
 
 export default defineTool({
@@ -27,12 +28,11 @@ export default defineTool({
     },
   ],
 
-  beforeLock: ({path}, context) => callDaemon('start', path, {}, context),
+  beforeLock: ({path}, context) => callServers(QUESTIONS.start, path, null, context),
 
   async plan({path, symbol: name, operation, text, line}, context) {
-    const {symbol, rewrite, introduced} = (
-      await callDaemon('edit', path, {symbol: name, operation, text, line}, context)
-    ).result
+    const {result} = await callServers(QUESTIONS.edit, path, {symbol: name, operation, text, line}, context)
+    const {symbol, rewrite, introduced} = result
     const what = `the ${symbol.kind} ${symbol.name_path} in ${inline(path.shown)}`
     return {
       verb: operation === 'replace' ? ['replace', 'replaced'] : ['insert', 'inserted'],

@@ -1,8 +1,9 @@
 import {offset} from '../base/arguments/parameters.ts'
 import {describePage, pageable, pageOf} from '../base/paging/page.ts'
+import {queryServers} from '../features/code/client.ts'
 import {codeTool, positionOf, positionParameters} from '../features/code/parameters.ts'
-import {query} from '../features/code/query.ts'
-import {confinedOrNamed, placeLine} from '../features/code/views.ts'
+import {QUESTIONS} from '../features/code/protocol/operations.ts'
+import {confineDefinitions, placeLine} from '../features/code/views.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
 
 export default defineTool({
@@ -14,8 +15,8 @@ export default defineTool({
   examples: [{title: 'Go from a call to its function', argv: ['src/greet.ts', '--line', '3', '--symbol', 'greet']}],
 
   async run(args, context) {
-    const {result, isComplete} = await query('definition', args.path, positionOf(args), context)
-    const definitions = confinedOrNamed(result.places, context)
+    const {result, isComplete} = await queryServers(QUESTIONS.definition, args.path, positionOf(args), context)
+    const definitions = confineDefinitions(result.places, context)
     return pageable(pageOf(definitions, args.offset, definitions.length), (page) => ({
       summary: describePage(page, 'definition', 'definitions', `of ${result.name}`),
       data: {name: result.name, definitions: page.items},

@@ -1,9 +1,10 @@
 import {flag, integer, offset} from '../base/arguments/parameters.ts'
 import {describePage, pageable, pageOf} from '../base/paging/page.ts'
 import {count, inline} from '../base/wording.ts'
+import {queryServers} from '../features/code/client.ts'
 import {codeTool, positionOf, positionParameters} from '../features/code/parameters.ts'
-import {query} from '../features/code/query.ts'
-import {confined, reportUnaccounted} from '../features/code/views.ts'
+import {QUESTIONS} from '../features/code/protocol/operations.ts'
+import {confineResults, reportUnaccounted} from '../features/code/views.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
 
 export default defineTool({
@@ -20,13 +21,13 @@ export default defineTool({
   examples: [{title: 'Find the uses of a function', argv: ['src/greet.ts', '--symbol', 'greet']}],
 
   async run(args, context) {
-    const {result, isComplete} = await query(
-      'references',
+    const {result, isComplete} = await queryServers(
+      QUESTIONS.references,
       args.path,
       {...positionOf(args), includeDeclaration: args.include_declaration},
       context,
     )
-    const all = confined(result.places, context)
+    const all = confineResults(result.places, context)
     const files = new Set(all.map(({path}) => path)).size
     const others = args.offset === 0 ? reportUnaccounted(result.name, result.unaccounted, 'not counted', context) : {}
 
@@ -36,7 +37,9 @@ export default defineTool({
       line,
       column,
     }))
-    const names = context.softDeadline.aborted ? [] : (await query('enclosing', args.path, {places}, context)).result
+    const names = context.softDeadline.aborted
+      ? []
+      : (await queryServers(QUESTIONS.enclosing, args.path, places, context)).result
     const items = candidates.items.map((place, index) => ({...place, enclosing: names[index] ?? null}))
     return pageable({...candidates, items}, (page) => ({
       summary: `${describePage(page, 'reference', 'references', `to ${result.name}`)}${files > 1 ? ` in ${count(files, 'file')}` : ''}${isComplete ? '' : ', so far'}`,

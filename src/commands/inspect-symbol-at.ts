@@ -1,5 +1,5 @@
 import {offset} from '../base/arguments/parameters.ts'
-import {inspection} from '../features/code/inspection.ts'
+import {answerWithInspection} from '../features/code/inspection.ts'
 import {codeTool, positionOf, positionParameters} from '../features/code/parameters.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
 
@@ -11,5 +11,5 @@ export default defineTool({
   parameters: {...positionParameters, offset: offset()},
   examples: [{title: 'Inspect what is called on a line', argv: ['src/greet.ts', '--line', '3', '--symbol', 'greet']}],
 
-  run: async (args, context) => inspection(args.path, positionOf(args), args.offset, context),
+  run: async (args, context) => answerWithInspection(args.path, positionOf(args), args.offset, context),
 })

@@ -2,7 +2,7 @@ import {offset, text} from '../base/arguments/parameters.ts'
 import {ToolError} from '../base/errors.ts'
 import {inline, quoteClipped} from '../base/wording.ts'
 import {findSymbols} from '../features/code/find.ts'
-import {inspection} from '../features/code/inspection.ts'
+import {answerWithInspection} from '../features/code/inspection.ts'
 import {codeTool, fileOrFolder, kindParameter} from '../features/code/parameters.ts'
 import {symbolLine} from '../features/code/views.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
@@ -44,6 +44,6 @@ export default defineTool({
       )
     }
     const {line, column, name} = symbol
-    return inspection(context.boundary.admit(symbol.path), {line, column, symbol: name}, offset, context)
+    return answerWithInspection(context.boundary.admit(symbol.path), {line, column, symbol: name}, offset, context)
   },
 })

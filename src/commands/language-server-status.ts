@@ -2,10 +2,11 @@ import {path} from '../base/arguments/parameters.ts'
 import {cutToFit} from '../base/paging/pieces.ts'
 import {entryAt, isWithin} from '../base/paths.ts'
 import {byteSize, count, indented, inline} from '../base/wording.ts'
-import {configuredServers, executableOf, takes} from '../features/code/languages/projects.ts'
+import {configuredServers, executableOf, handlesFile} from '../features/code/languages/projects.ts'
 import {codeTool} from '../features/code/parameters.ts'
-import {callDaemonIfRunning} from '../features/code/query.ts'
+import {STATUS} from '../features/code/protocol/operations.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
+import {callDaemonIfRunning} from '../services/daemon/client.ts'
 
 export default defineTool({
   ...codeTool,
@@ -18,15 +19,15 @@ export default defineTool({
   async run({path}, context) {
     const {boundary} = context
     const isFile = path !== undefined && !entryAt(path.real)?.isDirectory()
-    const configured = configuredServers(context.config.lsp, context.folders.home)
-      .filter((spec) => !isFile || takes(spec, path.real))
+    const configured = configuredServers(context.config.lsp ?? {}, context.folders.home)
+      .filter((spec) => !isFile || handlesFile(spec, path.real))
       .map((spec) => ({
         name: spec.name,
         extensions: Object.keys(spec.extensions),
         executable: executableOf(spec, context.env.PATH) ?? null,
         install: spec.install ?? null,
       }))
-    const daemon = await callDaemonIfRunning('status', context)
+    const daemon = await callDaemonIfRunning(STATUS, null, context)
     const servers = (daemon?.servers ?? [])
       .filter(({root, server}) => boundary.contains(root) && configured.some(({name}) => name === server))
       .filter(({root}) => !path || isWithin(root, path.real) || isWithin(path.real, root))
@@ -34,7 +35,8 @@ export default defineTool({
 
     const lines = [
       ...configured.map(({name, extensions, executable, install}) => {
-        const state = executable ? 'installed' : `missing${install ? `; to install: ${install}` : ''}`
+        const remedy = install ? `; to install: ${install}` : ''
+        const state = executable ? 'installed' : `missing${remedy}`
         return `${name} (${extensions.join(' ')}): ${state}\n`
       }),
       ...servers.map(({server, root, state, memory_bytes, last_errors}) => {
@@ -45,7 +47,7 @@ export default defineTool({
     const installed = configured.filter(({executable}) => executable).length
     return cutToFit(lines.join(''), () => ({
       summary: `${installed} of ${count(configured.length, 'server')} installed, ${servers.filter(({pid}) => pid).length} running`,
-      data: {configured, servers, daemon_pid: daemon?.pid ?? null},
+      data: {configured, servers, daemon_pid: daemon?.daemonPid ?? null},
     }))
   },
 })

@@ -1,8 +1,9 @@
 import {integer, offset, text} from '../base/arguments/parameters.ts'
 import {describePage, pageable, pageOf} from '../base/paging/page.ts'
 import {inline} from '../base/wording.ts'
+import {queryServers} from '../features/code/client.ts'
 import {codeTool, kindParameter, sourceFile} from '../features/code/parameters.ts'
-import {query} from '../features/code/query.ts'
+import {QUESTIONS} from '../features/code/protocol/operations.ts'
 import {linesOf} from '../features/code/views.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
 
@@ -21,7 +22,7 @@ export default defineTool({
   examples: [{title: 'Outline a file', argv: ['src/greet.ts']}],
 
   async run({path, max_depth, kind, name_contains, offset}, context) {
-    const {result} = await query('outline', path, {}, context)
+    const {result} = await queryServers(QUESTIONS.outline, path, null, context)
     const symbols = result
       .filter((symbol) => symbol.depth <= (max_depth ?? symbol.depth) && symbol.kind === (kind ?? symbol.kind))
       .filter(({name}) => name.toLowerCase().includes(name_contains?.toLowerCase() ?? ''))

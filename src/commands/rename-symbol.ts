@@ -1,8 +1,9 @@
 import {dryRun} from '../base/arguments/parameters.ts'
 import {ToolError} from '../base/errors.ts'
 import {planRename} from '../features/code/changes.ts'
+import {callServers} from '../features/code/client.ts'
 import {codeTool, renameParameters} from '../features/code/parameters.ts'
-import {callDaemon} from '../features/code/query.ts'
+import {QUESTIONS} from '../features/code/protocol/operations.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
 
 export default defineTool({
@@ -15,7 +16,7 @@ export default defineTool({
   parameters: {...renameParameters, dry_run: dryRun()},
   examples: [{title: 'Rename a function', argv: ['src/greet.ts', '--symbol', 'greet', '--new-name', 'hail']}],
 
-  beforeLock: ({path}, context) => callDaemon('start', path, {}, context),
+  beforeLock: ({path}, context) => callServers(QUESTIONS.start, path, null, context),
 
   async plan(args, context) {
     const {object, changes, data, doubts, locked} = await planRename(args, context)

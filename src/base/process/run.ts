@@ -82,9 +82,14 @@ export function runToEnd(
 
 type DetachedOptions = Required<Pick<ExecaOptions, 'cwd' | 'env' | 'stdio'>>
 
-/** The promise of its end, with its id and its streams. */
-export type DetachedProcess = ResultPromise<typeof DETACHED & DetachedOptions>
-
-/** Whoever starts it must read its output, and end it. */
-export const startDetached = (executable: string, args: string[], options: DetachedOptions): DetachedProcess =>
-  execa(executable, args, {...DETACHED, ...options})
+/**
+ * Returns execa's subprocess, which is also a promise. That resolves once the process has ended and its pipes are closed,
+ * and never rejects. If the process could not be started, it has no `pid`, and the result says why. Whoever starts it
+ * must read its output from the same tick on, and either end it, or destroy its pipes and `unref` it.
+ */
+export const startDetached = <const Options extends DetachedOptions>(
+  executable: string,
+  args: string[],
+  options: Options,
+): ResultPromise<typeof DETACHED & Options> =>
+  execa<typeof DETACHED & Options>(executable, args, {...DETACHED, ...options})

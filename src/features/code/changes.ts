@@ -1,4 +1,4 @@
-// From what a server proposes to a change set, which the write path takes as any other.
+// From what a server proposes to a change set, which takes the write path as any other does.
 
 import {ToolError} from '../../base/errors.ts'
 import type {AdmittedPath} from '../../base/paths.ts'
@@ -7,12 +7,12 @@ import type {Confinement} from '../../services/access/boundary.ts'
 import {ChangeSet} from '../../services/changes/change-set.ts'
 import {Document} from '../../services/text/document.ts'
 import {splicesBetween} from '../../services/text/splices.ts'
+import {callServers} from './client.ts'
 import type {CodeContext} from './context.ts'
-import type {Introduced} from './daemon/diagnostics.ts'
-import type {Problem, Rewrite, SymbolPosition} from './languages/messages.ts'
 import {positionOf} from './parameters.ts'
-import {callDaemon} from './query.ts'
-import {confined, problemLine, reportUnaccounted, symbolLine} from './views.ts'
+import type {IntroducedProblems, Problem, Rewrite} from './protocol/findings.ts'
+import {type FindingGaps, QUESTIONS, type SymbolPosition} from './protocol/operations.ts'
+import {confineResults, problemLine, reportUnaccounted, symbolLine} from './views.ts'
 
 const PROBLEMS_SHOWN = 10
 
@@ -36,10 +36,10 @@ export async function changeSetOf(
 
 /** Warns of what a change breaks, and returns that as data. */
 export function reportIntroduced(
-  {problems: all, checked, affected}: Introduced,
+  {problems: all, checked, affected}: IntroducedProblems,
   context: Confinement,
 ): {introduced_diagnostics: Problem[]; files_checked: number} {
-  const problems = confined(all, context)
+  const problems = confineResults(all, context)
   const shown = problems.slice(0, PROBLEMS_SHOWN)
   const lines = shown.map((problem) => `\n  ${problemLine(problem).trimEnd()}`).join('')
   if (problems.length > 0) context.warn(`The change introduces ${count(problems.length, 'diagnostic')}:${lines}`)
@@ -48,22 +48,19 @@ export function reportIntroduced(
   return {introduced_diagnostics: shown, files_checked: checked}
 }
 
-export interface PlannedRename {
-  /** "a to b, 3 times in 2 files". */
+export interface PlannedRename extends FindingGaps {
+  /** What is renamed, such as "a to b, 3 times in 2 files". */
   object: string
   changes: ChangeSet
   data: object
-  /** Why it may be incomplete. */
-  doubts: string[]
-  locked: string[]
 }
 
 export async function planRename(
   args: SymbolPosition & {path: AdmittedPath; new_name: string},
   context: CodeContext,
 ): Promise<PlannedRename> {
-  const {result, doubts, locked} = await callDaemon(
-    'rename',
+  const {result, doubts, locked} = await callServers(
+    QUESTIONS.rename,
     args.path,
     {...positionOf(args), newName: args.new_name},
     context,
@@ -74,7 +71,7 @@ export async function planRename(
     const files = clashes.slice(0, 5).map((path) => inline(context.boundary.show(path)))
     context.warn(`The name ${args.new_name} is already used in ${files.join(', ')}; check that the two do not collide.`)
   }
-  const namesakes = confined(result.namesakes, context).slice(0, PROBLEMS_SHOWN)
+  const namesakes = confineResults(result.namesakes, context).slice(0, PROBLEMS_SHOWN)
   if (namesakes.length > 0) {
     const lines = namesakes.map((symbol) => `\n  ${symbolLine(symbol).trimEnd()}`).join('')
     context.warn(`Other methods keep the name ${oldName}. Rename any that overrides or implements this one:${lines}`)

@@ -1,47 +1,68 @@
-// A call's side of the daemon's socket.
-import {statSync} from 'node:fs'
-import {connect} from 'node:net'
-import {join} from 'node:path'
-import {commandLineOf} from '../../base/installation.ts'
-import {runtimeFolder} from '../../base/scratch.ts'
-import {shortHash} from '../../base/wording.ts'
-import type {Config} from '../../services/config/config-schema.ts'
+// The code tools answer from language servers, which live in the daemon. This folder is the call's side: it sends one of
+// the questions of protocol/ with what the daemon must know of the call, and confines and words the `Finding` that comes
+// back. daemon/ is the other side. languages/ describes the servers and their languages to both.
+import type {NamedPath} from '../../base/paths.ts'
+import {inline} from '../../base/wording.ts'
+import {callDaemon} from '../../services/daemon/client.ts'
 import type {CodeContext} from './context.ts'
-import type {DaemonRequest, DaemonResponse, DaemonSettings} from './languages/messages.ts'
+import type {CodeCaller, CodeQuestion, Finding, FindingGaps, ServerInProject} from './protocol/operations.ts'
 
-/** Each config file has a daemon of its own. */
-export const daemonSocket = ({env, folders}: Pick<CodeContext, 'env' | 'folders'>): string =>
-  join(runtimeFolder(env), `lsp-${shortHash(folders.configFile)}`)
-
-export function daemonSettings(config: Config): DaemonSettings {
-  const script = commandLineOf('daemon').at(-1) as string
-  const {ino, ctimeMs} = statSync(script)
-  return {build: `${script} ${ino} ${ctimeMs}`, config: config.lsp}
+/** As `callServers`, for a tool that only reads. It warns if the result may be incomplete. */
+export async function queryServers<Args, Result>(
+  question: CodeQuestion<Args, Result>,
+  path: Pick<NamedPath, 'real'>,
+  args: NoInfer<Args>,
+  context: CodeContext,
+): Promise<{result: Result; isComplete: boolean}> {
+  const finding = await callServers(question, path, args, context)
+  await warnOfGaps(finding, context)
+  return {result: finding.result, isComplete: finding.doubts.length === 0}
 }
 
-/** Undefined when no daemon listens, or when it ends before it has answered. */
-export function exchange<Result>(
-  request: DaemonRequest,
-  context: Pick<CodeContext, 'env' | 'folders' | 'signal' | 'softDeadline'>,
-): Promise<DaemonResponse<Result> | undefined> {
-  const {signal, softDeadline} = context
-  signal.throwIfAborted()
-  return new Promise((resolve) => {
-    const socket = connect(daemonSocket(context)).setEncoding('utf8')
-    let received = ''
-    const hurry = (): void => void socket.write('\n')
-    const close = (): void => void socket.destroy()
-    socket.write(`${JSON.stringify(request)}\n`)
-    if (softDeadline.aborted) hurry()
-    softDeadline.addEventListener('abort', hurry)
-    signal.addEventListener('abort', close)
-    socket.on('data', (chunk: string) => {
-      received += chunk
-      if (!chunk.endsWith('\n')) return
-      softDeadline.removeEventListener('abort', hurry)
-      signal.removeEventListener('abort', close)
-      resolve(JSON.parse(received))
-    })
-    socket.on('error', close).on('close', () => resolve(undefined))
+/** Puts a question to the servers of a file or folder. The user is asked about each server that needs trust. */
+export async function callServers<Args, Result>(
+  question: CodeQuestion<Args, Result>,
+  path: Pick<NamedPath, 'real'>,
+  args: NoInfer<Args>,
+  context: CodeContext,
+): Promise<Finding<Result>> {
+  const caller: CodeCaller = {
+    path: path.real,
+    roots: context.boundary.roots,
+    workingDirectory: context.boundary.workingDirectory,
+    env: context.env,
+    config: context.config.lsp ?? {},
+    unsaved: await context.unsaved.texts(),
+    trusted: [],
+  }
+  for (;;) {
+    const outcome = await callDaemon(question, {caller, args}, context)
+    if ('finding' in outcome) return outcome.finding
+    await askUserForTrust(outcome.untrusted, context)
+    caller.trusted.push(outcome.untrusted)
+  }
+}
+
+export async function warnOfGaps(
+  {doubts, locked}: FindingGaps,
+  context: Pick<CodeContext, 'unsaved' | 'warn'>,
+): Promise<void> {
+  for (const doubt of doubts) context.warn(`This may be incomplete: ${doubt}.`)
+  for (const file of locked) await context.unsaved.warnOfUnseen(file)
+}
+
+/** Throws unless the server may start. Only a yes from the user is remembered, not a mode that asks nothing. */
+async function askUserForTrust(
+  untrusted: ServerInProject,
+  context: Pick<CodeContext, 'confirmStep' | 'folders'>,
+): Promise<void> {
+  const {server, root} = untrusted
+  const wasAsked = await context.confirmStep({
+    title: `start ${server} in ${inline(root)}`,
+    caution: "it runs the project's build code with all of your rights",
+    preview: `If you allow this, ${server} starts in this project from now on without asking.\n`,
   })
+  if (!wasAsked) return
+  const {rememberTrust} = await import('./languages/trust.ts')
+  rememberTrust(untrusted, context.folders)
 }

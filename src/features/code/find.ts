@@ -1,31 +1,33 @@
+// The search for symbols by name, with the best match first.
 import {byPath} from '../../base/paging/first-sorted.ts'
 import type {NamedPath} from '../../base/paths.ts'
+import {queryServers} from './client.ts'
 import type {CodeContext} from './context.ts'
-import type {SymbolQuery} from './daemon/find.ts'
-import type {SymbolInfo} from './languages/messages.ts'
-import {segmentsOf} from './languages/names.ts'
-import {query} from './query.ts'
-import {confined} from './views.ts'
+import {lastSegmentOf} from './languages/names.ts'
+import type {SymbolInfo} from './protocol/findings.ts'
+import {QUESTIONS, type SymbolQuery} from './protocol/operations.ts'
+import {confineResults} from './views.ts'
 
 const MINOR_KINDS = ['variable', 'constant', 'property', 'field', 'enum_member']
 
-/** The best first: the very name, then in another case, then as a start. Types and functions come before values. */
 export async function findSymbols(
-  place: NamedPath,
+  path: NamedPath,
   wanted: SymbolQuery,
   context: CodeContext,
 ): Promise<{symbols: SymbolInfo[]; isComplete: boolean}> {
-  const {result, isComplete} = await query('find', place, wanted, context)
-  const text = segmentsOf(wanted.query).at(-1) ?? ''
-  const closeness = (name: string): number =>
-    [
-      name === text,
-      name.toLowerCase() === text.toLowerCase(),
-      name.toLowerCase().startsWith(text.toLowerCase()),
-      true,
-    ].indexOf(true)
+  const {result, isComplete} = await queryServers(QUESTIONS.find, path, wanted, context)
+  const wantedName = lastSegmentOf(wanted.query)
+  // Among equally close names, types and functions come before values, and short names before long ones.
   const rankOf = ({name, kind}: SymbolInfo): number =>
-    closeness(name) * 2000 + Number(MINOR_KINDS.includes(kind)) * 1000 + name.length
-  const symbols = confined(result, context).sort((a, b) => rankOf(a) - rankOf(b) || byPath(a, b) || a.line - b.line)
+    distanceOf(name, wantedName) * 2000 + Number(MINOR_KINDS.includes(kind)) * 1000 + name.length
+  const symbols = confineResults(result, context).sort(
+    (a, b) => rankOf(a) - rankOf(b) || byPath(a, b) || a.line - b.line,
+  )
   return {symbols, isComplete}
+}
+
+function distanceOf(name: string, wanted: string): number {
+  if (name === wanted) return 0
+  if (name.toLowerCase() === wanted.toLowerCase()) return 1
+  return name.toLowerCase().startsWith(wanted.toLowerCase()) ? 2 : 3
 }

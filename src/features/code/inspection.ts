@@ -4,27 +4,27 @@ import {textPage} from '../../base/paging/pieces.ts'
 import type {NamedPath} from '../../base/paths.ts'
 import {clip, count, inline} from '../../base/wording.ts'
 import {numbered, splitLines} from '../../services/text/lines.ts'
+import {queryServers} from './client.ts'
 import type {CodeContext} from './context.ts'
-import type {SymbolPosition} from './languages/messages.ts'
-import {query} from './query.ts'
-import {confined, confinedOrNamed, placeLine} from './views.ts'
+import {QUESTIONS, type SymbolPosition} from './protocol/operations.ts'
+import {confineDefinitions, confineResults, placeLine} from './views.ts'
 
 const IMPLEMENTATIONS_SHOWN = 50
 
 /** The answer of both tools that inspect. Its text, which ends in the body, pages by `offset`. */
-export async function inspection(
+export async function answerWithInspection(
   file: Pick<NamedPath, 'real'>,
   position: SymbolPosition,
   offset: number,
   context: CodeContext,
 ): Promise<Pageable> {
-  const {result, isComplete} = await query('inspect', file, position, context)
-  const [definition = null] = confinedOrNamed(result.definition ? [result.definition] : [], context)
+  const {result, isComplete} = await queryServers(QUESTIONS.inspect, file, position, context)
+  const [definition = null] = confineDefinitions(result.definition ? [result.definition] : [], context)
   const isSecret = result.definition !== null && definition === null
   const body = result.definition && context.boundary.contains(result.definition.path) && !isSecret ? result.body : null
   const {signature, docs} = isSecret ? {signature: null, docs: ''} : result
-  const implementations = result.implementations && confined(result.implementations, context)
-  const references = confined(
+  const implementations = result.implementations && confineResults(result.implementations, context)
+  const references = confineResults(
     result.references.map((path) => ({path})),
     context,
   )

@@ -1,7 +1,7 @@
 import {choice, integer, path, text} from '../../base/arguments/parameters.ts'
 import {ToolError} from '../../base/errors.ts'
 import {LONG_TIMEOUT} from '../../services/config/options.ts'
-import type {SymbolPosition} from './languages/messages.ts'
+import type {SymbolPosition} from './protocol/operations.ts'
 
 /** What the definitions of these tools share. */
 export const codeTool = {category: 'code', tags: ['code'], timeout: LONG_TIMEOUT}

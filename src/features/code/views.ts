@@ -4,12 +4,12 @@ import {count, inline} from '../../base/wording.ts'
 import type {Confinement} from '../../services/access/boundary.ts'
 import {skipIfSecret} from '../../services/access/boundary.ts'
 import type {CodeContext} from './context.ts'
-import type {Place, Problem, SymbolInfo} from './languages/messages.ts'
+import type {Place, Problem, SymbolInfo, UnaccountedPlaces} from './protocol/findings.ts'
 
 const UNACCOUNTED_SHOWN = 8
 
-/** Those within reach, with their paths as results name them. */
-export function confined<Item extends {path: string}>(items: Item[], context: Confinement): Item[] {
+/** Keeps the items that lie in the roots and are not secret, and writes their paths as answers show them. */
+export function confineResults<Item extends {path: string}>(items: Item[], context: Confinement): Item[] {
   const {boundary} = context
   const inside = items.filter(({path}) => boundary.contains(path))
   if (inside.length < items.length)
@@ -20,9 +20,9 @@ export function confined<Item extends {path: string}>(items: Item[], context: Co
 }
 
 /** A definition in a library is worth knowing of, though its text cannot be shown. */
-export const confinedOrNamed = (places: Place[], context: Confinement): Place[] =>
+export const confineDefinitions = (places: Place[], context: Confinement): Place[] =>
   places.flatMap((place) =>
-    context.boundary.contains(place.path) ? confined([place], context) : {...place, text: '(outside the roots)'},
+    context.boundary.contains(place.path) ? confineResults([place], context) : {...place, text: '(outside the roots)'},
   )
 
 export const placeLine = ({path, line, text}: Place): string => `${inline(path)}:${line}: ${text}\n`
@@ -38,17 +38,17 @@ export const problemLine = ({path, line, column, severity, message, code}: Probl
 /** Warns of the places where the name stands that the server did not account for, and returns them as data. */
 export function reportUnaccounted(
   name: string,
-  all: {places: Place[]; total: number},
+  all: UnaccountedPlaces,
   verdict: string,
   context: Pick<CodeContext, 'boundary' | 'budget' | 'warn'>,
 ): {unaccounted: Place[]; unaccounted_total: number} {
-  // Whether a secret has the name must not show, so these go without a word.
-  const open = all.places.filter(({path}) => context.boundary.contains(path) && !context.boundary.secrets.has(path))
-  const total = all.total - (all.places.length - open.length)
-  // One from each file tells more than many from the first.
-  const isFirstOfFile = (place: Place, index: number): boolean => open[index - 1]?.path !== place.path
-  const varied = [...open.filter(isFirstOfFile), ...open.filter((place, index) => !isFirstOfFile(place, index))]
-  const shown = confined(varied.slice(0, Math.min(UNACCOUNTED_SHOWN, Math.ceil(context.budget / 1000))), context)
+  // The answer must not show whether a secret has the name, so these are dropped without a warning.
+  const visible = all.places.filter(({path}) => context.boundary.contains(path) && !context.boundary.secrets.has(path))
+  const total = all.total - (all.places.length - visible.length)
+  // One place from each file tells more than many places from the first file.
+  const isFirstOfFile = (place: Place, index: number): boolean => visible[index - 1]?.path !== place.path
+  const varied = [...visible.filter(isFirstOfFile), ...visible.filter((place, index) => !isFirstOfFile(place, index))]
+  const shown = confineResults(varied.slice(0, Math.min(UNACCOUNTED_SHOWN, Math.ceil(context.budget / 1000))), context)
   if (total > 0) {
     const rest = total > shown.length ? '; search_in_files finds all' : ''
     const lines = [...new Set(shown.map((place) => `\n  ${placeLine(place).trimEnd()}`))].join('')

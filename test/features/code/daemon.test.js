@@ -44,7 +44,7 @@ test('ten simultaneous first calls start one daemon and one server', async () =>
   const {daemon_pid, servers} = await status(box)
   expect(box.read(`${box.base}/starts`)).toBe(`${daemon_pid}\n`)
   expect(
-    processesOf(box).filter((pid) => readFileSync(`/proc/${pid}/cmdline`, 'utf8').includes('daemon.cjs')),
+    processesOf(box).filter((pid) => /daemon\.cjs|daemon\/main\.ts/.test(readFileSync(`/proc/${pid}/cmdline`, 'utf8'))),
   ).toHaveLength(1)
   expect(servers).toMatchObject([{server: 'counted', root: '.', open_files: 1}])
   await eventually(async () => expect((await status(box)).servers[0].state).toBe('ready'))
@@ -88,25 +88,58 @@ test('a crashed server is restarted, and one that cannot start says why', async 
   })
 })
 
-test('a change of the config, and an upgrade, each replace the daemon', async () => {
+test('a change of the config replaces the servers, and an upgrade replaces the daemon', async () => {
   const box = wrapped(project(), 'own', '')
-  const daemonAfter = async (call) => {
+  const pidsAfter = async (call) => {
     await call
-    return (await status(box)).daemon_pid
+    const {daemon_pid, servers} = await status(box)
+    expect(servers).toHaveLength(1)
+    return {daemon: daemon_pid, server: servers[0].pid}
   }
-  const first = await daemonAfter(box.data('outline', {path: 'a.ts'}))
-  expect(await daemonAfter(box.data('outline', {path: 'b.ts'}))).toBe(first)
-  const second = await daemonAfter(wrapped(box, 'own', '', {settings: {a: 1}}).data('outline', {path: 'a.ts'}))
+  const first = await pidsAfter(box.data('outline', {path: 'a.ts'}))
+  expect(await pidsAfter(box.data('outline', {path: 'b.ts'}))).toEqual(first)
+
+  const second = await pidsAfter(wrapped(box, 'own', '', {settings: {a: 1}}).data('outline', {path: 'a.ts'}))
+  expect(second.daemon).toBe(first.daemon)
+  await eventually(() => expect([first, second].map(({server}) => isRunning(server))).toEqual([false, true]))
+
   for (const part of ['bin', 'dist', 'package.json'])
     cpSync(`${PROJECT}/${part}`, `${box.outside}/${part}`, {recursive: true})
-  const third = await daemonAfter(
+  const third = await pidsAfter(
     execa(process.execPath, [`${box.outside}/bin/run.js`, 'outline', 'a.ts'], {
       cwd: box.project,
       env: box.env,
       extendEnv: false,
     }),
   )
-  await eventually(() => expect([first, second, third].map((pid) => isRunning(pid))).toEqual([false, false, true]))
+  const pids = [second.daemon, second.server, third.daemon, third.server]
+  await eventually(() => expect(pids.map((pid) => isRunning(pid))).toEqual([false, false, true, true]))
+})
+
+test('a call that is under way when the config changes keeps its server to the end', async () => {
+  const box = project()
+  wrapped(box, 'own', `touch ${box.base}/started; until [ -e ${box.base}/go ]; do sleep 0.05; done`)
+  const underWay = box.data('outline', {path: 'a.ts'})
+  await eventually(() => expect(existsSync(`${box.base}/started`)).toBe(true))
+  await wrapped(box, 'own', '', {settings: {a: 1}}).data('outline', {path: 'a.ts'})
+  const [current, outdated] = (await status(box)).servers
+  expect(outdated.state).toBe('starting')
+  box.write({[`${box.base}/go`]: ''})
+  expect((await underWay).total).toBe(1)
+  await eventually(async () => expect((await status(box)).servers).toMatchObject([{pid: current.pid}]))
+  await eventually(() => expect(isRunning(outdated.pid)).toBe(false))
+})
+
+test('a server that closes its output before it ends is reported as crashed', async () => {
+  const box = project()
+  // The server answers `initialize`, so that more is sent to it while its end is not yet known.
+  const answer = JSON.stringify({jsonrpc: '2.0', id: 0, result: {capabilities: {}}})
+  const print = `printf 'Content-Length: ${answer.length}\\r\\n\\r\\n%s' '${answer}'`
+  wrapped(box, 'mute', `read -r _; ${print}; exec >&-; sleep 0.3; echo out of memory >&2; exit 9`)
+  expect(await box.error('outline', {path: 'a.ts'})).toMatchObject({
+    code: 'failed',
+    message: 'mute failed: it ended with status 9. out of memory',
+  })
 })
 
 test('two work trees are two roots, and only so many servers live', async () => {
@@ -166,6 +199,22 @@ test("a server that runs a project's code asks once, apart from the call's own q
   expect(second.preview).toContain('+z()')
   await box.data('daemon_stop')
   expect((await rename('--approve', second.token)).data.written).toBe(true)
+})
+
+test("trust is looked up in the caller's state folder, whoever started the daemon", async () => {
+  const box = wrapped(project(), 'builder', '', {runs_project_code: true})
+  const outline = (options, ...flags) =>
+    box.call('outline', {path: 'a.ts'}, {...options, flags: ['--permission-mode', 'normal', ...flags]})
+  const other = {env: {XDG_STATE_HOME: `${box.base}/other-state`}}
+  expect((await outline({})).error.code).toBe('approval_required')
+  const {token} = (await outline(other)).error.details
+  expect((await outline(other, '--approve', token)).error).toBeNull()
+
+  const {pid} = (await status(box)).servers[0]
+  process.kill(pid, 'SIGKILL')
+  await eventually(async () => expect((await status(box)).servers[0].state).toBe('stopped'))
+  expect((await outline({})).error.code).toBe('approval_required')
+  expect((await outline(other)).error).toBeNull()
 })
 
 test('a question about JavaScript downloads no types', async () => {

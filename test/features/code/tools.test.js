@@ -133,6 +133,15 @@ test('references page, and count columns rightly in legacy encodings', async () 
   expect(all).toContainEqual(expect.objectContaining({path: 'u0.py', line: 3, column: 8}))
 })
 
+test('a stray carriage return does not shift the enclosing symbol', async () => {
+  const source = 'export function a() {}\n/*\r*/\nfunction b() { a() }\nfunction c() { a() }\n'
+  const box = withServer(repository({'a.ts': source}), 'typescript')
+  expect((await box.data('find_references', {path: 'a.ts', symbol: 'a'})).references).toMatchObject([
+    {line: 3, enclosing: 'b'},
+    {line: 4, enclosing: 'c'},
+  ])
+})
+
 test('clangd renames in more files than its own limit, and leaves nothing in the project', async () => {
   const names = Array.from({length: 55}, (_, index) => `u${index}.c`)
   const box = project(

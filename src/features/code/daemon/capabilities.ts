@@ -1,4 +1,6 @@
-import type {ClientCapabilities} from 'vscode-languageserver-protocol'
+// What gtools tells each server that it can do.
+import type {ClientCapabilities, SymbolKind} from 'vscode-languageserver-protocol'
+import {SYMBOL_KINDS} from '../languages/names.ts'
 
 export const CAPABILITIES: ClientCapabilities = {
   general: {positionEncodings: ['utf-16']},
@@ -12,7 +14,7 @@ export const CAPABILITIES: ClientCapabilities = {
   textDocument: {
     documentSymbol: {
       hierarchicalDocumentSymbolSupport: true,
-      symbolKind: {valueSet: Array.from({length: 26}, (_, index) => (index + 1) as 1)},
+      symbolKind: {valueSet: SYMBOL_KINDS.map((_, index) => (index + 1) as SymbolKind)},
     },
     hover: {contentFormat: ['markdown', 'plaintext']},
     publishDiagnostics: {versionSupport: true},

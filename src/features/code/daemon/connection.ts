@@ -1,197 +1,221 @@
-// One server process, and the protocol with it. It knows nothing of files.
+// The Language Server Protocol with one server. It knows nothing of files.
 import {EventEmitter, once} from 'node:events'
 import {basename} from 'node:path'
-import type {Readable, Writable} from 'node:stream'
 import {pathToFileURL} from 'node:url'
 import {
   type ConfigurationParams,
   createMessageConnection,
+  ErrorCodes,
   type InitializeResult,
+  LSPErrorCodes,
   type MessageConnection,
+  MessageType,
   type RegistrationParams,
   ResponseError,
   type ServerCapabilities,
+  StreamMessageReader,
+  StreamMessageWriter,
 } from 'vscode-languageserver-protocol/node'
 import {ToolError} from '../../../base/errors.ts'
-import type {Environment} from '../../../base/folders.ts'
+import {type Environment, foldersOf} from '../../../base/folders.ts'
 import {isObject} from '../../../base/json.ts'
-import {kill} from '../../../base/process/liveness.ts'
-import type {DetachedProcess} from '../../../base/process/run.ts'
-import {startDetached} from '../../../base/process/run.ts'
+import {runToEnd} from '../../../base/process/run.ts'
 import {clip} from '../../../base/wording.ts'
 import type {Project} from '../languages/projects.ts'
 import type {Launch, ServerSpec} from '../languages/spec.ts'
 import {CAPABILITIES} from './capabilities.ts'
 import {ServerGone} from './failures.ts'
+import {type ServerProcess, startServerProcess} from './server-process.ts'
 
-/** The shell waits on a pipe from the daemon. However the daemon ends, that closes, and the whole group is killed. */
-const GUARDED = '(read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & exec "$@" 3<&-'
-
-/** The protocol's "content modified" and "server cancelled": ask again. */
-const PASSING_ERRORS = [-32801, -32802]
+/** A request that fails with one of these is sent again. */
+const TRANSIENT_ERRORS: number[] = [LSPErrorCodes.ContentModified, LSPErrorCodes.ServerCancelled]
 const MAX_TRIES = 20
+
+export interface ServerProgram {
+  executable: string
+  env: Environment
+}
+
+interface ConnectionListener {
+  onNotification(method: string, params: unknown): void
+  onError(message: string): void
+}
 
 export class Connection {
   readonly launch: Launch
+  /** Undefined until the server is initialized. */
   capabilities: ServerCapabilities | undefined
-  end: ServerGone | undefined
-  #hasSignalled: boolean
-  #stderr = ''
-  readonly #child: DetachedProcess
+  #endReason: ServerGone | undefined
+  #hasSignalledReady: boolean
+  readonly #process: ServerProcess
   readonly #rpc: MessageConnection
-  readonly #work = new Set<unknown>()
+  /** The tokens of the work that the server has begun and not ended. */
+  readonly #workInProgress = new Set<unknown>()
   readonly #events = new EventEmitter().setMaxListeners(0)
 
   constructor(
     private readonly spec: ServerSpec,
     private readonly project: Project,
-    {executable, env}: {executable: string; env: Environment},
-    private readonly listener: {onNotification(method: string, params: unknown): void; onError(message: string): void},
+    {executable, env}: ServerProgram,
+    private readonly listener: ConnectionListener,
   ) {
-    this.launch = {args: [], readySignal: spec.readySignal, ...spec.launch?.(project.root, executable, env)}
-    this.#hasSignalled = this.launch.readySignal === undefined || project.isLoose
-    this.#child = startDetached(
-      '/bin/sh',
-      ['-c', GUARDED, 'sh', executable, ...spec.command.slice(1), ...this.launch.args],
-      {
-        cwd: project.root,
-        env: {...env, ...spec.env},
-        stdio: ['pipe', 'pipe', 'pipe', 'pipe'],
-      },
-    )
-    this.#child.stderr?.setEncoding('utf8').on('data', (text: string) => {
-      this.#stderr = (this.#stderr + text).slice(-600)
-    })
-    this.#child.on('error', ({message}) => this.#crash(message))
-    // What it printed last may still be on its way.
-    this.#child.on('exit', (status, signal) =>
-      setTimeout(() => this.#crash(`it ended with ${signal ?? `status ${status}`}`), 20),
-    )
-    this.#rpc = createMessageConnection(this.#child.stdout as Readable, this.#child.stdin as Writable)
-    this.#rpc.onRequest((method, params) => this.#answer(method, params))
-    this.#rpc.onNotification((method, params) => this.#hear(method, params))
-    this.#rpc.onUnhandledProgress((params) => this.#hear('$/progress', params))
+    const outputOf = (args: string[]): string => runToEnd(executable, args, {env, timeout: 10_000}).stdout
+    const launch = spec.launch?.({root: project.root, folders: foldersOf(env), outputOf})
+    this.launch = {args: [], readySignal: spec.readySignal, ...launch}
+    this.#hasSignalledReady = this.launch.readySignal === undefined || project.isLoose
+
+    const command = [executable, ...spec.command.slice(1), ...this.launch.args]
+    this.#process = startServerProcess(command, project.root, {...env, ...spec.env})
+    this.#process.ended.then((cause) => this.#reportCrash(cause))
+
+    const reader = new StreamMessageReader(this.#process.stdout)
+    // After half a message, this timer would be set again for ever.
+    reader.partialMessageTimeout = 0
+    this.#rpc = createMessageConnection(reader, new StreamMessageWriter(this.#process.stdin))
+    this.#rpc.onRequest((method, params) => this.#answerRequest(method, params))
+    this.#rpc.onNotification((method, params) => this.#handleNotification(method, params))
+    this.#rpc.onUnhandledProgress((params) => this.#handleNotification('$/progress', params))
     this.#rpc.listen()
-    this.#initialize().catch((error: Error) => isRefusal(error) && this.#crash(error.message))
+    this.#initialize().catch((error: unknown) => {
+      if (isFromServer(error)) this.#reportCrash(error.message)
+    })
   }
 
   get pid(): number | undefined {
-    return this.#child.pid
+    return this.#process.pid
   }
 
   get isReady(): boolean {
-    return this.capabilities !== undefined && this.#hasSignalled && this.#work.size === 0
+    return this.capabilities !== undefined && this.#hasSignalledReady && this.#workInProgress.size === 0
   }
 
-  /** Waits for what the server says, never for a time. */
-  async until(condition: () => boolean, signal: AbortSignal): Promise<void> {
+  get hasEnded(): boolean {
+    return this.#endReason !== undefined
+  }
+
+  /** Tests the condition each time that the server has said something. Throws `ServerGone` if it ends first. */
+  async waitUntil(condition: () => boolean, signal: AbortSignal): Promise<void> {
     while (!condition()) {
-      if (this.end) throw this.end
-      await once(this.#events, 'news', {signal}).catch(() => signal.throwIfAborted())
+      if (this.#endReason) throw this.#endReason
+      await once(this.#events, 'change', {signal}).catch(() => signal.throwIfAborted())
     }
   }
 
-  async request<Result>(method: string, params: object, signal: AbortSignal, triesLeft = MAX_TRIES): Promise<Result> {
-    let settled: {result: Result} | {error: Error} | undefined
-    const settle = (value: typeof settled): void => {
-      settled = value
-      this.#events.emit('news')
+  async request<Result>(method: string, params: object, signal: AbortSignal): Promise<Result> {
+    for (let tries = 1; ; tries++) {
+      let hasAnswered = false
+      const answer = this.#send<Result>(method, params)
+      const noteAnswer = (): void => {
+        hasAnswered = true
+        this.#events.emit('change')
+      }
+      answer.then(noteAnswer, (error: unknown) => {
+        // A broken connection means a crash, and the wait ends when that is reported.
+        if (isFromServer(error)) noteAnswer()
+      })
+      await this.waitUntil(() => hasAnswered, signal)
+      try {
+        return await answer
+      } catch (error) {
+        if (!isFromServer(error)) throw error
+        if (TRANSIENT_ERRORS.includes(error.code) && tries < MAX_TRIES) continue
+        const message = `${this.spec.name} refused: ${clip(error.message, 400)}`
+        throw new ToolError('failed', message, 'Check the position, or call search_in_files.')
+      }
     }
-    if (this.end) throw this.end
-    this.#rpc.sendRequest<Result>(method, params).then(
-      (result) => settle({result}),
-      // A failure to write means a crash, which is about to be reported.
-      (error: Error) => isRefusal(error) && settle({error}),
-    )
-    await this.until(() => settled !== undefined, signal)
-    const outcome = settled as NonNullable<typeof settled>
-    if ('result' in outcome) return outcome.result
-    const {code, message} = outcome.error as ResponseError
-    if (PASSING_ERRORS.includes(code) && triesLeft > 1) return this.request(method, params, signal, triesLeft - 1)
-    throw new ToolError(
-      'failed',
-      `${this.spec.name} refused: ${clip(message, 400)}`,
-      'Check the position, or call search_in_files.',
-    )
   }
 
-  notify(method: string, params: object): void {
-    if (!this.end) this.#rpc.sendNotification(method, params).catch(() => {})
+  /** It need not be awaited, and never fails. */
+  async notify(method: string, params: object): Promise<void> {
+    try {
+      await this.#rpc.sendNotification(method, params)
+    } catch {
+      // The server has ended, which whoever waits for it is told.
+    }
   }
 
   stop(reason = `${this.spec.name} was stopped`): void {
-    if (this.end) return
-    this.end = new ServerGone(reason)
-    if (this.pid) kill(-this.pid)
-    for (const stream of this.#child.stdio) stream?.destroy()
+    if (this.hasEnded) return
+    this.#endReason = new ServerGone(reason)
+    this.#process.kill()
     this.#rpc.dispose()
-    this.#events.emit('news')
+    this.#events.emit('change')
   }
 
-  #crash(cause: string): void {
-    if (this.end) return
-    const message = `${this.spec.name} failed: ${cause}. ${this.#stderr}`.trim()
+  /** On a closed connection the library throws at once. This rejects instead. */
+  async #send<Result>(method: string, params: object): Promise<Result> {
+    return this.#rpc.sendRequest<Result>(method, params)
+  }
+
+  #reportCrash(cause: string): void {
+    if (this.hasEnded) return
+    const message = `${this.spec.name} failed: ${cause}. ${this.#process.stderr()}`.trim()
     this.listener.onError(message)
     this.stop(message)
   }
 
-  get #folders(): {uri: string; name: string}[] | null {
+  get #workspaceFolders(): {uri: string; name: string}[] | null {
     const {root, isLoose} = this.project
     return isLoose ? null : [{uri: pathToFileURL(root).href, name: basename(root)}]
   }
 
   async #initialize(): Promise<void> {
-    const {capabilities} = await this.#rpc.sendRequest<InitializeResult>('initialize', {
+    const {capabilities} = await this.#send<InitializeResult>('initialize', {
       processId: process.pid,
       clientInfo: {name: 'gtools'},
-      rootUri: this.#folders?.[0]?.uri ?? null,
-      workspaceFolders: this.#folders,
+      rootUri: this.#workspaceFolders?.[0]?.uri ?? null,
+      workspaceFolders: this.#workspaceFolders,
       capabilities: CAPABILITIES,
       initializationOptions: this.spec.initializationOptions,
     })
     this.notify('initialized', {})
     this.notify('workspace/didChangeConfiguration', {settings: this.spec.settings ?? {}})
     this.capabilities = capabilities
-    this.#events.emit('news')
+    this.#events.emit('change')
   }
 
   /** Some servers hang on any request that goes unanswered. */
-  #answer(method: string, params: unknown): unknown {
+  #answerRequest(method: string, params: unknown): unknown {
     switch (method) {
       case 'workspace/configuration':
         return (params as ConfigurationParams).items.map(({section}) => settingAt(this.spec.settings, section))
       case 'workspace/workspaceFolders':
-        return this.#folders
+        return this.#workspaceFolders
       case 'workspace/applyEdit':
         return {applied: false}
       case 'client/registerCapability':
-        if (
-          this.capabilities &&
-          (params as RegistrationParams).registrations.some((each) => each.method === 'textDocument/diagnostic')
-        )
-          this.capabilities.diagnosticProvider = {interFileDependencies: true, workspaceDiagnostics: false}
+        this.#registerCapabilities(params as RegistrationParams)
+        return null
+      default:
+        return null
     }
-    return null
   }
 
-  #hear(method: string, params: unknown): void {
+  #registerCapabilities({registrations}: RegistrationParams): void {
+    if (this.capabilities && registrations.some(({method}) => method === 'textDocument/diagnostic'))
+      this.capabilities.diagnosticProvider = {interFileDependencies: true, workspaceDiagnostics: false}
+  }
+
+  #handleNotification(method: string, params: unknown): void {
     const {readySignal} = this.launch
-    if (method === readySignal?.method && readySignal.pattern.test(JSON.stringify(params))) this.#hasSignalled = true
+    if (method === readySignal?.method && readySignal.pattern.test(JSON.stringify(params)))
+      this.#hasSignalledReady = true
     if (method === '$/progress') {
       const {token, value} = params as {token: unknown; value: {kind?: string}}
-      if (value.kind === 'begin') this.#work.add(token)
-      if (value.kind === 'end') this.#work.delete(token)
+      if (value.kind === 'begin') this.#workInProgress.add(token)
+      if (value.kind === 'end') this.#workInProgress.delete(token)
     }
-    if (/^window\/(show|log)Message$/.test(method) && isObject(params) && params.type === 1)
+    if (/^window\/(show|log)Message$/.test(method) && isObject(params) && params.type === MessageType.Error)
       this.listener.onError(String(params.message))
     this.listener.onNotification(method, params)
-    this.#events.emit('news')
+    this.#events.emit('change')
   }
 }
 
-/** It comes from the server. The codes in between are the library's own, for a connection that has broken. */
-const isRefusal = (error: Error): boolean =>
-  error instanceof ResponseError && (error.code < -32099 || error.code > -32096)
+/** The codes from `MessageWriteError` to `ConnectionInactive` are the library's own, for a connection that has broken. */
+const isFromServer = (error: unknown): error is ResponseError =>
+  error instanceof ResponseError &&
+  (error.code < ErrorCodes.MessageWriteError || error.code > ErrorCodes.ConnectionInactive)
 
 const settingAt = (settings: unknown, section = ''): unknown =>
   section

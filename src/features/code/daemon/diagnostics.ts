@@ -1,51 +1,41 @@
 // "No diagnostics" must mean that a file was checked, in its present text and after the last change of any other.
 import {join} from 'node:path'
-import type {Diagnostic, DocumentDiagnosticReport} from 'vscode-languageserver-protocol'
+import {type Diagnostic, DiagnosticSeverity, type DocumentDiagnosticReport} from 'vscode-languageserver-protocol/node'
 import {ToolError} from '../../../base/errors.ts'
 import {clip} from '../../../base/wording.ts'
-import type {Problem, Rewrite} from '../languages/messages.ts'
-import type {Server} from './server.ts'
+import type {CheckedFiles, IntroducedProblems, Problem, Rewrite} from '../protocol/findings.ts'
+import type {LanguageServer} from './server.ts'
 import type {Session} from './session.ts'
 import {Source} from './source.ts'
 
-/** Of the files that a change may have broken. */
+/** How many of the files that a change may have broken are checked. */
 const MAX_RECHECKED = 40
 
-export interface Checked {
-  problems: Problem[]
-  checked: string[]
-}
+const lastChecks = new WeakMap<Source, {server: LanguageServer; changeCount: number; problems: Problem[]}>()
+const serversWithChecker = new WeakSet<LanguageServer>()
 
-const known = new WeakMap<Source, {server: Server; era: number; problems: Problem[]}>()
-const hasChecker = new WeakSet<Server>()
-
-/** Adds to `result` as it goes, so that a deadline leaves what was found. */
-export async function check(
-  session: Session,
-  sources: Source[],
-  result: Checked = {problems: [], checked: []},
-): Promise<Checked> {
+/** Adds to `progress` as it goes, so that a deadline leaves what was found. */
+export async function checkFiles(session: Session, sources: Source[], progress: CheckedFiles): Promise<void> {
   const {server} = session
   await session.show(sources.slice(0, 1))
   await session.whenReady()
   await refuseIfNoChecker(session)
   await session.inBatches(sources, async (source) => {
-    const cached = known.get(source)
-    const problems =
-      cached?.server === server && cached.era === server.era ? cached.problems : await problemsIn(session, source)
-    known.set(source, {server, era: server.era, problems})
-    result.problems.push(...problems)
-    if (!server.blind.has(source.path)) result.checked.push(source.path)
+    const last = lastChecks.get(source)
+    const isCurrent = last?.server === server && last.changeCount === server.changeCount
+    const problems = isCurrent ? last.problems : await problemsIn(session, source)
+    lastChecks.set(source, {server, changeCount: server.changeCount, problems})
+    progress.problems.push(...problems)
+    if (!server.unfollowedFiles.has(source.path)) progress.checked.push(source.path)
   })
-  return result
 }
 
 async function problemsIn(session: Session, source: Source): Promise<Problem[]> {
   return (await diagnosticsOf(session, source))
-    .filter(({severity = 1}) => severity <= 2)
+    .filter(({severity = DiagnosticSeverity.Error}) => severity <= DiagnosticSeverity.Warning)
     .map(({range, severity, message, code}) => ({
       ...source.placeAt(session.spanOf(source, range).start),
-      severity: severity === 2 ? 'warning' : 'error',
+      severity: severity === DiagnosticSeverity.Warning ? 'warning' : 'error',
       message: clip(typeof message === 'string' ? message : message.value, 1000),
       code: code === undefined ? null : String(code),
     }))
@@ -54,7 +44,7 @@ async function problemsIn(session: Session, source: Source): Promise<Problem[]> 
 async function diagnosticsOf(session: Session, source: Source): Promise<Diagnostic[]> {
   const {pullDiagnostics} = session.spec
   if (!pullDiagnostics && !session.capabilities.diagnosticProvider) {
-    const document = await session.pushedFor(source)
+    const document = await session.waitForPushedDiagnostics(source)
     // A first push may have only the quick checks. The others come before the server's work ends.
     await session.whenReady()
     return document.pushed ?? []
@@ -69,12 +59,12 @@ async function diagnosticsOf(session: Session, source: Source): Promise<Diagnost
 
 async function refuseIfNoChecker(session: Session): Promise<void> {
   const {server, spec} = session
-  if (spec.brokenSample === undefined || hasChecker.has(server)) return
+  if (spec.brokenSample === undefined || serversWithChecker.has(server)) return
   const sample = new Source(
     join(server.project.root, `gtools_sample${Object.keys(spec.extensions)[0]}`),
     spec.brokenSample,
   )
-  const document = await session.pushedFor(sample)
+  const document = await session.waitForPushedDiagnostics(sample)
   server.close(document)
   if (!document.pushed?.length)
     throw new ToolError(
@@ -82,47 +72,39 @@ async function refuseIfNoChecker(session: Session): Promise<void> {
       `${spec.name} has no checker, so it would find no fault`,
       `Ask the user to install one: ${spec.install}`,
     )
-  hasChecker.add(server)
+  serversWithChecker.add(server)
 }
 
-export interface Introduced {
-  problems: Problem[]
-  /** How many files were compared, of how many that the change may affect. */
-  checked: number
-  affected: number
-}
-
-/** Checks a change before it is made. A problem that only has `newName` where it had `oldName` is not new. */
-export async function introducedBy(
+/** Checks a change before it is made. A problem that only has a rename's new name in place of the old one is not new. */
+export async function findIntroducedProblems(
   session: Session,
   rewrites: Rewrite[],
   dependents: string[],
-  [oldName, newName] = ['', ''],
-): Promise<Introduced> {
+  rename?: {oldName: string; newName: string},
+): Promise<IntroducedProblems> {
   const affected = [...new Set([...rewrites.map(({path}) => path), ...dependents])]
   const paths = affected.slice(0, MAX_RECHECKED)
-  const problemsNow = async (): Promise<Problem[]> => {
-    const sources = await Promise.all(paths.map((path) => session.sourceOf(path)))
-    return (
-      await check(
-        session,
-        sources.filter((source) => source !== null),
-      )
-    ).problems
+  const currentProblems = async (): Promise<Problem[]> => {
+    const progress: CheckedFiles = {problems: [], checked: []}
+    await checkFiles(session, await session.sourcesOf(paths), progress)
+    return progress.problems
   }
-  const identity = ({path, message}: Problem): string =>
-    `${path} ${newName ? message.replaceAll(newName, oldName) : message}`
+  const identityOf = ({path, message}: Problem): string =>
+    `${path} ${rename ? message.replaceAll(rename.newName, rename.oldName) : message}`
   try {
-    const former = (await problemsNow()).map(identity)
+    const formerProblems = (await currentProblems()).map(identityOf)
     const texts = [
       ...session.unsaved.map(({path, text}) => [path, text]),
       ...rewrites.map(({path, after}) => [path, after]),
     ]
     await session.synchronize(Object.fromEntries(texts))
-    const problems = (await problemsNow()).filter((problem) => {
-      const index = former.indexOf(identity(problem))
-      return index === -1 || former.splice(index, 1).length === 0
-    })
+    const problems: Problem[] = []
+    for (const problem of await currentProblems()) {
+      // Each former problem accounts for just one of the present ones.
+      const index = formerProblems.indexOf(identityOf(problem))
+      if (index === -1) problems.push(problem)
+      else formerProblems.splice(index, 1)
+    }
     return {problems, checked: paths.length, affected: affected.length}
   } catch (error) {
     // The change is sound without this, and the caller is told that nothing was compared.

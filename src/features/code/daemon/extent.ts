@@ -9,25 +9,28 @@ export interface Extent {
   commentStart: number
   start: number
   end: number
-  /** Otherwise it shares a line with another symbol, and is just its range. */
+  /** False if it shares a line with other code. Then it is just the server's range. */
   isWholeLines: boolean
 }
 
 export function extentOf(symbol: SymbolNode, symbols: SymbolNode[]): Extent {
   const {source} = symbol
-  const [first, last] = [source.lineAt(symbol.start), source.lineAt(symbol.end)]
-  const [start, end] = [source.boundsOfLine(first)[0], source.boundsOfLine(last)[1]]
+  const firstLine = source.lineAt(symbol.start)
+  const [start] = source.boundsOfLine(firstLine)
+  const [, end] = source.boundsOfLine(source.lineAt(symbol.end))
   const isWithin = (other: SymbolNode | undefined): boolean =>
     other !== undefined && (other === symbol || isWithin(other.parent))
   const isShared = symbols.some((other) => start <= other.at.start && other.at.start < end && !isWithin(other))
   if (isShared || !/^[\s;,]*(\/[/*].*|#.*)?$/.test(source.text.slice(symbol.end, end)))
     return {commentStart: symbol.start, start: symbol.start, end: symbol.end, isWholeLines: false}
 
-  const above = (line: number, pattern: RegExp): number =>
-    line > 1 && pattern.test(source.text.slice(...source.boundsOfLine(line - 1))) ? above(line - 1, pattern) : line
-  const top = above(first, ANNOTATION)
+  const extendUpwards = (line: number, pattern: RegExp): number =>
+    line > 1 && pattern.test(source.text.slice(...source.boundsOfLine(line - 1)))
+      ? extendUpwards(line - 1, pattern)
+      : line
+  const top = extendUpwards(firstLine, ANNOTATION)
   return {
-    commentStart: source.boundsOfLine(above(top, COMMENT))[0],
+    commentStart: source.boundsOfLine(extendUpwards(top, COMMENT))[0],
     start: source.boundsOfLine(top)[0],
     end,
     isWholeLines: true,

@@ -1,4 +1,6 @@
+// The failures that the daemon's side tells apart from any other.
 import {isToolError, ToolError} from '../../../base/errors.ts'
+import type {ServerInProject} from '../protocol/operations.ts'
 
 /** The server has ended, or must, and a new one may do better. */
 export class ServerGone extends ToolError {
@@ -7,10 +9,21 @@ export class ServerGone extends ToolError {
   }
 }
 
-/** For a question that some servers answer with an error where others answer "nothing". */
-export const unlessRefused =
+/** The server runs a project's code, and the user has not allowed that yet. It ends the whole question. */
+export class UntrustedServer extends Error {
+  constructor(readonly untrusted: ServerInProject) {
+    super(`${untrusted.server} is not trusted in ${untrusted.root}`)
+  }
+}
+
+/** Whether a running server has answered a request with an error. */
+export const isRefusal = (error: unknown): error is ToolError =>
+  isToolError(error, 'failed') && !(error instanceof ServerGone)
+
+/** A `catch` handler, for a request that some servers refuse where others answer "nothing". */
+export const ifRefusedUse =
   <Value>(nothing: Value) =>
   (error: unknown): Value => {
-    if (error instanceof ServerGone || !isToolError(error, 'failed')) throw error
-    return nothing
+    if (isRefusal(error)) return nothing
+    throw error
   }

@@ -1,39 +1,29 @@
+// All that a server knows of one symbol.
 import type {Hover} from 'vscode-languageserver-protocol'
 import {ToolError} from '../../../base/errors.ts'
 import {quoteClipped} from '../../../base/wording.ts'
-import type {Place, SymbolInfo, SymbolPosition} from '../languages/messages.ts'
-import {takes} from '../languages/projects.ts'
+import {handlesFile} from '../languages/projects.ts'
+import type {Inspection, SymbolInfo} from '../protocol/findings.ts'
+import type {SymbolPosition} from '../protocol/operations.ts'
 import {extentOf} from './extent.ts'
-import {unlessRefused} from './failures.ts'
+import {ifRefusedUse} from './failures.ts'
 import {resolvePosition} from './position.ts'
 import {definitionsOf, mentionsOf, referencesTo, withoutDeclarations} from './references.ts'
 import type {Session} from './session.ts'
 import {keyOf, placeOf, type Span, textOf} from './source.ts'
 import {infoOf, symbolsOf} from './symbols.ts'
 
-export interface Inspection {
-  name: string
-  signature: string | null
-  docs: string
-  definition: Place | null
-  symbol: SymbolInfo | null
-  body: {start_line: number; text: string} | null
-  /** Null where the server cannot tell. */
-  implementations: Place[] | null
-  /** The file of each reference, without the declaration. */
-  references: string[]
-}
-
+/** Nothing can implement a symbol of these kinds. */
 const CONCRETE_KINDS = ['function', 'variable', 'constant']
 
-const FENCED = /```.*\n([\s\S]*?)\n?```/
+const CODE_BLOCK = /```.*\n([\s\S]*?)\n?```/
 
-export async function inspect(session: Session, path: string, position: SymbolPosition): Promise<Inspection> {
+export async function inspectPosition(session: Session, path: string, position: SymbolPosition): Promise<Inspection> {
   const at = await resolvePosition(session, path, position)
   const name = textOf(at)
   const mentions = await mentionsOf(session, name)
-  const hover = markdownOf(await session.requestAt<Hover | null>('textDocument/hover', at).catch(unlessRefused(null)))
-  const definitions = await definitionsOf(session, at, mentions).catch(unlessRefused([]))
+  const hover = markdownOf(await session.requestAt<Hover | null>('textDocument/hover', at).catch(ifRefusedUse(null)))
+  const definitions = await definitionsOf(session, at, mentions).catch(ifRefusedUse([]))
   if (definitions.length === 0 && hover === '')
     throw new ToolError(
       'not_found',
@@ -41,25 +31,25 @@ export async function inspect(session: Session, path: string, position: SymbolPo
       'It may be in a comment, or not be defined. Call diagnostics.',
     )
 
-  const body = await bodyAmong(session, [...definitions, at])
+  const body = await findLongestBody(session, [...definitions, at])
   const definition = body?.at ?? definitions[0]
   const references = await withoutDeclarations(
     session,
     at,
-    await referencesTo(session, at, mentions).catch(unlessRefused([])),
+    await referencesTo(session, at, mentions).catch(ifRefusedUse([])),
   )
   let implementations: Span[] | undefined
   if (body && CONCRETE_KINDS.includes(body.symbol.kind)) implementations = []
   else if (session.capabilities.implementationProvider) {
     await session.ifInTime('there was no time to look for implementations', async () => {
-      implementations = await session.spansAt('textDocument/implementation', at).catch(unlessRefused([]))
+      implementations = await session.spansAt('textDocument/implementation', at).catch(ifRefusedUse([]))
     })
   }
   return {
     name,
-    signature: FENCED.exec(hover)?.[1] ?? null,
+    signature: CODE_BLOCK.exec(hover)?.[1] ?? null,
     docs: hover
-      .replace(FENCED, '')
+      .replace(CODE_BLOCK, '')
       .replace(/^-{3,}$/gm, '')
       .replace(/\s*\n\s*\n/g, '\n\n')
       .trim(),
@@ -73,12 +63,12 @@ export async function inspect(session: Session, path: string, position: SymbolPo
 }
 
 /** Of a declaration and its definition, or of overloads, the longest has the code. */
-async function bodyAmong(
+async function findLongestBody(
   session: Session,
   spans: Span[],
 ): Promise<{at: Span; symbol: SymbolInfo; text: Inspection['body']} | undefined> {
   const bodies = []
-  for (const {source, start, end} of spans.filter(({source}) => takes(session.spec, source.path))) {
+  for (const {source, start, end} of spans.filter(({source}) => handlesFile(session.spec, source.path))) {
     const symbols = await symbolsOf(session, source)
     const symbol = symbols.find(({at}) => start <= at.start && at.start <= end)
     if (!symbol) continue
@@ -90,11 +80,10 @@ async function bodyAmong(
 }
 
 function markdownOf(hover: Hover | null): string {
-  return [hover?.contents ?? []]
-    .flat()
-    .map((part) =>
-      typeof part === 'string' ? part : 'language' in part ? `\`\`\`\n${part.value}\n\`\`\`` : part.value,
-    )
-    .join('\n\n')
-    .trim()
+  return [hover?.contents ?? []].flat().map(markdownOfPart).join('\n\n').trim()
+}
+
+function markdownOfPart(part: string | {value: string; language?: string}): string {
+  if (typeof part === 'string') return part
+  return 'language' in part ? `\`\`\`\n${part.value}\n\`\`\`` : part.value
 }

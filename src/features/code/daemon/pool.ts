@@ -1,16 +1,19 @@
-// The servers that are alive: one for each program and root, used by one call at a time.
+// The servers that are alive under one config: one for each program and root, used by one call at a time.
 import {once} from 'node:events'
-import type {Folders} from '../../../base/folders.ts'
 import {groupMemoryOf} from '../../../base/process/liveness.ts'
 import {clip} from '../../../base/wording.ts'
-import type {DaemonCaller, Start} from '../languages/messages.ts'
 import type {Project} from '../languages/projects.ts'
 import type {ServerSpec} from '../languages/spec.ts'
 import {isTrusted} from '../languages/trust.ts'
-import {ServerGone} from './failures.ts'
+import type {ServerStatus} from '../protocol/findings.ts'
+import type {LspConfig} from '../protocol/operations.ts'
+import {ServerGone, UntrustedServer} from './failures.ts'
 import {Inventory, MAX_FILES} from './inventory.ts'
-import {Server} from './server.ts'
+import {LanguageServer} from './server.ts'
 import {Session, type SessionCall} from './session.ts'
+
+const DEFAULT_IDLE_MINUTES = 10
+const DEFAULT_MAX_SERVERS = 6
 
 const ERRORS_KEPT = 5
 
@@ -23,42 +26,46 @@ export interface Route {
   project: Project
 }
 
-export interface ServerStatus {
-  server: string
-  root: string
-  state: 'starting' | 'indexing' | 'ready' | 'stopped'
-  pid: number | null
-  memory_bytes: number | null
-  open_files: number
-  last_errors: string[]
-}
-
-export class Untrusted extends Error {
-  constructor(readonly start: Start) {
-    super()
-  }
-}
-
+/** The place of one server. It keeps the queue of calls and the last errors when the server is restarted. */
 interface Slot extends Route {
-  server?: Server
+  server?: LanguageServer
   queue: Promise<unknown>
+  /** How many calls have their turn or wait for it. */
   users: number
   lastUsed: number
   errors: string[]
 }
 
-export class Pool {
+export class ServerPool {
   readonly #slots = new Map<string, Slot>()
   readonly #inventories = new Map<string, Inventory>()
+  #openCalls = 0
+  #lastUsed = Date.now()
 
-  constructor(
-    private readonly maxServers: number,
-    private readonly folders: Folders,
-  ) {}
+  constructor(readonly config: LspConfig) {}
 
-  async inventoryOf(folder: string, isShallow: boolean, {doubts}: SessionCall): Promise<Inventory> {
+  get isInUse(): boolean {
+    return this.#openCalls > 0
+  }
+
+  get isIdle(): boolean {
+    return !this.isInUse && this.#hasIdledSince(this.#lastUsed)
+  }
+
+  /** Nothing retires during the work, and the pool's idle time starts anew after it. */
+  async keepDuring<Result>(work: () => Promise<Result>): Promise<Result> {
+    this.#openCalls++
+    try {
+      return await work()
+    } finally {
+      this.#openCalls--
+      this.#lastUsed = Date.now()
+    }
+  }
+
+  async inventoryOf(folder: string, isShallow: boolean, {doubts, folders}: SessionCall): Promise<Inventory> {
     const key = `${isShallow} ${folder}`
-    const inventory = this.#inventories.get(key) ?? new Inventory(folder, isShallow, this.folders)
+    const inventory = this.#inventories.get(key) ?? new Inventory(folder, isShallow, folders)
     this.#inventories.set(key, inventory)
     await inventory.refresh()
     if (!inventory.isWhole) doubts.add(`only the first ${MAX_FILES} files of the project were looked at`)
@@ -66,75 +73,74 @@ export class Pool {
   }
 
   /** Runs the work in its turn, with a server that is up to date. A server that has ended is replaced. */
-  async use<Result>(
+  async withServer<Result>(
     route: Route,
-    caller: DaemonCaller,
     call: SessionCall,
     work: (session: Session) => Promise<Result>,
   ): Promise<Result> {
     const key = JSON.stringify([route.spec.name, route.executable, route.project])
     const slot = this.#slots.get(key) ?? {...route, queue: Promise.resolve(), users: 0, lastUsed: 0, errors: []}
     this.#slots.set(key, slot)
-    const earlier = slot.queue
-    const turn = (async () => {
-      await Promise.race([earlier, once(call.signal, 'abort')])
-      call.signal.throwIfAborted()
-      return this.#attempt(slot, caller, call, work)
-    })()
-    slot.queue = Promise.allSettled([earlier, turn]).then(() => {})
+    const earlierTurns = slot.queue
+    const turn = waitForTurn(earlierTurns, call.softDeadline).then(() => this.#runWithRestarts(slot, call, work))
+    slot.queue = Promise.allSettled([earlierTurns, turn]).then(() => {})
     slot.users++
     try {
       return await turn
     } finally {
       slot.users--
       slot.lastUsed = Date.now()
-      this.#makeRoom(0)
+      this.#makeRoomFor(0)
     }
   }
 
-  /** Ends the servers, and forgets the files, that nobody has used since then. */
-  retire(since: number): void {
+  /** Ends the servers that have been idle for too long, and forgets the files that no server needs. */
+  retireIdle(): void {
+    if (!this.isInUse) this.#retire((slot) => this.#hasIdledSince(slot.lastUsed))
+  }
+
+  end(): void {
+    this.#retire(() => true)
+  }
+
+  processes(): number[] {
+    return [...this.#slots.values()].flatMap((slot) => runningServerOf(slot)?.connection.pid ?? [])
+  }
+
+  /** A server that has ended is listed only if it has errors to show. */
+  status(): ServerStatus[] {
+    return [...this.#slots.values()].filter((slot) => runningServerOf(slot) || slot.errors.length > 0).map(statusOf)
+  }
+
+  #hasIdledSince(time: number): boolean {
+    return Date.now() - time >= (this.config.idle_minutes ?? DEFAULT_IDLE_MINUTES) * 60_000
+  }
+
+  #retire(shouldRetire: (slot: Slot) => boolean): void {
     for (const [key, slot] of this.#slots) {
-      if (slot.users > 0 || slot.lastUsed > since) continue
+      if (!shouldRetire(slot)) continue
       slot.server?.connection.stop()
       this.#slots.delete(key)
     }
+    const neededFolders = new Set([...this.#slots.values()].map(({project}) => project.scope))
     for (const [key, inventory] of this.#inventories) {
-      if ([...this.#slots.values()].some(({project}) => project.scope === inventory.folder)) continue
+      if (neededFolders.has(inventory.folder)) continue
       inventory.close()
       this.#inventories.delete(key)
     }
   }
 
-  status(): ServerStatus[] {
-    return [...this.#slots.values()].flatMap(({spec, project, server, errors}): ServerStatus | [] => {
-      const live = server?.connection.end ? undefined : server
-      if (!live && errors.length === 0) return []
-      const {pid, capabilities, isReady} = live?.connection ?? {}
-      return {
-        server: spec.name,
-        root: project.root,
-        state: !live ? 'stopped' : isReady ? 'ready' : capabilities ? 'indexing' : 'starting',
-        pid: pid ?? null,
-        memory_bytes: pid ? groupMemoryOf(pid) : null,
-        open_files: live?.documents.size ?? 0,
-        last_errors: errors,
-      }
-    })
-  }
-
-  async #attempt<Result>(
+  async #runWithRestarts<Result>(
     slot: Slot,
-    caller: DaemonCaller,
     call: SessionCall,
     work: (session: Session) => Promise<Result>,
   ): Promise<Result> {
     for (let starts = 1; ; starts++) {
       const inventory = await this.inventoryOf(slot.project.scope, slot.project.isLoose, call)
-      if (!slot.server || slot.server.connection.end) slot.server = this.#start(slot, caller, inventory)
+      slot.server = runningServerOf(slot) ?? this.#startServer(slot, call, inventory)
       try {
         const session = new Session(slot.server, inventory, call)
-        await session.synchronize(caller.unsaved)
+        await session.synchronize(call.caller.unsaved)
         return await work(session)
       } catch (error) {
         if (!(error instanceof ServerGone) || starts === MAX_STARTS) throw error
@@ -142,20 +148,50 @@ export class Pool {
     }
   }
 
-  #start(slot: Slot, {env, trusted}: DaemonCaller, {files}: Inventory): Server {
+  #startServer(slot: Slot, {caller, folders}: SessionCall, {files}: Inventory): LanguageServer {
     const {spec, project, executable} = slot
-    const start = {server: spec.name, root: project.root}
-    if (spec.runsProjectCode && !isTrusted(start, trusted, this.folders)) throw new Untrusted(start)
-    this.#makeRoom(1)
-    return new Server(spec, project, {executable, env}, files, (message) => {
+    const serverInProject = {server: spec.name, root: project.root}
+    if (spec.runsProjectCode && !isTrusted(serverInProject, caller.trusted, folders))
+      throw new UntrustedServer(serverInProject)
+    this.#makeRoomFor(1)
+    return new LanguageServer(spec, project, {executable, env: caller.env}, files, (message) => {
       slot.errors = [...new Set([...slot.errors, clip(message, 700)])].slice(-ERRORS_KEPT)
     })
   }
 
   /** The least recently used go first. One that is at work is left to finish. */
-  #makeRoom(wanted: number): void {
-    const live = [...this.#slots.values()].filter(({server}) => server && !server.connection.end)
-    const idle = live.filter(({users}) => users === 0).sort((a, b) => a.lastUsed - b.lastUsed)
-    for (const {server} of idle.slice(0, Math.max(0, live.length + wanted - this.maxServers))) server?.connection.stop()
+  #makeRoomFor(newServers: number): void {
+    const running = [...this.#slots.values()].filter(runningServerOf)
+    const surplus = running.length + newServers - (this.config.max_servers ?? DEFAULT_MAX_SERVERS)
+    const unused = running.filter(({users}) => users === 0).sort((a, b) => a.lastUsed - b.lastUsed)
+    for (const {server} of unused.slice(0, Math.max(0, surplus))) server?.connection.stop()
   }
+}
+
+async function waitForTurn(earlierTurns: Promise<unknown>, softDeadline: AbortSignal): Promise<void> {
+  if (!softDeadline.aborted) await Promise.race([earlierTurns, once(softDeadline, 'abort')])
+  softDeadline.throwIfAborted()
+}
+
+const runningServerOf = ({server}: Slot): LanguageServer | undefined =>
+  server?.connection.hasEnded ? undefined : server
+
+function statusOf(slot: Slot): ServerStatus {
+  const server = runningServerOf(slot)
+  const pid = server?.connection.pid ?? null
+  return {
+    server: slot.spec.name,
+    root: slot.project.root,
+    state: stateOf(server),
+    pid,
+    memory_bytes: pid === null ? null : groupMemoryOf(pid),
+    open_files: server?.documents.size ?? 0,
+    last_errors: slot.errors,
+  }
+}
+
+function stateOf(server: LanguageServer | undefined): ServerStatus['state'] {
+  if (!server) return 'stopped'
+  if (server.connection.isReady) return 'ready'
+  return server.connection.capabilities ? 'indexing' : 'starting'
 }

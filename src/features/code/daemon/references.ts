@@ -1,11 +1,11 @@
-// A server's first answer can be partial, and looks like any other. So it is held against a search of the text.
+// A server's first answer can be partial, and looks like any other. So it is compared with a search of the text.
 import {inline} from '../../../base/wording.ts'
-import type {Place} from '../languages/messages.ts'
 import {occurrencesOf} from '../languages/names.ts'
-import {takes} from '../languages/projects.ts'
-import {unlessRefused} from './failures.ts'
+import {handlesFile} from '../languages/projects.ts'
+import type {UnaccountedPlaces} from '../protocol/findings.ts'
+import {ifRefusedUse} from './failures.ts'
 import type {Session} from './session.ts'
-import {inOrder, keyOf, placeOf, type Source, type Span, textOf} from './source.ts'
+import {keyOf, placeOf, type Source, type Span, sortedSpans, textOf} from './source.ts'
 
 /** More than this many of a name's other uses tell nothing but that it is common. */
 const MAX_UNACCOUNTED = 2000
@@ -19,104 +19,112 @@ export async function mentionsOf(session: Session, name: string): Promise<Span[]
 }
 
 /**
- * Asks, then shows the server each file that has the name and that it may not know, and asks again. `isSettled` says
- * that an answer needs no more than that.
+ * Sends the request, then shows the server each file that has the name and that it may not know, and sends it again.
+ * `dependsOnOtherFiles` says that the answer is complete only if the server knows all of those files.
  */
-async function askThoroughly(
+async function requestCompleteSpans(
   session: Session,
   at: Span,
   mentions: Span[],
-  ask: () => Promise<Span[]>,
-  isSettled: (spans: Span[]) => boolean,
+  {method, params, dependsOnOtherFiles}: {method: string; params?: object; dependsOnOtherFiles: boolean},
 ): Promise<Span[]> {
   const {spec, server} = session
+  const request = (): Promise<Span[]> => session.spansAt(method, at, params)
   const wasReady = server.connection.isReady
-  let spans = await (wasReady ? ask() : ask().catch(unlessRefused([])))
-  const unshown = (): Source[] => {
-    const covered = new Set(spans.map(({source}) => source.path))
-    const isSuspect = ({path}: Source): boolean =>
-      !isSettled(spans) && !spec.seesWholeProject && !covered.has(path) && !server.connection.launch.indexed?.has(path)
-    return [...new Set(mentions.map(({source}) => source))].filter(
-      (source) =>
-        server.shown.get(source.path) !== source.text &&
-        takes(spec, source.path) &&
-        (source.isOdd || isSuspect(source)),
-    )
-  }
+  let spans = wasReady ? await request() : await request().catch(ifRefusedUse([]))
+  const missedMentions = (): Span[] => (dependsOnOtherFiles ? inOtherFiles(mentions, spans) : [])
   await session.ifInTime(`${spec.name} had not read all of the project in time`, async () => {
     if (!wasReady || !server.connection.isReady) {
       await session.whenReady()
-      spans = await ask()
+      spans = await request()
     }
-    const sources = unshown()
+    const sources = sourcesToShow(session, mentions, missedMentions())
     if (sources.length === 0) return
     await session.show(sources)
-    spans = await ask()
+    spans = await request()
   })
-  const covered = new Set(spans.map(({source}) => source.path))
-  const unseen = isSettled(spans)
-    ? undefined
-    : mentions.find(({source: {path}}) => server.blind.has(path) && !covered.has(path))
-  if (unseen && spec.indexesOnOpen)
-    session.call.doubts.add(
-      `${spec.name} cannot follow ${inline(session.call.name(unseen.source.path))}: ${spec.blindSpot?.cause}`,
-    )
-  if (spec.readsOthersFromDisk) await doubtUnsaved(session, at)
+  if (spec.indexesOnOpen) doubtUnfollowedFiles(session, missedMentions())
+  if (spec.readsOthersFromDisk) await doubtUnsavedFiles(session, at)
   return spans
 }
 
-async function doubtUnsaved(session: Session, at: Span): Promise<void> {
-  for (const {path, text} of session.unsaved.filter(({path}) => path !== at.source.path && takes(session.spec, path))) {
+/** The mentions in the files that have none of the spans. */
+function inOtherFiles(mentions: Span[], spans: Span[]): Span[] {
+  const covered = new Set(spans.map(({source}) => source.path))
+  return mentions.filter(({source}) => !covered.has(source.path))
+}
+
+/** The files with the name that the server may have passed over, or whose columns it would count wrongly by itself. */
+function sourcesToShow({spec, server}: Session, mentions: Span[], missedMentions: Span[]): Source[] {
+  const missedFiles = new Set(missedMentions.map(({source}) => source.path))
+  const mayBeUnknown = ({path}: Source): boolean =>
+    missedFiles.has(path) && !spec.seesWholeProject && !server.connection.launch.indexed?.has(path)
+  return [...new Set(mentions.map(({source}) => source))]
+    .filter(({path, text}) => handlesFile(spec, path) && server.shownTexts.get(path) !== text)
+    .filter((source) => source.isOdd || mayBeUnknown(source))
+}
+
+function doubtUnfollowedFiles({spec, server, call}: Session, missedMentions: Span[]): void {
+  const mention = missedMentions.find(({source}) => server.unfollowedFiles.has(source.path))
+  if (!mention) return
+  const file = inline(call.showPath(mention.source.path))
+  call.doubts.add(`${spec.name} cannot follow ${file}: ${spec.cannotFollow?.cause}`)
+}
+
+async function doubtUnsavedFiles(session: Session, at: Span): Promise<void> {
+  for (const {path, text} of session.unsaved.filter(
+    ({path}) => path !== at.source.path && handlesFile(session.spec, path),
+  )) {
     const saved = await session.inventory.sourceOf(path)
     if ([text, saved?.text].some((each) => each?.includes(textOf(at))))
       session.call.doubts.add(
-        `${session.spec.name} cannot see the unsaved changes of ${inline(session.call.name(path))}`,
+        `${session.spec.name} cannot see the unsaved changes of ${inline(session.call.showPath(path))}`,
       )
   }
 }
 
-/** With the declarations. */
+/** The declarations are among them. */
 export const referencesTo = (session: Session, at: Span, mentions: Span[]): Promise<Span[]> =>
-  askThoroughly(
-    session,
-    at,
-    mentions,
-    () => session.spansAt('textDocument/references', at, {context: {includeDeclaration: true}}),
-    () => false,
-  )
+  requestCompleteSpans(session, at, mentions, {
+    method: 'textDocument/references',
+    params: {context: {includeDeclaration: true}},
+    dependsOnOtherFiles: true,
+  })
 
 /** To ask for the references a second time would cost a second search, and servers differ on whether an import is one. */
 export async function withoutDeclarations(session: Session, at: Span, references: Span[]): Promise<Span[]> {
   const methods = session.capabilities.declarationProvider ? ['definition', 'declaration'] : ['definition']
   const declared = new Set<string>()
   await session.ifInTime('there was no time to take out the declaration', async () => {
-    for (const method of methods)
-      for (const span of await session.spansAt(`textDocument/${method}`, at).catch(unlessRefused([])))
-        declared.add(keyOf(span))
+    for (const method of methods) {
+      const spans = await session.spansAt(`textDocument/${method}`, at).catch(ifRefusedUse([]))
+      for (const span of spans) declared.add(keyOf(span))
+    }
   })
   return references.filter((span) => !declared.has(keyOf(span)))
 }
 
 /** Where declarations are apart from definitions, the server must first have met the file with the definition. */
 export const definitionsOf = (session: Session, at: Span, mentions: Span[]): Promise<Span[]> =>
-  askThoroughly(
-    session,
-    at,
-    mentions,
-    () => session.spansAt('textDocument/definition', at),
-    () => !session.spec.indexesOnOpen,
-  )
+  requestCompleteSpans(session, at, mentions, {
+    method: 'textDocument/definition',
+    dependsOnOtherFiles: session.spec.indexesOnOpen === true,
+  })
 
 /** The mentions that none of the spans touches. Those in the server's own language come first. */
-export function unaccounted(session: Session, mentions: Span[], spans: Span[]): {places: Place[]; total: number} {
+export function findUnaccounted(session: Session, mentions: Span[], spans: Span[]): UnaccountedPlaces {
   const byPath = new Map<string, Span[]>()
-  for (const span of spans) if (!byPath.get(span.source.path)?.push(span)) byPath.set(span.source.path, [span])
-  const left = inOrder(
+  for (const span of spans) {
+    const inFile = byPath.get(span.source.path) ?? []
+    inFile.push(span)
+    byPath.set(span.source.path, inFile)
+  }
+  const left = sortedSpans(
     mentions.filter(
       ({source, start, end}) => !byPath.get(source.path)?.some((span) => span.start <= end && start <= span.end),
     ),
   )
-  const isCode = ({source}: Span): boolean => takes(session.spec, source.path)
+  const isCode = ({source}: Span): boolean => handlesFile(session.spec, source.path)
   return {
     places: [...left.filter(isCode), ...left.filter((span) => !isCode(span))].slice(0, MAX_UNACCOUNTED).map(placeOf),
     total: left.length,

@@ -1,45 +1,36 @@
+// A rename, with what it leaves unchanged and what it breaks.
 import {ToolError} from '../../../base/errors.ts'
 import {inline, quoteClipped} from '../../../base/wording.ts'
-import type {Place, Rewrite, SymbolInfo, SymbolPosition} from '../languages/messages.ts'
 import {isIdentifier, occurrencesOf} from '../languages/names.ts'
-import {takes} from '../languages/projects.ts'
-import {type Introduced, introducedBy} from './diagnostics.ts'
+import {handlesFile} from '../languages/projects.ts'
+import type {ProposedRename, Rewrite, SymbolInfo} from '../protocol/findings.ts'
+import type {SymbolPosition} from '../protocol/operations.ts'
+import {findIntroducedProblems} from './diagnostics.ts'
 import {resolvePosition} from './position.ts'
-import {mentionsOf, referencesTo, unaccounted} from './references.ts'
-import {type Edit, renameEdits} from './rename-edits.ts'
+import {findUnaccounted, mentionsOf, referencesTo} from './references.ts'
+import {renameEdits, type SpanEdit} from './rename-edits.ts'
 import type {Session} from './session.ts'
 import {keyOf, type Source, type Span, textOf} from './source.ts'
 import {infoOf, symbolAt, symbolsOf} from './symbols.ts'
 
-export interface Renaming {
-  oldName: string
-  count: number
-  rewrites: Rewrite[]
-  unaccounted: {places: Place[]; total: number}
-  /** Files of the change in which the new name is already used. */
-  clashes: string[]
-  namesakes: SymbolInfo[]
-  introduced: Introduced
-}
-
 /** Works out a rename. Nothing is written here. */
-export async function rename(
+export async function proposeRename(
   session: Session,
   path: string,
   {newName, ...position}: SymbolPosition & {newName: string},
-): Promise<Renaming> {
+): Promise<ProposedRename> {
   const {spec} = session
-  const invalid = new ToolError(
+  const invalidName = new ToolError(
     'invalid_input',
     `${quoteClipped(newName)} is not a valid name here`,
     'Pass one identifier that is no keyword.',
     {argument: 'new_name'},
   )
-  if (!isIdentifier(newName, spec)) throw invalid
+  if (!isIdentifier(newName, spec)) throw invalidName
   const at = await resolvePosition(session, path, position)
   const kind = (await symbolAt(session, at))?.kind ?? ''
   if (spec.keywords?.includes(newName) && !(spec.hasKeywordsAsMembers && ['method', 'property'].includes(kind)))
-    throw invalid
+    throw invalidName
   const oldName = textOf(at)
   if (oldName === newName)
     throw new ToolError('invalid_input', `It is already called ${quoteClipped(newName)}`, 'Pass another new_name.', {
@@ -57,28 +48,28 @@ export async function rename(
     )
 
   const rewrites = [...new Set(edits.map(({source}) => source))].map((source) =>
-    rewrite(session, source, edits, oldName),
+    applyEdits(session, source, edits, oldName),
   )
   return {
     oldName,
     count: edits.length,
     rewrites,
-    unaccounted: unaccounted(session, mentions, edits),
-    namesakes: kind === 'method' ? await namesakesAmong(session, mentions, edits) : [],
+    unaccounted: findUnaccounted(session, mentions, edits),
+    namesakes: kind === 'method' ? await findNamesakes(session, mentions, edits) : [],
     clashes: rewrites.filter(({before}) => occurrencesOf(newName, before, spec).length > 0).map(({path}) => path),
-    introduced: await introducedBy(
+    introduced: await findIntroducedProblems(
       session,
       rewrites,
       references.map(({source}) => source.path),
-      [oldName, newName],
+      {oldName, newName},
     ),
   }
 }
 
 /** A method that keeps the old name may have overridden or implemented the renamed one. Not every server follows that. */
-async function namesakesAmong(session: Session, mentions: Span[], edits: Edit[]): Promise<SymbolInfo[]> {
+async function findNamesakes(session: Session, mentions: Span[], edits: SpanEdit[]): Promise<SymbolInfo[]> {
   const edited = new Set(edits.map(keyOf))
-  const left = mentions.filter((span) => !edited.has(keyOf(span)) && takes(session.spec, span.source.path))
+  const left = mentions.filter((span) => !edited.has(keyOf(span)) && handlesFile(session.spec, span.source.path))
   const places = new Set(left.map(keyOf))
   const found: SymbolInfo[] = []
   await session.ifInTime('there was no time to look for overrides', () =>
@@ -93,13 +84,14 @@ async function namesakesAmong(session: Session, mentions: Span[], edits: Edit[])
   return found
 }
 
-/** An edit that takes out anything but the name shows that the server has another text in mind. */
-function rewrite(session: Session, source: Source, edits: Edit[], oldName: string): Rewrite {
-  let [after, copied] = ['', 0]
+/** An edit that takes out anything but the name shows that the server has another text of the file. */
+function applyEdits(session: Session, source: Source, edits: SpanEdit[], oldName: string): Rewrite {
+  let after = ''
+  let copiedUpTo = 0
   for (const edit of edits.filter((each) => each.source === source)) {
     const old = textOf(edit)
-    if (edit.start < copied || (old !== '' && !old.includes(oldName))) {
-      const message = `${session.spec.name} is out of step with ${inline(session.call.name(source.path))}, so nothing was renamed`
+    if (edit.start < copiedUpTo || (old !== '' && !old.includes(oldName))) {
+      const message = `${session.spec.name} is out of step with ${inline(session.call.showPath(source.path))}, so nothing was renamed`
       session.server.connection.stop()
       throw new ToolError(
         'not_ready',
@@ -107,8 +99,8 @@ function rewrite(session: Session, source: Source, edits: Edit[], oldName: strin
         'Try once more, with a fresh server. Else change what find_references lists with edit_files.',
       )
     }
-    after += source.text.slice(copied, edit.start) + edit.text
-    copied = edit.end
+    after += source.text.slice(copiedUpTo, edit.start) + edit.text
+    copiedUpTo = edit.end
   }
-  return {path: source.path, before: source.text, after: after + source.text.slice(copied)}
+  return {path: source.path, before: source.text, after: after + source.text.slice(copiedUpTo)}
 }

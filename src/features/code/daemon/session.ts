@@ -2,36 +2,43 @@
 import {fileURLToPath} from 'node:url'
 import type {Location, LocationLink, Range, ServerCapabilities} from 'vscode-languageserver-protocol'
 import {isToolError, ToolError} from '../../../base/errors.ts'
+import type {Folders} from '../../../base/folders.ts'
 import {isWithin, tryRealPath} from '../../../base/paths.ts'
 import {inline} from '../../../base/wording.ts'
-import {takes} from '../languages/projects.ts'
+import {handlesFile} from '../languages/projects.ts'
 import type {ServerSpec} from '../languages/spec.ts'
+import type {CodeCaller} from '../protocol/operations.ts'
 import {MAX_SOURCE_BYTES} from './disk-file.ts'
 import {ServerGone} from './failures.ts'
 import type {Inventory} from './inventory.ts'
-import type {OpenDocument, Server} from './server.ts'
-import {inOrder, Source, type Span} from './source.ts'
+import type {LanguageServer, OpenDocument} from './server.ts'
+import {Source, type Span, sortedSpans} from './source.ts'
 
 /** How many files a server works on at once. */
 const BATCH_SIZE = 16
 
-/** A server that keeps each open file parsed is relieved of those beyond this number. */
+/** With a server that keeps each open file parsed, the files beyond this number are closed. */
 const MAX_PARSED = 32
 
+/** What the sessions of one call share. */
 export interface SessionCall {
+  caller: CodeCaller
+  folders: Folders
   /** Aborts when it is time to answer with what there is. */
-  signal: AbortSignal
+  softDeadline: AbortSignal
+  /** Why the answer may be incomplete. */
   doubts: Set<string>
   /** A path as the caller knows it. */
-  name(path: string): string
+  showPath(path: string): string
 }
 
 export class Session {
   readonly spec: ServerSpec
+  /** The unsaved texts, by path. */
   #overlay = new Map<string, Source>()
 
   constructor(
-    readonly server: Server,
+    readonly server: LanguageServer,
     readonly inventory: Inventory,
     readonly call: SessionCall,
   ) {
@@ -51,44 +58,35 @@ export class Session {
     const {server, spec} = this
     const within = Object.entries(texts).filter(([path]) => isWithin(this.inventory.folder, path))
     this.#overlay = new Map(within.map(([path, text]) => [path, new Source(path, text)]))
-    await this.until(() => server.connection.capabilities !== undefined)
-    if (!server.announce(this.inventory.files)) {
+    await this.#waitUntil(() => server.connection.capabilities !== undefined)
+    if (!server.announceChanges(this.inventory.files)) {
       server.connection.stop()
       throw new ServerGone(`The project keeps changing under ${spec.name}`)
     }
-    for (const {path, text} of this.unsaved.filter(({path}) => takes(spec, path))) {
-      if (server.shown.get(path) !== text) server.due.add(path)
+    for (const {path, text} of this.unsaved.filter(({path}) => handlesFile(spec, path))) {
+      if (server.shownTexts.get(path) !== text) server.filesToShow.add(path)
     }
-    for (const [path, text] of server.shown) {
-      if ((this.#known(path) ?? (await this.sourceOf(path)))?.text !== text) server.due.add(path)
+    for (const [path, text] of server.shownTexts) {
+      if ((this.#cachedSourceOf(path) ?? (await this.sourceOf(path)))?.text !== text) server.filesToShow.add(path)
     }
-    if (server.due.size === 0) return
-
-    server.era++
-    const sources: Source[] = []
-    for (const path of server.due) {
-      const [source, document] = [await this.sourceOf(path), server.documents.get(path)]
-      if (source) sources.push(source)
-      else if (document) server.close(document)
-      if (!source) server.shown.delete(path)
-    }
-    // All texts go out before any is waited for, as one file may include another.
-    for (const source of sources) await this.#open(source)
-    // What it pushes for one of them may be from before it had the next.
-    if (sources.length > 1) server.era++
-    await this.show(sources)
-    server.due.clear()
+    if (server.filesToShow.size > 0) await this.#showChangedFiles()
   }
 
   async sourceOf(path: string): Promise<Source | null> {
     return this.#overlay.get(path) ?? this.inventory.sourceOf(path)
   }
 
+  /** Files that are gone or are not text are left out. */
+  async sourcesOf(paths: string[]): Promise<Source[]> {
+    const sources = await Promise.all(paths.map((path) => this.sourceOf(path)))
+    return sources.filter((source) => source !== null)
+  }
+
   /** The file that the call names, made known to the server. */
   async open(path: string): Promise<Source> {
     const source = await this.sourceOf(path)
     if (!source) {
-      const message = `${inline(this.call.name(path))} is not text, or has over ${MAX_SOURCE_BYTES / 1e6} MB`
+      const message = `${inline(this.call.showPath(path))} is not text, or has over ${MAX_SOURCE_BYTES / 1e6} MB`
       throw new ToolError('invalid_input', message, 'Call read_file to see what it is.')
     }
     await this.show([source])
@@ -100,11 +98,15 @@ export class Session {
     const found: Source[] = []
     const neverSaved = [...this.#overlay.keys()].filter((path) => !this.inventory.files.has(path))
     for (const path of [...this.inventory.files.keys(), ...neverSaved]) {
-      const known = this.#known(path)
+      const known = this.#cachedSourceOf(path)
       const source = known === undefined ? await this.sourceOf(path) : known
       if (source && test(source.text)) found.push(source)
-      else if (!source && takes(this.spec, path) && (this.inventory.files.get(path)?.size ?? 0) > MAX_SOURCE_BYTES)
-        this.call.doubts.add(`${inline(this.call.name(path))} is too large to be checked`)
+      else if (
+        !source &&
+        handlesFile(this.spec, path) &&
+        (this.inventory.files.get(path)?.size ?? 0) > MAX_SOURCE_BYTES
+      )
+        this.call.doubts.add(`${inline(this.call.showPath(path))} is too large to be checked`)
     }
     return found
   }
@@ -112,36 +114,33 @@ export class Session {
   /** Returns once the server knows these texts. */
   async show(sources: Source[]): Promise<void> {
     await this.inBatches(sources, async (source) => {
-      await (this.spec.indexesOnOpen ? this.pushedFor(source) : this.#open(source))
+      if (this.spec.indexesOnOpen) await this.waitForPushedDiagnostics(source)
+      else await this.#open(source)
     })
   }
 
   async inBatches<Item>(items: Item[], work: (item: Item) => Promise<void>): Promise<void> {
     for (let start = 0; start < items.length; start += BATCH_SIZE) {
-      this.call.signal.throwIfAborted()
-      if (this.spec.indexesOnOpen) this.#closeSurplus()
+      this.call.softDeadline.throwIfAborted()
+      if (this.spec.indexesOnOpen) this.#closeSurplusDocuments()
       await Promise.all(items.slice(start, start + BATCH_SIZE).map(work))
     }
   }
 
   /** Waits for diagnostics that the server has made since anything last changed. */
-  async pushedFor(source: Source): Promise<OpenDocument> {
+  async waitForPushedDiagnostics(source: Source): Promise<OpenDocument> {
     let document = await this.#open(source)
-    if (document.sentIn < this.server.era) document = await this.#send(source)
-    await this.until(() => document.pushed !== undefined)
+    if (document.changeCountWhenSent < this.server.changeCount) document = await this.#send(source)
+    await this.#waitUntil(() => document.pushed !== undefined)
     return document
   }
 
-  until(condition: () => boolean): Promise<void> {
-    return this.server.connection.until(condition, this.call.signal)
-  }
-
   whenReady(): Promise<void> {
-    return this.until(() => this.server.connection.isReady)
+    return this.#waitUntil(() => this.server.connection.isReady)
   }
 
   readonly request = <Result>(method: string, params: object): Promise<Result> =>
-    this.server.connection.request<Result>(method, params, this.call.signal)
+    this.server.connection.request<Result>(method, params, this.call.softDeadline)
 
   async requestAt<Result>(method: string, {source, start}: Span, params: object = {}): Promise<Result> {
     await this.show([source])
@@ -155,13 +154,13 @@ export class Session {
     const sources = new Map<string, Source | null>()
     const spans: Span[] = []
     for (const location of [answer ?? []].flat()) {
-      const [uri, range] =
-        'uri' in location ? [location.uri, location.range] : [location.targetUri, location.targetSelectionRange]
+      const {uri, range} =
+        'uri' in location ? location : {uri: location.targetUri, range: location.targetSelectionRange}
       if (!sources.has(uri)) sources.set(uri, await this.sourceAt(uri))
       const source = sources.get(uri)
       if (source) spans.push(this.spanOf(source, range))
     }
-    return inOrder(spans)
+    return sortedSpans(spans)
   }
 
   async sourceAt(uri: string): Promise<Source | null> {
@@ -185,8 +184,34 @@ export class Session {
     }
   }
 
-  /** Without waiting, which counts over thousands of files. */
-  #known(path: string): Source | null | undefined {
+  #waitUntil(condition: () => boolean): Promise<void> {
+    return this.server.connection.waitUntil(condition, this.call.softDeadline)
+  }
+
+  async #showChangedFiles(): Promise<void> {
+    const {server} = this
+    server.changeCount++
+    const sources: Source[] = []
+    for (const path of server.filesToShow) {
+      const source = await this.sourceOf(path)
+      if (source) {
+        sources.push(source)
+        continue
+      }
+      const document = server.documents.get(path)
+      if (document) server.close(document)
+      server.shownTexts.delete(path)
+    }
+    // All texts go out before any is waited for, as one file may include another.
+    for (const source of sources) await this.#open(source)
+    // What the server pushes for one of them may be from before it had the next.
+    if (sources.length > 1) server.changeCount++
+    await this.show(sources)
+    server.filesToShow.clear()
+  }
+
+  /** Undefined if the file has yet to be read. Not to wait for the others counts over thousands of files. */
+  #cachedSourceOf(path: string): Source | null | undefined {
     return this.#overlay.get(path) ?? this.inventory.files.get(path)?.source
   }
 
@@ -197,12 +222,12 @@ export class Session {
 
   async #send(source: Source): Promise<OpenDocument> {
     const former = this.server.documents.get(source.path)
-    // Where pushes have no version, that for the former text would pass for the answer to this one.
-    if (former && this.spec.pushesWithoutVersion) await this.until(() => former.pushed !== undefined)
+    // Where pushes have no version, the push for the former text would be taken for the answer to this one.
+    if (former && this.spec.pushesWithoutVersion) await this.#waitUntil(() => former.pushed !== undefined)
     return this.server.send(source)
   }
 
-  #closeSurplus(): void {
+  #closeSurplusDocuments(): void {
     const idle = [...this.server.documents.values()].filter(
       ({source, pushed}) => pushed && !this.#overlay.has(source.path),
     )

@@ -3,14 +3,14 @@ import type {Position} from 'vscode-languageserver-protocol'
 import {byPath} from '../../../base/paging/first-sorted.ts'
 import {head} from '../../../base/wording.ts'
 import {codePoints} from '../../../services/text/cursor.ts'
-import type {Place} from '../languages/messages.ts'
+import type {Place} from '../protocol/findings.ts'
 
 const MAX_LINE_WIDTH = 200
 
 /** One version of a file's text, as `read_file` shows it. Within the daemon, a place in it is an offset. */
 export class Source {
-  #lineStarts: number[] | undefined
-  #protocolLineStarts: number[] | undefined
+  #cachedLineStarts: number[] | undefined
+  #cachedProtocolLineStarts: number[] | undefined
 
   /** A server that read an `isOdd` file for itself would count its columns otherwise, so it is always opened. */
   constructor(
@@ -24,17 +24,17 @@ export class Source {
   }
 
   get lineCount(): number {
-    return this.#lines.length - Number(this.text.endsWith('\n'))
+    return this.#lineStarts.length - Number(this.text.endsWith('\n'))
   }
 
-  /** From 1. */
+  /** Lines count from 1. */
   lineAt(offset: number): number {
-    return indexAt(this.#lines, offset) + 1
+    return indexAt(this.#lineStarts, offset) + 1
   }
 
-  /** Without its line end. */
+  /** The line end is not included. */
   boundsOfLine(line: number): [start: number, end: number] {
-    return [this.#lines[line - 1] ?? this.text.length, (this.#lines[line] ?? this.text.length + 1) - 1]
+    return [this.#lineStarts[line - 1] ?? this.text.length, (this.#lineStarts[line] ?? this.text.length + 1) - 1]
   }
 
   placeAt(offset: number): Place {
@@ -46,39 +46,52 @@ export class Source {
     return {path: this.path, line, column: codePoints(this.text.slice(start, offset)) + 1, text}
   }
 
+  /** The reverse of `placeAt`. */
+  offsetAt(line: number, column: number): number {
+    const [start, end] = this.boundsOfLine(line)
+    return start + unitsOfCodePoints(this.text.slice(start, end), column - 1)
+  }
+
+  /** The offset of a position of the protocol. */
   offsetOf({line, character}: Position, inCodePoints = false): number {
-    const start = this.#protocolLines[line] ?? this.text.length
-    const end = (this.#protocolLines[line + 1] ?? this.text.length + 1) - 1
-    const units = inCodePoints ? [...this.text.slice(start, end)].slice(0, character).join('').length : character
+    const start = this.#protocolLineStarts[line] ?? this.text.length
+    const end = (this.#protocolLineStarts[line + 1] ?? this.text.length + 1) - 1
+    const units = inCodePoints ? unitsOfCodePoints(this.text.slice(start, end), character) : character
     return Math.min(start + units, end)
   }
 
   positionOf(offset: number, inCodePoints = false): Position {
-    const line = indexAt(this.#protocolLines, offset)
-    const before = this.text.slice(this.#protocolLines[line], offset)
+    const line = indexAt(this.#protocolLineStarts, offset)
+    const before = this.text.slice(this.#protocolLineStarts[line], offset)
     return {line, character: inCodePoints ? codePoints(before) : before.length}
   }
 
-  get #lines(): number[] {
-    this.#lineStarts ??= startsAfter(/\n/g, this.text)
-    return this.#lineStarts
+  get #lineStarts(): number[] {
+    this.#cachedLineStarts ??= startsAfter(/\n/g, this.text)
+    return this.#cachedLineStarts
   }
 
   /** For the protocol, a stray carriage return ends a line too. */
-  get #protocolLines(): number[] {
-    this.#protocolLineStarts ??= this.text.includes('\r') ? startsAfter(/\r(?!\n)|\n/g, this.text) : this.#lines
-    return this.#protocolLineStarts
+  get #protocolLineStarts(): number[] {
+    this.#cachedProtocolLineStarts ??= this.text.includes('\r')
+      ? startsAfter(/\r(?!\n)|\n/g, this.text)
+      : this.#lineStarts
+    return this.#cachedProtocolLineStarts
   }
 }
+
+/** The length, in UTF-16 units, of the first code points of a text. */
+const unitsOfCodePoints = (text: string, count: number): number => [...text].slice(0, count).join('').length
 
 const startsAfter = (lineEnd: RegExp, text: string): number[] => [
   0,
   ...[...text.matchAll(lineEnd)].map(({index}) => index + 1),
 ]
 
-/** Of the last start that is not after the offset. */
+/** The index of the last start that is not after the offset. */
 function indexAt(starts: number[], offset: number): number {
-  let [low, high] = [0, starts.length - 1]
+  let low = 0
+  let high = starts.length - 1
   while (low < high) {
     const middle = (low + high + 1) >>> 1
     if ((starts[middle] ?? 0) <= offset) low = middle
@@ -99,7 +112,8 @@ export const textOf = ({source, start, end}: Span): string => source.text.slice(
 
 export const keyOf = ({source, start}: Span): string => `${source.path}:${start}`
 
-export const inOrder = (spans: Span[]): Span[] =>
+/** In the order of their files and places, with one span for each place. */
+export const sortedSpans = <Item extends Span>(spans: Item[]): Item[] =>
   [...new Map(spans.map((span) => [keyOf(span), span])).values()].sort(
     (a, b) => byPath(a.source, b.source) || a.start - b.start,
   )

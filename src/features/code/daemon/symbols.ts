@@ -1,16 +1,17 @@
 // The symbols of one file, in one form whatever the server's.
 import type {DocumentSymbol, SymbolInformation} from 'vscode-languageserver-protocol'
 import {clip} from '../../../base/wording.ts'
-import type {SymbolInfo} from '../languages/messages.ts'
-import {KINDS, occurrencesOf, segmentsOf} from '../languages/names.ts'
-import {takes} from '../languages/projects.ts'
-import {unlessRefused} from './failures.ts'
+import {occurrencesOf, SYMBOL_KINDS, segmentsOf} from '../languages/names.ts'
+import {handlesFile} from '../languages/projects.ts'
+import type {ServerSpec} from '../languages/spec.ts'
+import type {SymbolInfo} from '../protocol/findings.ts'
+import {ifRefusedUse} from './failures.ts'
 import type {Session} from './session.ts'
 import type {Source, Span} from './source.ts'
 import {statementEnd} from './syntax.ts'
 
-export const CALLABLE = ['function', 'method', 'constructor']
-const VALUES = ['variable', 'constant', 'property', 'field']
+export const CALLABLE_KINDS = ['function', 'method', 'constructor']
+const VALUE_KINDS = ['variable', 'constant', 'property', 'field']
 
 /** Some servers list what a file imports among what it defines. */
 const IMPORT = /^(?:import|from)\s(?:[^;\n{(]|\{[^}]*\}|\([^)]*\))*/gm
@@ -25,12 +26,12 @@ export interface SymbolNode extends Span {
   depth: number
 }
 
-const known = new WeakMap<Source, {server: object; symbols: SymbolNode[]}>()
+const cache = new WeakMap<Source, {spec: ServerSpec; symbols: SymbolNode[]}>()
 
-/** Each before those within it. The local variables of functions are left out. */
+/** Each symbol comes before those within it. The local variables of functions are left out. */
 export async function symbolsOf(session: Session, source: Source): Promise<SymbolNode[]> {
-  const cached = known.get(source)
-  if (cached?.server === session.spec) return cached.symbols
+  const cached = cache.get(source)
+  if (cached?.spec === session.spec) return cached.symbols
   await session.show([source])
   const answer = await session.request<(DocumentSymbol | SymbolInformation)[] | null>('textDocument/documentSymbol', {
     textDocument: {uri: source.uri},
@@ -41,23 +42,23 @@ export async function symbolsOf(session: Session, source: Source): Promise<Symbo
     .filter(({at}) => !imports.some(([start, end]) => start <= at.start && at.start < end))
     .sort((a, b) => a.start - b.start || b.end - a.end)
   const symbols = nest(flat)
-  known.set(source, {server: session.spec, symbols})
+  cache.set(source, {spec: session.spec, symbols})
   return symbols
 }
 
-type Flat = Pick<DocumentSymbol, 'name' | 'kind' | 'range' | 'selectionRange'>
+type FlatSymbol = Pick<DocumentSymbol, 'name' | 'kind' | 'range' | 'selectionRange'>
 
-const flatten = (symbols: (DocumentSymbol | SymbolInformation)[]): Flat[] =>
+const flatten = (symbols: (DocumentSymbol | SymbolInformation)[]): FlatSymbol[] =>
   symbols.flatMap((symbol) =>
     'location' in symbol
       ? {...symbol, range: symbol.location.range, selectionRange: symbol.location.range}
       : [symbol, ...flatten(symbol.children ?? [])],
   )
 
-/** Such as `describe("a.b") callback`, for a function without a name. */
+/** A server describes a function that has no name, for instance as `describe("a.b") callback`. */
 export const isDescription = (name: string): boolean => /[\s"'`]/.test(name)
 
-function toNode(session: Session, source: Source, {name: label, kind, range, selectionRange}: Flat): SymbolNode {
+function toNode(session: Session, source: Source, {name: label, kind, range, selectionRange}: FlatSymbol): SymbolNode {
   const bare = label.replace(/^\([gs]et\) /, '')
   const namePath = isDescription(bare) ? [bare] : segmentsOf(bare.replace(/<[^<>]*>|\[[^\]]*\]/g, '') || bare)
   const name = namePath.at(-1) ?? label
@@ -66,45 +67,49 @@ function toNode(session: Session, source: Source, {name: label, kind, range, sel
     selection.start + (occurrencesOf(name, source.text.slice(selection.start, selection.end), session.spec)[0] ?? 0)
   const whole = session.spanOf(source, range)
   const given = source.text.slice(whole.start, whole.end).trimEnd()
-  // For a variable, some give only its name.
+  // For a variable, some servers give only the range of its name.
   const end = given === name ? statementEnd(source.text, whole.start) : whole.start + given.length
   return {
     ...whole,
     end,
     name,
     namePath,
-    kind: KINDS[kind - 1] ?? 'symbol',
+    kind: SYMBOL_KINDS[kind - 1] ?? 'symbol',
     at: {source, start, end: start + name.length},
     parent: undefined,
     depth: 1,
   }
 }
 
-/** By their ranges, since not every server gives a tree. */
+/** Nests the symbols by their ranges, since not every server gives a tree. */
 function nest(symbols: SymbolNode[]): SymbolNode[] {
   const open: SymbolNode[] = []
   for (const symbol of symbols) {
-    const holds = ({start, end, at, kind}: SymbolNode): boolean =>
+    const enclosesSymbol = ({start, end, at, kind}: SymbolNode): boolean =>
       symbol.end <= end &&
-      (VALUES.includes(kind)
+      (VALUE_KINDS.includes(kind)
         ? at.end < symbol.start && /[({[]/.test(symbol.source.text.slice(at.end, symbol.start))
         : start < symbol.start || symbol.end < end)
-    while (open.length > 0 && !holds(open.at(-1) as SymbolNode)) open.pop()
+    while (open.length > 0 && !enclosesSymbol(open.at(-1) as SymbolNode)) open.pop()
     const parent = open.at(-1)
-    if (parent)
-      Object.assign(symbol, {parent, depth: parent.depth + 1, namePath: [...parent.namePath, ...symbol.namePath]})
+    if (parent) {
+      symbol.parent = parent
+      symbol.depth = parent.depth + 1
+      symbol.namePath = [...parent.namePath, ...symbol.namePath]
+    }
     open.push(symbol)
   }
-  const isFunction = (symbol: SymbolNode): boolean => CALLABLE.includes(symbol.kind) || holdsFunction(symbol)
+  const isFunction = (symbol: SymbolNode): boolean => CALLABLE_KINDS.includes(symbol.kind) || holdsFunction(symbol)
   const isLocal = (symbol: SymbolNode): boolean =>
     symbol.parent !== undefined &&
-    (isLocal(symbol.parent) || (isFunction(symbol.parent) && VALUES.includes(symbol.kind) && !holdsFunction(symbol)))
+    (isLocal(symbol.parent) ||
+      (isFunction(symbol.parent) && VALUE_KINDS.includes(symbol.kind) && !holdsFunction(symbol)))
   return symbols.filter((symbol) => !isLocal(symbol))
 }
 
-/** As in `const greet = () => …`. */
+/** Whether its value is a function, as in `const greet = () => …`. */
 const holdsFunction = ({source, at, end, kind}: SymbolNode): boolean =>
-  VALUES.includes(kind) &&
+  VALUE_KINDS.includes(kind) &&
   /^[^=\n]*=\s*(async\s*)?(function\b|\w+\s*=>|(<[^(]*>)?\((?:[^()]|\([^()]*\))*\)[^=;\n]*=>)/.test(
     source.text.slice(at.end, Math.min(end, at.end + 500)),
   )
@@ -112,12 +117,13 @@ const holdsFunction = ({source, at, end, kind}: SymbolNode): boolean =>
 /** The symbol that a name stands for, unless that is a local variable or the like. */
 export async function symbolAt(session: Session, at: Span): Promise<SymbolNode | undefined> {
   const declaredAt = async ({source, start}: Span): Promise<SymbolNode | undefined> =>
-    takes(session.spec, source.path)
+    handlesFile(session.spec, source.path)
       ? (await symbolsOf(session, source)).find((symbol) => symbol.at.start === start)
       : undefined
   const own = await declaredAt(at)
-  const [definition] = own ? [] : await session.spansAt('textDocument/definition', at).catch(unlessRefused([]))
-  return own ?? (definition && declaredAt(definition))
+  if (own) return own
+  const [definition] = await session.spansAt('textDocument/definition', at).catch(ifRefusedUse([]))
+  return definition && declaredAt(definition)
 }
 
 /** The innermost symbol around a place, other than one whose name stands there. */

@@ -18,7 +18,7 @@ export function statementEnd(text: string, start: number): number {
   return text.trimEnd().length
 }
 
-/** A string keeps its text, unless it is a docstring. */
+/** Indents each line. The lines within a string stay as they are, unless it is a docstring. */
 export const indentCode = (code: string, indentation: string): string =>
   indentation +
   code.replace(tokensOf(/\n(?=.)/), (token: string, index: number) => {

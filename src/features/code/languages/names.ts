@@ -2,24 +2,24 @@
 import {escapeRegExp} from '../../../base/wording.ts'
 import type {Language} from './spec.ts'
 
-const characterOf = ({nameCharacters = ''}: Language): string =>
+const nameCharacterOf = ({nameCharacters = ''}: Language): string =>
   `[\\p{ID_Continue}${nameCharacters.replace(/[\\\]^-]/g, '\\$&')}]`
 
 /** Matches each name in a text. */
-export const namePattern = (language: Language): RegExp => new RegExp(`${characterOf(language)}+`, 'gu')
+export const namePattern = (language: Language): RegExp => new RegExp(`${nameCharacterOf(language)}+`, 'gu')
 
 /** The offsets at which a name stands as a whole word. */
 export function occurrencesOf(name: string, text: string, language: Language): number[] {
   if (!text.includes(name)) return []
-  const character = characterOf(language)
+  const character = nameCharacterOf(language)
   const word = new RegExp(`(?<!${character})${escapeRegExp(name)}(?!${character})`, 'gu')
   return [...text.matchAll(word)].map(({index}) => index)
 }
 
 export const isIdentifier = (name: string, language: Language): boolean =>
-  new RegExp(`^(?!\\p{N}|.+#)${characterOf(language)}+$`, 'u').test(name)
+  new RegExp(`^(?!\\p{N}|.+#)${nameCharacterOf(language)}+$`, 'u').test(name)
 
-/** `Class/method`, `Class.method`, `Class::method`, and `(*Class).method` as gopls has it. */
+/** Splits `Class/method`, `Class.method`, `Class::method`, and `(*Class).method` as gopls has it. */
 export function segmentsOf(namePath: string): string[] {
   const plain = namePath
     .trim()
@@ -29,12 +29,15 @@ export function segmentsOf(namePath: string): string[] {
   return segments.length > 0 ? segments : [namePath]
 }
 
-export const endsWith = (path: string[], segments: string[]): boolean =>
+/** The name itself, without the names of what it lies in. */
+export const lastSegmentOf = (namePath: string): string => segmentsOf(namePath).at(-1) ?? namePath
+
+export const endsWithSegments = (path: string[], segments: string[]): boolean =>
   segments.length <= path.length &&
   segments.every((segment, index) => segment === path[path.length - segments.length + index])
 
 /** In the order of the protocol's numbers. */
-export const KINDS = [
+export const SYMBOL_KINDS = [
   ...['file', 'module', 'namespace', 'package', 'class', 'method', 'property', 'field', 'constructor', 'enum'],
   ...['interface', 'function', 'variable', 'constant', 'string', 'number', 'boolean', 'array', 'object', 'key'],
   ...['null', 'enum_member', 'struct', 'event', 'operator', 'type_parameter'],

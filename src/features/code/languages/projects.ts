@@ -1,12 +1,11 @@
-// Which server takes a file, and in which project.
+// Which server handles a file, and in which project.
 import {existsSync} from 'node:fs'
 import {extname, join} from 'node:path'
 import {ToolError} from '../../../base/errors.ts'
 import {expandHome, foldersOf} from '../../../base/folders.ts'
 import {ancestry, isWithin, realPath, workTreeOf} from '../../../base/paths.ts'
 import {findOnPath} from '../../../base/process/programs.ts'
-import type {Config} from '../../../services/config/config.ts'
-import type {DaemonCaller} from './messages.ts'
+import type {CodeCaller, LspConfig} from '../protocol/operations.ts'
 import {SERVERS} from './servers.ts'
 import type {Language, ServerSpec} from './spec.ts'
 
@@ -18,14 +17,14 @@ export interface Project {
   isLoose: boolean
 }
 
-/** The user's come first. One with the name of a built-in changes that. */
-export function configuredServers(config: Config['lsp'], home: string): ServerSpec[] {
-  const own = Object.entries(config?.servers ?? {}).map(([name, entry]): ServerSpec => {
+/** The user's servers come first. One with the name of a built-in server changes just the keys that it has. */
+export function configuredServers(config: LspConfig, home: string): ServerSpec[] {
+  const own = Object.entries(config.servers ?? {}).map(([name, entry]): ServerSpec => {
     const builtIn = SERVERS.find((spec) => spec.name === name)
-    const dotted =
+    const extensions =
       entry.extensions?.map((extension) => extension.replace(/^\.?/, '.')) ?? Object.keys(builtIn?.extensions ?? {})
     const [program = '', ...args] = entry.cmd ?? builtIn?.command ?? []
-    if (program === '' || dotted.length === 0)
+    if (program === '' || extensions.length === 0)
       throw new ToolError(
         'invalid_input',
         `The config key lsp.servers.${name} needs cmd and extensions`,
@@ -37,7 +36,7 @@ export function configuredServers(config: Config['lsp'], home: string): ServerSp
       name,
       command: [expandHome(program, home), ...args],
       extensions: Object.fromEntries(
-        dotted.map((each) => [each, entry.language_id ?? builtIn?.extensions[each] ?? each.slice(1)]),
+        extensions.map((each) => [each, entry.language_id ?? builtIn?.extensions[each] ?? each.slice(1)]),
       ),
       rootMarkers: entry.root_markers ?? builtIn?.rootMarkers ?? [],
       settings: {...builtIn?.settings, ...entry.settings},
@@ -49,7 +48,7 @@ export function configuredServers(config: Config['lsp'], home: string): ServerSp
   return [...own, ...SERVERS.filter(({name}) => !own.some((spec) => spec.name === name))]
 }
 
-export const takes = ({extensions}: Language, path: string): boolean => Object.hasOwn(extensions, extname(path))
+export const handlesFile = ({extensions}: Language, path: string): boolean => Object.hasOwn(extensions, extname(path))
 
 export function executableOf(
   {command: [program = ''], accepts}: ServerSpec,
@@ -60,26 +59,27 @@ export function executableOf(
 
 export function missingServer(path: string, candidates: ServerSpec[]): ToolError {
   const kind = extname(path) === '' ? 'files without an extension' : `${extname(path)} files`
+  if (candidates.length === 0) {
+    const hint = 'Call search_in_files instead, or ask the user to add one to lsp.servers in the config'
+    return new ToolError('missing_dependency', `No language server is configured for ${kind}`, hint)
+  }
   const installs = candidates.map(({install, command}) => install ?? command[0]).join(', or ')
-  return new ToolError(
-    'missing_dependency',
-    `No language server is ${candidates.length > 0 ? 'installed' : 'configured'} for ${kind}`,
-    `Call search_in_files instead, or ask the user to ${candidates.length > 0 ? `install one: ${installs}` : 'add one to lsp.servers in the config'}`,
-  )
+  const hint = `Call search_in_files instead, or ask the user to install one: ${installs}`
+  return new ToolError('missing_dependency', `No language server is installed for ${kind}`, hint)
 }
 
-/** It never lies outside the roots, nor beyond the file's own work tree. */
-export function projectOf(folder: string, language: Language, {roots, workingDirectory, env}: DaemonCaller): Project {
+/** The project of the files in a folder. It never lies outside the roots, nor beyond the folder's own work tree. */
+export function projectOf(folder: string, language: Language, {roots, workingDirectory, env}: CodeCaller): Project {
   const home = realPath(foldersOf(env).home)
   const workTree = workTreeOf(folder)
   const folders = [...ancestry(folder)].filter(
     (each) => !isWithin(each, home) && roots.some((root) => isWithin(root, each)) && isWithin(workTree ?? '/', each),
   )
-  const marked = (markers: string[]): string[] =>
+  const foldersWith = (markers: string[]): string[] =>
     folders.filter((each) => markers.some((marker) => existsSync(join(each, marker))))
-  const byMarker = language.takesOutermostRoot
-    ? marked(language.rootMarkers).at(-1)
-    : language.rootMarkers.flatMap((marker) => marked([marker]))[0]
+  const byMarker = language.usesOutermostRoot
+    ? foldersWith(language.rootMarkers).at(-1)
+    : language.rootMarkers.flatMap((marker) => foldersWith([marker]))[0]
   const repository = workTree !== undefined && !isWithin(workTree, home) ? folders.at(-1) : undefined
   const root = byMarker ?? repository ?? (folders.includes(workingDirectory) ? workingDirectory : folder)
   return {root, scope: repository ?? root, isLoose: folders.length === 0}

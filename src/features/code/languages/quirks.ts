@@ -1,25 +1,23 @@
-// The entries of servers.ts that take code.
+// The functions that entries of servers.ts refer to.
 import {existsSync, mkdirSync, readFileSync, writeFileSync} from 'node:fs'
 import {dirname, join, resolve} from 'node:path'
-import type {Diagnostic} from 'vscode-languageserver-protocol'
-import type {Environment, Folders} from '../../../base/folders.ts'
-import {foldersOf} from '../../../base/folders.ts'
+import type {Diagnostic, DiagnosticSeverity} from 'vscode-languageserver-protocol'
+import type {Folders} from '../../../base/folders.ts'
 import {tryRealPath} from '../../../base/paths.ts'
-import {runToEnd} from '../../../base/process/run.ts'
 import {shortHash} from '../../../base/wording.ts'
-import type {Launch, SendRequest} from './spec.ts'
+import type {Launch, LaunchSite, SendRequest} from './spec.ts'
 
-/** Each came with another version, and an unknown one stops it. */
+/** Each flag came with another version of clangd, which does not start with a flag that it does not know. */
 const CLANGD_FLAGS = ['--limit-references=0', '--limit-results=0', '--rename-file-limit=0', '--use-dirty-headers']
 
-export function clangdLaunch(root: string, executable: string, env: Environment): Launch {
-  const help = runToEnd(executable, ['--help-hidden'], {env, timeout: 10_000}).stdout
-  const {args, ...index} = compilationDatabase(root, foldersOf(env))
+export function clangdLaunch({root, folders, outputOf}: LaunchSite): Launch {
+  const help = outputOf(['--help-hidden'])
+  const {args, ...index} = copyCompilationDatabase(root, folders)
   return {args: [...CLANGD_FLAGS.filter((flag) => help.includes(flag.replace(/=.*/, ''))), ...args], ...index}
 }
 
 /** clangd keeps its index beside the database, so it gets a copy that lies outside the project. */
-function compilationDatabase(root: string, {state}: Folders): Launch {
+function copyCompilationDatabase(root: string, {state}: Folders): Launch {
   const database = ['.', 'build'].map((folder) => join(root, folder, 'compile_commands.json')).find(existsSync)
   const entries = database === undefined ? [] : entriesOf(database)
   if (entries.length === 0) return {args: ['--background-index=false']}
@@ -41,6 +39,9 @@ function entriesOf(database: string): {directory: string; file: string}[] {
     return []
   }
 }
+
+const SEVERITIES: Record<string, DiagnosticSeverity> = {error: 1, warning: 2}
+const HINT = 4
 
 interface TsserverDiagnostic {
   start: {line: number; offset: number}
@@ -66,7 +67,7 @@ export async function tsserverDiagnostics(request: SendRequest, uri: string): Pr
         range: {start, end: start},
         message: text,
         code,
-        severity: category === 'error' ? 1 : category === 'warning' ? 2 : 4,
+        severity: SEVERITIES[category] ?? HINT,
       }
     })
 }

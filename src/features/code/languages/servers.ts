@@ -1,4 +1,6 @@
-// All that is peculiar to a language or to a server. Of the servers for one file, the first that is installed is used.
+// The built-in servers. A `Language` says which files belong to it and what marks a project, and a `ServerSpec` adds how
+// to start one server and how that differs from the others (see spec.ts). projects.ts merges these with the user's config
+// and finds a file's `Project`. Of the servers for one file, the first that is installed is used.
 import {readFileSync, realpathSync} from 'node:fs'
 import {dirname, join} from 'node:path'
 import {clangdLaunch, tsserverDiagnostics} from './quirks.ts'
@@ -12,7 +14,7 @@ const typescript: Language = {
     ...{'.js': 'javascript', '.mjs': 'javascript', '.cjs': 'javascript', '.jsx': 'javascriptreact'},
   },
   rootMarkers: ['tsconfig.json', 'jsconfig.json', 'package.json'],
-  takesOutermostRoot: true,
+  usesOutermostRoot: true,
   configFiles: /^([tj]sconfig.*\.json|package(-lock)?\.json|yarn\.lock|pnpm-lock\.yaml)$/,
   nameCharacters: '$#',
   renamesByAlias: true,
@@ -52,7 +54,7 @@ const go: Language = {
 const rust: Language = {
   extensions: {'.rs': 'rust'},
   rootMarkers: ['Cargo.toml'],
-  takesOutermostRoot: true,
+  usesOutermostRoot: true,
   keywords: words(
     'as async await break const continue crate dyn else enum extern false fn for if impl in let loop match mod move mut pub ref return self Self static struct super trait true type unsafe use where while',
   ),
@@ -117,7 +119,7 @@ export const SERVERS: ServerSpec[] = [
     launch: clangdLaunch,
     renameLimit: /exceeds the max limit/,
     indexesOnOpen: true,
-    blindSpot: {pattern: /file not found/, cause: 'a header is not found, as without compile_commands.json'},
+    cannotFollow: {pattern: /file not found/, cause: 'a header is not found, as without compile_commands.json'},
   },
   {
     ...go,
@@ -127,7 +129,7 @@ export const SERVERS: ServerSpec[] = [
     // A query downloads neither modules nor a toolchain.
     env: {GOPROXY: 'off', GOTOOLCHAIN: 'local'},
     settings: {gopls: {diagnosticsDelay: '0s', verboseWorkDoneProgress: true}},
-    blindSpot: {pattern: /^No packages found/, cause: 'it is in no package of this build'},
+    cannotFollow: {pattern: /^No packages found/, cause: 'it is in no package of this build'},
     initializationOptions: {diagnosticsDelay: '0s', verboseWorkDoneProgress: true},
     seesWholeProject: true,
   },
@@ -143,7 +145,7 @@ export const SERVERS: ServerSpec[] = [
   },
 ]
 
-/** Only from version 7 is `tsc` a server too. Asking it would take a process for each call. */
+/** `tsc` is a server only from version 7 on. To run it for its version would cost a process in each call. */
 function packageVersionOf(executable: string): number {
   try {
     return Number.parseInt(

@@ -1,16 +1,18 @@
+// The form of the entries in servers.ts. Each optional key of a `ServerSpec` names one way in which a server differs from
+// the others. The code that makes up for it lies in ../daemon, wherever that key is read.
 import type {Diagnostic} from 'vscode-languageserver-protocol'
-import type {Environment} from '../../../base/folders.ts'
+import type {Folders} from '../../../base/folders.ts'
 
 export interface Language {
-  /** With the language id of each. */
+  /** The language id of each extension. */
   extensions: Record<string, string>
   /** A project's root is the nearest folder that has the first of these that there is. */
   rootMarkers: string[]
-  /** Or else the outermost with any of them, where one server handles nested packages. */
-  takesOutermostRoot?: boolean
+  /** The root is the outermost folder with any marker instead, as one server handles nested packages. */
+  usesOutermostRoot?: boolean
   /** Names of files whose change restarts the server. By default, the root markers. */
   configFiles?: RegExp
-  /** Beside letters, digits and `_`. */
+  /** The characters that a name may have beside letters, digits and `_`. */
   nameCharacters?: string
   keywords?: string[]
   hasKeywordsAsMembers?: boolean
@@ -19,6 +21,13 @@ export interface Language {
    * key of a shorthand property.
    */
   renamesByAlias?: boolean
+}
+
+export interface LaunchSite {
+  root: string
+  folders: Folders
+  /** What the server's executable prints with these arguments. */
+  outputOf(args: string[]): string
 }
 
 /** What a start in one root adds to a spec. */
@@ -46,8 +55,8 @@ export interface ServerSpec extends Language {
   initializationOptions?: unknown
   /** Whether an executable of the right name is the server. */
   accepts?(executable: string): boolean
-  launch?(root: string, executable: string, env: Environment): Launch
-  /** Until then it answers from a part of the project. Without one, it is ready when it answers. */
+  launch?(site: LaunchSite): Launch
+  /** Until it sends this, it answers from a part of the project. Without a signal, it is ready when it answers. */
   readySignal?: ReadySignal
   /** It finds all files, and follows notices of their changes. Any other server has them opened. */
   seesWholeProject?: boolean
@@ -64,11 +73,12 @@ export interface ServerSpec extends Language {
   /** Its columns are not in UTF-16, and it does not say so. */
   countsCodePoints?: boolean
   /** A pushed diagnostic which says that the server cannot follow a file. */
-  blindSpot?: {pattern: RegExp; cause: string}
+  cannotFollow?: {pattern: RegExp; cause: string}
+  /** Its pushed diagnostics do not say which version of the text they are for. */
   pushesWithoutVersion?: boolean
-  /** For one whose pushed diagnostics come in parts, with no sign of the last. */
+  /** For a server whose pushed diagnostics come in parts, with no sign of the last. */
   pullDiagnostics?(request: SendRequest, uri: string): Promise<Diagnostic[]>
-  /** For one whose checker may not be installed: a text in which any checker finds a fault. */
+  /** For a server whose checker may not be installed: a text in which any checker finds a fault. */
   brokenSample?: string
   /** The user is asked before its first start in a project. */
   runsProjectCode?: boolean

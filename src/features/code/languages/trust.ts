@@ -3,18 +3,22 @@ import {existsSync, mkdirSync, readFileSync, writeFileSync} from 'node:fs'
 import {dirname, join} from 'node:path'
 import type {Folders} from '../../../base/folders.ts'
 import {shortHash} from '../../../base/wording.ts'
-import type {Start} from './messages.ts'
+import type {ServerInProject} from '../protocol/operations.ts'
 
-const recordOf = ({server, root}: Start): string => `${JSON.stringify({version: 1, server, root})}\n`
+const recordOf = ({server, root}: ServerInProject): string => `${JSON.stringify({version: 1, server, root})}\n`
 
-const fileOf = (start: Start, {state}: Folders): string => join(state, 'trusted', shortHash(recordOf(start)))
+const fileOf = (record: string, {state}: Folders): string => join(state, 'trusted', shortHash(record))
 
-export function isTrusted(start: Start, forThisCall: Start[], folders: Folders): boolean {
-  if (forThisCall.some((other) => recordOf(other) === recordOf(start))) return true
-  return existsSync(fileOf(start, folders)) && readFileSync(fileOf(start, folders), 'utf8') === recordOf(start)
+export function isTrusted(server: ServerInProject, trustedForThisCall: ServerInProject[], folders: Folders): boolean {
+  const record = recordOf(server)
+  if (trustedForThisCall.some((other) => recordOf(other) === record)) return true
+  const file = fileOf(record, folders)
+  return existsSync(file) && readFileSync(file, 'utf8') === record
 }
 
-export function rememberTrust(start: Start, folders: Folders): void {
-  mkdirSync(dirname(fileOf(start, folders)), {recursive: true, mode: 0o700})
-  writeFileSync(fileOf(start, folders), recordOf(start), {mode: 0o600})
+export function rememberTrust(server: ServerInProject, folders: Folders): void {
+  const record = recordOf(server)
+  const file = fileOf(record, folders)
+  mkdirSync(dirname(file), {recursive: true, mode: 0o700})
+  writeFileSync(file, record, {mode: 0o600})
 }

@@ -1,8 +1,7 @@
-import {setTimeout as sleep} from 'node:timers/promises'
-import {isRunning} from '../../../base/process/liveness.ts'
 import {count} from '../../../base/wording.ts'
-import {callDaemonIfRunning} from '../../../features/code/query.ts'
+import {RESIDENT_NAME as LANGUAGE_SERVERS} from '../../../features/code/protocol/operations.ts'
 import {defineTool} from '../../../pipeline/command/tool-command.ts'
+import {stopDaemon} from '../../../services/daemon/client.ts'
 
 export default defineTool({
   name: 'daemon_stop',
@@ -15,10 +14,9 @@ export default defineTool({
   examples: [{title: 'End the daemon', argv: []}],
 
   async run(_args, context) {
-    const daemon = await callDaemonIfRunning('stop', context)
+    const daemon = await stopDaemon(context)
     if (!daemon) return {summary: 'no daemon was running', data: {stopped: false, servers: 0}, content: ''}
-    const servers = daemon.servers.flatMap(({pid}) => pid ?? [])
-    while ([daemon.pid, ...servers].some((pid) => isRunning(pid))) await sleep(10, undefined, {signal: context.signal})
+    const servers = daemon.processes[LANGUAGE_SERVERS] ?? []
     return {
       summary: `stopped the daemon and ${count(servers.length, 'server')}`,
       data: {stopped: true, servers: servers.length},
