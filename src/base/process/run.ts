@@ -83,9 +83,9 @@ export function runToEnd(
 type DetachedOptions = Required<Pick<ExecaOptions, 'cwd' | 'env' | 'stdio'>>
 
 /**
- * Returns execa's subprocess, which is also a promise. That resolves once the process has ended and its pipes are closed,
- * and never rejects. If the process could not be started, it has no `pid`, and the result says why. Whoever starts it
- * must read its output from the same tick on, and either end it, or destroy its pipes and `unref` it.
+ * Returns execa's subprocess, which is also a promise. That resolves once the process has ended and its pipes are
+ * closed, and never rejects. If the process could not be started, it has no `pid`, and the result says why. Whoever
+ * starts it must listen to its output at once, and either end it, or destroy its pipes and `unref` it.
  */
 export const startDetached = <const Options extends DetachedOptions>(
   executable: string,

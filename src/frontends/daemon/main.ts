@@ -1,5 +1,5 @@
-// The daemon's process, which keeps what outlives a call. A `Daemon` listens on the socket and hands each request to the
-// `Resident` that has its operation. services/daemon has the types of a resident, and the client that starts this
+// The daemon's process, which keeps what outlives a call. A `Daemon` listens on the socket and hands each request to
+// the `Resident` that has its operation. services/daemon has the types of a resident, and the client that starts this
 // process, with the socket and the build as its last two arguments.
 import {LanguageServers} from '../../features/code/daemon/language-servers.ts'
 import type {Resident} from '../../services/daemon/resident.ts'

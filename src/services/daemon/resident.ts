@@ -1,7 +1,8 @@
 // The daemon is the one process that outlives a call. A feature that keeps something there, such as language servers,
-// is a `Resident`. It declares each thing that a call can ask of it as an `Operation`, in a file that both sides import,
-// and pairs that with its code in an `OperationHandler`. A call passes the same `Operation` to `callDaemon` (client.ts),
-// so the parameters and the result have one type on both sides. frontends/daemon/main.ts lists the residents.
+// is a `Resident`. It declares each thing that a call can ask of it as an `Operation`, in a file that both sides
+// import, and pairs that with its code in an `OperationHandler`. A call passes the same `Operation` to `callDaemon`
+// (client.ts), so the parameters and the result have one type on both sides. frontends/daemon/main.ts lists the
+// residents.
 
 /** Its parameters and its result travel as JSON. */
 export interface Operation<Params, Result> {

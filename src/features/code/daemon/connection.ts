@@ -212,7 +212,7 @@ export class Connection {
   }
 }
 
-/** The codes from `MessageWriteError` to `ConnectionInactive` are the library's own, for a connection that has broken. */
+/** The codes from `MessageWriteError` to `ConnectionInactive` are the library's own, for a broken connection. */
 const isFromServer = (error: unknown): error is ResponseError =>
   error instanceof ResponseError &&
   (error.code < ErrorCodes.MessageWriteError || error.code > ErrorCodes.ConnectionInactive)

@@ -75,7 +75,7 @@ async function refuseIfNoChecker(session: Session): Promise<void> {
   serversWithChecker.add(server)
 }
 
-/** Checks a change before it is made. A problem that only has a rename's new name in place of the old one is not new. */
+/** Checks a change before it is made. A problem that differs only in the renamed name is not new. */
 export async function findIntroducedProblems(
   session: Session,
   rewrites: Rewrite[],

@@ -55,7 +55,7 @@ export async function inspectPosition(session: Session, path: string, position: 
       .trim(),
     definition: definition ? placeOf(definition) : null,
     symbol: body?.symbol ?? null,
-    body: body?.text ?? null,
+    body: body?.code ?? null,
     implementations:
       implementations?.filter((span) => !definition || keyOf(span) !== keyOf(definition)).map(placeOf) ?? null,
     references: references.map(({source}) => source.path),
@@ -66,17 +66,17 @@ export async function inspectPosition(session: Session, path: string, position: 
 async function findLongestBody(
   session: Session,
   spans: Span[],
-): Promise<{at: Span; symbol: SymbolInfo; text: Inspection['body']} | undefined> {
+): Promise<{at: Span; symbol: SymbolInfo; code: Inspection['body']} | undefined> {
   const bodies = []
   for (const {source, start, end} of spans.filter(({source}) => handlesFile(session.spec, source.path))) {
     const symbols = await symbolsOf(session, source)
     const symbol = symbols.find(({at}) => start <= at.start && at.start <= end)
     if (!symbol) continue
     const extent = extentOf(symbol, symbols)
-    const text = {start_line: source.lineAt(extent.start), text: source.text.slice(extent.start, extent.end)}
-    bodies.push({at: symbol.at, symbol: infoOf(symbol), text})
+    const code = {start_line: source.lineAt(extent.start), text: source.text.slice(extent.start, extent.end)}
+    bodies.push({at: symbol.at, symbol: infoOf(symbol), code})
   }
-  return bodies.sort((a, b) => b.text.text.length - a.text.text.length)[0]
+  return bodies.sort((a, b) => b.code.text.length - a.code.text.length)[0]
 }
 
 function markdownOf(hover: Hover | null): string {

@@ -91,7 +91,7 @@ export const referencesTo = (session: Session, at: Span, mentions: Span[]): Prom
     dependsOnOtherFiles: true,
   })
 
-/** To ask for the references a second time would cost a second search, and servers differ on whether an import is one. */
+/** To ask again without them would cost a second search, and servers differ on whether an import is a declaration. */
 export async function withoutDeclarations(session: Session, at: Span, references: Span[]): Promise<Span[]> {
   const methods = session.capabilities.declarationProvider ? ['definition', 'declaration'] : ['definition']
   const declared = new Set<string>()

@@ -66,7 +66,7 @@ export async function proposeRename(
   }
 }
 
-/** A method that keeps the old name may have overridden or implemented the renamed one. Not every server follows that. */
+/** A method that keeps the old name may override or implement the renamed one. Not every server follows that. */
 async function findNamesakes(session: Session, mentions: Span[], edits: SpanEdit[]): Promise<SymbolInfo[]> {
   const edited = new Set(edits.map(keyOf))
   const left = mentions.filter((span) => !edited.has(keyOf(span)) && handlesFile(session.spec, span.source.path))

@@ -98,15 +98,10 @@ export class Session {
     const found: Source[] = []
     const neverSaved = [...this.#overlay.keys()].filter((path) => !this.inventory.files.has(path))
     for (const path of [...this.inventory.files.keys(), ...neverSaved]) {
-      const known = this.#cachedSourceOf(path)
-      const source = known === undefined ? await this.sourceOf(path) : known
-      if (source && test(source.text)) found.push(source)
-      else if (
-        !source &&
-        handlesFile(this.spec, path) &&
-        (this.inventory.files.get(path)?.size ?? 0) > MAX_SOURCE_BYTES
-      )
-        this.call.doubts.add(`${inline(this.call.showPath(path))} is too large to be checked`)
+      const cached = this.#cachedSourceOf(path)
+      const source = cached === undefined ? await this.sourceOf(path) : cached
+      if (!source) this.#doubtIfTooLarge(path)
+      else if (test(source.text)) found.push(source)
     }
     return found
   }
@@ -188,6 +183,12 @@ export class Session {
     return this.server.connection.waitUntil(condition, this.call.softDeadline)
   }
 
+  #doubtIfTooLarge(path: string): void {
+    const size = this.inventory.files.get(path)?.size ?? 0
+    if (size > MAX_SOURCE_BYTES && handlesFile(this.spec, path))
+      this.call.doubts.add(`${inline(this.call.showPath(path))} is too large to be checked`)
+  }
+
   async #showChangedFiles(): Promise<void> {
     const {server} = this
     server.changeCount++
@@ -210,7 +211,7 @@ export class Session {
     server.filesToShow.clear()
   }
 
-  /** Undefined if the file has yet to be read. Not to wait for the others counts over thousands of files. */
+  /** Undefined if the file has yet to be read. It saves an `await`, which counts over thousands of files. */
   #cachedSourceOf(path: string): Source | null | undefined {
     return this.#overlay.get(path) ?? this.inventory.files.get(path)?.source
   }

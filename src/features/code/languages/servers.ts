@@ -1,6 +1,6 @@
-// The built-in servers. A `Language` says which files belong to it and what marks a project, and a `ServerSpec` adds how
-// to start one server and how that differs from the others (see spec.ts). projects.ts merges these with the user's config
-// and finds a file's `Project`. Of the servers for one file, the first that is installed is used.
+// The built-in servers. A `Language` says which files belong to it and what marks a project, and a `ServerSpec` adds
+// how to start one server and how that differs from the others (see spec.ts). projects.ts merges these with the user's
+// config and finds a file's `Project`. Of the servers for one file, the first that is installed is used.
 import {readFileSync, realpathSync} from 'node:fs'
 import {dirname, join} from 'node:path'
 import {clangdLaunch, tsserverDiagnostics} from './quirks.ts'

@@ -1,5 +1,5 @@
-// The form of the entries in servers.ts. Each optional key of a `ServerSpec` names one way in which a server differs from
-// the others. The code that makes up for it lies in ../daemon, wherever that key is read.
+// The form of the entries in servers.ts. Each optional key of a `ServerSpec` names one way in which a server differs
+// from the others. The code that makes up for it lies in ../daemon, wherever that key is read.
 import type {Diagnostic} from 'vscode-languageserver-protocol'
 import type {Folders} from '../../../base/folders.ts'
 

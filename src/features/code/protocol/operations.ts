@@ -1,6 +1,6 @@
 // All that a call can ask of the language servers in the daemon. A `CodeQuestion` is an operation that takes the
-// `CodeCaller` beside its own arguments. Its `CodeOutcome` is either a `Finding`, whose results findings.ts describes, or
-// the name of a server that the user must trust first.
+// `CodeCaller` beside its own arguments. Its `CodeOutcome` is either a `Finding`, whose results findings.ts describes,
+// or the name of a server that the user must trust first.
 import type {Environment} from '../../../base/folders.ts'
 import type {Config} from '../../../services/config/config.ts'
 import {defineOperation, type Operation} from '../../../services/daemon/resident.ts'
