@@ -4,7 +4,7 @@ import {describePage, pageable, takePage} from '../base/paging/page.ts'
 import {toTheMinute} from '../base/time.ts'
 import {byteSize, inline, quoteClipped} from '../base/wording.ts'
 import {describeEntry, type EntryFacts} from '../features/files/entry.ts'
-import {walk} from '../features/files/walk.ts'
+import {listPaths} from '../features/files/listing.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
 
 export default defineTool({
@@ -37,7 +37,7 @@ export default defineTool({
     const includes = (entry: Dirent): boolean =>
       !suffixes || (!entry.isDirectory() && suffixes.some((suffix) => entry.name.toLowerCase().endsWith(suffix)))
     const maxDepth = args.max_depth ?? (args.recursive ? Number.POSITIVE_INFINITY : 1)
-    const paths = walk(args.path.real, {maxDepth, hidden: args.hidden, includes}, context)
+    const paths = listPaths(args.path.real, {maxDepth, hidden: args.hidden, includes}, context)
     const found = await takePage(paths, {offset: args.offset, limit: args.max_results}, context.warn)
     const entries = found.items.map((real) => ({
       path: context.boundary.show(real),

@@ -32,6 +32,8 @@ describe.each([[FD], ['find']])('with %s', (program) => {
     [{pattern: '~/project/*.ts'}, ['x.ts']],
     [{pattern: 'config/b.ts'}, ['src/config/b.ts']],
     [{pattern: '*.{json,tsx}'}, ['Config.json', 'app/[id].tsx']],
+    [{pattern: '[cx]*.{json,ts}'}, ['Config.json', 'pkg/src/c.ts', 'x.ts']],
+    [{pattern: '{.bashrc,x.ts}'}, ['.bashrc', 'x.ts']],
     [{pattern: '[id].tsx'}, ['app/[id].tsx']],
     [{pattern: '*(1).txt'}, ['copy (1).txt']],
     [{pattern: 'CAF\u00c9'}, ['cafe\u0301.org']],

@@ -1,48 +1,82 @@
 // The ignore rules of fd and ripgrep, for the programs that stand in for them and know none.
 import {existsSync, readFileSync, statSync} from 'node:fs'
 import {dirname, join, resolve} from 'node:path'
-import picomatch from 'picomatch'
+import ignore, {type Ignore} from 'ignore'
 import type {Folders} from '../../base/folders.ts'
 import {expandHome} from '../../base/folders.ts'
+import {expandBraces} from '../../base/glob/glob.ts'
 import {ancestry, asPrefix, entryAt} from '../../base/paths.ts'
 import {absoluteIn, type Scope} from './scope.ts'
 
-interface IgnoreRule {
-  /** The folder that the pattern is relative to, with a final slash. */
+/** The rules of one file, as they apply to the entries of one folder. */
+interface FolderRules {
+  /** The folder that the rules are relative to, with a final slash. */
   prefix: string
-  regExp: RegExp
-  onlyFolders: boolean
-  ignores: boolean
+  rules: Ignore
 }
 
 /** `ownFile` is the program's own ignore file, which outranks the others. */
 export function ignoreTest(scope: Scope, ownFile: string, folders: Folders): (relative: string) => boolean {
   if (scope.ignored) return () => false
-  const rulesOf = memoize((base) => memoize((file) => parseRules(base, file)))
   const globalFile = globalIgnoreFile(folders)
-  const rulesIn = memoize((folder) => rulesInForce(folder, ownFile, globalFile, (base, file) => rulesOf(base)(file)))
+  const rulesOf = memoize(readRules)
+  const isRepository = memoize((folder) => existsSync(join(folder, '.git')))
+  const rulesIn = memoize((folder) =>
+    filesInForce(folder, ownFile, globalFile, isRepository).flatMap(({base, file}) => {
+      const rules = rulesOf(file)
+      return rules ? narrowToFolder(rules, base, folder) : []
+    }),
+  )
   const isIgnored = (path: string): boolean => {
     if (path === scope.folder) return false
-    if (isFolderIgnored(dirname(path))) return true
-    const applies = ({prefix, regExp, onlyFolders}: IgnoreRule): boolean =>
-      regExp.test(path.slice(prefix.length)) && (!onlyFolders || entryAt(path)?.isDirectory() === true)
-    return rulesIn(dirname(path)).find(applies)?.ignores ?? false
+    const folder = dirname(path)
+    if (isFolderIgnored(folder)) return true
+    // What matches a file also matches a folder of its name, so most entries need no look at the disk.
+    const asFolder = verdictOn(`${path}/`, rulesIn(folder))
+    if (asFolder === undefined) return false
+    const asFile = verdictOn(path, rulesIn(folder))
+    return (asFile === asFolder || entryAt(path)?.isDirectory() ? asFolder : asFile) === 'ignored'
   }
   const isFolderIgnored = memoize(isIgnored)
   return (relative) => isIgnored(absoluteIn(scope, relative))
 }
 
+/** The first file that says anything about the path decides. A folder's path ends in a slash. */
+function verdictOn(path: string, inForce: FolderRules[]): 'ignored' | 'kept' | undefined {
+  for (const {prefix, rules} of inForce) {
+    const {ignored, unignored} = rules.test(path.slice(prefix.length))
+    if (ignored) return 'ignored'
+    if (unignored) return 'kept'
+  }
+  return undefined
+}
+
+/**
+ * The library ignores all in a folder that the same file ignores. But a stronger file may have kept that folder, or the
+ * walk may start in it, so each folder on the way is kept here.
+ */
+function narrowToFolder(rules: Ignore, base: string, folder: string): FolderRules {
+  const prefix = asPrefix(base)
+  const depth = asPrefix(folder).slice(prefix.length).split('/').length - 1
+  const keepWay = Array.from({length: depth}, (_, level) => keepFoldersAt(`!/${'*/'.repeat(level + 1)}`))
+  return {prefix, rules: newRules().add([rules, ...keepWay])}
+}
+
+const keepFoldersAt = memoize((line) => newRules().add(line))
+
+const newRules = (): Ignore => ignore({ignoreCase: false})
+
 /** Strongest first. Git's files count only inside a repository, and only up to its top. */
-function rulesInForce(
+function filesInForce(
   folder: string,
   ownFile: string,
   globalFile: string,
-  read: (base: string, file: string) => IgnoreRule[],
-): IgnoreRule[] {
+  isRepository: (folder: string) => boolean,
+): {base: string; file: string}[] {
   const folders = [...ancestry(folder)]
-  const inRepository = folders.slice(0, folders.findIndex((above) => existsSync(join(above, '.git'))) + 1)
+  const inRepository = folders.slice(0, folders.findIndex(isRepository) + 1)
   const top = inRepository.slice(-1)
-  const from = (bases: string[], file: string): IgnoreRule[] => bases.flatMap((base) => read(base, resolve(base, file)))
+  const from = (bases: string[], name: string) => bases.map((base) => ({base, file: resolve(base, name)}))
   return [
     ...from(folders, ownFile),
     ...from(folders, '.ignore'),
@@ -58,19 +92,20 @@ function globalIgnoreFile({home, userConfig}: Folders): string {
   return chosen === undefined ? join(userConfig, 'git/ignore') : expandHome(chosen, home)
 }
 
-/** The last line of a file is its strongest. */
-function parseRules(base: string, file: string): IgnoreRule[] {
-  const lines = readIfFile(file)
-    .split('\n')
-    .map((line) => line.replace(/(?<!\\)\s+$/, ''))
-  return lines.reverse().flatMap((line) => {
-    const [, negation, pattern, slash] = /^(!?)(.*?)(\/?)$/.exec(line) ?? []
-    if (!pattern || line.startsWith('#')) return []
-    const anchored = pattern.includes('/') ? pattern.replace(/^\//, '') : `**/${pattern}`
-    const glob = anchored.replace(/\/\*\*$/, '/**/*').replace(/(?<!\\)[()|+"]/g, '\\$&')
-    const regExp = picomatch.makeRe(glob || '/', {dot: true, noextglob: true, nonegate: true, posix: true})
-    return {prefix: asPrefix(base), regExp, onlyFolders: slash === '/', ignores: negation === ''}
-  })
+/** Unlike git, fd and ripgrep read `*.{a,b}` as a choice. */
+function readRules(file: string): Ignore | undefined {
+  const text = readIfFile(file)
+  if (text === '') return undefined
+  return newRules().add(text.split('\n').flatMap(choicesOf).join('\n'))
+}
+
+function choicesOf(line: string): string[] {
+  try {
+    return line.includes(',') ? expandBraces(line) : [line]
+  } catch {
+    // A project's ignore file must not fail the call. With too many choices, the line is read as git reads it.
+    return [line]
+  }
 }
 
 function readIfFile(file: string): string {

@@ -1,7 +1,10 @@
 // What a model means by `config`, `*.org` or `src/**/*.ts`. The walking programs disagree, so it is decided here.
-import picomatch from 'picomatch'
-import {expandHome} from '../../base/folders.ts'
+import {join} from 'node:path'
+import {escapeGlob, expandBraces, globRegExp, splitGlobs} from '../../base/glob/glob.ts'
 import {asPrefix, tryRealPath} from '../../base/paths.ts'
+import {BEYOND_ASCII} from '../../base/unicode.ts'
+
+export {BEYOND_ASCII}
 
 export interface PathPattern {
   /** The path is relative to the folder that is walked. */
@@ -14,30 +17,27 @@ export interface PathPattern {
 
 const HAS_WILDCARD = /[*?[{]/
 
-export const BEYOND_ASCII = /[^\0-\x7f]/
-
 /** A plain word is part of a name, and a glob is a whole name. With a slash, either is a path at any depth. */
 export function namePattern(given: string, folder: string, home: string): PathPattern {
-  const pattern = prepare(given, home).replace(/(?<=.)\/+$/, '')
-  const isGlob = HAS_WILDCARD.test(pattern)
-  const matchesAsText = pathMatcher(`${escapeGlob(pattern).replace(/[^/]*$/, (name) => `*${name}*`)}`, folder)
-  const matchesAsGlob = isGlob ? pathMatcher(pattern, folder) : () => false
+  const {text, glob} = resolveStart(given, home)
+  const asPartOfName = escapeGlob(text).replace(/[^/]*$/, (name) => `*${name}*`)
+  const matchesAsText = pathMatcher(asPartOfName, folder)
+  const matchesAsGlob = HAS_WILDCARD.test(given) ? pathMatcher(glob, folder) : () => false
   // Brackets are also letters of real names, such as `[id].tsx`.
-  const mayBeText = !/[*?]/.test(pattern)
+  const mayBeText = !/[*?]/.test(given)
   return {
     matches: (relative) => matchesAsGlob(relative) || (mayBeText && matchesAsText(relative)),
-    clue: clueOf(pattern),
-    namesHidden: namesHidden(pattern, folder),
+    clue: clueOf(text),
+    namesHidden: namesHidden(glob, folder),
   }
 }
 
 /** Globs between commas. One that starts with `!` excludes, and one that names a folder covers all in it. */
 export function fileFilter(given: string, folder: string, home: string): PathPattern {
-  const globs = (prepare(given, home).match(/(?:\{[^}]*\}|[^,])+/g) ?? []).map((glob) =>
-    glob.trim().replace(/(?<=.)\/+$/, ''),
-  )
-  const wanted = globs.filter((glob) => glob !== '' && !glob.startsWith('!'))
-  const unwanted = globs.filter((glob) => /^!./.test(glob)).map((glob) => glob.slice(1))
+  const globs = splitGlobs(given)
+  const resolve = (glob: string): string => resolveStart(glob, home).glob
+  const wanted = globs.filter((glob) => !glob.startsWith('!')).map(resolve)
+  const unwanted = globs.filter((glob) => /^!./.test(glob)).map((glob) => resolve(glob.slice(1)))
   const endsInWildcard = (glob: string): boolean => /[*?[{][^/]*$/.test(glob)
   const anyOf = (list: string[], coversFolder: (glob: string) => boolean): ((relative: string) => boolean) => {
     const all = list.flatMap((glob) => (coversFolder(glob) ? [glob, `${glob}/**`] : [glob]))
@@ -54,13 +54,18 @@ export function fileFilter(given: string, folder: string, home: string): PathPat
   }
 }
 
-/** The folder that is walked has its links resolved, so the start of an absolute pattern must too. */
-const prepare = (pattern: string, home: string): string =>
-  expandHome(pattern, home)
-    .replace(/^\/[^*?[{,]*\//, (start) => asPrefix(tryRealPath(start)))
-    .normalize()
-
-const escapeGlob = (text: string): string => text.replace(/[\\*?[\]{}]/g, '\\$&')
+/**
+ * The folder that is walked has its links resolved, so the start of an absolute pattern must too. In `glob` that start
+ * is escaped, as the home folder or a link's target may hold brackets.
+ */
+function resolveStart(pattern: string, home: string): {text: string; glob: string} {
+  const [start = ''] = /^~$|^~?\/(?:[^\\*?[{]*\/)?/.exec(pattern) ?? []
+  const expanded = start.startsWith('~') ? join(home, start.slice(1)) : start
+  const resolved = start === '' ? '' : asPrefix(tryRealPath(expanded))
+  const withRest = (opening: string): string =>
+    (opening + pattern.slice(start.length)).replace(/(?<=.)\/+$/, '').normalize()
+  return {text: withRest(resolved), glob: withRest(escapeGlob(resolved))}
+}
 
 /** A path may start with the end of the folder's own: `src/*.ts` also fits a walk of `src`. */
 function pathMatcher(glob: string, folder: string): (relative: string) => boolean {
@@ -77,23 +82,22 @@ function pathMatcher(glob: string, folder: string): (relative: string) => boolea
 }
 
 function compile(glob: string, prefix: string): (relative: string) => boolean {
-  const literalParentheses = glob.replace(/\\.|[()|+"]/g, (found) => (found.length === 1 ? `\\${found}` : found))
-  const {source} = picomatch.makeRe(literalParentheses, {dot: true, noextglob: true, nonegate: true, posix: true})
-  const regExp = new RegExp(source, 'is')
+  const regExp = globRegExp(glob)
   return (relative) => regExp.test(prefix + (BEYOND_ASCII.test(relative) ? relative.normalize() : relative))
 }
 
 function clueOf(pattern: string): string {
   const name =
     pattern
-      .replace(/\{.*\}|\[.*\]/s, (group) => (group.includes('/') ? '/' : '*'))
+      .replace(/[{[].*[}\]]/s, (group) => (group.includes('/') ? '/' : '*'))
       .split('/')
       .at(-1) ?? ''
   const runs = name.match(/[\w .-]+/g) ?? []
   return runs.reduce((longest, run) => (run.length > longest.length ? run : longest), '')
 }
 
-function namesHidden(pattern: string, folder: string): boolean {
-  const below = pattern.startsWith(asPrefix(folder)) ? pattern.slice(asPrefix(folder).length) : pattern
-  return /(^|\/)\.[^./]/.test(below)
+function namesHidden(glob: string, folder: string): boolean {
+  const prefix = escapeGlob(asPrefix(folder))
+  const below = glob.startsWith(prefix) ? glob.slice(prefix.length) : glob
+  return expandBraces(below).some((each) => /(^|\/)\.[^./]/.test(each))
 }

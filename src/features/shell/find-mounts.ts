@@ -2,6 +2,7 @@
 import {type Dirent, readdirSync} from 'node:fs'
 import {ToolError} from '../../base/errors.ts'
 import {asPrefix, entryAt, isWithin, tryRealPath} from '../../base/paths.ts'
+import {FolderWalk} from '../../base/walk.ts'
 import {inline} from '../../base/wording.ts'
 import type {Confinement} from '../../services/access/boundary.ts'
 import {holdsPrivateKey} from '../../services/text/file.ts'
@@ -10,7 +11,7 @@ import type {GitContext} from '../git/repository.ts'
 const MAX_ENTRIES = 500_000
 
 /** In these, files are known by their names alone, as to open each would take seconds. */
-const OF_OTHERS = /\/(\.git|node_modules|site-packages|target|\.cache)\//
+const THIRD_PARTY_FOLDER = /\/(\.git|node_modules|site-packages|target|\.cache)\//
 
 export interface Mounts {
   /** Secrets, and sockets and pipes, which a read-only mount does not close. */
@@ -24,51 +25,51 @@ export interface Mounts {
   kept: string[]
 }
 
-interface Tests {
+interface MountTests {
   isPrivate?(path: string): boolean
   isKept?(path: string): boolean
 }
 
 export async function findMounts(
   top: string,
-  {isPrivate, isKept}: Tests,
+  {isPrivate, isKept}: MountTests,
   context: Pick<GitContext, 'boundary' | 'signal' | 'warn'>,
 ): Promise<Mounts> {
   const found: Mounts = {hidden: [], keys: [], repositories: [], objects: [], kept: []}
-  const folders = [{path: top, isKept: false}]
-  let entries = 0
-  for (let folder = folders.pop(); folder; folder = folders.pop()) {
-    const prefix = asPrefix(folder.path)
-    const listed = entriesOf(folder.path, context)
-    if (!listed) found.hidden.push(folder.path)
-    for (const entry of listed ?? []) {
-      if (++entries % 5000 === 0) await pause(entries, top, context)
-      const path = prefix + entry.name
-      if (entry.isSymbolicLink()) {
-        const target = isKept?.(path) && tryRealPath(path)
-        if (target && isWithin(top, target) && entryAt(target)) found.kept.push(target)
-        continue
-      }
-      const isHidden =
-        !(entry.isFile() || entry.isDirectory()) || context.boundary.secrets.has(path) || isPrivate?.(path)
-      const isKey =
-        !isHidden &&
-        entry.isFile() &&
-        !OF_OTHERS.test(path.slice(top.length)) &&
-        holdsPrivateKey(path, context.boundary)
-      if (isKey) found.keys.push(path)
-      if (isHidden || isKey) {
-        found.hidden.push(path)
-        continue
-      }
-      const isGit = entry.name === '.git'
-      const keeps = !folder.isKept && (isGit || isKept?.(path) === true)
-      if (isGit) found.repositories.push(path)
-      if (keeps) found.kept.push(path)
-      if (!entry.isDirectory()) continue
-      if (entry.name === 'objects' && listed?.some(({name}) => name === 'HEAD')) found.objects.push(path)
-      else folders.push({path, isKept: folder.isKept || keeps})
+  const walk = new FolderWalk(top, (folder) => {
+    const entries = entriesOf(folder, context)
+    if (!entries) found.hidden.push(folder)
+    return entries ?? []
+  })
+  let seen = 0
+  // While the walk is inside a folder that is kept, this is that folder's depth.
+  let keptDepth = Number.POSITIVE_INFINITY
+  for (const {path, entry, depth, siblings} of walk) {
+    if (++seen % 5000 === 0) await checkLimits(seen, top, context)
+    if (depth <= keptDepth) keptDepth = Number.POSITIVE_INFINITY
+    if (entry.isSymbolicLink()) {
+      const target = isKept?.(path) ? tryRealPath(path) : undefined
+      if (target && isWithin(top, target) && entryAt(target)) found.kept.push(target)
+      continue
     }
+    if (!(entry.isFile() || entry.isDirectory()) || context.boundary.secrets.has(path) || isPrivate?.(path)) {
+      found.hidden.push(path)
+      continue
+    }
+    if (entry.isFile() && !THIRD_PARTY_FOLDER.test(path.slice(top.length)) && holdsPrivateKey(path, context.boundary)) {
+      found.keys.push(path)
+      found.hidden.push(path)
+      continue
+    }
+    const isGit = entry.name === '.git'
+    if (isGit) found.repositories.push(path)
+    if (depth < keptDepth && (isGit || isKept?.(path))) {
+      found.kept.push(path)
+      keptDepth = depth
+    }
+    if (!entry.isDirectory()) continue
+    if (entry.name === 'objects' && siblings.some(({name}) => name === 'HEAD')) found.objects.push(path)
+    else walk.enter(path)
   }
   return found
 }
@@ -92,7 +93,7 @@ function entriesOf(folder: string, {boundary, warn}: Confinement): Dirent[] | un
   return undefined
 }
 
-async function pause(
+async function checkLimits(
   entries: number,
   top: string,
   {signal, boundary}: Pick<GitContext, 'boundary' | 'signal'>,

@@ -9,7 +9,7 @@ import {entryAt, isWithin, linkTarget, realPath, workTreeOf} from '../../base/pa
 import {scratchFolder} from '../../base/scratch.ts'
 import {inline} from '../../base/wording.ts'
 import type {Boundary} from '../../services/access/boundary.ts'
-import {pathRegExp, resolvePattern} from '../../services/access/patterns.ts'
+import {closedToWrites} from '../../services/access/rules.ts'
 import {WITHHELD_WARNING} from '../../services/access/secrets.ts'
 import {selfRunningTest} from '../../services/access/self-running.ts'
 import {ownFolders} from '../../services/changes/preflight.ts'
@@ -133,11 +133,8 @@ export async function planSandbox(
 /** What stays read-only in a writable project: what runs by itself later, gtools' own, and what the config closes. */
 function keptTest({config, env, folders}: Pick<ShellContext, 'config' | 'env' | 'folders'>): (path: string) => boolean {
   const isSelfRunning = selfRunningTest({env, folders})
-  const denied =
-    config.permissions?.deny?.flatMap(({effect, path}) =>
-      effect === 'write' && path ? resolvePattern(path, folders.home) : [],
-    ) ?? []
-  const [closed, own] = [pathRegExp(denied, 'i'), ownFolders(folders)]
+  const closed = closedToWrites(config.permissions?.deny ?? [], folders.home)
+  const own = ownFolders(folders)
   return (path) => isSelfRunning(path) || closed.test(path) || own.includes(path)
 }
 

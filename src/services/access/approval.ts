@@ -1,6 +1,7 @@
 import {createHash} from 'node:crypto'
 import {dirname} from 'node:path'
 import {ToolError} from '../../base/errors.ts'
+import {escapeGlob} from '../../base/glob/glob.ts'
 import {isWithin, realPath, workTreeOf} from '../../base/paths.ts'
 import {inline} from '../../base/wording.ts'
 import type {Effect, Mode, PermissionDefaults, Rule} from '../config/permissions.ts'
@@ -89,7 +90,8 @@ function offerFor({subjects, caution}: PermissionRequest, {act, guarded}: Ground
   for (const {kind, value} of subjects) {
     if (kind === 'path' && folders.some((folder) => isWithin(folder, value))) continue
     const folder = kind === 'path' ? folderToOffer(value, act.home) : undefined
-    const pattern = folder === undefined ? literalPattern(value) : `${literalPattern(folder)}/**`
+    const exact = kind === 'host' ? escapeGlob(value) : literalPattern(value)
+    const pattern = folder === undefined ? exact : `${literalPattern(folder)}/**`
     offers.set(pattern, {...scope, [kind]: pattern})
     folders.push(folder ?? value)
   }

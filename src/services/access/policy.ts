@@ -2,13 +2,14 @@
 // allow rule, the mode.
 
 import {ToolError} from '../../base/errors.ts'
+import {literalOf} from '../../base/glob/glob.ts'
 import type {Surroundings} from '../../base/surroundings.ts'
 import type {Config} from '../config/config-schema.ts'
 import type {Options} from '../config/options.ts'
 import {stepToken} from '../config/options.ts'
 import type {Decision, Effect, Mode, PermissionDefaults, Rule} from '../config/permissions.ts'
 import type {PermissionRequest} from './approval.ts'
-import {resolvePattern} from './patterns.ts'
+import {pathGlobs} from './patterns.ts'
 import type {Act, Subject} from './rules.ts'
 import {concerns, isAllowed, ruleAgainst} from './rules.ts'
 
@@ -67,7 +68,7 @@ export class Policy {
 
   /** What deny rules close to this tool. A walk passes over it, as over a secret. */
   get closedPaths(): string[] {
-    return this.#rules.deny.flatMap((rule) => (concerns(rule, this.#actOf()) && rule.path) || [])
+    return this.#rules.deny.flatMap((rule) => (rule.path && concerns(rule, this.#actOf()) ? rule.path : []))
   }
 
   refuseIfDenied(subjects: Subject[], deviation: Deviation = {}): void {
@@ -148,7 +149,9 @@ export class Policy {
     if (act.effect !== 'write' || this.#mode === 'yolo') return []
     const isSelfRunning = (await import('./self-running.ts')).selfRunningTest(this.sources.surroundings)
     const named = this.#rules.allow.flatMap((rule) =>
-      concerns(rule, act) && rule.path && !rule.path.endsWith('*') ? resolvePattern(rule.path, act.home) : [],
+      concerns(rule, act) && rule.path && !rule.path.endsWith('*')
+        ? pathGlobs(rule.path, 'open', act.home).map(literalOf)
+        : [],
     )
     return subjects.filter(
       ({kind, value, alias}) =>

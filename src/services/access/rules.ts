@@ -1,6 +1,8 @@
 import {snakeCase} from '../../base/wording.ts'
 import type {Effect, Rule} from '../config/permissions.ts'
-import {pathRegExp, patternSource, resolvePattern} from './patterns.ts'
+import {type Purpose, pathGlobs, pathRegExp, textRegExp} from './patterns.ts'
+
+export {textRegExp}
 
 /** One thing that a call acts on. */
 export interface Subject {
@@ -29,8 +31,10 @@ const KINDS = ['path', 'host', 'command', 'buffer'] as const
 /** After one of these a shell starts another command, so a wildcard that allows must not cover them. */
 const SHELL_OPERATOR = /[;&|`<>\n]|\$\(/
 
-export const namesTool = (pattern: string, {name, aliases = []}: Act['tool']): boolean =>
-  [name, ...aliases].some((each) => textRegExp(snakeCase(pattern)).test(snakeCase(each)))
+export function namesTool(pattern: string, {name, aliases = []}: Act['tool']): boolean {
+  const expression = textRegExp(snakeCase(pattern))
+  return [name, ...aliases].some((each) => expression.test(snakeCase(each)))
+}
 
 export const concerns = ({tool, effect}: Rule, act: Act): boolean =>
   (tool === undefined || namesTool(tool, act.tool)) && (effect === undefined || effect === act.effect)
@@ -39,7 +43,7 @@ export const concerns = ({tool, effect}: Rule, act: Act): boolean =>
 export function ruleAgainst(rules: Rule[], act: Act, subjects: Subject[]): Rule | undefined {
   return rules.find((rule) => {
     if (!concerns(rule, act)) return false
-    const covers = subjectTest(rule, act.home, 'i')
+    const covers = subjectTest(rule, act.home, 'close')
     return (
       !hasPattern(rule) || subjects.some(({kind, value, alias}) => covers(kind, value) || covers(kind, alias ?? value))
     )
@@ -50,7 +54,7 @@ export function ruleAgainst(rules: Rule[], act: Act, subjects: Subject[]): Rule 
 export function isAllowed(rules: Rule[], act: Act, subjects: Subject[]): boolean {
   const own = rules.filter((rule) => concerns(rule, act))
   if (own.some((rule) => !hasPattern(rule))) return true
-  const tests = own.map((rule) => subjectTest(rule, act.home, ''))
+  const tests = own.map((rule) => subjectTest(rule, act.home, 'open'))
   const isCovered = ({kind, value}: Subject): boolean =>
     kind === 'command' && SHELL_OPERATOR.test(value)
       ? own.some(({command}) => command?.replace(/\\([*?\\])/g, '$1') === value)
@@ -58,22 +62,26 @@ export function isAllowed(rules: Rule[], act: Act, subjects: Subject[]): boolean
   return subjects.length > 0 && subjects.every(isCovered)
 }
 
+/** What deny rules close to every write, whichever tool makes it. */
+export function closedToWrites(rules: Rule[], home: string): RegExp {
+  const globs = rules.flatMap(({effect, path}) => (effect === 'write' && path ? pathGlobs(path, 'close', home) : []))
+  return pathRegExp(globs, 'i')
+}
+
 const hasPattern = (rule: Rule): boolean => KINDS.some((kind) => rule[kind] !== undefined)
 
+/** A rule that closes ignores case, and one that opens does so only for a host. */
 function subjectTest(
   {path, host, command, buffer}: Rule,
   home: string,
-  flags: string,
+  purpose: Purpose,
 ): (kind: Subject['kind'], value: string) => boolean {
+  const flags = purpose === 'close' ? 'i' : ''
   const expressions = {
-    path: path === undefined ? undefined : pathRegExp([resolvePattern(path, home)], flags),
+    path: path === undefined ? undefined : pathRegExp(pathGlobs(path, purpose, home), flags),
     host: host === undefined ? undefined : textRegExp(host, 'i'),
-    command: command === undefined ? undefined : textRegExp(command, flags),
-    buffer: buffer === undefined ? undefined : textRegExp(buffer, flags),
+    command: command === undefined ? undefined : textRegExp(command, flags, purpose),
+    buffer: buffer === undefined ? undefined : textRegExp(buffer, flags, purpose),
   }
   return (kind, value) => expressions[kind]?.test(value) ?? false
 }
-
-/** Outside paths, `*` also covers slashes. */
-export const textRegExp = (pattern: string, flags = ''): RegExp =>
-  new RegExp(`^${patternSource(pattern).replaceAll('[^/]', '.')}$`, `s${flags}`)

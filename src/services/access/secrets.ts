@@ -1,9 +1,12 @@
 import {ToolError} from '../../base/errors.ts'
 import type {Folders} from '../../base/folders.ts'
+import {pathGlobSource} from '../../base/glob/glob.ts'
+import {portableGlobs, remaindersBelow} from '../../base/glob/portable.ts'
 import {asPrefix, linkTarget} from '../../base/paths.ts'
+import {BEYOND_ASCII} from '../../base/unicode.ts'
 import {inline} from '../../base/wording.ts'
 import type {Config} from '../config/config.ts'
-import {patternSource, resolvePattern} from './patterns.ts'
+import {type Purpose, pathGlobs, placeGlob} from './patterns.ts'
 
 /** These live in the home folder, often as links into a folder of dotfiles where they have other names. */
 const HOME_SECRETS = [
@@ -36,7 +39,15 @@ export const secretError = (shown: string): ToolError =>
     'Ask the user for what you need from it. Only they can open it to tools, with secrets.allow in the config.',
   )
 
-/** Which paths are secret. A pattern names a file or a folder at any depth, unless it starts with `/` or `~`. */
+/** What one config makes secret, as globs without braces and with links resolved. */
+interface SecretGlobs {
+  added: string[]
+  allowed: string[]
+  /** No exception opens what these name. */
+  closed: string[]
+}
+
+/** Which paths are secret. A glob names a file or a folder at any depth, unless it starts with `/`. */
 export class Secrets {
   readonly patterns: string[]
   readonly exceptions: string[]
@@ -44,21 +55,12 @@ export class Secrets {
   readonly #excepted: RegExp
   readonly #closed: RegExp | undefined
 
-  /** No exception opens what the `closed` patterns name. */
-  constructor(
-    {home, configFile, state}: Folders,
-    {add = [], allow = []}: Config['secrets'] = {},
-    closed: string[] = [],
-  ) {
-    const resolve = (pattern: string): string => resolvePattern(pattern, home)
-    const linked = HOME_SECRETS.filter((name) => !allow.includes(name))
-      .map((name) => asPrefix(home) + name)
-      .filter((path) => linkTarget(path) !== undefined)
-    this.patterns = [...SECRETS, ...[...add, ...closed, ...linked, configFile, state].map(resolve)]
-    this.exceptions = [...NOT_SECRETS, ...allow.map(resolve)]
+  constructor({added, allowed, closed}: SecretGlobs) {
+    this.patterns = [...SECRETS, ...added, ...closed]
+    this.exceptions = [...NOT_SECRETS, ...allowed]
     this.#secret = toRegExp(this.patterns, 's')
     this.#excepted = toRegExp(this.exceptions, 'gs')
-    this.#closed = closed.length > 0 ? toRegExp(closed.map(resolve), 's') : undefined
+    this.#closed = closed.length > 0 ? toRegExp(closed, 's') : undefined
   }
 
   /** An exception clears only the names that it matches: `.ssh/.env.example` is still inside `.ssh`. */
@@ -74,39 +76,61 @@ export class Secrets {
   }
 }
 
-const REUSE_MS = 1000
+let latest: {key: string; secrets: Secrets} | undefined
 
-let latest: {key: string; time: number; secrets: Secrets} | undefined
-
-/** To resolve the links costs more than a small read, so a resident server reuses the answer within a burst of calls. */
-export function secretsFor(folders: Folders, config: Config['secrets'], closed: string[]): Secrets {
-  const key = JSON.stringify([folders, config, closed])
-  if (latest?.key !== key || Math.abs(Date.now() - latest.time) > REUSE_MS)
-    latest = {key, time: Date.now(), secrets: new Secrets(folders, config, closed)}
+/** Links are resolved anew for each call. A resident server compiles the globs again only when they have changed. */
+export function secretsFor(
+  {home, configFile, state}: Folders,
+  {add = [], allow = []}: Config['secrets'] = {},
+  closedPaths: string[] = [],
+): Secrets {
+  const globsOf = (patterns: string[], purpose: Purpose): string[] =>
+    patterns.flatMap((pattern) => pathGlobs(pattern, purpose, home)).filter((glob) => glob !== '')
+  const allowed = globsOf(allow, 'open')
+  const linked = HOME_SECRETS.filter((name) => !allowed.includes(name))
+    .map((name) => asPrefix(home) + name)
+    .filter((path) => linkTarget(path) !== undefined)
+  const added = [...globsOf(add, 'close'), ...[...linked, configFile, state].map(placeGlob)]
+  const globs = {added, allowed, closed: globsOf(closedPaths, 'close')}
+  const key = JSON.stringify(globs)
+  if (latest?.key !== key) latest = {key, secrets: new Secrets(globs)}
   return latest.secrets
 }
 
-/** Patterns as gitignore-style globs, for a program that walks the given folder. */
+/** The `patterns` or `exceptions` of `Secrets`, for git or ripgrep, which is to walk the folder and ignore case. */
 export function globsBelow(folder: string, patterns: string[]): string[] {
-  return patterns
-    .filter((pattern) => !pattern.startsWith('/') || pattern.startsWith(`${folder}/`))
-    .map((pattern) => (pattern.startsWith('/') ? pattern.slice(folder.length + 1) : `**/${pattern}`))
-    .map((glob) => glob.replace(/[\\[\]{}]/g, '\\$&'))
-    .flatMap((glob) => [...new Set([glob.normalize('NFC'), glob.normalize('NFD')])])
-    .flatMap((glob) => [glob, `${glob}/**`])
+  const globs = patterns
+    .flatMap((glob) => partsBelow(folder, glob))
+    .flatMap(inEachCase)
+    .flatMap(portableGlobs)
+  return [...new Set(globs)].flatMap((glob) => [glob, `${glob}/**`])
 }
 
-/** For paths in lower case. An expression that ignores case takes milliseconds to compile. */
-const toSource = (pattern: string): string => patternSource(pattern.toLowerCase())
+/** A glob of several names may start above the folder, as `.kube/config` does for a walk of `.kube`. */
+function partsBelow(folder: string, glob: string): string[] {
+  if (!glob.includes('/')) return [`**/${glob}`]
+  return remaindersBelow(folder, glob.startsWith('/') ? glob : `/**/${glob}`)
+}
 
-/** Copies are secret too: `.env~`, `#.env#`, `.netrc.bak`, and `!home!me!.env~` in an Emacs backup folder. */
-function toRegExp(patterns: string[], flags: string): RegExp {
+/** Those programs ignore the case of ASCII letters only, and git not that of a capital in a set. */
+function inEachCase(glob: string): string[] {
+  const lower = toLowerCase(glob)
+  return BEYOND_ASCII.test(glob) ? [glob, lower, lower.replace(/[^\0-\x7f]+/g, (run) => run.toUpperCase())] : [lower]
+}
+
+const toLowerCase = (glob: string): string => glob.toLowerCase().replaceAll('[:upper:]', '[:lower:]')
+
+/**
+ * For paths in lower case, as an expression that ignores case takes milliseconds to compile. Copies are secret too:
+ * `.env~`, `#.env#`, `.netrc.bak`, and `!home!me!.env~` in an Emacs backup folder.
+ */
+function toRegExp(globs: string[], flags: string): RegExp {
   const anyOf = (start: RegExp): string =>
-    patterns
-      .filter((pattern) => start.test(pattern))
-      .map((pattern) => toSource(pattern.replace(/^\*(?=\.)/, '')))
+    globs
+      .filter((glob) => start.test(glob))
+      .map((glob) => pathGlobSource(toLowerCase(glob).replace(/^\*(?=\.)/, '')))
       .join('|') || '(?!)'
-  // `*.gpg` needs no start of a name, which spares a scan of every name for each such pattern.
+  // `*.gpg` needs no start of a name, which spares a scan of every name for each such glob.
   const name = `^(?:${anyOf(/^\//)})|${anyOf(/^\*\./)}|[/!]#?(?:${anyOf(/^(?!\/|\*\.)/)})`
   return new RegExp(`(?:${name})(?:[~#]|\\.~\\d+~|\\.bak|\\.old|\\.orig)?(?=[/!]|$)`, flags)
 }

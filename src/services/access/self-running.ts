@@ -1,9 +1,10 @@
 // Writing one of these files is running code later, with all of the user's rights.
 import {readdirSync} from 'node:fs'
 import {delimiter, dirname, isAbsolute, join} from 'node:path'
+import {escapeGlob} from '../../base/glob/glob.ts'
 import {isWithin, tryRealPath} from '../../base/paths.ts'
 import type {Surroundings} from '../../base/surroundings.ts'
-import {literalPattern, pathRegExp} from './patterns.ts'
+import {pathRegExp} from './patterns.ts'
 
 /** Under these names they count wherever they are: in a folder of dotfiles too. */
 const ANYWHERE = [
@@ -56,9 +57,7 @@ export function selfRunningTest({env, folders}: Pick<Surroundings, 'env' | 'fold
   // Dotfiles and scripts are often links into a folder where they have ordinary names.
   const linked = [...places, ...onPath.filter((folder) => isWithin(home, folder))].flatMap(linksIn)
   const resolved = [...places, ...linked, '/etc'].flatMap((path) => [path, tryRealPath(path)])
-  const named = pathRegExp(
-    [...ANYWHERE, ...new Set(resolved.map(literalPattern))].map((pattern) => pattern.toLowerCase()),
-  )
+  const named = pathRegExp([...ANYWHERE, ...new Set(resolved.map(escapeGlob))].map((glob) => glob.toLowerCase()))
   const programFolders = new Set(onPath.map(tryRealPath))
   const lispFolders = new Set(listed('GTOOLS_EMACS_LOAD_PATH').map(tryRealPath))
 

@@ -1,6 +1,7 @@
 import {createHash} from 'node:crypto'
 import {lstatSync, readdirSync, readFileSync, readlinkSync, type Stats} from 'node:fs'
 import {ToolError} from '../../base/errors.ts'
+import {byName, FolderWalk} from '../../base/walk.ts'
 import {inline} from '../../base/wording.ts'
 
 const MAX_ENTRIES = 200_000
@@ -8,22 +9,29 @@ const MAX_HASHED_BYTES = 100_000_000
 
 /** An entry and all below it, in order. Each `suffix` is empty or starts with a slash. Links are not followed. */
 export function* treeAt(top: string): Generator<{suffix: string; stats: Stats}> {
-  // As bytes, since a name need not be UTF-8.
-  const waiting = [Buffer.from(top)]
-  const topLength = Buffer.byteLength(top)
-  for (let seen = 1, path = waiting.pop(); path; seen++, path = waiting.pop()) {
-    if (seen > MAX_ENTRIES) {
+  const topStats = lstatSync(top)
+  yield {suffix: '', stats: topStats}
+  if (!topStats.isDirectory()) return
+  // A name need not be UTF-8, so the walk has one character for each byte. Stored fingerprints rely on that order.
+  const start = Buffer.from(top).toString('latin1')
+  const walk = new FolderWalk(start, (folder) =>
+    readdirSync(Buffer.from(folder, 'latin1'), 'latin1')
+      .map((name) => ({name}))
+      .sort(byName),
+  )
+  let seen = 1
+  for (const {path} of walk) {
+    if (++seen > MAX_ENTRIES) {
       throw new ToolError(
         'too_large',
         `${inline(top)} holds over ${MAX_ENTRIES} entries to check`,
         'Take it in parts, or ask the user to.',
       )
     }
-    const stats = lstatSync(path)
-    yield {suffix: path.toString('utf8', topLength), stats}
-    if (!stats.isDirectory()) continue
-    const names = readdirSync(path, 'buffer').sort(Buffer.compare).reverse()
-    for (const name of names) waiting.push(Buffer.concat([path, Buffer.from('/'), name]))
+    const bytes = Buffer.from(path, 'latin1')
+    const stats = lstatSync(bytes)
+    yield {suffix: bytes.toString('utf8', start.length), stats}
+    if (stats.isDirectory()) walk.enter(path)
   }
 }
 

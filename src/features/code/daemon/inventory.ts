@@ -1,8 +1,9 @@
 // The files of a project, kept in step with the disk. Servers miss changes, so each call starts from this.
 import {type Dirent, existsSync, type FSWatcher, readdirSync, readFileSync, statfsSync, watch} from 'node:fs'
-import {join} from 'node:path'
+import {dirname, join} from 'node:path'
 import type {Folders} from '../../../base/folders.ts'
 import {asPrefix, entryAt} from '../../../base/paths.ts'
+import {FolderWalk} from '../../../base/walk.ts'
 import {ignoreTest} from '../../search/ignore-files.ts'
 import {DiskFile} from './disk-file.ts'
 import type {Source} from './source.ts'
@@ -41,12 +42,7 @@ export class Inventory {
     this.close()
     this.#isCurrent = process.platform === 'linux' && WATCHABLE_SYSTEMS.includes(statfsSync(this.folder).type)
     this.locked = []
-    const found = new Map<string, DiskFile>()
-    this.#scan(
-      this.folder,
-      found,
-      ignoreTest({folder: this.folder, hidden: false, ignored: false}, '.rgignore', this.folders),
-    )
+    const found = this.#scan()
     this.isWhole = found.size < MAX_FILES
     if (found.size !== this.files.size || [...found.values()].some((file) => file !== this.files.get(file.path)))
       this.files = found
@@ -77,18 +73,20 @@ export class Inventory {
     return this.#others.get(path)
   }
 
-  #scan(folder: string, found: Map<string, DiskFile>, isIgnored: (relative: string) => boolean): void {
-    const prefix = asPrefix(folder)
-    for (const entry of this.#watchAndList(folder)) {
-      const path = prefix + entry.name
-      if (entry.name.startsWith('.#')) this.locked.push(prefix + entry.name.slice(2))
+  #scan(): Map<string, DiskFile> {
+    const found = new Map<string, DiskFile>()
+    const isIgnored = ignoreTest({folder: this.folder, hidden: false, ignored: false}, '.rgignore', this.folders)
+    const prefixLength = asPrefix(this.folder).length
+    const walk = new FolderWalk(this.folder, (folder) => this.#watchAndList(folder))
+    for (const {path, entry} of walk) {
+      if (entry.name.startsWith('.#')) this.locked.push(asPrefix(dirname(path)) + entry.name.slice(2))
+      if (found.size >= MAX_FILES || isIgnored(path.slice(prefixLength))) continue
       const known = this.files.get(path)
-      if (found.size >= MAX_FILES || isIgnored(path.slice(asPrefix(this.folder).length))) continue
       const stats = entry.isFile() ? entryAt(path) : undefined
       if (stats) found.set(path, known?.isAsIn(stats) ? known : new DiskFile(path, stats))
-      else if (entry.isDirectory() && !this.isShallow && isOwnFolder(entry.name, path))
-        this.#scan(path, found, isIgnored)
+      else if (entry.isDirectory() && !this.isShallow && isOwnFolder(entry.name, path)) walk.enter(path)
     }
+    return found
   }
 
   /** In that order, so that no change falls between the two. */

@@ -1,11 +1,13 @@
+// Listing a folder. `listPaths` finds the paths that a `Listing` asks for, less those that may not be reported, and
+// entry.ts gives the `EntryFacts` of each.
 import {type Dirent, readdirSync} from 'node:fs'
 import {systemCode} from '../../base/errors.ts'
-import {asPrefix} from '../../base/paths.ts'
+import {byName, FolderWalk} from '../../base/walk.ts'
 import {inline} from '../../base/wording.ts'
 import type {Confinement} from '../../services/access/boundary.ts'
 import {isReportable} from './entry.ts'
 
-export interface Walk {
+export interface Listing {
   /** 1 is the folder's own entries. */
   maxDepth: number
   hidden: boolean
@@ -14,27 +16,25 @@ export interface Walk {
 }
 
 /** The paths below a folder, each folder before its content, in order of name. Links and `.git` are not entered. */
-export async function* walk(
-  folder: string,
-  options: Walk,
+export async function* listPaths(
+  top: string,
+  {maxDepth, hidden, includes}: Listing,
   context: Confinement & {softDeadline: AbortSignal},
-  depth = 1,
 ): AsyncGenerator<string> {
-  await new Promise(setImmediate)
-  context.softDeadline.throwIfAborted()
-  const prefix = asPrefix(folder)
-  for (const entry of depth === 1 ? entriesOf(folder) : entriesIfReadable(folder, context)) {
-    if (!options.hidden && entry.name.startsWith('.')) continue
-    const path = prefix + entry.name
+  const walk = new FolderWalk(top, (folder) => (folder === top ? entriesOf(top) : entriesIfReadable(folder, context)))
+  for (const {path, entry, depth} of walk) {
+    if (!hidden && entry.name.startsWith('.')) continue
     if (!isReportable(path, context)) continue
-    if (options.includes(entry)) yield path
-    if (depth < options.maxDepth && entry.isDirectory() && entry.name !== '.git')
-      yield* walk(path, options, context, depth + 1)
+    if (includes(entry)) yield path
+    if (depth >= maxDepth || !entry.isDirectory() || entry.name === '.git') continue
+    // The deadline's timer needs a turn of the event loop.
+    await new Promise(setImmediate)
+    context.softDeadline.throwIfAborted()
+    walk.enter(path)
   }
 }
 
-const entriesOf = (folder: string): Dirent[] =>
-  readdirSync(folder, {withFileTypes: true}).sort((a, b) => (a.name < b.name ? -1 : 1))
+const entriesOf = (folder: string): Dirent[] => readdirSync(folder, {withFileTypes: true}).sort(byName)
 
 function entriesIfReadable(folder: string, context: Confinement): Dirent[] {
   try {
