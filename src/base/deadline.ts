@@ -40,7 +40,9 @@ export async function withDeadline<T>(
   }
   const onCancel = (): void => stop(CANCELLED)
 
-  let [endsAt, questions, leftWhenStopped] = [0, 0, 0]
+  let endsAt = 0
+  let openQuestions = 0
+  let leftWhenStopped = 0
   let timers: NodeJS.Timeout[] = []
   const startClock = (left: number): void => {
     endsAt = Date.now() + left
@@ -63,9 +65,13 @@ export async function withDeadline<T>(
       }
     },
     waitForUser(answer) {
-      if (questions++ === 0) leftWhenStopped = timeLeft()
+      if (openQuestions === 0) leftWhenStopped = timeLeft()
+      openQuestions++
       stopClock()
-      return answer.finally(() => --questions > 0 || end.signal.aborted || startClock(leftWhenStopped))
+      return answer.finally(() => {
+        openQuestions--
+        if (openQuestions === 0 && !end.signal.aborted) startClock(leftWhenStopped)
+      })
     },
     commit() {
       end.signal.throwIfAborted()

@@ -47,9 +47,10 @@ export const expandHome = (path: string, home: string): string =>
 
 /** Where sockets may lie, the preferred first. Whoever made one may have had another environment. */
 export function socketFolders(env: Environment): string[] {
-  const [runtime, temporary] = [env.XDG_RUNTIME_DIR, env.TMPDIR].map((folder) =>
-    folder && isAbsolute(folder) && existsSync(folder) ? folder : undefined,
-  )
+  const ifUsable = (folder: string | undefined): string | undefined =>
+    folder && isAbsolute(folder) && existsSync(folder) ? folder : undefined
+  const runtime = ifUsable(env.XDG_RUNTIME_DIR)
+  const temporary = ifUsable(env.TMPDIR)
   return [...(runtime ? [join(runtime, 'gtools')] : []), join(temporary ?? '/tmp', `gtools-${process.getuid?.()}`)]
 }
 

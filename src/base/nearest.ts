@@ -19,10 +19,11 @@ function difference(wanted: string, candidate: string, tolerance: number): numbe
     if (typos === 2 && sortedLetters(wanted) === sortedLetters(candidate)) return 1
     if (typos <= tolerance) return typos
   }
-  const [short, long] = wanted.length < candidate.length ? [wanted, candidate] : [candidate, wanted]
-  const isPart = long.startsWith(`${short} `) || long.startsWith(`${short}.`) || long.endsWith(` ${short}`)
-  return isPart ? 2 : Number.POSITIVE_INFINITY
+  return isPartOf(wanted, candidate) || isPartOf(candidate, wanted) ? 2 : Number.POSITIVE_INFINITY
 }
+
+const isPartOf = (short: string, long: string): boolean =>
+  long.startsWith(`${short} `) || long.startsWith(`${short}.`) || long.endsWith(` ${short}`)
 
 /** The candidate that was most likely meant, if any is close. */
 export function nearest(given: string, candidates: Iterable<string>): string | undefined {
@@ -32,7 +33,10 @@ export function nearest(given: string, candidates: Iterable<string>): string | u
   let least = Number.POSITIVE_INFINITY
   for (const candidate of candidates) {
     const found = difference(wanted, fold(candidate), tolerance)
-    if (found < least) [best, least] = [candidate, found]
+    if (found < least) {
+      best = candidate
+      least = found
+    }
   }
   return best
 }

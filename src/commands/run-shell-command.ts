@@ -64,14 +64,10 @@ export default defineTool({
           context.warn("git may fail in this shell, as a repository's history may hold a secret. The git tools work.")
         if (status !== 0 && !writable && /Read-only file system|EROFS/.test(whole.tail))
           context.warn('Only /tmp can be written, unless writable is set.')
-        const verdict =
-          status === null
-            ? 'failed, ended at the deadline'
-            : `${status === 0 ? '' : 'failed with '}exit status ${status}`
         return shortenedToFit(context.budget, (length) => {
           const output = headAndTail(whole, length)
           return {
-            summary: `${verdict}${whole.length === 0 ? ', no output' : ''}: ${quoteClipped(command)}`,
+            summary: `${describeExit(status)}${whole.length === 0 ? ', no output' : ''}: ${quoteClipped(command)}`,
             data: {exit_status: status, timed_out: status === null, output, output_length: whole.length},
             content: output,
             outcome: status === 0 ? 'done' : 'failed',
@@ -82,6 +78,11 @@ export default defineTool({
     }
   },
 })
+
+function describeExit(status: number | null): string {
+  if (status === null) return 'failed, ended at the deadline'
+  return status === 0 ? 'exit status 0' : `failed with exit status ${status}`
+}
 
 function refuseIfReckless(command: string, project: string, {boundary}: Context): void {
   if (holdsHome(project, boundary.folders))

@@ -1,4 +1,6 @@
 // The kinds of argument that a tool can declare. They stay within the JSON Schema that every model provider accepts.
+// A tool's `Parameters` name each `Parameter`, which holds its `ParameterSchema` and the rules that no schema can say.
+// validate.ts checks a call against them, and `ArgumentsOf` is the type that the tool then receives.
 import type {AdmittedPath} from '../paths.ts'
 
 export interface ParameterSchema {

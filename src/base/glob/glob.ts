@@ -36,6 +36,12 @@ export function literalOf(glob: string): string | undefined {
   return /^(?:\\.|[^\\*?[])*$/s.test(glob) ? unescapeGlob(glob) : undefined
 }
 
+/** Text that every match of a glob without braces holds, in either Unicode form. It may be empty. */
+export function requiredTextOf(glob: string): string {
+  const runs = glob.replace(/[\\[].*/s, '').split(/\/?\*+\/?|\?|[^*?]?[^\0-\x7f]+/)
+  return runs.reduce((longest, run) => (run.length > longest.length ? run : longest))
+}
+
 /** Splits at the commas that are neither escaped nor within braces or brackets. */
 export function splitGlobs(list: string): string[] {
   const tokens = tokensOf(list)
@@ -65,7 +71,7 @@ export function expandBraces(glob: string): string[] {
   )
 }
 
-/** For a glob without braces, and a path. Its stars take as much as they can. */
+/** For a glob without braces, and a path. */
 export const pathGlobSource = (glob: string): string => sourceOf(glob, {isPath: true})
 
 /** For a glob without braces, and text such as a command, where wildcards cover slashes too. */
@@ -98,8 +104,7 @@ function parse(glob: string, isPath: boolean): string {
   const prepared = tokensOf(glob).map((token) => prepareToken(token, isPath))
   const options: picomatch.PicomatchOptions = {...DIALECT, bash: !isPath, strictSlashes: !glob.endsWith('/**')}
   const source = picomatch.parse(lead + prepared.join(''), options).output.slice(lead.length)
-  const greedy = source.replaceAll('*?', '*')
-  return isPath ? greedy : greedy.replaceAll('[^/]', '.')
+  return isPath ? source : source.replaceAll('[^/]', '.')
 }
 
 /** picomatch passes the syntax of regular expressions through, so each plain character of it is given by its code. */

@@ -9,7 +9,8 @@ export function fitToBudget(pageable: Pageable, budget: number, toReply: (answer
 
   const whole = withFirst(pageable.itemCount)
   if (pageable.itemCount <= 1 || fits(whole)) return whole
-  let [fitting, tooMany] = [1, pageable.itemCount]
+  let fitting = 1
+  let tooMany = pageable.itemCount
   while (tooMany - fitting > 1) {
     const middle = (fitting + tooMany) >>> 1
     if (fits(withFirst(middle))) fitting = middle

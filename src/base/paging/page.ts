@@ -1,3 +1,5 @@
+// Answers that come in pages. A tool collects a `Page` of candidates, and `pageable` pairs it with the way to word an
+// answer. fit.ts then chooses how many of them fit the budget, and pieces.ts does the same job for text.
 import type {Answer, Pageable, Warn} from '../answer.ts'
 import {isToolError} from '../errors.ts'
 import {count} from '../wording.ts'
@@ -77,8 +79,9 @@ export function describePage(
     return `nothing at offset ${offset}${total === undefined ? '' : `: the total is ${count(total, one, many)}${about}`}`
   if (offset === 0 && rest === 'none') return `${count(shown, one, many)}${about}`
   const range = `${offset + 1}-${offset + shown}`
-  if (total !== undefined)
-    return `${offset === 0 ? `first ${shown} of ${total} ${many}` : `${many} ${range} of ${total}`}${about}`
+  if (total !== undefined && offset === 0) return `first ${shown} of ${total} ${many}${about}`
+  if (total !== undefined) return `${many} ${range} of ${total}${about}`
   const ending = rest === 'timeout' ? 'stopped early' : 'more follow'
-  return `${offset === 0 ? `first ${shown === 1 ? one : `${shown} ${many}`}` : `${many} ${range}`}${about}, ${ending}`
+  if (offset > 0) return `${many} ${range}${about}, ${ending}`
+  return `first ${shown === 1 ? one : `${shown} ${many}`}${about}, ${ending}`
 }

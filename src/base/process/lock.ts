@@ -28,7 +28,7 @@ export async function lock(folder: string, signal: AbortSignal): Promise<Release
 export function tryLock(folder: string): Release | undefined {
   const held = join(folder, HELD)
   mkdirSync(held, {recursive: true, mode: 0o700})
-  if (sweep(held) > 0) return undefined
+  if (removeDeadOwners(held) > 0) return undefined
 
   const owner = [process.pid, startTimeOf(process.pid), Date.now(), hostname()].join('+')
   const claim = join(folder, owner)
@@ -41,7 +41,7 @@ export function tryLock(folder: string): Release | undefined {
     if (systemCode(error) === 'ENOTEMPTY' || systemCode(error) === 'EEXIST') return undefined
     throw error
   }
-  sweep(folder)
+  removeDeadOwners(folder)
   return () => {
     try {
       rmSync(join(held, owner))
@@ -52,7 +52,7 @@ export function tryLock(folder: string): Release | undefined {
 }
 
 /** Removes what dead owners have left in a folder, and returns how many live ones there are. */
-function sweep(folder: string): number {
+function removeDeadOwners(folder: string): number {
   const owners = readdirSync(folder).filter((name) => name !== HELD)
   const dead = owners.filter((owner) => !isAlive(owner))
   for (const owner of dead) rmSync(join(folder, owner), {recursive: true, force: true})

@@ -1,3 +1,5 @@
+// Screenshots. `cameraFor` picks the desktop's programs for a `ScreenshotMode`, and image.ts turns the bytes that they
+// give into an `Image` that a model can take.
 import type {Deadline} from '../../base/deadline.ts'
 import {ToolError} from '../../base/errors.ts'
 import type {Environment} from '../../base/folders.ts'

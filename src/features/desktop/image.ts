@@ -1,6 +1,6 @@
 import {writeFileSync} from 'node:fs'
 import {resolve} from 'node:path'
-import {systemCode, ToolError} from '../../base/errors.ts'
+import {messageOf, systemCode, ToolError} from '../../base/errors.ts'
 import {localTime} from '../../base/time.ts'
 
 /** Providers refuse a larger image, or scale it down after it has been paid for. */
@@ -25,7 +25,8 @@ export async function scaledDown(image: Image): Promise<Image> {
   if (factor <= 1) return image
   const {PNG} = (await import('pngjs')).default
   const source = PNG.sync.read(image.bytes)
-  const [width = 1, height = 1] = [image.width, image.height].map((side) => Math.max(1, Math.round(side / factor)))
+  const width = Math.max(1, Math.round(image.width / factor))
+  const height = Math.max(1, Math.round(image.height / factor))
   const target = new PNG({width, height})
   const covered = (index: number, from: number, to: number): [number, number] => [
     Math.floor((index * from) / to),
@@ -59,7 +60,7 @@ export function saveScreenshot({bytes}: Image, folder: string): string {
       return path
     } catch (error) {
       if (systemCode(error) === 'EEXIST') continue
-      throw new ToolError('failed', `The screenshot could not be saved: ${(error as Error).message}`, 'Tell the user.')
+      throw new ToolError('failed', `The screenshot could not be saved: ${messageOf(error)}`, 'Tell the user.')
     }
   }
 }

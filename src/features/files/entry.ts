@@ -34,12 +34,12 @@ export function isReportable(path: string, context: Confinement): boolean {
   if (skipIfSecret(path, context)) return false
   if (!path.includes('\ufffd') || tryEntryAt(path)) return true
   context.warn(
-    `A name in the folder ${quoteClipped(lastSoundFolder(path, context.boundary))} is not UTF-8, so no call can name it; it was left out.`,
+    `A name in the folder ${quoteClipped(lastNameableFolder(path, context.boundary))} is not UTF-8, so no call can name it; it was left out.`,
   )
   return false
 }
 
-const lastSoundFolder = (path: string, boundary: Boundary): string =>
+const lastNameableFolder = (path: string, boundary: Boundary): string =>
   boundary.show(path.slice(0, path.lastIndexOf('/', path.indexOf('\ufffd'))))
 
 function tryEntryAt(path: string): Stats | undefined {

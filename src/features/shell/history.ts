@@ -22,7 +22,8 @@ export async function gitMounts(
   context: GitContext,
 ): Promise<GitMounts> {
   const signal = AbortSignal.any([context.signal, AbortSignal.timeout(patienceMs)])
-  const [shown, hidden] = [new Set<string>(), new Set(found.objects)]
+  const shown = new Set<string>()
+  const hidden = new Set(found.objects)
   for (const marker of found.repositories.toSorted((a, b) => a.length - b.length)) {
     if (signal.aborted) break
     const opened = await openRepository({path: context.boundary.admit(dirname(marker))}, context).catch(() => undefined)

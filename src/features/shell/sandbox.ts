@@ -1,4 +1,6 @@
-// The arguments of bubblewrap. Nothing is there but what is mounted, and later mounts cover earlier ones.
+// The shell's sandbox. `planSandbox` turns a `SandboxRequest` into the arguments of bubblewrap, which run.ts starts.
+// Nothing is there but what is mounted, and later mounts cover earlier ones. What to cover comes from a walk of the
+// project, as `Mounts`, and from a look at its history, as `GitMounts`.
 import {existsSync, writeFileSync} from 'node:fs'
 import {delimiter, join} from 'node:path'
 import {ToolError} from '../../base/errors.ts'

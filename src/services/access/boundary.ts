@@ -1,6 +1,6 @@
 // What a model may reach, and what it may do there. A `Boundary` admits paths: it holds the roots of one call, less its
 // `Secrets`. A `Policy` (in policy.ts) decides whether the call goes ahead, asks first or is denied, from the mode and
-// the user's rules.
+// the user's rules. patterns.ts turns the patterns of both into globs.
 import {resolve} from 'node:path'
 import type {Warn} from '../../base/answer.ts'
 import {ToolError} from '../../base/errors.ts'
@@ -95,5 +95,11 @@ function defaultRoots(folder: string, home: string): string[] {
   return workTree === undefined ? [home] : [home, workTree]
 }
 
+/** Of each two folders that lie in one another, the inner one. */
 const overlapOf = (some: string[], others: string[]): string[] =>
-  some.flatMap((one) => others.flatMap((other) => (isWithin(one, other) ? other : isWithin(other, one) ? one : [])))
+  some.flatMap((one) =>
+    others.flatMap((other) => {
+      if (isWithin(one, other)) return other
+      return isWithin(other, one) ? one : []
+    }),
+  )

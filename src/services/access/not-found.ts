@@ -21,11 +21,11 @@ export function notFound(path: NamedPath, boundary: Boundary, problem = 'does no
   const hint =
     suggestion === undefined
       ? `Look for it with find_file_by_name. Relative paths start at ${inline(boundary.workingDirectory)}.`
-      : `Did you mean ${inline(suggestion)}?${spelling(suggestion)}`
+      : `Did you mean ${inline(suggestion)}?${spellOutInvisible(suggestion)}`
   return new ToolError('not_found', message, hint, {suggestion})
 }
 
-/** Mends each missing name on the way down, looking only where tools may. */
+/** Corrects each missing name on the way down, looking only where tools may. */
 function nearPath(path: string, boundary: Boundary): string | undefined {
   let current = '/'
   try {
@@ -48,7 +48,7 @@ function nearPath(path: string, boundary: Boundary): string | undefined {
 }
 
 /** A combining accent or an unusual space cannot be copied by eye. */
-function spelling(name: string): string {
+function spellOutInvisible(name: string): string {
   const invisible = /[\u0300-\u036f]|[\u00a0\u2000-\u200d\u202f\u3000\ufeff]/g
   const escaped = name.replace(invisible, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`)
   return escaped === name ? '' : ` In JSON it is spelt "${escaped}".`

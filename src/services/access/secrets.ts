@@ -1,6 +1,6 @@
 import {ToolError} from '../../base/errors.ts'
 import type {Folders} from '../../base/folders.ts'
-import {pathGlobSource} from '../../base/glob/glob.ts'
+import {pathGlobSource, requiredTextOf} from '../../base/glob/glob.ts'
 import {portableGlobs, remaindersBelow} from '../../base/glob/portable.ts'
 import {asPrefix, linkTarget} from '../../base/paths.ts'
 import {BEYOND_ASCII} from '../../base/unicode.ts'
@@ -47,32 +47,47 @@ interface SecretGlobs {
   closed: string[]
 }
 
+/** Most calls ask about a few paths, far too few to repay a millisecond of compiling. A walk asks about more. */
+const FEW_PATHS = 50
+
 /** Which paths are secret. A glob names a file or a folder at any depth, unless it starts with `/`. */
 export class Secrets {
   readonly patterns: string[]
   readonly exceptions: string[]
-  readonly #secret: RegExp
-  readonly #excepted: RegExp
-  readonly #closed: RegExp | undefined
+  readonly #closed: string[]
+  /** A path that holds none of these is no secret. */
+  readonly #clues: string[]
+  #pathsAsked = 0
+  #compiled: {secret: RegExp; excepted: RegExp; closed: RegExp} | undefined
 
   constructor({added, allowed, closed}: SecretGlobs) {
     this.patterns = [...SECRETS, ...added, ...closed]
     this.exceptions = [...NOT_SECRETS, ...allowed]
-    this.#secret = toRegExp(this.patterns, 's')
-    this.#excepted = toRegExp(this.exceptions, 'gs')
-    this.#closed = closed.length > 0 ? toRegExp(closed, 's') : undefined
+    this.#closed = closed
+    this.#clues = this.patterns.map((glob) => requiredTextOf(toLowerCase(glob)))
   }
 
   /** An exception clears only the names that it matches: `.ssh/.env.example` is still inside `.ssh`. */
   has(absolutePath: string): boolean {
     const path = absolutePath.toLowerCase()
-    if (!this.#secret.test(path)) return false
-    return this.#secret.test(path.replace(this.#excepted, '/_')) || this.#closed?.test(path) === true
+    if (this.#pathsAsked++ < FEW_PATHS && !this.#clues.some((clue) => path.includes(clue))) return false
+    const {secret, excepted, closed} = this.#compile()
+    if (!secret.test(path)) return false
+    return secret.test(path.replace(excepted, '/_')) || closed.test(path)
   }
 
   /** Whether the user has opened this path by name, whatever it holds. */
   excepts(absolutePath: string): boolean {
-    return absolutePath.toLowerCase().search(this.#excepted) !== -1
+    return absolutePath.toLowerCase().search(this.#compile().excepted) !== -1
+  }
+
+  #compile(): {secret: RegExp; excepted: RegExp; closed: RegExp} {
+    this.#compiled ??= {
+      secret: toRegExp(this.patterns, 's'),
+      excepted: toRegExp(this.exceptions, 'gs'),
+      closed: toRegExp(this.#closed, 's'),
+    }
+    return this.#compiled
   }
 }
 
@@ -129,7 +144,9 @@ function toRegExp(globs: string[], flags: string): RegExp {
     globs
       .filter((glob) => start.test(glob))
       .map((glob) => pathGlobSource(toLowerCase(glob).replace(/^\*(?=\.)/, '')))
-      .join('|') || '(?!)'
+      .join('|')
+      // An exception must clear all that it can match, and picomatch's stars take as little as they can.
+      .replaceAll('*?', '*') || '(?!)'
   // `*.gpg` needs no start of a name, which spares a scan of every name for each such glob.
   const name = `^(?:${anyOf(/^\//)})|${anyOf(/^\*\./)}|[/!]#?(?:${anyOf(/^(?!\/|\*\.)/)})`
   return new RegExp(`(?:${name})(?:[~#]|\\.~\\d+~|\\.bak|\\.old|\\.orig)?(?=[/!]|$)`, flags)

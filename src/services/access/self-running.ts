@@ -44,22 +44,22 @@ const IN_CONFIG = [
 
 export function selfRunningTest({env, folders}: Pick<Surroundings, 'env' | 'folders'>): (path: string) => boolean {
   const {home} = folders
-  const listed = (variable: string): string[] =>
+  const pathsIn = (variable: string): string[] =>
     (env[variable] ?? '').split(delimiter).filter((path) => isAbsolute(path))
-  const onPath = listed('PATH')
+  const onPath = pathsIn('PATH')
   const places = [
     ...[...ANYWHERE, ...IN_HOME].map((name) => join(home, name)),
     ...IN_CONFIG.flatMap((name) => [join(folders.userConfig, name), join(home, '.config', name)]),
     folders.extensions,
-    ...listed('GIT_CONFIG_GLOBAL'),
-    ...listed('GTOOLS_EMACS_INIT'),
+    ...pathsIn('GIT_CONFIG_GLOBAL'),
+    ...pathsIn('GTOOLS_EMACS_INIT'),
   ]
   // Dotfiles and scripts are often links into a folder where they have ordinary names.
   const linked = [...places, ...onPath.filter((folder) => isWithin(home, folder))].flatMap(linksIn)
   const resolved = [...places, ...linked, '/etc'].flatMap((path) => [path, tryRealPath(path)])
   const named = pathRegExp([...ANYWHERE, ...new Set(resolved.map(escapeGlob))].map((glob) => glob.toLowerCase()))
   const programFolders = new Set(onPath.map(tryRealPath))
-  const lispFolders = new Set(listed('GTOOLS_EMACS_LOAD_PATH').map(tryRealPath))
+  const lispFolders = new Set(pathsIn('GTOOLS_EMACS_LOAD_PATH').map(tryRealPath))
 
   return (path) =>
     named.test(path.toLowerCase()) ||

@@ -1,3 +1,6 @@
+// The write path. A tool gathers each `Step` that it wants in a `ChangeSet`, and returns that in a `Proposal`.
+// preflight.ts checks it, preview.ts shows it, and transaction.ts carries it out whole or not at all. journal.ts keeps
+// it as a `JournalEntry`, from which undo.ts makes the inverse change.
 import {dirname} from 'node:path'
 import {ToolError} from '../../base/errors.ts'
 import {ancestry, entryAt} from '../../base/paths.ts'
@@ -17,7 +20,7 @@ export interface Proposal {
   undoes?: string
   /** For a change whose diff tells little, once it is made: the most lines of it to show. */
   shownLines?: number
-  /** As for a request. */
+  /** Why the user is asked even where changes usually go ahead. */
   caution?: string
 }
 

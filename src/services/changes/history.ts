@@ -35,7 +35,7 @@ export function isAtHand(
   {conversation, boundary}: Pick<ChangeContext, 'boundary' | 'conversation'>,
 ): boolean {
   if (conversation !== null) return change.entry.conversation === conversation
-  const folders = change.entry.buffers?.flatMap(({path, folder}) => (path === null && folder) || []) ?? []
+  const folders = change.entry.buffers?.flatMap(({path, folder}) => (path === null && folder ? folder : [])) ?? []
   return [...pathsIn(change), ...folders].some((path) => isWithin(boundary.workingDirectory, path))
 }
 

@@ -120,9 +120,8 @@ function takeBackWrite(change: StoredChange, step: WriteStep, env: Environment):
   discard(scratchOf(change, step)(step.path))
   const current = digestAt(step.path)
   if (current === step.before) return true
-  const [before, after] = [step.before, step.after].map((digest) =>
-    digest === null ? undefined : keptContent(change, digest),
-  )
+  const before = step.before === null ? undefined : keptContent(change, step.before)
+  const after = step.after === null ? undefined : keptContent(change, step.after)
   const wasInPlace =
     before && after && entryAt(step.path)?.isFile() && isMixture(readFileSync(step.path), before, after)
   if (current !== step.after && !wasInPlace) return false

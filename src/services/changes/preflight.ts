@@ -24,7 +24,7 @@ export async function preflight(
   const affected: Subject[] = []
   for (const step of changes.steps) {
     for (const path of pathsOf(step)) refuseIfOutOfReach(path, boundary)
-    const paths = 'fingerprint' in step ? relocated(step, treeAt(routeOf(step)[0]), boundary) : [step.path]
+    const paths = 'fingerprint' in step ? checkRelocation(step, treeAt(routeOf(step)[0]), boundary) : [step.path]
     await unsaved.refuseIfAny(paths)
     if (!isIncidental(step)) for (const value of paths) affected.push({kind: 'path', value})
     refuseIfReadOnly(step, boundary)
@@ -85,7 +85,7 @@ export function refuseIfVital(path: string, boundary: Boundary): void {
 }
 
 /** Each entry is checked under the name that it has, and under the one that it would get. */
-function relocated(step: Step, tree: ReturnType<typeof treeAt>, boundary: Boundary): string[] {
+function checkRelocation(step: Step, tree: ReturnType<typeof treeAt>, boundary: Boundary): string[] {
   const tops = pathsOf(step)
   for (const top of tops) refuseIfVital(top, boundary)
   return [...tree].flatMap(({suffix, stats}) =>
@@ -104,11 +104,11 @@ function relocated(step: Step, tree: ReturnType<typeof treeAt>, boundary: Bounda
 function refuseIfReadOnly(step: Step, boundary: Boundary): void {
   const isRewrite = step.action === 'write' && step.before !== null && step.after !== null
   const folderOf = (path: string): string => [...ancestry(dirname(path))].find((folder) => entryAt(folder)) ?? '/'
-  const stubborn = (isRewrite ? [step.path] : pathsOf(step).map(folderOf)).find((path) => !isWritable(path))
-  if (stubborn === undefined) return
+  const readOnly = (isRewrite ? [step.path] : pathsOf(step).map(folderOf)).find((path) => !isWritable(path))
+  if (readOnly === undefined) return
   throw new ToolError(
     'denied',
-    `${named(stubborn, boundary)} is read-only`,
+    `${named(readOnly, boundary)} is read-only`,
     'Ask the user whether to make it writable.',
   )
 }

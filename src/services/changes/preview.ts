@@ -34,8 +34,10 @@ export function previewOf(changes: ChangeSet, boundary: Boundary, maxLength = Nu
 export const bufferOutcomesOf = (steps: BufferStep[], boundary: Boundary): object[] =>
   steps.map((step) => ({buffer: step.name, path: step.path && boundary.show(step.path), change: changeOfText(step)}))
 
-const changeOfText = ({before, after}: WriteStep | BufferStep): FileOutcome['change'] =>
-  before === null ? 'created' : after === null ? 'removed' : 'modified'
+function changeOfText({before, after}: WriteStep | BufferStep): FileOutcome['change'] {
+  if (before === null) return 'created'
+  return after === null ? 'removed' : 'modified'
+}
 
 export function outcomesOf(steps: Step[], boundary: Boundary): FileOutcome[] {
   return steps

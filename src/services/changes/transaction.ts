@@ -1,4 +1,4 @@
-// All or nothing. The caller holds the lock.
+// A change is made whole or not at all. The caller of these functions holds the lock.
 import {existsSync} from 'node:fs'
 import {systemCode, ToolError, toToolError} from '../../base/errors.ts'
 import {tryLock} from '../../base/process/lock.ts'
@@ -19,7 +19,7 @@ export async function transact(
   const {bridge, env, folders, warn} = context
   const {steps, buffers} = changes
   const contentOf = (digest: string): Buffer => changes.content(digest).bytes
-  const former = [...steps, ...buffers].flatMap((step) => ('before' in step && step.before) || [])
+  const former = [...steps, ...buffers].flatMap((step) => ('before' in step && step.before ? step.before : []))
   const entry = {
     version: journal.JOURNAL_VERSION,
     id: journal.nextId(folders),

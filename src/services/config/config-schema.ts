@@ -51,7 +51,7 @@ const search = z
 
 const host = pattern.check(z.regex(/^[^/\s]+$/, 'must be a host, without a scheme or a path'))
 
-/** To a built-in list. */
+/** Patterns to add to a built-in list, and exceptions from it. */
 const amendments = z.optional(z.strictObject({add: listOf(pattern), allow: listOf(pattern)}, AN_OBJECT))
 
 const anyObject = z.optional(z.record(z.string(), z.unknown(), AN_OBJECT))
@@ -116,8 +116,8 @@ function checkConfig(value: unknown, file: string): Config {
   const unknownKey = issue.code === 'unrecognized_keys' ? issue.keys[0] : undefined
   const key = toDotPath(unknownKey === undefined ? issue.path : [...issue.path, unknownKey])
   const advice = `Ask the user to mend ${file}.`
-  const [problem, hint] =
-    unknownKey === undefined ? [issue.message, advice] : ['is unknown', suggest(unknownKey, keysOf(schema), advice)]
+  const problem = unknownKey === undefined ? issue.message : 'is unknown'
+  const hint = unknownKey === undefined ? advice : suggest(unknownKey, keysOf(schema), advice)
   throw new ToolError('invalid_input', `The config key ${key} ${problem}`, hint, {file, key})
 }
 

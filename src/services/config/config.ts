@@ -1,3 +1,5 @@
+// What the user and the caller have chosen. A `Config` is the user's file, checked by config-schema.ts. `Options`
+// (in options.ts) come with each call. Both can hold a `Rule`, whose words are in permissions.ts.
 import {existsSync, readFileSync} from 'node:fs'
 import type {Folders} from '../../base/folders.ts'
 import type {Config} from './config-schema.ts'
