@@ -41,6 +41,8 @@ function positionsAfter(name: string, parts: string[], position: number): number
 const fold = (name: string): string => name.normalize().toLowerCase()
 
 function spellGlob(glob: string): string[] {
+  // Every search spells the built-in secrets, which are all of this simple kind.
+  if (!/[\\?[\]{}]|\*{3}/.test(glob)) return [glob]
   let globs = ['']
   for (const token of tokensOf(glob)) {
     const spellings = spellToken(token).slice(0, globs.length < MAX_SPELLINGS ? undefined : 1)
