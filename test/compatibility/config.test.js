@@ -22,7 +22,9 @@ describe.each(RELEASES)('a config of $version', (release) => {
   })
 
   test('a search and a find leave out those files, and no others', async () => {
-    const {box, open} = configured()
+    const {box, open: recorded} = configured()
+    // 0.1.0 took brackets and braces only as spelt. A secret is a glob besides, and so covers these look-alikes too.
+    const open = recorded.filter((name) => !/^(ab|day2|notes1)\.txt/.test(name))
     const paths = (items) => items.map(({path}) => path).sort()
     expect(paths((await box.run(['search-in-files', 'needle'])).data.matches)).toEqual(open.toSorted())
     expect(paths((await box.run(['find-file-by-name', '*', '--type', 'file'])).data.files)).toEqual(open.toSorted())

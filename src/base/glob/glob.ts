@@ -58,17 +58,23 @@ export function splitGlobs(list: string): string[] {
 
 /** One glob for each choice in braces. Any brace that is left in them is plain. */
 export function expandBraces(glob: string): string[] {
-  if (!glob.includes('{')) return [glob]
-  // The library follows bash. It takes the backslash off some characters, so each is given a spare one, and it leaves
-  // `${` alone, so a NUL is put between the two.
-  const prepared = glob.replace(/\\[\\{},.]/g, '\\\\$&').replaceAll('${', '$\0{')
-  const globs = expand(prepared, {max: MAX_ALTERNATIVES + 1})
-  if (globs.length <= MAX_ALTERNATIVES) return globs.map((each) => each.replaceAll('\0', ''))
+  const globs = tryExpandBraces(glob)
+  if (globs) return globs
   throw new ToolError(
     'invalid_input',
     `The braces in ${quoteClipped(glob)} stand for over ${MAX_ALTERNATIVES} patterns`,
     'Write * or a range such as [0-9] instead, or put a backslash before a brace that is meant as it is.',
   )
+}
+
+/** Undefined if there are too many choices. */
+export function tryExpandBraces(glob: string): string[] | undefined {
+  if (!glob.includes('{')) return [glob]
+  // The library follows bash. It takes the backslash off some characters, so each is given a spare one, and it leaves
+  // `${` alone, so a NUL is put between the two.
+  const prepared = glob.replace(/\\[\\{},.]/g, '\\\\$&').replaceAll('${', '$\0{')
+  const globs = expand(prepared, {max: MAX_ALTERNATIVES + 1})
+  return globs.length <= MAX_ALTERNATIVES ? globs.map((each) => each.replaceAll('\0', '')) : undefined
 }
 
 /** For a glob without braces, and a path. */

@@ -2,7 +2,14 @@
 // commands, so every pattern covers what it spells out. One that closes is read as a glob besides. One that opens is
 // read so only as far as that cannot open a name which merely looks like it.
 import {join} from 'node:path'
-import {escapeGlob, expandBraces, literalOf, pathGlobSource, textGlobSource} from '../../base/glob/glob.ts'
+import {
+  escapeGlob,
+  expandBraces,
+  literalOf,
+  pathGlobSource,
+  textGlobSource,
+  tryExpandBraces,
+} from '../../base/glob/glob.ts'
 import {realPath} from '../../base/paths.ts'
 
 export {inEitherForm} from '../../base/unicode.ts'
@@ -39,7 +46,9 @@ export function patternSource(pattern: string, purpose: Purpose = 'close'): stri
   const readings = [spelt]
   if (purpose === 'close') readings.push(pattern)
   else if (!NAMES_ONE_THING.test(pattern)) readings.push(escapeAll(pattern, /\\[*?\\]|[\\[\]]/g))
-  return `(?:${[...new Set(readings)].flatMap(expandBraces).map(textGlobSource).join('|')})`
+  // A range such as `{1..100000}` in a command is the shell's, and is matched only as it is spelt.
+  const globs = [...new Set(readings)].flatMap((reading) => tryExpandBraces(reading) ?? [])
+  return `(?:${globs.map(textGlobSource).join('|')})`
 }
 
 export const textRegExp = (pattern: string, flags = '', purpose: Purpose = 'close'): RegExp =>

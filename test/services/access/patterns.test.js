@@ -141,3 +141,10 @@ describe.each([
     expect(output).not.toContain('canary')
   })
 })
+
+test("a deny rule for a command with a shell's long range covers it as it is spelt", () => {
+  const rule = {command: 'touch f{1..100000}*'}
+  const act = {tool: {name: 'run_shell_command'}, effect: 'execute', home: '/home/me'}
+  const ruleFor = (value) => ruleAgainst([rule], act, [{kind: 'command', value}])
+  expect([ruleFor('touch f{1..100000}.txt'), ruleFor('ls')]).toEqual([rule, undefined])
+})
