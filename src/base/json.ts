@@ -1,3 +1,4 @@
+import {readByteOrderMark} from './byte-order-mark.ts'
 import {ToolError} from './errors.ts'
 
 /** Reads JSON as editors and shells save it: UTF-8, or UTF-16 with a byte order mark. */
@@ -25,10 +26,8 @@ export function parseJsonObject(source: Buffer | string, origin: string): Record
   )
 }
 
-function decode(bytes: Buffer): string {
-  const encoding = {fffe: 'utf-16le', feff: 'utf-16be'}[bytes.toString('hex', 0, 2)] ?? 'utf-8'
-  return new TextDecoder(encoding, {fatal: true}).decode(bytes)
-}
+/** JSON is Unicode by its standard, and may hold settings and paths, so nothing is guessed and no bad byte passes. */
+const decode = (bytes: Buffer): string => new TextDecoder(readByteOrderMark(bytes)?.name, {fatal: true}).decode(bytes)
 
 /** JSON that any parser takes: half of a surrogate pair becomes U+FFFD. */
 export function toJson(value: unknown, indent?: number): string {

@@ -1,10 +1,12 @@
 import {dryRun} from '../base/arguments/parameters.ts'
-import {count, inline} from '../base/wording.ts'
+import {count} from '../base/wording.ts'
 import {editParameters} from '../features/edit/parameters.ts'
 import {replace} from '../features/edit/replace.ts'
+import {refuseIfMaySplitCharacter} from '../features/edit/split-characters.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
 import {ChangeSet} from '../services/changes/change-set.ts'
 import {Document} from '../services/text/document.ts'
+import {encodingParameter, parseEncoding} from '../services/text/encoding-argument.ts'
 
 export default defineTool({
   name: 'edit_file',
@@ -14,7 +16,7 @@ export default defineTool({
   category: 'files',
   tags: ['edit'],
   effect: 'write',
-  parameters: {...editParameters, dry_run: dryRun()},
+  parameters: {...editParameters, dry_run: dryRun(), encoding: encodingParameter()},
   examples: [
     {title: 'Change one word', argv: ['README.md', '--old-text', 'Demo', '--new-text', 'Greeter']},
     {
@@ -23,12 +25,13 @@ export default defineTool({
     },
   ],
 
-  async plan({path, old_text, new_text, replace_all}, context) {
-    const before = await Document.open(path, context)
+  async plan({path, old_text, new_text, replace_all, encoding}, context) {
+    const before = await Document.open(path, context, await parseEncoding(encoding))
+    await refuseIfMaySplitCharacter(before, old_text)
     const edited = replace(before, {oldText: old_text, newText: new_text, all: replace_all})
     return {
       verb: ['replace', 'replaced'],
-      object: `${count(edited.count, 'match', 'matches')} in ${inline(path.shown)}`,
+      object: `${count(edited.count, 'match', 'matches')} in ${before.title}`,
       changes: new ChangeSet().write(path.real, before, await edited.document.checked(context)),
       data: {count: edited.count},
     }

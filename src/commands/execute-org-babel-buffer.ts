@@ -12,6 +12,7 @@ import type {Context} from '../pipeline/tool.ts'
 import type {ChangeAnswer} from '../services/changes/carry-out.ts'
 import {ChangeSet} from '../services/changes/change-set.ts'
 import {LONG_TIMEOUT} from '../services/config/options.ts'
+import {encodingParameter, parseEncoding} from '../services/text/encoding-argument.ts'
 
 export default defineTool({
   name: 'execute_org_babel_buffer',
@@ -26,17 +27,19 @@ export default defineTool({
     buffer: text('The name of the buffer'),
     path: path('Or the file', {expects: 'file'}),
     block: text('Only this block, by name or by number from 1'),
+    encoding: encodingParameter(),
   },
   examples: [{title: 'Run the blocks of a file', argv: ['--path', 'notes/plan.org']}],
 
   async prepare(args, context) {
-    const source = await orgSourceOf(args.buffer, args.path, context)
-    const {view} = await source.open()
+    const source = await orgSourceOf(args.buffer, args.path, context, await parseEncoding(args.encoding))
+    const {view, encoding} = await source.open()
+    const guessNotice = encoding.basis === 'guessed' ? `Its encoding, ${encoding.codec.name}, is a guess.\n` : ''
     const plan = await planRun(source, view, args.block, context)
     const runnable = plan.blocks.filter(({obstacle}) => !obstacle)
     return {
       title: `run ${count(runnable.length, 'block')} of ${source.title}`,
-      preview: previewOf(plan),
+      preview: guessNotice + previewOf(plan),
       subjects: source.subjects,
       effect: runnable.length > 0 ? 'execute' : 'read',
       async run() {
@@ -96,7 +99,8 @@ function report(
     all.length === 0
       ? 'no blocks'
       : `${['failed', 'ok', 'skipped'].flatMap(counted).join(', ')} of ${count(all.length, 'block')}`
-  const summary = `${verdict} in ${source.title}; ${record.written ? `results written as change ${record.change_id}` : isCurrent ? 'the results there were up to date' : 'no results written'}`
+  const unwritten = isCurrent ? 'the results there were up to date' : 'no results written'
+  const summary = `${verdict} in ${source.title}; ${record.written ? `results written as change ${record.change_id}` : unwritten}`
 
   return shortenedToFit(budget, (length) => {
     const blocks = [...outcomes].map(([block, {status, reason, output, stderr, exitStatus, file}]) => ({

@@ -9,7 +9,9 @@ import {openRepository} from '../features/git/repository.ts'
 import {resolveCommit, shortHash} from '../features/git/revisions.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
 import {admitPath} from '../services/access/admit-arguments.ts'
+import {isWide} from '../services/text/codec.ts'
 import {TextCursor} from '../services/text/cursor.ts'
+import {encodingParameter, parseEncoding} from '../services/text/encoding-argument.ts'
 import {openSaved} from '../services/text/file.ts'
 import {type Line, numbered} from '../services/text/lines.ts'
 
@@ -31,23 +33,28 @@ export default defineTool({
   needsOneOf: ['git'],
   parameters: {
     file: path('The file', {required: true, expects: 'anything'}),
-    start_line: integer('First line; negative counts from the end', {default: 1}),
+    start_line: integer('First line; -1 is the last', {default: 1}),
     max_lines: integer('Most lines to return', {default: 200, minimum: 1, cap: 2000}),
-    ref: text('Blame the file as it was at this commit; HASH^ looks behind a change'),
+    ref: text('As of this commit; HASH^ looks behind a change'),
+    encoding: encodingParameter(),
   },
   examples: [{title: 'Learn who wrote the first ten lines', argv: ['README.md', '--max-lines', '10']}],
 
   async run(args, context) {
+    const choice = await parseEncoding(args.encoding)
     if (args.ref === undefined) admitPath(args.file.real, {expects: 'file'}, context.boundary)
     const {repository} = await openRepository({file: args.file}, context)
     const file = repository.file(args.file)
     const commit = args.ref && (await resolveCommit(repository, args.ref))
     const source =
-      commit && args.ref ? await openBlob(repository, commit, args.ref, file) : await openSaved(file, context)
-    if (/^utf-(16|32)/.test(source.encoding.name)) {
-      const message = `Git takes ${inline(file.shown)} for binary, as it is in ${source.encoding.name}`
+      commit && args.ref
+        ? await openBlob(repository, commit, args.ref, file, choice)
+        : await openSaved(file, context, choice)
+    const {codec} = source.encoding
+    if (isWide(codec)) {
+      const message = `Git takes ${inline(file.shown)} for binary, as it is in ${codec.name}`
       throw new ToolError('binary_file', message, 'Call git_log with file for its history.', {
-        type: source.encoding.name,
+        type: codec.name,
         size: source.size,
       })
     }
@@ -58,7 +65,7 @@ export default defineTool({
     const fromEnd =
       args.start_line < 0 ? (await TextCursor.over(source.chunks(), (cursor) => cursor.countLines())) + 1 : 0
     const startLine = Math.max(1, fromEnd + args.start_line)
-    const blamed = await readBlame(repository, {file, commit, startLine, lineCount: args.max_lines + 1})
+    const blamed = await readBlame(repository, {file, commit, startLine, lineCount: args.max_lines + 1, codec})
     const width = Math.min(MAX_LINE_WIDTH, Math.ceil(context.budget / 12))
     const rest = blamed.length > args.max_lines ? 'more' : 'none'
 

@@ -7,6 +7,7 @@ import {fileInRepository, repositoryPath} from '../features/git/parameters.ts'
 import {explainSilence} from '../features/git/presence.ts'
 import {openRepository} from '../features/git/repository.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
+import {encodingParameter, parseEncoding} from '../services/text/encoding-argument.ts'
 
 export default defineTool({
   name: 'git_diff',
@@ -23,9 +24,10 @@ export default defineTool({
     file: fileInRepository('Only this file or folder'),
     staged: flag('Only what is staged'),
     stat_only: flag('Only the list of files'),
-    context: integer('Unchanged lines around each change', {default: 3, minimum: 0, cap: 1000}),
+    context: integer('Lines around each change', {default: 3, minimum: 0, cap: 1000}),
     offset: offset(),
     exclude: text('Leave out these: *.lock,dist'),
+    encoding: encodingParameter(),
   },
   positionals: ['ref1', 'ref2'],
   examples: [
@@ -35,6 +37,7 @@ export default defineTool({
   ],
 
   async run(args, context) {
+    const choice = await parseEncoding(args.encoding)
     const {repository, file} = await openRepository(args, context)
     const {sides, label, reachesWorkTree} = await resolveComparison(repository, args)
     if (reachesWorkTree) await repository.warnOfBlindSpots(file)
@@ -56,7 +59,7 @@ export default defineTool({
     const summary =
       describeChanges(files, file ? `at ${inline(file.shown)} ${label}` : label) +
       (args.exclude ? `, ${quoteClipped(args.exclude)} aside` : '')
-    const patch = args.stat_only || diff.files.length === 0 ? undefined : diff.patch(args.context)
+    const patch = args.stat_only || diff.files.length === 0 ? undefined : diff.patch(args.context, choice)
     return pageChanges({summary, data: {repository: repository.show('')}, files, patch}, args.offset, context)
   },
 })

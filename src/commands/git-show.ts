@@ -8,6 +8,7 @@ import {fileInRepository, repositoryPath} from '../features/git/parameters.ts'
 import {openRepository} from '../features/git/repository.ts'
 import {emptyTree, resolveCommit, shortHash} from '../features/git/revisions.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
+import {encodingParameter, parseEncoding} from '../services/text/encoding-argument.ts'
 import {pagePassage, passageParameters} from '../services/text/passage-page.ts'
 
 export default defineTool({
@@ -21,10 +22,11 @@ export default defineTool({
   parameters: {
     ref: text('A hash, branch or tag', {required: true}),
     path: repositoryPath(),
-    file: fileInRepository('Show this file at that commit instead; the line arguments apply to it'),
+    file: fileInRepository('Show the lines of this file at that commit instead'),
     offset: offset(),
     stat_only: flag('Leave out the patch'),
     ...passageParameters,
+    encoding: encodingParameter(),
   },
   examples: [
     {title: 'Show the last commit', argv: ['HEAD']},
@@ -32,14 +34,16 @@ export default defineTool({
   ],
 
   async run(args, context) {
+    const choice = await parseEncoding(args.encoding)
     const {repository, file} = await openRepository(args, context)
     const hash = await resolveCommit(repository, args.ref)
     if (file) {
-      const source = await openBlob(repository, hash, args.ref, file)
+      const source = await openBlob(repository, hash, args.ref, file, choice)
       const about = {
         title: `${inline(file.shown)} at ${shortHash(hash)}`,
         data: {path: file.shown, commit: hash},
         resume: {offset: undefined},
+        takesEncoding: true,
       }
       // In a file, an offset is lines to skip.
       const start_line = args.start_line < 0 ? args.start_line : (args.start_line || 1) + args.offset
@@ -60,7 +64,7 @@ export default defineTool({
         heading: `${commit.author} <${commit.email}> ${commit.date}\n`,
         message,
         files,
-        patch: args.stat_only ? undefined : patch(3),
+        patch: args.stat_only ? undefined : patch(3, choice),
       },
       args.offset,
       context,

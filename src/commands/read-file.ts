@@ -2,7 +2,8 @@ import {existsSync} from 'node:fs'
 import {path} from '../base/arguments/parameters.ts'
 import {count, inline} from '../base/wording.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
-import {isPdf} from '../services/text/encoding.ts'
+import {isPdf} from '../services/text/binary.ts'
+import {encodingParameter, parseEncoding} from '../services/text/encoding-argument.ts'
 import {openText, readPart} from '../services/text/file.ts'
 import {pagePassage, passageParameters} from '../services/text/passage-page.ts'
 
@@ -16,6 +17,7 @@ export default defineTool({
   parameters: {
     path: path('The file', {required: true, expects: 'file'}),
     ...passageParameters,
+    encoding: encodingParameter(),
   },
   examples: [
     {title: 'Read a file', argv: ['README.md']},
@@ -24,11 +26,12 @@ export default defineTool({
 
   async run(args, context) {
     const {real, shown} = args.path
+    const choice = await parseEncoding(args.encoding)
     if (!existsSync(real) || !isPdf(readPart(real, 0, 5).bytes)) {
       return pagePassage(
-        await openText(args.path, context),
+        await openText(args.path, context, choice),
         args,
-        {title: inline(shown), data: {path: shown}},
+        {title: inline(shown), data: {path: shown}, takesEncoding: true},
         context.budget,
       )
     }

@@ -8,6 +8,7 @@ import {toQuery} from '../features/search/query.ts'
 import {absoluteIn, uncovered} from '../features/search/scope.ts'
 import {search} from '../features/search/search.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
+import {encodingParameter, parseEncoding} from '../services/text/encoding-argument.ts'
 
 export default defineTool({
   name: 'search_in_files',
@@ -19,26 +20,23 @@ export default defineTool({
   needsOneOf: ['ripgrep', 'git'],
   parameters: {
     pattern: text('A regular expression, as for ripgrep', {required: true}),
-    path: path('The folder or file to search (default: the working directory)', {
+    path: path('The folder or file (default .)', {
       default: '.',
       expects: 'file or folder',
     }),
     glob: text('Only such files: *.ts, src/**/*.{c,h}, or !*.md to exclude'),
-    max_results: integer('Most matches, or files, to return', {default: 50, minimum: 1, cap: 200}),
-    mode: choice(
-      'Matching lines (default), paths of matching files, or a count per file',
-      ['lines', 'paths', 'count'],
-      {
-        default: 'lines',
-      },
-    ),
-    context: integer('Lines to show before and after each match', {default: 0, minimum: 0, cap: 20}),
+    max_results: integer('Most matches or files', {default: 50, minimum: 1, cap: 200}),
+    mode: choice('Default lines; count is per file', ['lines', 'paths', 'count'], {
+      default: 'lines',
+    }),
+    context: integer('Lines around each match', {default: 0, minimum: 0, cap: 20}),
     literal: flag('The pattern is plain text'),
     case_sensitive: flag('Always match case'),
     multiline: flag('Let a match span lines, with \\n or (?s)'),
     hidden: flag('Include names that start with a dot'),
     offset: offset(),
     ignored: flag('Include what .gitignore excludes'),
+    encoding: encodingParameter(),
   },
   examples: [
     {title: 'Find what is left to do in TypeScript files', argv: ['TODO|FIXME', '--glob', '*.ts']},
@@ -48,14 +46,17 @@ export default defineTool({
 
   async run(args, context) {
     const {offset, max_results: limit, mode} = args
-    const {engine, scope, counts} = await search(toQuery(args), args, offset + limit, context)
+    const choice = await parseEncoding(args.encoding)
+    const found = await search(toQuery(args), {...args, choice}, offset + limit, context)
+    const {scope, counts, decoded} = found
     const {totals} = counts
     const totalsData = {total_matches: totals?.matches ?? null, total_files: totals?.files ?? null}
     const subject = `for ${quoteClipped(args.pattern)}`
-    const nothing = `no matches ${subject} in ${inline(args.path.shown)}${args.glob ? ` (${quoteClipped(args.glob)})` : ''}${uncovered(scope)}`
+    const gaps = decoded.unsearchedCount > 0 ? `; ${count(decoded.unsearchedCount, 'file')} could not be decoded` : ''
+    const nothing = `no matches ${subject} in ${inline(args.path.shown)}${args.glob ? ` (${quoteClipped(args.glob)})` : ''}${uncovered(scope)}${gaps}`
 
     if (mode === 'lines') {
-      const matches = await readMatches(engine, counts, {scope, offset, limit, contextLines: args.context}, context)
+      const matches = await readMatches(found, {offset, limit, contextLines: args.context}, context)
       const spread = totals && totals.files > 1 ? ` in ${totals.files} files` : ''
       return pageable(matches, (page) => ({
         summary: totals?.files === 0 ? nothing : describePage(page, 'match', 'matches', subject + spread),

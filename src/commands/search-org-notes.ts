@@ -3,6 +3,7 @@ import {describePage, type Page, pageable, pageOf} from '../base/paging/page.ts'
 import {clip, count, inline, quoteClipped} from '../base/wording.ts'
 import {type Note, searchNotes} from '../features/org/notes.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
+import {encodingParameter, parseEncoding} from '../services/text/encoding-argument.ts'
 
 export default defineTool({
   name: 'search_org_notes',
@@ -19,11 +20,13 @@ export default defineTool({
     todo: text('Only entries in this state, such as TODO or TODO|NEXT'),
     max_results: integer('Most entries to return', {default: 20, minimum: 1, cap: 200}),
     offset: offset(),
+    encoding: encodingParameter(),
   },
   examples: [{title: 'List what is left to do', argv: ['*', '--todo', 'TODO']}],
 
   async run(args, context) {
-    const {notes, fileCount, isComplete, missing} = await searchNotes(args.path, args, context)
+    const choice = await parseEncoding(args.encoding)
+    const {notes, fileCount, isComplete, missing} = await searchNotes(args.path, {...args, choice}, context)
     const filters = [
       args.tag && ` tagged ${quoteClipped(args.tag)}`,
       args.todo && ` in state ${quoteClipped(args.todo)}`,

@@ -1,11 +1,13 @@
 import {choice, content, dryRun, integer, path} from '../base/arguments/parameters.ts'
 import {ToolError} from '../base/errors.ts'
-import {count, inline} from '../base/wording.ts'
+import {count} from '../base/wording.ts'
 import {deleteLines, insertLines} from '../features/edit/lines.ts'
 import {type Edited, replace} from '../features/edit/replace.ts'
+import {refuseIfMaySplitCharacter} from '../features/edit/split-characters.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
 import {ChangeSet, type Proposal} from '../services/changes/change-set.ts'
 import {Document} from '../services/text/document.ts'
+import {encodingParameter, parseEncoding} from '../services/text/encoding-argument.ts'
 
 export default defineTool({
   name: 'update_text_file',
@@ -26,6 +28,7 @@ export default defineTool({
     replacement: content('For replace: the new text; may be empty'),
     line_num: integer('For insert-at-line: the line to insert before, from 1'),
     dry_run: dryRun(),
+    encoding: encodingParameter(),
   },
   examples: [
     {title: 'Add a line at the end', argv: ['notes/plan.org', '--operation', 'append', '--pattern', '* TODO Test']},
@@ -35,18 +38,19 @@ export default defineTool({
     },
   ],
 
-  async plan({path, operation, pattern, replacement, line_num}, context) {
+  async plan({path, operation, pattern, replacement, line_num, encoding}, context) {
+    const looksForText = operation === 'replace' || operation === 'delete-lines'
     const needs = (argument: string, what: string): ToolError =>
       new ToolError('invalid_input', `${operation} needs ${argument}`, `Pass ${what} as ${argument}.`, {argument})
-    if (pattern === undefined)
-      throw needs('pattern', /^(replace|delete)/.test(operation) ? 'the text to look for' : 'the text to add')
-    if (line_num && /^(replace|delete)/.test(operation)) {
+    if (pattern === undefined) throw needs('pattern', looksForText ? 'the text to look for' : 'the text to add')
+    if (line_num && looksForText) {
       const hint = 'Leave line_num out to change every match, or call edit_file to change one place.'
       throw new ToolError('invalid_input', `${operation} cannot be limited to a line`, hint, {argument: 'line_num'})
     }
     if (line_num && operation !== 'insert-at-line') context.warn(`${operation} does not use line_num.`)
     if (replacement && operation !== 'replace') context.warn(`${operation} does not use replacement.`)
-    const before = await Document.open(path, context)
+    const before = await Document.open(path, context, await parseEncoding(encoding))
+    if (looksForText) await refuseIfMaySplitCharacter(before, pattern)
     const propose = async (
       verb: Proposal['verb'],
       edited: Edited,
@@ -54,7 +58,7 @@ export default defineTool({
       preposition: string,
     ): Promise<Proposal> => ({
       verb,
-      object: `${count(edited.count, ...units)} ${preposition} ${inline(path.shown)}`,
+      object: `${count(edited.count, ...units)} ${preposition} ${before.title}`,
       changes: new ChangeSet().write(path.real, before, await edited.document.checked(context)),
       data: {count: edited.count},
     })

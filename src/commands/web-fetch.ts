@@ -35,7 +35,8 @@ export default defineTool({
 
   async prepare(args, context) {
     const url = parseUrl(args.url)
-    ;(await import('../features/web/guard.ts')).guard(url, [], context.config.web ?? {})
+    const {guard} = await import('../features/web/guard.ts')
+    guard(url, [], context.config.web ?? {})
     const choice = {raw: args.raw, selector: args.selector, fullPage: args.full_page}
     const key = [url.href, choice]
     const kept = args.offset > 0 ? recallPage(key, context.folders) : undefined
@@ -63,18 +64,21 @@ function pageOfContent({content: whole, ...about}: WebPage, offset: number, budg
   return pageable(textPage(whole, offset, budget), ({items, rest}) => {
     const content = items.join('')
     const headings = rest === 'more' ? outline : []
-    const end = offset + content.length
-    const extent =
-      content === whole
-        ? byteSize(size)
-        : content === ''
-          ? `nothing at offset ${offset}`
-          : `characters ${offset}-${end} of ${whole.length}`
+    const kind = about.part === 'body' && about.content_type ? `body (${about.content_type})` : about.part
     return {
-      summary: `${clip(about.url, 200)}: ${about.part}${about.part === 'body' && about.content_type ? ` (${about.content_type})` : ''}, ${extent}`,
+      summary: `${clip(about.url, 200)}: ${kind}, ${describeExtent(content, offset, whole)}`,
       data: {...about, size, content, headings},
       content: headings.length > 0 ? `${content}\nheadings, by offset:\n${headingLines(headings)}` : content,
-      resume: {offset: end},
+      warnings: about.guessed_encoding
+        ? [`The page declares no encoding, so ${about.guessed_encoding} is a guess. Its text may be garbled.`]
+        : [],
+      resume: {offset: offset + content.length},
     }
   })
+}
+
+function describeExtent(content: string, offset: number, whole: string): string {
+  if (content === whole) return byteSize(Buffer.byteLength(whole))
+  if (content === '') return `nothing at offset ${offset}`
+  return `characters ${offset}-${offset + content.length} of ${whole.length}`
 }

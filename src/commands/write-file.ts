@@ -7,6 +7,7 @@ import {defineTool} from '../pipeline/command/tool-command.ts'
 import {admitPath} from '../services/access/admit-arguments.ts'
 import {ChangeSet} from '../services/changes/change-set.ts'
 import {Document} from '../services/text/document.ts'
+import {encodingParameter, parseEncoding} from '../services/text/encoding-argument.ts'
 
 export default defineTool({
   name: 'write_file',
@@ -22,12 +23,14 @@ export default defineTool({
     content: content('All of its text', {required: true}),
     overwrite: flag('Replace the file if it exists'),
     dry_run: dryRun(),
+    encoding: encodingParameter('Of a new file, or of one that is misread: cp1251, sjis'),
   },
   examples: [{title: 'Create a file', argv: ['notes/ideas.org', '--content', '* Ideas']}],
 
   async plan(args, context) {
     const {real, shown, claimsFolder} = args.path
     const object = inline(shown)
+    const choice = await parseEncoding(args.encoding)
     if (claimsFolder)
       throw new ToolError(
         'invalid_input',
@@ -35,16 +38,17 @@ export default defineTool({
         "Add the file's name, or call create_directory.",
       )
     if (!entryAt(real) && !(await context.unsaved.bufferToChange(real))) {
-      const created = await newDocument(args.path, args.content)
+      const created = await newDocument(args.path, args.content, choice)
       const changes = new ChangeSet().write(real, undefined, await created.checked(context))
       return {verb: ['create', 'created'], object, changes}
     }
     if (!args.overwrite)
       throw alreadyExists(args.path, 'Call edit_file to change part of it, or set overwrite to replace all of it.')
-    const before = await Document.open(admitPath(real, {expects: 'file'}, context.boundary, [real]), context)
+    const file = admitPath(real, {expects: 'file'}, context.boundary, [real])
+    const before = await Document.open(file, context, choice)
     return {
       verb: ['overwrite', 'overwrote'],
-      object,
+      object: before.encoding.basis === 'guessed' ? before.title : object,
       changes: new ChangeSet().write(real, before, await before.rewrite(args.content).checked(context)),
     }
   },

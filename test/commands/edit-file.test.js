@@ -21,18 +21,19 @@ test.each([
   ['CRLF that is spelt out', 'a\r\nb\r\n', 'a\r\n', 'a\n', 'a\nb\r\n'],
   ['CRLF that the file lacks', 'a\nb\n', 'a\r\nb', 'x\r\ny', 'x\ny\n'],
   ['after a BOM', '\xef\xbb\xbfa\n', 'a', 'b', '\xef\xbb\xbfb\n'],
-  ['in Windows-1252', 'caf\xe9 \x80\n', 'café €', 'thé “€”', 'th\xe9 \x93\x80\x94\n'],
+  ['in Windows-1252', 'caf\xe9 \x80\n', 'café €', 'thé “€”', 'th\xe9 \x93\x80\x94\n', 'windows-1252'],
   [
     'around invalid bytes',
     '\xc3\xa9\xc3\xa9\xc3\xa9 a\xe2\x82b \xff\n',
     'a\ufffdb',
     'x\ufffdy',
     '\xc3\xa9\xc3\xa9\xc3\xa9 x\xe2\x82y \xff\n',
+    'utf-8',
   ],
   ['one emoji to another', '\xf0\x9f\x98\x80', '😀', '😁', '\xf0\x9f\x98\x81'],
-])('replaces %s', async (_, before, old_text, new_text, after) => {
+])('replaces %s', async (_, before, old_text, new_text, after, encoding) => {
   const box = sandbox({a: bytes(before)})
-  expect((await edit(box, old_text, new_text)).error).toBeNull()
+  expect((await edit(box, old_text, new_text, {encoding})).error).toBeNull()
   expect(box.read('a', 'latin1')).toBe(after)
 })
 

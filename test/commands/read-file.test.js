@@ -12,23 +12,34 @@ test.each([
   ['utf-8', true, 'naïve', ''],
   ['utf-16le', true, '日本語 😀', ''],
   ['utf-16be', true, 'naïve', ''],
-  ['utf-16le', false, 'plain café', ''],
-  ['utf-16be', false, 'plain café', ''],
   ['utf-32le', true, 'naïve', ''],
-  ['windows-1252', false, '“café” costs €5', ''],
   ['iso-8859-15', false, '€5', ';; -*- mode: lisp; coding: latin-9-unix; -*-\n'],
   ['koi8-r', false, 'привет', '#!/bin/sh\n# -*- coding: cyrillic-koi8 -*-\n'],
   ['shift_jis', false, '日本語', '-*-coding:sjis-*-\n'],
   ['windows-1251', false, 'привет', '# Local Variables:\n# coding: cp1251\n# End:\n'],
 ])('reads %s (BOM: %s)', async (encoding, bom, text, cookie) => {
   const answer = await read(iconv.encode(`${cookie}${text}\n`, encoding, {addBOM: bom}))
-  expect(answer.data).toMatchObject({encoding, bom})
+  expect(answer.data).toMatchObject({encoding, bom, encoding_guessed: false})
   expect([texts(answer).at(-1), answer.warnings]).toEqual([text, []])
+})
+
+test.each([
+  ['utf-16le', 'plain café'],
+  ['utf-16be', 'plain café'],
+  ['windows-1252', '“café” costs €5'],
+  ['windows-1251', 'привет'],
+])('guesses %s, and says so', async (encoding, text) => {
+  const answer = await read(iconv.encode(`${text}\n`, encoding))
+  expect(answer.data).toMatchObject({encoding, bom: false, encoding_guessed: true})
+  expect(answer.summary).toContain(`(${encoding}, a guess, lf)`)
+  expect([texts(answer), answer.warnings]).toEqual([[text], [expect.stringMatching(/is a guess.*pass encoding/)]])
 })
 
 test('warns of a coding that it lacks, and of bytes that it cannot decode', async () => {
   expect((await read('-*- coding: emacs-mule -*-\n')).warnings[0]).toContain('emacs-mule')
-  const damaged = await read(Buffer.concat([Buffer.from('é è à '), Buffer.from([0xff])]))
+  const bytes = Buffer.concat([Buffer.from('é è à '), Buffer.from([0xff])])
+  expect((await read(bytes)).warnings).toEqual([expect.stringMatching(/is a guess.*pass encoding \(utf-8/)])
+  const damaged = await read(bytes, {encoding: 'utf-8'})
   expect([texts(damaged), damaged.warnings]).toEqual([['é è à \ufffd'], [expect.stringContaining('U+FFFD')]])
 })
 

@@ -18,6 +18,9 @@ describe.each(['rg', 'git'])('with %s', (program) => {
     [{pattern: 'f(x', literal: true}, ['a:3:1']],
     [{pattern: 'todo$'}, ['a:1:1', 'a:2:3']],
     [{pattern: '(?x) f \\( # call'}, ['a:3:1']],
+    [{pattern: '(?x: f )\\(x'}, ['a:3:1']],
+    [{pattern: '(?x) (?<=f) \\( # call'}, ['a:3:2']],
+    [{pattern: '\\Qf(x'}, ['a:3:1']],
     [{pattern: '\\b\\wt\u00e9\\b'}, ['a:4:1']],
     [{pattern: '(?<=f\\()x'}, ['a:3:3']],
     [{pattern: '\u00e9t\u00e9'}, ['a:4:1', 'a:5:1']],
@@ -84,7 +87,7 @@ describe.each(['rg', 'git'])('with %s', (program) => {
 
   test('gives true columns in any encoding', async () => {
     const box = sandbox({bom: '\ufeffé hit', latin: iconv.encode('éé hit', 'windows-1252')})
-    expect((await call(box, {pattern: 'hit'})).data.matches).toEqual([
+    expect((await call(box, {pattern: 'hit', encoding: 'cp1252'})).data.matches).toEqual([
       {path: 'bom', line: 1, column: 3, text: 'é hit'},
       {path: 'latin', line: 1, column: 4, text: 'éé hit'},
     ])
@@ -159,7 +162,7 @@ test('matches across lines, also in a CRLF file, and pages those matches', async
 test('finds accented text in every encoding that read_file knows', async () => {
   const box = sandbox({
     a: 'é café',
-    b: iconv.encode('é café', 'windows-1252'),
+    b: iconv.encode('é café\nLe thé est prêt, à côté de la crème.\n', 'windows-1252'),
     c: iconv.encode('é café', 'utf-16le', {addBOM: true}),
     d: iconv.encode('-*- coding: euc-jp -*-\n語 日本', 'euc-jp'),
   })

@@ -55,6 +55,23 @@ test.each([
 })
 
 test.each([
+  ['windows-1251', 'Привет, как твои дела сегодня?'],
+  ['shift_jis', 'これは日本語のページです。'],
+  ['utf-16le', 'A page without a mark'],
+])('guesses %s for a page that declares nothing, and says so', async (encoding, text) => {
+  const {data, warnings} = await fetchOf(iconv.encode(text, encoding), 'text/plain')
+  expect([data.content, warnings]).toEqual([text, [expect.stringMatching(new RegExp(`${encoding} is a guess`, 'i'))]])
+  expect(warnings[0]).not.toContain('pass encoding')
+})
+
+test.each([
+  ['iso-2022-jp', '\x1b$BF|K\\\x1b(B', '日本'],
+  ['iso-2022-kr', 'plain', 'plain'],
+])('reads a page that declares %s', async (charset, body, text) => {
+  expect(await fetchOf(body, `text/plain; charset=${charset}`)).toMatchObject({data: {content: text}, warnings: []})
+})
+
+test.each([
   ['gzip', gzipSync],
   ['br', brotliCompressSync],
   ['deflate', deflateSync],

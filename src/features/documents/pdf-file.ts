@@ -3,7 +3,7 @@ import type {Warn} from '../../base/answer.ts'
 import {ToolError} from '../../base/errors.ts'
 import type {NamedPath} from '../../base/paths.ts'
 import {byteSize, inline} from '../../base/wording.ts'
-import {UTF8} from '../../services/text/encoding.ts'
+import {PLAIN_UTF8} from '../../services/text/encoding.ts'
 import type {TextSource} from '../../services/text/source.ts'
 import {pdfText} from './pdf-text.ts'
 
@@ -25,5 +25,5 @@ export async function openPdf(
   async function* chunks(): AsyncGenerator<string> {
     yield text
   }
-  return {source: {size, encoding: {name: 'utf-8', bomLength: 0}, codec: UTF8, lineEnding: 'none', chunks}, pages}
+  return {source: {size, encoding: PLAIN_UTF8, lineEnding: 'none', chunks}, pages}
 }

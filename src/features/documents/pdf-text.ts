@@ -1,3 +1,5 @@
+// The text of a PDF. `pdfText` has a worker thread extract it, so that the deadline can stop it. pdf-file.ts offers that
+// text as a `TextSource`, which read_file pages as it does any other.
 import {once} from 'node:events'
 import {Worker} from 'node:worker_threads'
 import type {Warn} from '../../base/answer.ts'
@@ -33,7 +35,7 @@ export async function pdfText(
     signal.throwIfAborted()
     throw unreadable(`that cannot be read: ${(error as Error).message}`)
   } finally {
-    void worker.terminate()
+    worker.terminate().catch(() => {})
   }
 
   const blank = pages.filter((page) => page.trim() === '').length

@@ -2,7 +2,8 @@ import {ToolError} from '../../base/errors.ts'
 import {count} from '../../base/wording.ts'
 import {lineEnd} from '../../services/text/differences.ts'
 import type {Document} from '../../services/text/document.ts'
-import {asView, type Splice} from '../../services/text/splices.ts'
+import {withLineFeeds} from '../../services/text/line-ends.ts'
+import type {Splice} from '../../services/text/splices.ts'
 import {countLines} from '../../services/text/unified-diff.ts'
 import {noMatch} from './no-match.ts'
 import type {Edited} from './replace.ts'
@@ -31,7 +32,7 @@ export function insertLines(document: Document, given: string, line: number | 'e
 
 export function deleteLines(document: Document, pattern: string): Edited {
   const {view} = document
-  const wanted = asView(pattern)
+  const wanted = withLineFeeds(pattern)
   if (wanted.slice(0, -1).includes('\n')) {
     throw new ToolError(
       'invalid_input',

@@ -57,26 +57,31 @@ function nearestPassage(text: string, wanted: string): {line: number; text: stri
   })
   const height = countLines(wanted)
   const window: {start: number; score: number}[] = []
-  let [sum, best] = [0, {start: 0, score: size / 2}]
-  let isFound = false
-  for (let [start, index] = [0, 0]; start < text.length; index++) {
+  let sum = 0
+  let best = {start: -1, score: size / 2}
+  let start = 0
+  for (let index = 0; start < text.length; index++) {
     const end = lineEnd(text, start)
-    let [hits, misses] = [0, 0]
-    eachTriple(text, start, end, (triple) => void (known[triple] ? hits++ : misses++))
+    let hits = 0
+    let misses = 0
+    eachTriple(text, start, end, (triple) => {
+      if (known[triple]) hits++
+      else misses++
+    })
     const score = Math.min(hits, size) - Math.min(misses, size) / 4
     sum += score - (window[index % height]?.score ?? 0)
     window[index % height] = {start, score}
-    if (sum > best.score) [best, isFound] = [{start: window[(index + 1) % height]?.start ?? 0, score: sum}, true]
+    if (sum > best.score) best = {start: window[(index + 1) % height]?.start ?? 0, score: sum}
     start = end
   }
-  if (!isFound) return undefined
+  if (best.start === -1) return undefined
 
   let end = best.start
   for (let line = 0; line < Math.min(height, SHOWN.lines); line++) end = lineEnd(text, end)
   return {line: countLines(text, 0, best.start) + 1, text: excerpt(text.slice(best.start, end), wanted)}
 }
 
-/** Within each line, of ASCII letters in either case and of all else but white space. */
+/** Visits each run of three characters within a line, ignoring white space and the case of ASCII letters. */
 function eachTriple(text: string, start: number, end: number, visit: (triple: number) => void): void {
   let triple = 0
   for (let at = start; at < end; at++) {

@@ -1,7 +1,10 @@
+// Turning what a tool asks for into splices of a `Document`. `replace` and the functions of lines.ts each return an
+// `Edited`: the new document, and a count. Nothing is written here; a command puts both documents into a change set.
 import {ToolError} from '../../base/errors.ts'
 import {inline} from '../../base/wording.ts'
 import type {Document} from '../../services/text/document.ts'
-import {asView, type Splice, splicesBetween} from '../../services/text/splices.ts'
+import {withLineFeeds} from '../../services/text/line-ends.ts'
+import {type Splice, splicesBetween} from '../../services/text/splices.ts'
 import {countLines} from '../../services/text/unified-diff.ts'
 import {noMatch} from './no-match.ts'
 
@@ -21,8 +24,7 @@ export interface TextReplacement {
 
 /** Exact, literal and case-sensitive. */
 export function replace(document: Document, {oldText, newText, all}: TextReplacement): Edited {
-  const reading = readingOf(document, oldText, newText)
-  const {isRaw, from, to} = reading
+  const {isRaw, from, to} = readingOf(document, oldText, newText)
   const text = isRaw ? document.raw : document.view
   const first = text.indexOf(from)
   if (first === -1) throw noMatch(document, from)
@@ -45,13 +47,15 @@ function readingOf(document: Document, oldText: string, newText: string): {isRaw
     if (document.view.includes(oldText)) return {isRaw: false, from: oldText, to: newText}
     if (document.raw.includes(oldText)) return {isRaw: true, from: oldText, to: newText}
   }
-  return {isRaw: false, from: asView(oldText), to: document.adaptLineEnds(newText)}
+  return {isRaw: false, from: withLineFeeds(oldText), to: document.adaptLineEnds(newText)}
 }
 
 /** Matches that overlap count, since either could be meant. */
 function ambiguous({path}: Document, text: string, wanted: string): ToolError {
   const lines: number[] = []
-  let [count, line, lineStart] = [0, 1, 0]
+  let count = 0
+  let line = 1
+  let lineStart = 0
   for (let at = text.indexOf(wanted); at !== -1 && count <= 1000; at = text.indexOf(wanted, at + 1)) {
     if (++count > MAX_LINES_LISTED) continue
     const start = at === 0 ? 0 : text.lastIndexOf('\n', at - 1) + 1

@@ -1,10 +1,12 @@
 import {ToolError} from '../../base/errors.ts'
-import {splitRecords} from '../../base/process/records.ts'
 import type {Exit} from '../../base/process/run.ts'
 import {inline} from '../../base/wording.ts'
+import type {Codec} from '../../services/text/codec.ts'
 import {type Line, pastLastLine} from '../../services/text/lines.ts'
-import {decodeMixed} from '../../services/text/mixed.ts'
+import {decodeLine, isRecodedByGit, readRawLines} from './raw-lines.ts'
 import type {Repository, RepositoryFile} from './repository.ts'
+
+const MAX_LINE_BYTES = 10_000
 
 /** The commit that last changed a line. All is null for a line that is not committed yet. */
 export interface Origin {
@@ -24,11 +26,13 @@ export interface BlameRequest {
   commit: string | undefined
   startLine: number
   lineCount: number
+  /** That of the whole file. */
+  codec: Codec
 }
 
 export async function readBlame(
   repository: Repository,
-  {file, commit, startLine, lineCount}: BlameRequest,
+  {file, commit, startLine, lineCount, codec}: BlameRequest,
 ): Promise<BlamedLine[]> {
   // The list of commits to ignore may name any file, and git quotes that in its error.
   const flags = [
@@ -42,14 +46,16 @@ export async function readBlame(
     succeeded: (exit) => succeeded(exit, file, startLine),
   })
 
+  const isRecoded = await isRecodedByGit(repository, file.name, codec)
+
   // Each line is a header with its commit, that commit's facts if it is new, and the text after a tab.
   const origins = new Map<string, Origin>()
   const lines: BlamedLine[] = []
   let facts = new Map<string, string>()
-  for await (const batch of splitRecords(decodeMixed(output), '\n', 10_000)) {
+  for await (const batch of readRawLines(output, MAX_LINE_BYTES)) {
     for (const record of batch) {
       if (!record.startsWith('\t')) {
-        const [key = '', ...words] = record.split(' ')
+        const [key = '', ...words] = decodeLine(record).split(' ')
         if (facts.size === 0) facts.set('hash', key)
         else facts.set(key, words.join(' '))
         continue
@@ -57,7 +63,8 @@ export async function readBlame(
       const hash = facts.get('hash') ?? ''
       const origin = origins.get(hash) ?? toOrigin(hash, facts)
       origins.set(hash, origin)
-      lines.push({line: startLine + lines.length, text: record.replace(/^\t\ufeff?|\r$/g, ''), origin})
+      const text = decodeLine(record.slice(1), codec, isRecoded).replace(/^\ufeff|\r$/g, '')
+      lines.push({line: startLine + lines.length, text, origin})
       facts = new Map()
     }
   }

@@ -2,7 +2,8 @@ import {basename, dirname, join} from 'node:path'
 import {ToolError} from '../../base/errors.ts'
 import {nearest} from '../../base/nearest.ts'
 import {inline, quoteClipped} from '../../base/wording.ts'
-import {decodeText, HEAD_BYTES, type TextSource} from '../../services/text/source.ts'
+import {type EncodingChoice, HEAD_BYTES} from '../../services/text/encoding.ts'
+import {decodeText, type TextSource} from '../../services/text/source.ts'
 import {pathspec, type Repository, type RepositoryFile} from './repository.ts'
 
 interface Blob {
@@ -47,21 +48,30 @@ export async function openBlob(
   commit: string,
   ref: string,
   file: RepositoryFile,
+  choice: EncodingChoice,
 ): Promise<TextSource> {
   const {hash, size} = await findBlob(repository, commit, ref, file)
-  const content = (): AsyncIterable<Buffer> => repository.output(['cat-file', 'blob', hash])
-  const head = Buffer.allocUnsafe(Math.min(size, HEAD_BYTES))
-  let filled = 0
-  for await (const chunk of content()) {
-    filled += chunk.copy(head, filled)
-    if (filled === HEAD_BYTES) break
-  }
   async function* rest(): AsyncGenerator<Buffer> {
     let position = 0
-    for await (const chunk of content()) {
+    for await (const chunk of readBlob(repository, hash)) {
       yield chunk.subarray(Math.max(0, HEAD_BYTES - position))
       position += chunk.length
     }
   }
-  return decodeText({path: file, size, head: head.subarray(0, filled), rest}, repository.context)
+  return decodeText({path: file, size, head: await readBlobHead(repository, hash), rest}, repository.context, choice)
+}
+
+const readBlob = (repository: Repository, hash: string): AsyncIterable<Buffer> =>
+  repository.output(['cat-file', 'blob', hash])
+
+/** The part of a blob that decides its encoding. */
+export async function readBlobHead(repository: Repository, hash: string): Promise<Buffer> {
+  const chunks: Buffer[] = []
+  let length = 0
+  for await (const chunk of readBlob(repository, hash)) {
+    chunks.push(chunk)
+    length += chunk.length
+    if (length >= HEAD_BYTES) break
+  }
+  return Buffer.concat(chunks, Math.min(length, HEAD_BYTES))
 }

@@ -61,7 +61,8 @@ async function* notingFileAt(
   patch: AsyncIterable<string>,
   place: {name: string},
 ): AsyncGenerator<string> {
-  let [passed, lineStart] = [0, '']
+  let passed = 0
+  let lineStart = ''
   for await (const chunk of patch) {
     if (passed < offset) {
       const text = lineStart + chunk.slice(0, offset - passed)

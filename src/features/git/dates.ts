@@ -48,7 +48,9 @@ async function spokenPeriod(given: string): Promise<Period | undefined> {
     else if (start.isCertain('weekday')) moment.setDate(moment.getDate() - 7)
   }
   if (start.isCertain('hour')) return [moment, new Date(moment.getTime() + 1000)]
-  const [year, month, day] = [moment.getFullYear(), moment.getMonth(), moment.getDate()]
+  const year = moment.getFullYear()
+  const month = moment.getMonth()
+  const day = moment.getDate()
   const namesMonth = start.isCertain('month') && !start.isCertain('day') && !/\b(ago|last|past)\b/i.test(text)
   return namesMonth ? months(year, month, 1) : [new Date(year, month, day), new Date(year, month, day + 1)]
 }

@@ -1,11 +1,12 @@
 import {join} from 'node:path'
 import {isWithin} from '../../base/paths.ts'
 import {WITHHELD_WARNING} from '../../services/access/secrets.ts'
+import type {EncodingChoice} from '../../services/text/encoding.ts'
 import {holdsPrivateKey} from '../../services/text/file.ts'
-import {decodeMixed} from '../../services/text/mixed.ts'
+import {type BlobScan, scanBlobs} from './blob-scan.ts'
 import {changeKind, type PathChange} from './change.ts'
 import {DIFF_FLAGS} from './environment.ts'
-import {privateKeysAmong} from './private-keys.ts'
+import {decodePatch, type PatchedFile} from './patch-text.ts'
 import {nextField, pathspec, type Repository, type RepositoryFile} from './repository.ts'
 
 export interface FileChange extends PathChange {
@@ -16,17 +17,12 @@ export interface FileChange extends PathChange {
 
 export interface Diff {
   files: FileChange[]
-  patch(contextLines: number): AsyncIterable<string>
+  patch(contextLines: number, choice: EncodingChoice): AsyncIterable<string>
 }
 
 /** One file of a diff, under git's names. */
-interface Pair {
-  name: string
-  origin: string | undefined
+interface Pair extends PatchedFile {
   letter: string
-  blobs: string[]
-  /** Its new side is not a blob yet, but the file in the work tree. */
-  isOnDisk: boolean
   counts?: Pick<FileChange, 'added' | 'deleted'>
 }
 
@@ -60,7 +56,11 @@ export async function readDiff(
 
   // A file that was only touched has a raw record, but no counts.
   const changed = pairs.filter(({counts}) => counts)
-  const withheld = await secretsAmong(repository, changed)
+  const scan = await scanBlobs(
+    repository,
+    changed.flatMap((pair) => (pair.counts?.added === null ? [] : blobsOf(pair))),
+  )
+  const withheld = secretsAmong(repository, changed, scan)
   const excluded = [...withheld].flatMap(namesOf).map((name) => exactly(name, ',exclude'))
   return {
     files: changed
@@ -72,9 +72,11 @@ export async function readDiff(
         added: counts?.added ?? null,
         deleted: counts?.deleted ?? null,
       })),
-    patch(contextLines) {
+    patch(contextLines, choice) {
       const args = diff([`--unified=${contextLines}`, '--src-prefix=a/', '--dst-prefix=b/'], [...paths, ...excluded])
-      return decodeMixed(repository.output(args, {signal: repository.context.softDeadline}))
+      const output = repository.output(args, {signal: repository.context.softDeadline})
+      const isForMany = !changed.some(({name}) => name === file?.name)
+      return decodePatch(output, {repository, files: changed, scan, choice: {...choice, isForMany}})
     },
   }
 }
@@ -108,6 +110,8 @@ export const exclusionsOf = (globs = ''): string[] =>
     .flatMap((glob) => (glob === '' ? [] : [`**/${glob}`, `**/${glob}/**`]))
     .map((glob) => `:(top,glob,exclude)${glob}`)
 
+const NO_BLOB = /^0+$/
+
 /** All raw records come first, then all counts. */
 async function readPairs(fields: AsyncGenerator<string, void>): Promise<Pair[]> {
   const pairs = new Map<string, Pair>()
@@ -116,8 +120,14 @@ async function readPairs(fields: AsyncGenerator<string, void>): Promise<Pair[]> 
     if (letter !== undefined) {
       const origin = 'RC'.includes(letter) ? await nextField(fields) : undefined
       const name = await nextField(fields)
-      const blobs = [oldBlob, newBlob].filter((hash) => !/^0+$/.test(hash))
-      pairs.set(name, {name, origin, letter, blobs, isOnDisk: letter !== 'D' && !blobs.includes(newBlob)})
+      pairs.set(name, {
+        name,
+        origin,
+        letter,
+        oldBlob: NO_BLOB.test(oldBlob) ? undefined : oldBlob,
+        newBlob: NO_BLOB.test(newBlob) ? undefined : newBlob,
+        isOnDisk: letter !== 'D' && NO_BLOB.test(newBlob),
+      })
       continue
     }
     const [, added, deleted, onlyName] = /^(\S+)\t(\S+)\t(.*)$/s.exec(field) ?? []
@@ -128,20 +138,19 @@ async function readPairs(fields: AsyncGenerator<string, void>): Promise<Pair[]> 
   return [...pairs.values()]
 }
 
-async function secretsAmong(repository: Repository, pairs: Pair[]): Promise<Set<Pair>> {
+function secretsAmong(repository: Repository, pairs: Pair[], {privateKeys}: BlobScan): Set<Pair> {
   const {context, layout} = repository
-  const keys = await privateKeysAmong(
-    repository,
-    pairs.flatMap(({blobs, counts}) => (counts?.added === null ? [] : blobs)),
-  )
-  const secret = pairs.filter(({name, origin, blobs, isOnDisk}) => {
+  const secret = pairs.filter((pair) => {
+    const {name, origin, isOnDisk} = pair
     const path = join(layout.top, name)
     if (repository.skipIfSecret(name, origin) || (isOnDisk && holdsPrivateKey(path, context.boundary))) return true
-    return blobs.some((blob) => keys.has(blob)) && !context.boundary.secrets.excepts(path)
+    return blobsOf(pair).some((blob) => privateKeys.has(blob)) && !context.boundary.secrets.excepts(path)
   })
   if (secret.length > 0) context.warn(WITHHELD_WARNING)
   return new Set(secret)
 }
+
+const blobsOf = ({oldBlob, newBlob}: Pair): string[] => [oldBlob, newBlob].filter((hash) => hash !== undefined)
 
 const namesOf = ({name, origin}: Pair): string[] => (origin === undefined ? [name] : [origin, name])
 

@@ -84,7 +84,8 @@ function toEntries(type: string, code: string, path: string, from: string | unde
 }
 
 function toBranch(headers: Map<string, string>, gitFolder: string): Branch {
-  const [head, commit] = [headers.get('branch.head'), headers.get('branch.oid')]
+  const head = headers.get('branch.head')
+  const commit = headers.get('branch.oid')
   const [ahead = null, behind = null] = headers.get('branch.ab')?.match(/\d+/g)?.map(Number) ?? []
   return {
     branch: (head === '(detached)' ? rebasedBranch(gitFolder) : head) ?? null,

@@ -1,4 +1,4 @@
-/** Those of a user's own config are not known here, so these are the usual ones. */
+/** The TODO keywords in the user's Emacs config are not known here, so the usual ones stand in. */
 const USUAL_KEYWORDS = [
   'TODO',
   'NEXT',
@@ -54,7 +54,7 @@ export function entriesOf(text: string, knownKeywords: string[]): OrgEntry[] {
   const ancestors: {level: number; entry: OrgEntry}[] = []
   let current = top
   text.split('\n').forEach((line, index) => {
-    const [, stars, heading = ''] = (line.startsWith('*') && HEADING.exec(line)) || []
+    const [, stars, heading = ''] = HEADING.exec(line) ?? []
     if (stars) {
       while ((ancestors.at(-1)?.level ?? 0) >= stars.length) ancestors.pop()
       current = toEntry(heading.trimEnd(), index + 1, ancestors.at(-1)?.entry ?? top, keywords)

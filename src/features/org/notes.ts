@@ -1,12 +1,15 @@
 import {basename} from 'node:path'
 import {toToolError} from '../../base/errors.ts'
 import {tolerateTimeout} from '../../base/paging/page.ts'
-import type {AdmittedPath} from '../../base/paths.ts'
+import type {AdmittedPath, NamedPath} from '../../base/paths.ts'
 import {entryAt, isWithin} from '../../base/paths.ts'
 import {clip, inline} from '../../base/wording.ts'
 import {skipIfSecret} from '../../services/access/boundary.ts'
-import type {ReadContext} from '../../services/text/file.ts'
-import {openText} from '../../services/text/file.ts'
+import {type Encoding, type EncodingChoice, PLAIN_UTF8} from '../../services/text/encoding.ts'
+import {type DecodedFile, warnOfEncodings} from '../../services/text/encoding-notices.ts'
+import {openText, type ReadContext} from '../../services/text/file.ts'
+import {withLineFeeds} from '../../services/text/line-ends.ts'
+import {withoutWarnings} from '../../services/text/source.ts'
 import {findByName} from '../search/find.ts'
 import {namePattern} from '../search/path-pattern.ts'
 import type {SearchContext} from '../search/scope.ts'
@@ -18,6 +21,7 @@ export interface NoteQuery {
   query: string
   tag: string | undefined
   todo: string | undefined
+  choice: EncodingChoice
 }
 
 export interface Note {
@@ -42,34 +46,36 @@ export interface Notes {
   missing: string[]
 }
 
-const collapsed = (text: string): string => text.normalize('NFC').replace(/\s+/g, ' ')
+const collapseSpace = (text: string): string => text.normalize('NFC').replace(/\s+/g, ' ')
 
 /** Notes are remembered loosely, so neither case nor the accents of Latin letters count. */
-const folded = (text: string): string =>
+const foldLetters = (text: string): string =>
   text
     .toLowerCase()
     .replace(/[\u00a0-\u036f\u1e00-\u1eff]/g, (letter) => letter.normalize('NFKD').replace(/[\u0300-\u036f]/g, ''))
 
 export async function searchNotes(
   place: AdmittedPath,
-  {query, tag, todo}: NoteQuery,
+  {query, tag, todo, choice}: NoteQuery,
   context: SearchContext,
 ): Promise<Notes> {
-  const terms = [...folded(collapsed(query)).matchAll(/"([^"]+)"|(\S+)/g)]
+  const terms = [...foldLetters(collapseSpace(query)).matchAll(/"([^"]+)"|(\S+)/g)]
     .map(([, phrase, word = '']) => phrase ?? word)
     .filter((term) => term !== '*')
-  const tags = folded(tag ?? '')
+  const tags = foldLetters(tag ?? '')
     .split(/[:, ]+/)
     .filter(Boolean)
   const states = (todo ?? '').split(/[|,\s]+/).filter(Boolean)
   const fits = (entry: OrgEntry): boolean =>
-    tags.every((wanted) => entry.tags.some((own) => folded(own) === wanted)) &&
+    tags.every((wanted) => entry.tags.some((own) => foldLetters(own) === wanted)) &&
     (states.length === 0 || states.some((state) => state.toLowerCase() === entry.todo?.toLowerCase())) &&
     hasAll(`${entry.heading} ${entry.body}`, terms)
 
   const {files, isComplete} = await orgFiles(place, context)
   const missing = new Set(terms)
-  const [inHeading, inBody]: [Found[], Found[]] = [[], []]
+  const inHeading: Found[] = []
+  const inBody: Found[] = []
+  const decoded: DecodedFile[] = []
   const found = (complete: boolean): Notes => ({
     notes: [...inHeading, ...inBody],
     fileCount: files.length,
@@ -81,7 +87,8 @@ export async function searchNotes(
       if (index % 50 === 0) await new Promise(setImmediate)
       context.softDeadline.throwIfAborted()
       const path = context.boundary.show(real)
-      const text = await readOrg(real, path, real === place.real, context)
+      const {text, encoding} = await readOrg({real, shown: path}, {...choice, isForMany: real !== place.real}, context)
+      decoded.push({path, encoding})
       const present = termsIn(text, terms)
       for (const term of present) missing.delete(term)
       if (present.length < terms.length) continue
@@ -99,19 +106,22 @@ export async function searchNotes(
           end_line: endLine,
           excerpt: () => excerptOf(entry, terms),
         }
-        ;(hasAll(entry.heading, terms) ? inHeading : inBody).push(note)
+        if (hasAll(entry.heading, terms)) inHeading.push(note)
+        else inBody.push(note)
       }
     }
     return found(isComplete)
   } catch (error) {
     tolerateTimeout(error, inHeading.length + inBody.length > 0, context.warn)
     return found(false)
+  } finally {
+    warnOfEncodings(decoded, choice, context.warn)
   }
 }
 
 function termsIn(text: string, terms: string[]): string[] {
   // Only a phrase can run across a line break.
-  const haystack = folded(terms.some((term) => /[^!-~]/.test(term)) ? collapsed(text) : text)
+  const haystack = foldLetters(terms.some((term) => /[^!-~]/.test(term)) ? collapseSpace(text) : text)
   return terms.filter((term) => haystack.includes(term))
 }
 
@@ -134,28 +144,32 @@ async function orgFiles({real}: AdmittedPath, context: SearchContext): Promise<{
 }
 
 /** A file that was named must be readable. Any other is passed over with a warning. */
-async function readOrg(real: string, shown: string, isNamed: boolean, context: ReadContext): Promise<string> {
+async function readOrg(
+  path: NamedPath,
+  choice: EncodingChoice,
+  context: ReadContext,
+): Promise<{text: string; encoding: Encoding}> {
   try {
-    const source = await openText({real, shown}, context)
+    const source = await openText(path, withoutWarnings(context), choice)
     let text = ''
     for await (const chunk of source.chunks()) text += chunk
-    return text.replace(source.lineEnding === 'cr' ? /\r/g : /\r\n/g, '\n')
+    return {text: withLineFeeds(text, source.lineEnding), encoding: source.encoding}
   } catch (error) {
-    if (isNamed) throw error
+    if (!choice.isForMany) throw error
     context.signal.throwIfAborted()
     const {code, message} = toToolError(error)
     context.warn(
       code === 'denied'
         ? 'A file that may not be read was passed over.'
-        : `${inline(shown)} was passed over: ${message}.`,
+        : `${inline(path.shown)} was passed over: ${message}.`,
     )
-    return ''
+    return {text: '', encoding: PLAIN_UTF8}
   }
 }
 
 function excerptOf({body}: OrgEntry, terms: string[]): string {
-  const text = collapsed(body.replace(/^[ \t]*:PROPERTIES:\n[\s\S]*?:END:$/im, '')).trim()
-  const places = terms.map((term) => folded(text).indexOf(term)).filter((place) => place !== -1)
+  const text = collapseSpace(body.replace(/^[ \t]*:PROPERTIES:\n[\s\S]*?:END:$/im, '')).trim()
+  const places = terms.map((term) => foldLetters(text).indexOf(term)).filter((place) => place !== -1)
   const first = places.length > 0 ? Math.min(...places) : 0
   if (first <= EXCERPT.before) return clip(text, EXCERPT.length)
   const start = Math.min(first, text.indexOf(' ', first - EXCERPT.before) + 1 || first)

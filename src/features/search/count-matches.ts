@@ -1,15 +1,17 @@
 // The first half of a search: which files match, and how often. It runs on all cores, and its order is made here.
 import {basename} from 'node:path'
-import {FirstSorted} from '../../base/paging/first-sorted.ts'
+import {byPath, FirstSorted} from '../../base/paging/first-sorted.ts'
 import {tolerateTimeout} from '../../base/paging/page.ts'
 import type {AdmittedPath} from '../../base/paths.ts'
 import {skipIfSecret} from '../../services/access/boundary.ts'
 import {globsBelow, WITHHELD_WARNING} from '../../services/access/secrets.ts'
+import {UTF8} from '../../services/text/codec.ts'
+import type {EncodingChoice} from '../../services/text/encoding.ts'
 import type {ReadContext} from '../../services/text/file.ts'
 import {holdsPrivateKey, openText} from '../../services/text/file.ts'
 import {isReportable} from '../files/entry.ts'
+import type {DecodedFiles, Suspect} from './decoded-files.ts'
 import type {Engine, FileCount} from './engine.ts'
-import {countInLegacyFiles, searchableEncoding} from './legacy.ts'
 import type {PathPattern} from './path-pattern.ts'
 import {absoluteIn, isVisibleIn, type Scope} from './scope.ts'
 
@@ -23,8 +25,9 @@ export interface MatchCounts {
 export interface TreeSearch {
   scope: Scope
   filter: PathPattern | undefined
-  /** The pattern has letters that other encodings store in other bytes. */
-  isBeyondAscii: boolean
+  decoded: DecodedFiles
+  /** Files that are not UTF-8 may match even where their bytes do not, so a second walk looks for them. */
+  decodesAll: boolean
   maxFiles: number
 }
 
@@ -33,7 +36,7 @@ export async function countMatchesInTree(
   search: TreeSearch,
   context: Pick<ReadContext, 'boundary' | 'signal' | 'warn'>,
 ): Promise<MatchCounts> {
-  const {scope, filter} = search
+  const {scope, filter, decoded} = search
   const {secrets} = context.boundary
   const clue = filter?.clue ?? ''
   const isWanted = (path: string): boolean => isVisibleIn(scope, path) && (filter?.matches(path) ?? true)
@@ -61,21 +64,25 @@ export async function countMatchesInTree(
     totals.matches += file.count
     first.add(file)
   }
-  const decoded = new Set<string>()
-  const addDecoded = async (candidates: AsyncIterable<string[]> | string[][]): Promise<void> => {
-    const isNew = (path: string): boolean => !decoded.has(path) && isOpen(path)
-    for (const file of (await countInLegacyFiles(engine, scope, candidates, isNew, context)).values()) {
-      decoded.add(file.path)
-      add(file)
-    }
-  }
   const countMatches = async (): Promise<void> => {
-    if (search.isBeyondAscii && engine.listLegacy) await addDecoded(engine.listLegacy(clue))
-    const undecoded: string[] = []
-    for await (const counts of engine.countAll(clue, undecoded)) {
-      for (const file of counts) if (!decoded.has(file.path) && isOpen(file.path)) add(file)
+    const suspects = new Map<string, Suspect>()
+    if (search.decodesAll) {
+      for await (const paths of engine.listBeyondAscii(clue)) {
+        for (const path of paths) {
+          if (isOpen(path) && !decoded.isUtf8(path, {hasHighBytes: true})) suspects.set(path, {path, count: 0})
+        }
+      }
     }
-    await addDecoded([undecoded])
+    const refused: string[] = []
+    const isSuspect = (path: string): boolean => (search.decodesAll ? suspects.has(path) : !decoded.isUtf8(path))
+    for await (const counts of engine.countAll(clue, refused)) {
+      for (const file of counts.filter(({path}) => isOpen(path))) {
+        if (isSuspect(file.path)) suspects.set(file.path, file)
+        else add(file)
+      }
+    }
+    for (const path of refused.filter(isOpen)) suspects.set(path, {path, count: 0, isRefused: true})
+    for await (const file of decoded.recount([...suspects.values()].sort(byPath))) add(file)
   }
   const warnIfNoFileFits = async (): Promise<void> => {
     for await (const paths of engine.list([`**/*${clue}*`])) if (paths.some(isWanted)) return
@@ -96,14 +103,18 @@ export async function countMatchesInTree(
 /** A file that was named is searched in its own encoding, and refused if it is binary or a key. */
 export async function countMatchesInFile(
   engine: Engine,
-  file: AdmittedPath,
+  {file, decoded, choice}: {file: AdmittedPath; decoded: DecodedFiles; choice: EncodingChoice},
   context: ReadContext,
 ): Promise<MatchCounts> {
-  const source = await openText(file, context)
-  const encoding = engine.decodes ? searchableEncoding(source) : undefined
+  const {encoding} = await openText(file, context, choice)
+  const path = basename(file.real)
+  const refused: string[] = []
+  let count = 0
+  for await (const counts of engine.count([path], refused)) count = counts[0]?.count ?? count
+
   const files: FileCount[] = []
-  for await (const counts of engine.count([basename(file.real)], encoding)) {
-    files.push(...counts.map((found) => ({...found, encoding})))
-  }
+  if (encoding.codec !== UTF8 || encoding.undecodable || refused.length > 0) {
+    for await (const found of decoded.recount([{path, count, isRefused: refused.length > 0}])) files.push(found)
+  } else if (count > 0) files.push({path, count})
   return {files, totals: {files: files.length, matches: files[0]?.count ?? 0}}
 }

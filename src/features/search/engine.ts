@@ -1,12 +1,15 @@
 import {decodeUtf8, splitRecords} from '../../base/process/records.ts'
+import type {Encoding} from '../../services/text/encoding.ts'
 import {withoutDot} from './scope.ts'
 
 export interface FileCount {
   /** Relative to the scope's folder, as all paths here are. */
   path: string
   count: number
-  /** What the file has to be decoded from for the pattern to match. */
-  encoding?: string
+  /** How it was read, if it is not plain UTF-8. */
+  encoding?: Encoding
+  /** It was searched in a decoded copy. */
+  isCopied?: boolean
 }
 
 export interface Hit {
@@ -19,21 +22,24 @@ export interface Hit {
 
 /** A program that searches one scope for one query. It only says where matches are: it never delivers a line. */
 export interface Engine {
-  /** Whether it reads other encodings as UTF-8, by their byte order mark or when told to. */
-  decodes: boolean
+  /** Whether it drops a byte order mark, and decodes UTF-16 that has one. */
+  readsMarks: boolean
   /**
    * Walks the scope. `clue` is text that the name of any wanted file holds. Files that it cannot search without
-   * decoding them go into `undecoded`.
+   * decoding them go into `refused`.
    */
-  countAll(clue: string, undecoded: string[]): AsyncIterable<FileCount[]>
-  count(paths: string[], encoding?: string): AsyncIterable<FileCount[]>
+  countAll(clue: string, refused: string[]): AsyncIterable<FileCount[]>
+  count(paths: string[], refused?: string[]): AsyncIterable<FileCount[]>
   /** In the order of `paths`. */
-  locate(paths: string[], encoding?: string): AsyncIterable<Hit[]>
+  locate(paths: string[]): AsyncIterable<Hit[]>
   /** The files of the scope that fit any of these globs, whatever they hold. */
   list(globs: string[]): AsyncIterable<string[]>
-  /** The text files of the scope that are not UTF-8. Only an engine that decodes has it. */
-  listLegacy?(clue: string): AsyncIterable<string[]>
+  /** The files of the scope that hold `BEYOND_PLAIN_ASCII`, binary ones too. Only these can be other than UTF-8. */
+  listBeyondAscii(clue: string): AsyncIterable<string[]>
 }
+
+/** A pattern for bytes: a high one, the NUL of UTF-16, or the escape of ISO-2022. */
+export const BEYOND_PLAIN_ASCII = String.raw`[\x00\x80-\xFF]|\x1B\$`
 
 /** Reads lines of the form `path NUL fields`, where the path may itself hold line breaks. */
 async function* pathLines<T>(

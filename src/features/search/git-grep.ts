@@ -2,7 +2,7 @@ import {devNull} from 'node:os'
 import {installCommand, missingProgram} from '../../base/process/programs.ts'
 import {runProgram} from '../../base/process/run.ts'
 import {gitEnvironment} from '../git/environment.ts'
-import {type Engine, readCounts, readHits, readPaths} from './engine.ts'
+import {BEYOND_PLAIN_ASCII, type Engine, readCounts, readHits, readPaths} from './engine.ts'
 import {ignoreTest} from './ignore-files.ts'
 import {invalidRegex, type Query} from './query.ts'
 import type {SearchContext} from './scope.ts'
@@ -16,17 +16,27 @@ export function gitGrep(
 ): Engine {
   if (query.multiline) throw missingProgram('ripgrep', 'A multiline search')
   context.warn(
-    'ripgrep is missing, so git grep searched: it is slower, reads the pattern as PCRE, skips UTF-16 files, takes a BOM for text, ' +
-      `and finds accented letters only in UTF-8. To install ripgrep: ${installCommand('ripgrep')}`,
+    'ripgrep is missing, so git grep searched: it is slower, reads the pattern as PCRE, takes a BOM for text, and skips ' +
+      `UTF-16 files in a folder unless the pattern is beyond ASCII. To install ripgrep: ${installCommand('ripgrep')}`,
   )
 
-  const grep = (args: string[], pathspecs: string[], signal = context.softDeadline): AsyncIterable<Buffer> =>
+  const grep = (
+    args: string[],
+    pathspecs: string[],
+    {signal = context.softDeadline, env = {}} = {},
+  ): AsyncIterable<Buffer> =>
     runProgram({
       program: 'git',
       args: ['grep', '--no-index', '--no-color', '--no-textconv', '--null', ...args, '--', ...pathspecs],
       cwd: scope.folder,
       // With no repository and no config, no setting can change the output or run a program.
-      env: {...gitEnvironment(context.env), GIT_DIR: devNull, GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: '1'},
+      env: {
+        ...gitEnvironment(context.env),
+        GIT_DIR: devNull,
+        GIT_CONFIG_GLOBAL: devNull,
+        GIT_CONFIG_NOSYSTEM: '1',
+        ...env,
+      },
       signal,
       succeeded({status, stderr}) {
         if (stderr.startsWith('fatal: -e option'))
@@ -43,13 +53,14 @@ export function gitGrep(
     `(*ANYCRLF)(*UCP)${query.regex}`,
   ]
   const unhidden = scope.hidden ? [] : [':(exclude,glob)**/.*', ':(exclude,glob)**/.*/**']
+  const walking = (clue: string): string[] => [`:(glob,icase)**/*${clue}*`, ...unhidden]
   const literally = (paths: string[]): string[] => paths.map((path) => `:(literal)${path}`)
   const isIgnored = ignoreTest(scope, '.rgignore', context.folders)
 
   return {
-    decodes: false,
+    readsMarks: false,
     async *countAll(clue) {
-      const output = grep([...matching, '--count', '-I'], [`:(glob,icase)**/*${clue}*`, ...unhidden])
+      const output = grep([...matching, '--count', '-I'], walking(clue))
       for await (const counts of readCounts(output)) yield counts.filter(({path}) => !isIgnored(path))
     },
     count: (paths) => readCounts(grep([...matching, '--count', '--text'], literally(paths))),
@@ -60,7 +71,13 @@ export function gitGrep(
           globs.map((glob) => `:(glob,icase)${glob}`),
         ),
       ),
+    async *listBeyondAscii(clue) {
+      // In the C locale, the pattern is one for bytes.
+      const args = ['--files-with-matches', '--text', '--perl-regexp', '-e', BEYOND_PLAIN_ASCII]
+      const output = grep(args, walking(clue), {env: {LC_ALL: 'C'}})
+      for await (const paths of readPaths(output)) yield paths.filter((path) => !isIgnored(path))
+    },
     locate: (paths) =>
-      readHits(grep([...matching, '--text', '--line-number', '--column'], literally(paths), context.signal)),
+      readHits(grep([...matching, '--text', '--line-number', '--column'], literally(paths), {signal: context.signal})),
   }
 }

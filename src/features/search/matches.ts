@@ -5,11 +5,11 @@ import {inline} from '../../base/wording.ts'
 import type {ReadContext} from '../../services/text/file.ts'
 import {openText} from '../../services/text/file.ts'
 import type {Line} from '../../services/text/lines.ts'
-import type {TextSource} from '../../services/text/source.ts'
-import type {MatchCounts} from './count-matches.ts'
-import type {Engine, FileCount, Hit} from './engine.ts'
+import {type TextSource, withoutWarnings} from '../../services/text/source.ts'
+import type {FileCount, Hit} from './engine.ts'
 import {type Excerpt, readExcerpts, type Spot} from './excerpts.ts'
-import {absoluteIn, type Scope} from './scope.ts'
+import {absoluteIn} from './scope.ts'
+import type {Search} from './search.ts'
 
 const MAX_LINE_WIDTH = 300
 const MAX_LINES_PER_MATCH = 20
@@ -28,24 +28,23 @@ export interface Match {
 }
 
 export interface MatchRequest {
-  scope: Scope
   offset: number
   limit: number
   contextLines: number
 }
 
 export async function readMatches(
-  engine: Engine,
-  counts: MatchCounts,
+  search: Search,
   request: MatchRequest,
   context: ReadContext & {budget: number},
 ): Promise<Page<Match>> {
   const {offset, limit} = request
+  const {counts} = search
   const wanted = wantedHits(counts.files, offset, limit)
-  const hits = await locateHits(engine, wanted)
+  const hits = await locateHits(search, wanted)
   const items: Match[] = []
   for (const {file} of wanted)
-    items.push(...(await toMatches(engine, file, hits.get(file.path) ?? [], request, context)))
+    items.push(...(await toMatches(search, file, hits.get(file.path) ?? [], request, context)))
   const total = counts.totals?.matches
   if (total === undefined) return {items, offset, rest: 'timeout'}
   return {items, offset, rest: total > offset + items.length && items.length > 0 ? 'more' : 'none', total}
@@ -61,21 +60,20 @@ interface Wanted {
 function wantedHits(files: FileCount[], offset: number, limit: number): Wanted[] {
   let before = 0
   return files.flatMap((file) => {
-    const [from, to] = [Math.max(0, offset - before), Math.min(file.count, offset + limit - before)]
+    const from = Math.max(0, offset - before)
+    const to = Math.min(file.count, offset + limit - before)
     before += file.count
     return from < to ? {file, from, to} : []
   })
 }
 
-/** One run for each encoding, stopped as soon as it has given all that is wanted. */
-async function locateHits(engine: Engine, wanted: Wanted[]): Promise<Map<string, Hit[]>> {
+/** One run for the files and one for the decoded copies, each stopped as soon as it has given all that is wanted. */
+async function locateHits({engine, decoded}: Search, wanted: Wanted[]): Promise<Map<string, Hit[]>> {
   const progress = new Map(wanted.map((range) => [range.file.path, {...range, seen: 0, hits: [] as Hit[]}]))
-  for (const encoding of new Set(wanted.map(({file}) => file.encoding))) {
-    const group = [...progress.values()].filter(({file}) => file.encoding === encoding)
-    for await (const batch of engine.locate(
-      group.map(({file}) => file.path),
-      encoding,
-    )) {
+  for (const isCopied of new Set(wanted.map(({file}) => file.isCopied))) {
+    const group = [...progress.values()].filter(({file}) => file.isCopied === isCopied)
+    const paths = group.map(({file}) => file.path)
+    for await (const batch of isCopied ? decoded.locate(paths) : engine.locate(paths)) {
       for (const hit of batch) {
         const range = progress.get(hit.path)
         if (range && range.seen++ >= range.from && range.seen <= range.to) range.hits.push(hit)
@@ -87,16 +85,20 @@ async function locateHits(engine: Engine, wanted: Wanted[]): Promise<Map<string,
 }
 
 async function toMatches(
-  engine: Engine,
+  {engine, scope, choice}: Search,
   file: FileCount,
   hits: Hit[],
   request: MatchRequest,
   context: ReadContext & {budget: number},
 ): Promise<Match[]> {
   const {contextLines} = request
-  const real = absoluteIn(request.scope, file.path)
+  const real = absoluteIn(scope, file.path)
   const path = context.boundary.show(real)
-  const source = await openText({real, shown: path}, context).catch((error: unknown) => {
+  // An encoding that the count has settled has had its warning.
+  const opening = file.encoding
+    ? openText({real, shown: path}, withoutWarnings(context), {codec: file.encoding.codec})
+    : openText({real, shown: path}, context, choice)
+  const source = await opening.catch((error: unknown) => {
     if (isToolError(error, 'binary_file')) return undefined
     throw error
   })
@@ -104,11 +106,12 @@ async function toMatches(
   if (source.lineEnding === 'cr')
     context.warn(`${inline(path)} ends its lines with CR alone, so it was searched as one line.`)
 
+  const countedMark = engine.readsMarks || file.isCopied ? 0 : source.encoding.bomLength
   const plans = hits.map(({line, lastLine, byte}) => ({
     lastLine,
     before: lineStarts(line - contextLines, line - 1),
     own: [
-      {line, byte: line === 1 && !engine.decodes ? Math.max(0, byte - source.encoding.bomLength) : byte},
+      {line, byte: line === 1 ? Math.max(0, byte - countedMark) : byte},
       ...lineStarts(line + 1, Math.min(lastLine, line + MAX_LINES_PER_MATCH - 1)),
     ],
     after: lineStarts(lastLine + 1, lastLine + contextLines),
@@ -149,9 +152,9 @@ function lineStarts(first: number, last: number): Spot[] {
   return spots
 }
 
-/** Counts bytes as the engine did: in UTF-8 when it decoded the file, else as they lie in it. */
+/** Counts bytes as the engine did: in UTF-8 when the file was decoded, else as they lie in it. */
 function measureOf(source: TextSource, file: FileCount): (text: string) => number {
-  if (file.encoding !== undefined || source.encoding.bomLength > 0) return (text) => Buffer.byteLength(text)
+  if (file.isCopied || source.encoding.bomLength > 0) return (text) => Buffer.byteLength(text)
   // U+FFFD stands for one stray byte.
-  return (text) => source.codec.byteLength(text.replaceAll('\ufffd', '?'))
+  return (text) => source.encoding.codec.byteLength(text.replaceAll('\ufffd', '?'))
 }

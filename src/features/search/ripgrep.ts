@@ -2,18 +2,13 @@ import type {Warn} from '../../base/answer.ts'
 import {ToolError} from '../../base/errors.ts'
 import {decodeUtf8, splitRecords} from '../../base/process/records.ts'
 import {type Exit, runProgram} from '../../base/process/run.ts'
-import {type Engine, type Hit, readCounts, readHits, readPaths} from './engine.ts'
+import {BEYOND_PLAIN_ASCII, type Engine, type Hit, readCounts, readHits, readPaths} from './engine.ts'
 import {invalidRegex, type Query} from './query.ts'
 import type {SearchContext} from './scope.ts'
 import {type Scope, warnOfUnreadable, withoutDot} from './scope.ts'
 
-const NOT_UTF8 = String.raw`(?-u)(?:^|[\x00-\x7F])[\x80-\xC1\xF5-\xFF]|[\xC2-\xF4](?:[^\x80-\xBF]|$)`
-
-/** A comment of the extended syntax, or a quotation. */
-const SWALLOWS_WHAT_FOLLOWS = /\(\?\w*x|\\Q/
-
 /** PCRE2 gives up on a file that is not UTF-8. */
-const UNDECODED = /^(?:rg: )?\.\/(.*): PCRE2: error matching: UTF-8.*\n/gm
+const REFUSED_FILE = /^(?:rg: )?\.\/(.*): PCRE2: error matching: UTF-8.*\n/gm
 
 const MAX_JSON_LENGTH = 16_000_000
 
@@ -22,7 +17,7 @@ export function ripgrep(
   query: Query,
   context: Pick<SearchContext, 'env' | 'signal' | 'softDeadline' | 'warn'>,
 ): Engine {
-  const rg = (args: string[], signal = context.softDeadline, undecoded?: string[]): AsyncIterable<Buffer> =>
+  const rg = (args: string[], signal = context.softDeadline, refused?: string[]): AsyncIterable<Buffer> =>
     runProgram({
       program: 'ripgrep',
       args: ['--no-config', '--no-ignore-messages', '--color=never', '--null', '--with-filename', ...args],
@@ -30,12 +25,13 @@ export function ripgrep(
       env: context.env,
       signal,
       succeeded({status, stderr}) {
-        undecoded?.push(...[...stderr.matchAll(UNDECODED)].map(([, path = '']) => path))
-        return succeeded({status, stderr: undecoded ? stderr.replace(UNDECODED, '') : stderr}, context.warn)
+        refused?.push(...[...stderr.matchAll(REFUSED_FILE)].map(([, path = '']) => path))
+        return succeeded({status, stderr: refused ? stderr.replace(REFUSED_FILE, '') : stderr}, context.warn)
       },
     })
 
-  const matching = (regex = query.regex): string[] => [
+  const closedRegex = closeOpenEnd(query.regex)
+  const matching = (regex = closedRegex): string[] => [
     ...['--engine=auto', '--crlf', query.ignoreCase ? '--ignore-case' : '--case-sensitive'],
     ...(query.multiline ? ['--multiline'] : []),
     `--regexp=${regex}`,
@@ -48,26 +44,37 @@ export function ripgrep(
     ...(clue ? [`--type-add=wanted:*${clue.replace(/[a-z]/gi, eitherCase)}*`, '--type=wanted'] : []),
     ...['--glob=!.git', '.'],
   ]
-  const reading = (paths: string[], encoding = 'auto'): string[] => [
-    ...['--text', '--no-mmap', `--encoding=${encoding}`],
-    ...paths.map((path) => `./${path}`),
-  ]
+  const reading = (paths: string[]): string[] => [...['--text', '--no-mmap'], ...paths.map((path) => `./${path}`)]
 
   return {
-    decodes: true,
-    countAll: (clue, undecoded) => readCounts(rg([...counting, ...walking(clue)], context.softDeadline, undecoded)),
-    count: (paths, encoding) => readCounts(rg([...counting, ...reading(paths, encoding)])),
+    readsMarks: true,
+    countAll: (clue, refused) => readCounts(rg([...counting, ...walking(clue)], context.softDeadline, refused)),
+    count: (paths, refused) => readCounts(rg([...counting, ...reading(paths)], context.softDeadline, refused)),
     list: (globs) =>
       readPaths(rg(['--files', ...globs.map((glob) => `--iglob=${glob}`), '--iglob=!.git', ...walking()])),
-    listLegacy: (clue) => readPaths(rg(['--files-with-matches', `--regexp=${NOT_UTF8}`, ...walking(clue)])),
-    locate(paths, encoding) {
-      const inOrder = ['--threads=1', '--line-number', ...reading(paths, encoding)]
+    // Without a memory map, a disk image that has no line feed would be read into memory as one line.
+    listBeyondAscii: (clue) =>
+      readPaths(
+        rg(['--files-with-matches', '--text', '--mmap', `--regexp=(?-u)${BEYOND_PLAIN_ASCII}`, ...walking(clue)]),
+      ),
+    locate(paths) {
+      const inOrder = ['--threads=1', '--line-number', ...reading(paths)]
       if (query.multiline) return readSpans(rg([...matching(), '--json', ...inOrder], context.signal))
       // With `.*`, a line is one match. Otherwise ripgrep records each, and a long line can have millions.
-      const firstOfLine = matching(SWALLOWS_WHAT_FOLLOWS.test(query.regex) ? query.regex : `(?:${query.regex}).*`)
+      const firstOfLine = matching(`(?:${closedRegex}).*`)
       return readHits(rg([...firstOfLine, '--no-heading', '--column', '--max-columns=1', ...inOrder], context.signal))
     },
   }
+}
+
+/**
+ * Newer versions of ripgrep put a pattern in a group, as `locate` does. A quotation or a comment at its end would swallow the
+ * closing parenthesis. The line feed ends a comment, and outside one the `(?x)` before it makes it mean nothing.
+ */
+function closeOpenEnd(regex: string): string {
+  const endOfQuotation = /(?<!\\)(\\\\)*\\Q/.test(regex) ? '\\E' : ''
+  const endOfComment = /\(\?\w*x/.test(regex) ? '(?x)\n' : ''
+  return regex + endOfQuotation + endOfComment
 }
 
 const eitherCase = (letter: string): string => `[${letter.toLowerCase()}${letter.toUpperCase()}]`
@@ -110,11 +117,15 @@ function toHits(json: string): Hit[] {
   const match: JsonMatch = JSON.parse(json).data
   const path = withoutDot(bytesOf(match.path).toString())
   const block = bytesOf(match.lines)
-  let [line, lineStart] = [match.line_number, 0]
+  let line = match.line_number
+  let lineStart = 0
   let lineEnd = block.indexOf('\n')
   const moveTo = (position: number): void => {
-    for (; lineEnd !== -1 && lineEnd < position; lineEnd = block.indexOf('\n', lineStart))
-      [line, lineStart] = [line + 1, lineEnd + 1]
+    while (lineEnd !== -1 && lineEnd < position) {
+      line++
+      lineStart = lineEnd + 1
+      lineEnd = block.indexOf('\n', lineStart)
+    }
   }
   return match.submatches.map(({start, end}) => {
     moveTo(start)

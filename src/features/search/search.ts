@@ -1,10 +1,15 @@
+// Searching the text of files. An `Engine`, which is ripgrep or git grep, says where a `Query` matches in a `Scope`.
+// `search` counts the matches of each file, with unsaved buffers and `DecodedFiles` in place of the bytes on disk, and
+// `readMatches` then reads the lines of one page.
 import {statSync} from 'node:fs'
 import {basename, dirname} from 'node:path'
 import type {Environment} from '../../base/folders.ts'
 import type {AdmittedPath} from '../../base/paths.ts'
 import {isWithin} from '../../base/paths.ts'
 import {findProgram, missingProgram} from '../../base/process/programs.ts'
+import type {EncodingChoice} from '../../services/text/encoding.ts'
 import {countMatchesInFile, countMatchesInTree, type MatchCounts} from './count-matches.ts'
+import {DecodedFiles} from './decoded-files.ts'
 import type {Engine} from './engine.ts'
 import {gitGrep} from './git-grep.ts'
 import {BEYOND_ASCII, fileFilter} from './path-pattern.ts'
@@ -12,17 +17,23 @@ import type {Query} from './query.ts'
 import {ripgrep} from './ripgrep.ts'
 import type {Scope, SearchContext} from './scope.ts'
 
+/** `\p{Greek}`, `\pL`, `\x{e9}`, `\xe9` or `\u00e9`. */
+const ESCAPE_BEYOND_ASCII = /(?<!\\)(\\\\)*\\([pP]|x[{89a-fA-F]|[uU][{\da-fA-F])/
+
 interface Where {
   path: AdmittedPath
   glob: string | undefined
   hidden: boolean
   ignored: boolean
+  choice: EncodingChoice
 }
 
 export interface Search {
   engine: Engine
   scope: Scope
   counts: MatchCounts
+  decoded: DecodedFiles
+  choice: EncodingChoice
 }
 
 /** Finds the files that match, and keeps the first `maxFiles` of them. */
@@ -44,12 +55,18 @@ export async function search(query: Query, where: Where, maxFiles: number, conte
       ? engineFor(scope)
       : await (await import('./unsaved-overlay.ts')).withUnsaved(engineFor, scope, unsaved, isWanted, context)
   await context.unsaved.warnOfUnseen(path.real, unsaved)
-  if (isFile) {
-    if (filter?.matches(basename(path.real)) === false) context.warn('path names one file, so glob was not applied.')
-    return {engine, scope, counts: await countMatchesInFile(engine, path, context)}
-  }
-  const isBeyondAscii = BEYOND_ASCII.test(query.regex) || /\\[px]\{/.test(query.regex)
-  return {engine, scope, counts: await countMatchesInTree(engine, {scope, filter, isBeyondAscii, maxFiles}, context)}
+  if (isFile && filter?.matches(basename(path.real)) === false)
+    context.warn('path names one file, so glob was not applied.')
+
+  const choice = {...where.choice, isForMany: !isFile}
+  const isBeyondAscii = BEYOND_ASCII.test(query.regex) || ESCAPE_BEYOND_ASCII.test(query.regex)
+  const decoded = new DecodedFiles({scope, engineFor, readsMarks: engine.readsMarks, choice, isBeyondAscii}, context)
+  const decodesAll = isBeyondAscii || choice.codec !== undefined
+  const counts = isFile
+    ? await countMatchesInFile(engine, {file: path, decoded, choice}, context)
+    : await countMatchesInTree(engine, {scope, filter, decoded, decodesAll, maxFiles}, context)
+  decoded.warn()
+  return {engine, scope, counts, decoded, choice}
 }
 
 function chooseEngine(env: Environment): (scope: Scope, query: Query, context: SearchContext) => Engine {

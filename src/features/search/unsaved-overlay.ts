@@ -35,30 +35,28 @@ export async function withUnsaved(
 
 function overlay(disk: Engine, copies: Engine, copied: Set<string>): Engine {
   const isSaved = (path: string): boolean => !copied.has(path)
-  const split = <Item>(search: (engine: Engine, paths: string[], encoding?: string) => AsyncIterable<Item[]>) =>
-    async function* (paths: string[], encoding?: string): AsyncGenerator<Item[]> {
-      const [saved, unsaved] = [paths.filter(isSaved), paths.filter((path) => copied.has(path))]
+  const split = <Item>(search: (engine: Engine, paths: string[], refused?: string[]) => AsyncIterable<Item[]>) =>
+    async function* (paths: string[], refused?: string[]): AsyncGenerator<Item[]> {
+      const saved = paths.filter(isSaved)
+      const unsaved = paths.filter((path) => copied.has(path))
       if (unsaved.length > 0) yield* search(copies, unsaved)
-      if (saved.length > 0) yield* search(disk, saved, encoding)
+      if (saved.length > 0) yield* search(disk, saved, refused)
     }
-  const count = split((engine, paths, encoding) => engine.count(paths, encoding))
-  const {listLegacy} = disk
+  const count = split((engine, paths, refused) => engine.count(paths, refused))
 
   return {
-    decodes: disk.decodes,
+    readsMarks: disk.readsMarks,
     count,
-    locate: split((engine, paths, encoding) => engine.locate(paths, encoding)),
-    async *countAll(clue, undecoded) {
+    locate: split((engine, paths) => engine.locate(paths)),
+    async *countAll(clue, refused) {
       yield* count([...copied])
       const all: string[] = []
       for await (const counts of disk.countAll(clue, all)) yield counts.filter(({path}) => isSaved(path))
-      undecoded.push(...all.filter(isSaved))
+      refused.push(...all.filter(isSaved))
     },
     list: disk.list,
-    listLegacy:
-      listLegacy &&
-      async function* (clue) {
-        for await (const paths of listLegacy(clue)) yield paths.filter(isSaved)
-      },
+    async *listBeyondAscii(clue) {
+      for await (const paths of disk.listBeyondAscii(clue)) yield paths.filter(isSaved)
+    },
   }
 }

@@ -1,9 +1,10 @@
-import {pipeline, Readable, type Transform} from 'node:stream'
-import {createBrotliDecompress, createGunzip, createInflate, createInflateRaw} from 'node:zlib'
-import {getEncoding} from 'encoding-sniffer/sniffer'
+import {decodeBuffer} from 'encoding-sniffer'
+import {ResultType, Sniffer} from 'encoding-sniffer/sniffer'
 import {ToolError} from '../../base/errors.ts'
 import {byteSize, clip} from '../../base/wording.ts'
-import {codecFor, decodeAll, evidentEncoding, likeliestEncoding, UTF8} from '../../services/text/encoding.ts'
+import {HEAD_BYTES, isPlainUtf8} from '../../services/text/encoding.ts'
+import {guessEncoding} from '../../services/text/guess.ts'
+import {decompress} from './decompress.ts'
 import {connectionError, type WebResponse} from './request.ts'
 
 const MAX_BYTES = 20_000_000
@@ -11,48 +12,19 @@ const MAX_BYTES = 20_000_000
 /** Browsers look at 1,024 bytes first, but honour a later `<meta>` too. */
 const META_REACH = 16_384
 
+const LONGEST_MARK = 3
+
 export const mediaTypeOf = ({header}: WebResponse): string =>
   header('content-type')?.split(';')[0]?.trim().toLowerCase() ?? ''
 
 /** Decompressed, in pieces as it arrives. */
 async function* chunksOf(response: WebResponse, signal: AbortSignal): AsyncGenerator<Buffer> {
   try {
-    const codings =
-      response
-        .header('content-encoding')
-        ?.toLowerCase()
-        .match(/[\w-]+/g) ?? []
-    const applied = codings.filter((coding) => !['identity', 'none', 'utf-8'].includes(coding))
-    yield* applied.reduceRight<AsyncIterable<Buffer>>(decompressed, response.body)
+    yield* decompress(response.body, response.header('content-encoding'))
   } catch (error) {
     signal.throwIfAborted()
     throw connectionError(response.url, error)
   }
-}
-
-async function* decompressed(source: AsyncIterable<Buffer>, coding: string): AsyncGenerator<Buffer> {
-  const chunks = source[Symbol.asyncIterator]()
-  const first = await chunks.next()
-  if (first.done) return
-  async function* all(): AsyncGenerator<Buffer> {
-    yield first.value
-    yield* {[Symbol.asyncIterator]: () => chunks}
-  }
-  yield* pipeline(Readable.from(all()), decompressor(coding, first.value), () => {})
-}
-
-function decompressor(coding: string, start: Buffer): Transform {
-  if (coding === 'gzip' || coding === 'x-gzip') return createGunzip()
-  if (coding === 'br') return createBrotliDecompress()
-  if (coding !== 'deflate') {
-    throw new ToolError(
-      'failed',
-      `The server compressed its answer with ${clip(coding, 20)}, which was not asked for`,
-      'Try another source.',
-    )
-  }
-  // Servers disagree on whether deflate has a zlib header.
-  return (start.readUInt8() & 0x0f) === 8 ? createInflate() : createInflateRaw()
 }
 
 /** `inspect` sees the first bytes, and may throw to spare the download. */
@@ -78,16 +50,27 @@ export async function readBody(
   return Buffer.concat(chunks)
 }
 
-/** By the byte order mark, the header, `<meta>` if it is HTML, and else as UTF-8 unless it plainly is not. */
-export async function decodeBody(bytes: Buffer, {header}: WebResponse, {isHtml}: {isHtml: boolean}): Promise<string> {
-  const evident = evidentEncoding(bytes)
-  const declared = getEncoding(bytes, {
+/** As a browser does: by the byte order mark, the header, `<meta>` if it is HTML, and else by a guess. */
+export async function decodeBody(
+  bytes: Buffer,
+  {header}: WebResponse,
+  {isHtml}: {isHtml: boolean},
+): Promise<{text: string; guessedEncoding?: string}> {
+  const options = {
     transportLayerEncodingLabel: /charset\s*=\s*["']?([^"';\s]+)/i.exec(header('content-type') ?? '')?.[1],
-    maxBytes: isHtml ? META_REACH : 1,
-    defaultEncoding: likeliestEncoding(bytes, true),
-  })
-  const codec = (await codecFor(evident?.name ?? declared.toLowerCase())) ?? UTF8
-  return decodeAll(codec, bytes.subarray(evident?.bomLength))
+    maxBytes: isHtml ? META_REACH : LONGEST_MARK,
+  }
+  const sniffer = new Sniffer(options)
+  sniffer.write(bytes)
+  // Browsers refuse a few encodings, which the standard calls "replacement". Their ASCII is still worth showing.
+  const isDeclared = sniffer.resultType !== ResultType.DEFAULT && sniffer.encoding !== 'replacement'
+  if (isDeclared) return {text: decodeBuffer(bytes, options)}
+
+  const guess = isPlainUtf8({head: bytes, size: bytes.length}) ? 'utf-8' : await guessEncoding(bytes, HEAD_BYTES)
+  const {encoding} = new Sniffer({userEncoding: guess})
+  const userEncoding = encoding === 'replacement' ? 'utf-8' : encoding
+  const guessedEncoding = guess === 'utf-8' ? undefined : userEncoding.toLowerCase()
+  return {text: decodeBuffer(bytes, {userEncoding}), guessedEncoding}
 }
 
 /** With the start of the body, which often says what is wrong. `hidden` must not be repeated from it. */
@@ -103,7 +86,7 @@ export async function httpError(response: WebResponse, signal: AbortSignal, hidd
     // The status is the news.
   }
   const isHtml = mediaTypeOf(response).includes('html')
-  const whole = await decodeBody(bytes.subarray(0, 4 * META_REACH), response, {isHtml})
+  const {text: whole} = await decodeBody(bytes.subarray(0, 4 * META_REACH), response, {isHtml})
   const text = isHtml ? whole.replace(/<(script|style|nav|header)\b.*?(<\/\1>|$)|<[^<>]*>/gis, ' ') : whole
   const body = clip(
     hidden

@@ -1,6 +1,9 @@
+// Fetching one page. `get` follows redirects past the address guard and gives a `WebResponse`, body.ts decompresses and
+// decodes that, and html/ reduces it to its main text. `fetchPage` joins them, and returns a `WebPage`.
 import {quoteClipped} from '../../base/wording.ts'
-import {evidentEncoding, isPdf, looksBinary} from '../../services/text/encoding.ts'
-import {binaryFile} from '../../services/text/source.ts'
+import {binaryFile, isPdf, looksBinary} from '../../services/text/binary.ts'
+import {isWide} from '../../services/text/codec.ts'
+import {chooseEncoding, sampleOf} from '../../services/text/encoding.ts'
 import {pdfText} from '../documents/pdf-text.ts'
 import {decodeBody, httpError, mediaTypeOf, readBody} from './body.ts'
 import type {Choice, Extracted} from './html/extract.ts'
@@ -15,6 +18,8 @@ export interface WebPage extends Omit<Extracted, 'part'> {
   url: string
   status: number
   content_type: string
+  /** Of a page that declares no encoding, and is not UTF-8. */
+  guessed_encoding?: string
   part: Extracted['part'] | 'body' | 'PDF text'
 }
 
@@ -29,8 +34,12 @@ export async function fetchPage(url: URL, choice: Choice & {raw: boolean}, conte
     const claimsText =
       /^\s*</.test(start.toString('latin1', 0, 99)) || /charset="?utf-16/i.test(response.header('content-type') ?? '')
     const isPicture = /^(image|audio|font)\/(?!svg)/.test(type)
-    if (isPdf(start) || claimsText || evidentEncoding(start) || !(isPicture || looksBinary(start))) return
-    throw await binaryFile(name, start, Number(response.header('content-length')) || null, type || undefined)
+    if (isPdf(start) || claimsText || !(isPicture || looksBinary(start))) return
+    // UTF-16 looks binary too.
+    const encoding = await chooseEncoding(sampleOf(start))
+    if (encoding && (encoding.bomLength > 0 || isWide(encoding.codec))) return
+    const size = Number(response.header('content-length')) || null
+    throw await binaryFile({name, head: start, size, claimedType: type || undefined})
   }
   const bytes = await readBody(response, context.signal, refuseIfBinary)
   await refuseIfBinary(bytes)
@@ -43,10 +52,13 @@ export async function fetchPage(url: URL, choice: Choice & {raw: boolean}, conte
     context.warn('selector applies only to HTML that is not raw.')
   if (isPdf(bytes))
     return {...about, title: null, part: 'PDF text', content: (await pdfText(bytes, name, context)).text}
-  const text = await decodeBody(bytes, response, {isHtml})
-  if (!isHtml || choice.raw) return {...about, title: null, part: 'body', content: text}
+  const {text, guessedEncoding} = await decodeBody(bytes, response, {isHtml})
+  const decoded = {...about, guessed_encoding: guessedEncoding}
+  if (text.slice(0, 10).includes('\0'))
+    context.warn('The page is not in the encoding that it declares, so it is garbled.')
+  if (!isHtml || choice.raw) return {...decoded, title: null, part: 'body', content: text}
   const {extract} = await import('./html/extract.ts')
-  return {...about, ...(await extract(text, response.url, choice, context))}
+  return {...decoded, ...(await extract(text, response.url, choice, context))}
 }
 
 /** Many servers call their JSON HTML, and some call their pages nothing. */

@@ -36,7 +36,8 @@ export function guard(url: URL, addresses: string[], {deny_hosts = [], allow_hos
     )
   }
   if (isListed(url, allow_hosts)) return
-  const literal = ipaddr.isValid(host) ? [host] : /(^|\.)localhost$/.test(host) ? ['127.0.0.1'] : []
+  const meant = /(^|\.)localhost$/.test(host) ? '127.0.0.1' : host
+  const literal = ipaddr.isValid(meant) ? [meant] : []
   const range = [...literal, ...addresses].map(specialRange).find(Boolean)
   if (range === undefined) return
   const hint = `Only the user can open it, by adding ${url.host} to web.allow_hosts in the config.`

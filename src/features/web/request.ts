@@ -86,7 +86,9 @@ async function getOnce(
   guard(url, [], hosts)
   const dispatcher = await dispatcherFor(url, hosts)
   // The signal aborts when the call ends, however it ends.
-  signal.addEventListener('abort', () => void dispatcher.destroy().catch(() => {}))
+  signal.addEventListener('abort', () => {
+    dispatcher.destroy().catch(() => {})
+  })
   try {
     const response = await request(url, {dispatcher, headers, signal, headersTimeout: 0, bodyTimeout: 0})
     const header = (name: string): string | undefined => [response.headers[name]].flat().at(-1)

@@ -2,12 +2,15 @@ import {readdirSync, readFileSync} from 'node:fs'
 import {join} from 'node:path'
 import {ToolError} from '../../base/errors.ts'
 import type {Folders} from '../../base/folders.ts'
-import {entryAt, realPath} from '../../base/paths.ts'
+import {entryAt, type NamedPath, realPath} from '../../base/paths.ts'
 import {inline} from '../../base/wording.ts'
 import type {Confinement} from '../access/boundary.ts'
 import type {LiveBuffer} from '../emacs/buffers.ts'
-import type {Content, EditContext} from '../text/document.ts'
-import {Document} from '../text/document.ts'
+import {codecFor} from '../text/codec.ts'
+import {type Content, Document, type EditContext} from '../text/document.ts'
+import type {EncodingChoice} from '../text/encoding.ts'
+import {GUESSABLE_ENCODINGS} from '../text/guess.ts'
+import {withoutWarnings} from '../text/source.ts'
 import {ChangeSet} from './change-set.ts'
 import {keptContent, type StoredChange} from './journal.ts'
 import {digestAt} from './operations.ts'
@@ -52,7 +55,7 @@ export async function planUndo(change: StoredChange, context: EditContext & {fol
   for (const step of change.entry.buffers ?? []) {
     if (step.path !== null) context.boundary.admit(step.path)
     const present = await presentTextOf(step, context)
-    if ((present ? digestOf(Buffer.from(present.buffer ? present.raw : present.view)) : null) !== step.after)
+    if ((present ? digestOfText(present) : null) !== step.after)
       throw conflict(step.path ?? step.name, present ? 'has changed since' : 'is gone')
     const text = step.before === null ? undefined : formerContent(change, step.before).toString()
     const former = text === undefined ? undefined : {text, bytes: Buffer.from(text)}
@@ -62,15 +65,29 @@ export async function planUndo(change: StoredChange, context: EditContext & {fol
   return changes
 }
 
+const digestOfText = ({buffer, raw, view}: Document): string => digestOf(Buffer.from(buffer ? raw : view))
+
 /** What was changed in a buffer may have been saved since, and the undo then belongs in the file. */
-async function presentTextOf({name, path}: BufferStep, context: EditContext): Promise<Document | undefined> {
+async function presentTextOf({name, path, after}: BufferStep, context: EditContext): Promise<Document | undefined> {
   const named = {real: path ?? '', shown: path === null ? name : context.boundary.show(path)}
-  if (path !== null && entryAt(path)) return Document.open(named, context)
+  if (path !== null && entryAt(path)) return openAsSaved(named, after, context)
   const buffers = await context.bridge.callEmacs<LiveBuffer[]>('buffers')
   const buffer = buffers.find((each) =>
     path === null ? each.name === name && !each.file : each.file && realPath(each.file) === path,
   )
   return buffer && Document.openBuffer(buffer, named, context)
+}
+
+/** Emacs may have saved the file in another encoding than is guessed. The digest of its text tells which. */
+async function openAsSaved(path: NamedPath, digest: string | null, context: EditContext): Promise<Document> {
+  const quiet = withoutWarnings(context)
+  const document = await Document.open(path, quiet)
+  if (document.encoding.basis !== 'guessed' || digestOfText(document) === digest) return document
+  for (const name of GUESSABLE_ENCODINGS) {
+    const other = await Document.of(path, document.bytes, quiet, {codec: await codecFor(name)}).catch(() => undefined)
+    if (other && digestOfText(other) === digest) return other
+  }
+  return document
 }
 
 function formerContent(change: StoredChange, digest: string): Buffer {
@@ -90,17 +107,20 @@ async function addWrite(
   context: Confinement,
 ): Promise<void> {
   const former = after === null ? undefined : formerContent(change, after)
-  // Bytes come back whatever they are, even if they no longer pass for text.
-  const toContent = async (bytes: Buffer | undefined): Promise<Content | undefined> =>
-    bytes &&
-    (await Document.of({real: path, shown: context.boundary.show(path)}, bytes, context).catch(() => ({
-      bytes,
-      text: bytes.toString(),
-    })))
   const present = before === null ? undefined : readFileSync(path)
+  const named = {real: path, shown: context.boundary.show(path)}
+  const restored = former && (await contentOf(named, former, context))
+  // Two guesses could differ, and the diff would then show changes in lines whose bytes stay.
+  const isGuess = restored instanceof Document && restored.encoding.basis === 'guessed'
+  const sameGuess = isGuess ? {codec: restored.encoding.codec, isForMany: true} : undefined
+  const replaced = present && (await contentOf(named, present, isGuess ? withoutWarnings(context) : context, sameGuess))
   const modeToKeep = after === null ? (entryAt(path)?.mode ?? 0) & 0o7777 : mode
-  changes.write(path, await toContent(present), await toContent(former), modeToKeep)
+  changes.write(path, replaced, restored, modeToKeep)
 }
+
+/** Bytes come back whatever they are, even if they no longer pass for text. Their text is only for the diff. */
+const contentOf = (path: NamedPath, bytes: Buffer, context: Confinement, choice?: EncodingChoice): Promise<Content> =>
+  Document.of(path, bytes, context, choice).catch(() => ({bytes, text: bytes.toString()}))
 
 /** A folder is removed only if the steps before it leave it empty. */
 function isPossible({action, path}: FolderStep, earlier: Step[]): boolean {

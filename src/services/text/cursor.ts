@@ -31,7 +31,9 @@ export class TextCursor {
 
   /** Up to `length` units of what follows, and whether the text ends with them. */
   async peek(length: number): Promise<{text: string; isWhole: boolean}> {
-    while (this.#ahead.length <= length && (await this.#fill()));
+    while (this.#ahead.length <= length) {
+      if (!(await this.#fill())) break
+    }
     return {text: head(this.#ahead, length), isWhole: this.#ahead.length <= length}
   }
 
@@ -91,7 +93,8 @@ export class TextCursor {
 /** The longest start of the text that measures at most `amount`. */
 export function longestPrefix(text: string, amount: number, measure: (text: string) => number): string {
   if (measure(text) <= amount) return text
-  let [fitting, tooLong] = [0, text.length]
+  let fitting = 0
+  let tooLong = text.length
   while (tooLong - fitting > 1) {
     const middle = (fitting + tooLong) >>> 1
     if (measure(head(text, middle)) <= amount) fitting = middle

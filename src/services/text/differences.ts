@@ -27,7 +27,8 @@ export function* differences(before: string, after: string): Generator<Differenc
     else if (added) current.newEnd += value.length
     else {
       if (current.oldEnd > current.oldStart || current.newEnd > current.newStart) yield current
-      const [oldStart, newStart] = [current.oldEnd + value.length, current.newEnd + value.length]
+      const oldStart = current.oldEnd + value.length
+      const newStart = current.newEnd + value.length
       current = {oldStart, oldEnd: oldStart, newStart, newEnd: newStart}
     }
   }
@@ -35,32 +36,36 @@ export function* differences(before: string, after: string): Generator<Differenc
 
 /** At each mismatch, reads ahead in both texts to the nearest line that they share. */
 function* nearestResumptions(before: string, after: string): Generator<Difference> {
-  let [oldEnd, newEnd] = [0, 0]
+  let last: Difference = {oldStart: 0, oldEnd: 0, newStart: 0, newEnd: 0}
   for (;;) {
+    const {oldEnd, newEnd} = last
     const shared = sharedLength(before, oldEnd, after, newEnd)
     if (oldEnd + shared === before.length && newEnd + shared === after.length) return
     const wholeLines = before.slice(oldEnd, oldEnd + shared).lastIndexOf('\n') + 1
-    const [oldStart, newStart] = [oldEnd + wholeLines, newEnd + wholeLines]
-    ;[oldEnd, newEnd] = resumption(before, oldStart, after, newStart)
-    yield {oldStart, oldEnd, newStart, newEnd}
+    last = differenceFrom(before, oldEnd + wholeLines, after, newEnd + wholeLines)
+    yield last
   }
 }
 
-function resumption(before: string, oldStart: number, after: string, newStart: number): [number, number] {
-  const [oldLines, newLines] = [new Map<string, number>(), new Map<string, number>()]
-  let [oldAt, newAt] = [oldStart, newStart]
-  for (let ahead = 0; ahead < MAX_LOOKAHEAD_LINES && (oldAt < before.length || newAt < after.length); ahead++) {
-    const [oldLine, newLine] = [before.slice(oldAt, lineEnd(before, oldAt)), after.slice(newAt, lineEnd(after, newAt))]
+function differenceFrom(before: string, oldStart: number, after: string, newStart: number): Difference {
+  const oldLines = new Map<string, number>()
+  const newLines = new Map<string, number>()
+  let oldEnd = oldStart
+  let newEnd = newStart
+  for (let ahead = 0; ahead < MAX_LOOKAHEAD_LINES && (oldEnd < before.length || newEnd < after.length); ahead++) {
+    const oldLine = before.slice(oldEnd, lineEnd(before, oldEnd))
+    const newLine = after.slice(newEnd, lineEnd(after, newEnd))
     if (oldLine === newLine) break
-    const [inNew, inOld] = [oldLine ? newLines.get(oldLine) : undefined, newLine ? oldLines.get(newLine) : undefined]
-    if (inNew !== undefined) return [oldAt, inNew]
-    if (inOld !== undefined) return [inOld, newAt]
-    if (!oldLines.has(oldLine)) oldLines.set(oldLine, oldAt)
-    if (!newLines.has(newLine)) newLines.set(newLine, newAt)
-    oldAt += oldLine.length
-    newAt += newLine.length
+    const inNew = oldLine ? newLines.get(oldLine) : undefined
+    if (inNew !== undefined) return {oldStart, oldEnd, newStart, newEnd: inNew}
+    const inOld = newLine ? oldLines.get(newLine) : undefined
+    if (inOld !== undefined) return {oldStart, oldEnd: inOld, newStart, newEnd}
+    if (!oldLines.has(oldLine)) oldLines.set(oldLine, oldEnd)
+    if (!newLines.has(newLine)) newLines.set(newLine, newEnd)
+    oldEnd += oldLine.length
+    newEnd += newLine.length
   }
-  return [oldAt, newAt]
+  return {oldStart, oldEnd, newStart, newEnd}
 }
 
 /** How far two texts agree from these offsets. */

@@ -1,88 +1,116 @@
-import {isUtf8} from 'node:buffer'
-import {StringDecoder} from 'node:string_decoder'
+// `chooseEncoding` is the one place that decides how bytes become text, for every tool that reads, searches or changes.
+import {isAscii, isUtf8} from 'node:buffer'
+import {readByteOrderMark} from '../../base/byte-order-mark.ts'
+import {BINARY_SAMPLE_BYTES, isPdf, looksBinary, startsAsUtf8} from './binary.ts'
+import {type Codec, codecFor, decodeAll, isWide, UTF8} from './codec.ts'
+import {COOKIE_REACH, readCodingCookie} from './coding-cookie.ts'
+import {guessEncoding} from './guess.ts'
 
+/** How much of a file decides its encoding and its line ending. */
+export const HEAD_BYTES = 4 * 1024 * 1024
+
+/** What a call says in its `encoding` argument. A tool without that argument passes no choice at all. */
+export interface EncodingChoice {
+  /** Undefined if the argument was left out. */
+  codec?: Codec
+  /** It was named as UTF-16 or UTF-32, so a byte order mark decides the order. */
+  leavesOrderOpen?: boolean
+  /** A new file is to start with a byte order mark. */
+  wantsMark?: boolean
+  /** The call covers many files, and does not mean those among them that have a mark or are UTF-8. */
+  isForMany?: boolean
+}
+
+/** How one file is read, and on what grounds. */
 export interface Encoding {
-  name: string
+  codec: Codec
   /** The length of the byte order mark that the file starts with. */
   bomLength: number
+  /** `evident` is UTF-8 that nobody had to name. */
+  basis: 'named' | 'declared' | 'evident' | 'guessed'
+  /** The encoding that its cookie names, if iconv-lite lacks that. */
+  unknownCookie?: string
+  /** The encoding that it seems to be in, if iconv-lite lacks that. It is then read as UTF-8. */
+  undecodable?: string
+  /** It is read as something else, though it is valid UTF-8 beyond ASCII, which is rarely by chance. */
+  isAlsoUtf8?: boolean
 }
 
-export interface Codec {
-  decoder(): {write(bytes: Buffer): string; end(): string | undefined}
-  encode(text: string): Buffer
-  byteLength(text: string): number
+export interface ByteSample {
+  size: number
+  /** The first `HEAD_BYTES`, or all that there is. */
+  head: Buffer
+  /** The last bytes, for a source that is longer than its head and can seek. */
+  tail?(length: number): Buffer
 }
 
-const BOMS = [
-  ['efbbbf', 'utf-8'],
-  ['fffe0000', 'utf-32le'],
-  ['0000feff', 'utf-32be'],
-  ['fffe', 'utf-16le'],
-  ['feff', 'utf-16be'],
-] as const
+export const PLAIN_UTF8: Encoding = {codec: UTF8, bomLength: 0, basis: 'evident'}
 
-const BINARY_SAMPLE_BYTES = 8000
+export const sampleOf = (bytes: Buffer): ByteSample => ({
+  size: bytes.length,
+  head: bytes.subarray(0, HEAD_BYTES),
+  tail: (length) => bytes.subarray(-length),
+})
 
-export const UTF8: Codec = {
-  decoder: () => new StringDecoder(),
-  encode: (text) => Buffer.from(text),
-  byteLength: (text) => Buffer.byteLength(text),
+/** The call's choice, else what the file declares, else a guess. Undefined for bytes that are not text. */
+export async function chooseEncoding(sample: ByteSample, choice: EncodingChoice = {}): Promise<Encoding | undefined> {
+  if (isPdf(sample.head)) return undefined
+  const marked = await markedEncoding(sample.head)
+  if (choice.codec && !choice.isForMany) return namedEncoding(sample, choice.codec, choice, marked)
+  if (marked) return marked
+  const named = choice.codec && !isPlainUtf8(sample) && namedEncoding(sample, choice.codec, choice)
+  if (named) return named
+
+  if (looksBinary(sample.head)) {
+    const name = await guessEncoding(sample.head, BINARY_SAMPLE_BYTES)
+    return isWide({name}) ? guessedEncoding(name) : undefined
+  }
+  const cookie = cookieOf(sample)
+  const declared = cookie !== undefined && (await codecFor(cookie))
+  if (declared) return {codec: declared, bomLength: 0, basis: 'declared', isAlsoUtf8: isAlsoUtf8(sample, declared)}
+  const found = isPlainUtf8(sample) ? PLAIN_UTF8 : await guessedEncoding(await guessEncoding(sample.head))
+  return {...found, unknownCookie: cookie}
 }
 
-/** Matches in bytes that were read as Latin-1. */
-export const UTF8_SEQUENCE = /[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}/g
-
-/** Undefined for an unknown encoding. Node's own decoder is not used: Node 20 gets Windows-1252 wrong. */
-export async function codecFor(name: string): Promise<Codec | undefined> {
-  if (name === 'utf-8') return UTF8
-  const {default: iconv} = await import('iconv-lite')
-  if (!iconv.encodingExists(name) || /^(base64|hex)$/.test(name)) return undefined
-  const encode = (text: string): Buffer => iconv.encode(text, name)
-  return {decoder: () => iconv.getDecoder(name, {stripBOM: false}), encode, byteLength: (text) => encode(text).length}
+/** Such bytes need no guess. ISO-2022 is valid UTF-8 too, but is given away by the escape that leaves ASCII. */
+export function isPlainUtf8({head, size}: ByteSample): boolean {
+  if (head.subarray(0, BINARY_SAMPLE_BYTES).includes(0)) return false
+  if (isAscii(head)) return !head.includes('\x1b$')
+  return size > head.length ? startsAsUtf8(head) : isUtf8(head)
 }
 
-export function decodeAll(codec: Codec, bytes: Buffer): string {
-  const decoder = codec.decoder()
-  return decoder.write(bytes) + (decoder.end() ?? '')
+/** The encoding that an Emacs cookie names, whether or not there is a codec for it. */
+export function cookieOf({head, size, tail}: ByteSample): string | undefined {
+  const end = size > head.length ? tail?.(COOKIE_REACH) : head.subarray(-COOKIE_REACH)
+  return readCodingCookie(head.toString('latin1', 0, COOKIE_REACH), end?.toString('latin1') ?? '')
 }
 
-/** A Unicode encoding that shows in the first bytes: by its mark, or as UTF-16 by a zero in every other byte. */
-export function evidentEncoding(start: Buffer): Encoding | undefined {
-  const opening = start.toString('hex', 0, 4)
-  const [mark, name] = BOMS.find(([hex]) => opening.startsWith(hex)) ?? []
-  if (mark && name) return {name, bomLength: mark.length / 2}
+/** Whether the call names this codec. UTF-16 and UTF-32 by themselves stand for either byte order. */
+export const isChosen = ({name}: Codec, {codec, leavesOrderOpen}: EncodingChoice): boolean =>
+  codec?.name === (leavesOrderOpen ? name.replace(/be$/, 'le') : name)
 
-  const sample = start.subarray(0, Math.min(start.length, BINARY_SAMPLE_BYTES) & ~1)
-  if (sample.length < 4 || !sample.includes(0)) return undefined
-  const readsAsText = (text: string): boolean =>
-    !/[\0-\x08\x0e-\x1a]/.test(text) && text.replace(/[^\t\n\r -~]/g, '').length > text.length / 2
-  if (readsAsText(sample.toString('utf16le'))) return {name: 'utf-16le', bomLength: 0}
-  if (readsAsText(Buffer.from(sample).swap16().toString('utf16le'))) return {name: 'utf-16be', bomLength: 0}
-  return undefined
+async function markedEncoding(head: Buffer): Promise<Encoding | undefined> {
+  const mark = readByteOrderMark(head)
+  return mark && {codec: (await codecFor(mark.name)) as Codec, bomLength: mark.length, basis: 'declared'}
 }
 
-export const isPdf = (start: Buffer): boolean => start.toString('latin1', 0, 5) === '%PDF-'
-
-export function looksBinary(start: Buffer): boolean {
-  const sample = start.toString('latin1', 0, BINARY_SAMPLE_BYTES)
-  if (sample.includes('\0') || isPdf(start)) return true
-  const controls = sample.match(/[\x01-\x06\x0e-\x1a\x1c-\x1f]/g)?.length ?? 0
-  return controls > sample.length / 20 && !isUtf8(wholeCharacters(start))
+/** Naming an encoding does not make text of a binary file. */
+function namedEncoding(
+  sample: ByteSample,
+  codec: Codec,
+  choice: EncodingChoice,
+  marked?: Encoding,
+): Encoding | undefined {
+  if (marked && isChosen(marked.codec, choice)) return {...marked, basis: 'named'}
+  if (decodeAll(codec, sample.head.subarray(0, BINARY_SAMPLE_BYTES)).includes('\0')) return undefined
+  return {codec, bomLength: 0, basis: 'named', isAlsoUtf8: isAlsoUtf8(sample, codec)}
 }
 
-/** UTF-8 with a few stray bytes is still UTF-8: as Windows-1252, all of its other accents would be garbled. */
-export function likeliestEncoding(start: Buffer, isWhole: boolean): 'utf-8' | 'windows-1252' {
-  const bytes = isWhole ? start : wholeCharacters(start)
-  if (isUtf8(bytes)) return 'utf-8'
-  const text = bytes.toString('latin1')
-  const rest = text.replace(UTF8_SEQUENCE, '')
-  const strayBytes = rest.replace(/[\0-\x7f]+/g, '').length
-  return text.length - rest.length >= 2 * strayBytes ? 'utf-8' : 'windows-1252'
+async function guessedEncoding(name: string): Promise<Encoding> {
+  const codec = await codecFor(name)
+  if (codec === UTF8) return PLAIN_UTF8
+  return codec ? {codec, bomLength: 0, basis: 'guessed'} : {...PLAIN_UTF8, undecodable: name}
 }
 
-/** Without the start of a UTF-8 character that the end of the buffer cuts through. */
-export function wholeCharacters(bytes: Buffer): Buffer {
-  const end = bytes.toString('latin1', Math.max(0, bytes.length - 3))
-  const [cut = ''] = /(?:[\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]?|[\xf0-\xf4][\x80-\xbf]{0,2})$/.exec(end) ?? []
-  return bytes.subarray(0, bytes.length - cut.length)
-}
+const isAlsoUtf8 = (sample: ByteSample, codec: Codec): boolean =>
+  codec !== UTF8 && !isAscii(sample.head) && isPlainUtf8(sample)

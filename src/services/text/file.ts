@@ -3,7 +3,8 @@ import type {NamedPath} from '../../base/paths.ts'
 import type {Boundary, Confinement} from '../access/boundary.ts'
 import {startsAsPrivateKey} from '../access/secrets.ts'
 import type {UnsavedFiles} from '../emacs/unsaved.ts'
-import {bufferText, decodeText, HEAD_BYTES, type TextSource} from './source.ts'
+import {type ByteSample, type EncodingChoice, HEAD_BYTES} from './encoding.ts'
+import {bufferText, decodeText, type TextSource, warnIfChoiceIsUnused} from './source.ts'
 
 const CHUNK_BYTES = 64 * 1024
 
@@ -17,26 +18,30 @@ export interface ReadContext extends Confinement {
 }
 
 /** A file as the user sees it: with its unsaved changes, where Emacs can be asked for them. */
-export async function openText(path: NamedPath, context: ReadContext): Promise<TextSource> {
+export async function openText(path: NamedPath, context: ReadContext, choice?: EncodingChoice): Promise<TextSource> {
   const unsaved = await context.unsaved.textOf(path.real)
-  return unsaved === undefined ? openSaved(path, context) : bufferText(unsaved, path, context.boundary)
+  if (unsaved === undefined) return openSaved(path, context, choice)
+  warnIfChoiceIsUnused(path, choice, context.warn)
+  return bufferText(unsaved, path, context.boundary)
 }
 
 export function openSaved(
   path: NamedPath,
   context: Pick<ReadContext, 'boundary' | 'signal' | 'warn'>,
+  choice?: EncodingChoice,
 ): Promise<TextSource> {
-  const {size, bytes: head} = readPart(path.real, 0, HEAD_BYTES)
-  return decodeText(
-    {
-      path,
-      size: Math.max(size, head.length),
-      head,
-      tail: (length) => readPart(path.real, Math.max(0, size - length), length).bytes,
-      rest: () => readFrom(path.real, HEAD_BYTES, context.signal),
-    },
-    context,
-  )
+  const rest = (): AsyncIterable<Buffer> => readFrom(path.real, HEAD_BYTES, context.signal)
+  return decodeText({...readSample(path.real), path, rest}, context, choice)
+}
+
+/** The part of a file that decides its encoding. */
+export function readSample(path: string, headBytes = HEAD_BYTES): ByteSample {
+  const {size, bytes: head} = readPart(path, 0, headBytes)
+  return {
+    size: Math.max(size, head.length),
+    head,
+    tail: (length) => readPart(path, Math.max(0, size - length), length).bytes,
+  }
 }
 
 export function readPart(path: string, position: number, length: number): {size: number; bytes: Buffer} {
@@ -46,8 +51,10 @@ export function readPart(path: string, position: number, length: number): {size:
     // The files of /proc claim to be empty.
     const buffer = Buffer.allocUnsafe(Math.min(length, size || length))
     let filled = 0
-    for (let read = -1; read !== 0 && filled < buffer.length; filled += read) {
-      read = readSync(file, buffer, filled, buffer.length - filled, position + filled)
+    while (filled < buffer.length) {
+      const read = readSync(file, buffer, filled, buffer.length - filled, position + filled)
+      if (read === 0) break
+      filled += read
     }
     return {size, bytes: buffer.subarray(0, filled)}
   } finally {

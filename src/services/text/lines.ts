@@ -3,6 +3,7 @@ import type {Page} from '../../base/paging/page.ts'
 import {toPieces} from '../../base/paging/pieces.ts'
 import {count} from '../../base/wording.ts'
 import {codePoints, TextCursor} from './cursor.ts'
+import {withLineFeeds} from './line-ends.ts'
 import type {TextSource} from './source.ts'
 
 /** The lines of a larger text are counted only when the read goes to its end anyway. */
@@ -89,7 +90,7 @@ function firstLines(text: string, amount = Number.POSITIVE_INFINITY): string {
   return text.slice(0, end)
 }
 
-/** As in Emacs, a file without any line feed has its lines ended by carriage returns. */
+/** A CRLF may lie across two chunks, so it is left for `splitLines` to drop. */
 async function* lineFeeds(source: TextSource): AsyncGenerator<string> {
-  for await (const chunk of source.chunks()) yield source.lineEnding === 'cr' ? chunk.replaceAll('\r', '\n') : chunk
+  for await (const chunk of source.chunks()) yield source.lineEnding === 'cr' ? withLineFeeds(chunk, 'cr') : chunk
 }

@@ -7,15 +7,15 @@ import type {TextSource} from './source.ts'
 
 /** Of every tool that shows a text as numbered lines. */
 export const passageParameters = {
-  start_line: integer('First line; negative counts from the end', {default: 1}),
+  start_line: integer('First line; -1 is the last', {default: 1}),
   max_lines: integer('Most lines to return', {minimum: 1}),
-  start_column: integer('Where to start within the first line', {default: 1, minimum: 1}),
+  start_column: integer('Column in the first line', {default: 1, minimum: 1}),
 }
 
 export async function pagePassage(
   source: TextSource,
   args: {start_line: number; max_lines: number | undefined; start_column: number},
-  about: {title: string; data: object; resume?: object},
+  about: {title: string; data: object; resume?: object; takesEncoding?: boolean},
   budget: number,
 ): Promise<Pageable> {
   const {start, pieces, totalLines} = await readPassage(source, {
@@ -26,7 +26,12 @@ export async function pagePassage(
   })
   const {encoding, lineEnding, size} = source
   const bom = encoding.bomLength > 0
-  const format = `${encoding.name}${bom ? ' with BOM' : ''}${lineEnding === 'none' ? '' : `, ${lineEnding}`}`
+  const {name} = encoding.codec
+  const isGuess = encoding.basis === 'guessed'
+  const format = [bom ? `${name} with BOM` : name, isGuess && 'a guess', lineEnding !== 'none' && lineEnding]
+    .filter(Boolean)
+    .join(', ')
+  const remedy = about.takesEncoding && !source.isInBuffer ? ' If the file is in another, pass encoding.' : ''
 
   return pageable(pieces, ({items, rest}) => {
     const text = items.join('')
@@ -39,11 +44,13 @@ export async function pagePassage(
       start.column > 1 ? `, from column ${start.column}` : '',
       isLineCut ? `, cut after column ${after.column - 1}` : '',
     ]
+    const shown = totalLines === 0 ? 'empty' : extent.join('')
     return {
-      summary: `${about.title}: ${totalLines === 0 ? 'empty' : extent.join('')}${source.isInBuffer ? '' : ` (${format})`}`,
+      summary: `${about.title}: ${shown}${source.isInBuffer ? '' : ` (${format})`}`,
       data: {
         ...about.data,
-        encoding: encoding.name,
+        encoding: name,
+        encoding_guessed: isGuess,
         bom,
         line_ending: lineEnding,
         size,
@@ -54,7 +61,7 @@ export async function pagePassage(
       },
       content: numbered(lines),
       warnings: text.includes('\ufffd')
-        ? [`Each U+FFFD here may stand for bytes that are not valid ${encoding.name}.`]
+        ? [`Each U+FFFD here may stand for bytes that are not valid ${name}.${remedy}`]
         : [],
       resume: {...about.resume, start_line: after.line, start_column: isLineCut ? after.column : undefined},
     }

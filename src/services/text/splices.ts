@@ -21,18 +21,19 @@ export function* splicesBetween(before: string, after: string): Generator<Splice
 }
 
 function* withinLines(offset: number, before: string, after: string): Generator<Splice> {
-  if (before.match(OPAQUE)?.join('') !== after.match(OPAQUE)?.join('')) return yield* trimmed(offset, before, after)
+  if (before.match(OPAQUE)?.join('') !== after.match(OPAQUE)?.join(''))
+    return yield* trimCommonEnds(offset, before, after)
   const replacements = after.split(OPAQUE)
   let start = offset
   for (const [index, part] of before.split(OPAQUE).entries()) {
-    yield* trimmed(start, part, replacements[index] ?? '')
+    yield* trimCommonEnds(start, part, replacements[index] ?? '')
     start += part.length + 1
   }
 }
 
 const isLowSurrogate = (text: string, index: number): boolean => (text.charCodeAt(index) & 0xfc00) === 0xdc00
 
-function trimmed(offset: number, before: string, after: string): Splice[] {
+function trimCommonEnds(offset: number, before: string, after: string): Splice[] {
   if (before === after) return []
   let prefix = sharedLength(before, 0, after, 0)
   if (isLowSurrogate(after, prefix)) prefix--
@@ -44,6 +45,3 @@ function trimmed(offset: number, before: string, after: string): Splice[] {
     {start: offset + prefix, end: offset + before.length - suffix, text: after.slice(prefix, after.length - suffix)},
   ]
 }
-
-/** Line ends as a view has them. */
-export const asView = (text: string): string => text.replaceAll('\r\n', '\n')

@@ -14,7 +14,7 @@ export interface Hunks {
 export function hunksOf(before: string, after: string, maxLength: number): Hunks {
   const hunks = {text: '', isWhole: true, added: 0, deleted: 0}
   const position = {offset: 0, line: 1}
-  for (const group of grouped(before, after)) {
+  for (const group of groupIntoHunks(before, after)) {
     const shift = hunks.added - hunks.deleted
     for (const {oldStart, oldEnd, newStart, newEnd} of group) {
       hunks.deleted += countLines(before, oldStart, oldEnd)
@@ -25,8 +25,8 @@ export function hunksOf(before: string, after: string, maxLength: number): Hunks
       hunks.isWhole = false
       continue
     }
-    const start = linesBack(before, group[0].oldStart, CONTEXT_LINES)
-    const end = linesOn(before, group.at(-1)?.oldEnd ?? start, CONTEXT_LINES)
+    const start = skipLinesBack(before, group[0].oldStart, CONTEXT_LINES)
+    const end = skipLines(before, group.at(-1)?.oldEnd ?? start, CONTEXT_LINES)
     position.line += countLines(before, position.offset, start)
     position.offset = start
     const oldCount = countLines(before, start, end)
@@ -35,14 +35,14 @@ export function hunksOf(before: string, after: string, maxLength: number): Hunks
     for (const [mark, text] of sections(before, after, group, start, end)) {
       const left = maxLength - hunks.text.length
       hunks.isWhole &&= text.length <= left
-      if (left > 0) hunks.text += marked(mark, text.slice(0, left))
+      if (left > 0) hunks.text += markLines(mark, text.slice(0, left))
     }
   }
   return hunks
 }
 
 /** Differences whose context would touch belong to one hunk. */
-function* grouped(before: string, after: string): Generator<[Difference, ...Difference[]]> {
+function* groupIntoHunks(before: string, after: string): Generator<[Difference, ...Difference[]]> {
   let group: [Difference, ...Difference[]] | undefined
   let reach = 0
   for (const difference of differences(before, after)) {
@@ -51,7 +51,7 @@ function* grouped(before: string, after: string): Generator<[Difference, ...Diff
       if (group) yield group
       group = [difference]
     }
-    reach = linesOn(before, difference.oldEnd, 2 * CONTEXT_LINES)
+    reach = skipLines(before, difference.oldEnd, 2 * CONTEXT_LINES)
   }
   if (group) yield group
 }
@@ -73,15 +73,18 @@ function* sections(
   yield [' ', before.slice(unchangedFrom, end)]
 }
 
-function marked(mark: string, lines: string): string {
+function markLines(mark: string, lines: string): string {
   if (lines === '') return ''
   const isEnded = lines.endsWith('\n')
   const body = (isEnded ? lines.slice(0, -1) : lines).replaceAll('\n', `\n${mark}`)
   return `${mark}${body}\n${isEnded ? '' : '\\ No newline at end of file\n'}`
 }
 
-const range = (line: number, count: number): string =>
-  count === 1 ? `${line}` : `${count === 0 ? line - 1 : line},${count}`
+/** An empty range is written as the line before it. */
+function range(line: number, count: number): string {
+  if (count === 0) return `${line - 1},0`
+  return count === 1 ? `${line}` : `${line},${count}`
+}
 
 export function countLines(text: string, start = 0, end = text.length): number {
   let count = 0
@@ -89,11 +92,11 @@ export function countLines(text: string, start = 0, end = text.length): number {
   return count
 }
 
-function linesOn(text: string, start: number, count: number): number {
-  return count === 0 ? start : linesOn(text, lineEnd(text, start), count - 1)
+function skipLines(text: string, start: number, count: number): number {
+  return count === 0 ? start : skipLines(text, lineEnd(text, start), count - 1)
 }
 
-function linesBack(text: string, start: number, count: number): number {
+function skipLinesBack(text: string, start: number, count: number): number {
   if (count === 0 || start === 0) return start
-  return linesBack(text, start === 1 ? 0 : text.lastIndexOf('\n', start - 2) + 1, count - 1)
+  return skipLinesBack(text, start === 1 ? 0 : text.lastIndexOf('\n', start - 2) + 1, count - 1)
 }

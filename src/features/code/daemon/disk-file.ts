@@ -1,8 +1,9 @@
 import {isUtf8} from 'node:buffer'
 import {readFileSync, type Stats} from 'node:fs'
 import {startsAsPrivateKey} from '../../../services/access/secrets.ts'
-import {decodeAll} from '../../../services/text/encoding.ts'
-import {detectEncoding} from '../../../services/text/source.ts'
+import {decodeAll} from '../../../services/text/codec.ts'
+import {chooseEncoding, sampleOf} from '../../../services/text/encoding.ts'
+import {lineEndingOf, withLineFeeds} from '../../../services/text/line-ends.ts'
 import {Source} from './source.ts'
 
 export const MAX_SOURCE_BYTES = 8_000_000
@@ -12,7 +13,9 @@ const CLOCK_TICK_MS = 20
 
 /** A file as it was when it was last looked at. A change makes a new one. */
 export class DiskFile {
-  readonly #stamp: [inode: number, size: number, changed: number]
+  readonly size: number
+  readonly #inode: number
+  readonly #changedAt: number
   /** Null when it has no text that a model may see. */
   source: Source | null | undefined
 
@@ -20,15 +23,13 @@ export class DiskFile {
     readonly path: string,
     {ino, size, ctimeMs}: Stats,
   ) {
-    this.#stamp = [ino, size, Math.abs(Date.now() - ctimeMs) < CLOCK_TICK_MS ? Number.NaN : ctimeMs]
-  }
-
-  get size(): number {
-    return this.#stamp[1]
+    this.size = size
+    this.#inode = ino
+    this.#changedAt = Math.abs(Date.now() - ctimeMs) < CLOCK_TICK_MS ? Number.NaN : ctimeMs
   }
 
   isAsIn({ino, size, ctimeMs}: Stats): boolean {
-    return this.#stamp[2] === ctimeMs && this.#stamp[1] === size && this.#stamp[0] === ino
+    return this.#changedAt === ctimeMs && this.size === size && this.#inode === ino
   }
 
   async read(): Promise<Source | null> {
@@ -36,23 +37,17 @@ export class DiskFile {
       const source = this.size > MAX_SOURCE_BYTES ? null : await decode(this.path, readFileSync(this.path))
       return source && !startsAsPrivateKey(source.text.slice(0, 200)) ? source : null
     } catch {
-      // It is binary, or unreadable, or gone.
+      // It is unreadable, or gone.
       return null
     }
   }
 }
 
-async function decode(path: string, bytes: Buffer): Promise<Source> {
-  const tail = (length: number): Buffer => bytes.subarray(-length)
-  const [{bomLength}, codec] = await detectEncoding(
-    {path: {real: path, shown: path}, size: bytes.length, head: bytes, tail},
-    () => {},
-  )
-  const raw = decodeAll(codec, bytes.subarray(bomLength))
-  const isCrOnly = !raw.includes('\n')
-  return new Source(
-    path,
-    raw.replaceAll(isCrOnly ? '\r' : '\r\n', '\n'),
-    bomLength > 0 || !isUtf8(bytes) || raw.includes('\0'),
-  )
+/** Null for a binary file. */
+async function decode(path: string, bytes: Buffer): Promise<Source | null> {
+  const encoding = await chooseEncoding(sampleOf(bytes))
+  if (!encoding) return null
+  const raw = decodeAll(encoding.codec, bytes.subarray(encoding.bomLength))
+  const isOdd = encoding.bomLength > 0 || !isUtf8(bytes) || raw.includes('\0')
+  return new Source(path, withLineFeeds(raw, lineEndingOf(raw)), isOdd)
 }

@@ -5,8 +5,9 @@ import {inline} from '../../../base/wording.ts'
 import type {Subject} from '../../../services/access/rules.ts'
 import type {BufferContext} from '../../../services/emacs/admit-buffer.ts'
 import {admitBuffer, refuseIfStale} from '../../../services/emacs/admit-buffer.ts'
-import type {EditContext} from '../../../services/text/document.ts'
-import {Document} from '../../../services/text/document.ts'
+import {Document, type EditContext} from '../../../services/text/document.ts'
+import type {EncodingChoice} from '../../../services/text/encoding.ts'
+import {warnIfChoiceIsUnused} from '../../../services/text/source.ts'
 
 /** The Org text whose blocks are to run, and into which their results go. */
 export interface OrgSource {
@@ -25,6 +26,7 @@ export async function orgSourceOf(
   name: string | undefined,
   file: AdmittedPath | undefined,
   context: BufferContext & EditContext,
+  choice: EncodingChoice = {},
 ): Promise<OrgSource> {
   if (file && name === undefined)
     return {
@@ -32,7 +34,7 @@ export async function orgSourceOf(
       folder: dirname(file.real),
       file: file.real,
       subjects: [],
-      open: () => Document.open(file, context),
+      open: () => Document.open(file, context, choice),
     }
   if (file || name === undefined)
     throw new ToolError(
@@ -51,6 +53,7 @@ export async function orgSourceOf(
     throw new ToolError(error.code, error.message, `If it is a file, pass it as path. ${error.hint}`)
   })
   refuseIfStale(buffer)
+  warnIfChoiceIsUnused(path, choice, context.warn)
   if (caution) throw new ToolError('denied', `No blocks are run from it: ${caution}`, 'Copy them to an Org buffer.')
   if (buffer.isRemote || buffer.folder === null) throw context.boundary.outside(`The folder of ${buffer.name}`)
   return {

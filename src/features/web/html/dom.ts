@@ -1,6 +1,7 @@
 import {type AnyNode, type Document, DomHandler, type Element, hasChildren, isTag, isText} from 'domhandler'
 import {Parser} from 'htmlparser2'
 import {ToolError} from '../../../base/errors.ts'
+import {withLineFeeds} from '../../../services/text/line-ends.ts'
 
 /** The libraries that walk a page recurse, and real pages stay below a hundred. */
 const MAX_DEPTH = 512
@@ -23,7 +24,7 @@ export function parseHtml(html: string): Document {
   const handler = new ShallowHandler()
   // Old pages leave these open by the hundred, and they only nest what follows.
   const closed = html.replace(/<\/?font\b[^<>]*>/gi, '').replace(/<a name=("[^"<>]*"|[\w.-]+)>/gi, '<a name=$1 />')
-  new Parser(handler, {recognizeSelfClosing: true}).end(closed.replace(/\r\n?/g, '\n').replaceAll('\0', ''))
+  new Parser(handler, {recognizeSelfClosing: true}).end(withLineFeeds(withLineFeeds(closed), 'cr').replaceAll('\0', ''))
   return handler.root
 }
 

@@ -183,10 +183,13 @@ const oneLine = (text: string): string => text.replace(/\s+/g, ' ').trim()
 
 /** Markdown wants its marks against the text. */
 function trimmed(nodes: AnyNode[]): AnyNode[] {
-  const texts = (node: AnyNode): Text[] =>
-    isText(node) ? [node] : hasChildren(node) ? node.children.flatMap(texts) : []
+  const texts = (node: AnyNode): Text[] => {
+    if (isText(node)) return [node]
+    return hasChildren(node) ? node.children.flatMap(texts) : []
+  }
   const all = nodes.flatMap(texts)
-  const [first, last] = [all[0], all.at(-1)]
+  const first = all[0]
+  const last = all.at(-1)
   if (first) first.data = first.data.trimStart()
   if (last) last.data = last.data.trimEnd()
   return nodes

@@ -41,8 +41,10 @@ const isContent = ({name, attribs}: Element): boolean =>
 /** An icon may be all that a table cell says, and a diagram has labels. */
 function wordsOfDrawing(svg: Element): string {
   if (svg.attribs['aria-hidden'] === 'true') return ''
-  const labels = (node: AnyNode, name: string): string[] =>
-    !isTag(node) ? [] : node.name === name ? [textOf(node)] : node.children.flatMap((child) => labels(child, name))
+  const labels = (node: AnyNode, name: string): string[] => {
+    if (!isTag(node)) return []
+    return node.name === name ? [textOf(node)] : node.children.flatMap((child) => labels(child, name))
+  }
   const words = labels(svg, 'text')
   if (words.length > 1) return `[diagram: ${words.join(' ')}]`
   return svg.attribs['aria-label'] ?? labels(svg, 'title')[0] ?? words.join('')

@@ -16,7 +16,8 @@ export async function searchWeb(
   const url = new URL(service.url)
   for (const [name, value] of Object.entries(PROVIDERS[provider].parameters(query, count)))
     url.searchParams.set(name, value)
-  const [user, password] = [url.username, url.password].map(decodeURIComponent)
+  const user = decodeURIComponent(url.username)
+  const password = decodeURIComponent(url.password)
   const login = user && Buffer.from(`${user}:${password}`).toString('base64')
   url.username = ''
   url.password = ''
@@ -44,7 +45,8 @@ export async function searchWeb(
       details,
     )
   }
-  const body = await decodeBody(await readBody(response, context.signal), response, {isHtml})
+  const {text: body, guessedEncoding} = await decodeBody(await readBody(response, context.signal), response, {isHtml})
+  if (guessedEncoding) context.warn(`The encoding of the results, ${guessedEncoding}, is a guess.`)
   // A short password may be an ordinary word of the results.
   const withoutKeys = keys
     .filter(({length}) => length >= 8)

@@ -1,0 +1,35 @@
+import {ToolError} from '../../base/errors.ts'
+import {inline} from '../../base/wording.ts'
+import {type Codec, codecFor, decodeAll, isWide} from '../../services/text/codec.ts'
+import type {Document} from '../../services/text/document.ts'
+import {withLineFeeds} from '../../services/text/line-ends.ts'
+
+/** In these, the second byte of a character may be that of an ASCII one: 表 in Shift-JIS ends in a backslash. */
+const WITH_ASCII_TRAIL_BYTES = ['shift_jis', 'gb18030', 'big5', 'euc-kr']
+
+/**
+ * A guess can be wrong. Text in ASCII matches under any guess, so the caller would not notice. Such a match is refused
+ * if it is the end of a character in another encoding in which the whole file is valid.
+ */
+export async function refuseIfMaySplitCharacter(document: Document, given: string): Promise<void> {
+  const {basis, codec} = document.encoding
+  if (basis !== 'guessed' || isWide(codec) || /[^\0-\x7f]/.test(given)) return
+  const wanted = withLineFeeds(given)
+  const matches = [...placesOf(wanted, document.view)]
+  if (!matches.some((at) => document.view.charCodeAt(at - 1) > 0x7f)) return
+
+  for (const name of WITH_ASCII_TRAIL_BYTES) {
+    const text = withLineFeeds(decodeAll((await codecFor(name)) as Codec, document.bytes), document.lineEnding)
+    if (text.includes('\ufffd') || [...placesOf(wanted, text)].length >= matches.length) continue
+    throw new ToolError(
+      'ambiguous',
+      `The encoding of ${inline(document.path.shown)} is a guess, and in ${name} a match is half of a character`,
+      `Nothing was written. Pass encoding: ${name}, ${codec.name}, or whichever makes read_file show it rightly.`,
+      {encodings: [codec.name, name]},
+    )
+  }
+}
+
+function* placesOf(wanted: string, text: string): Generator<number> {
+  for (let at = text.indexOf(wanted); at !== -1; at = text.indexOf(wanted, at + 1)) yield at
+}

@@ -1,0 +1,39 @@
+import {isUtf8} from 'node:buffer'
+import {ToolError} from '../../base/errors.ts'
+import {byteSize} from '../../base/wording.ts'
+
+/** Git looks at as many. */
+export const BINARY_SAMPLE_BYTES = 8000
+
+export const isPdf = (start: Buffer): boolean => start.toString('latin1', 0, 5) === '%PDF-'
+
+/** Whether the start of some bytes is valid UTF-8, but for a last character that the cut may go through. */
+export const startsAsUtf8 = (start: Buffer): boolean =>
+  [0, 1, 2, 3].some((cut) => isUtf8(start.subarray(0, start.length - cut)))
+
+/** It is also true of UTF-16 and UTF-32, which are full of NULs. */
+export function looksBinary(start: Buffer): boolean {
+  const sample = start.toString('latin1', 0, BINARY_SAMPLE_BYTES)
+  if (sample.includes('\0') || isPdf(start)) return true
+  const controls = sample.match(/[\x01-\x06\x0e-\x1a\x1c-\x1f]/g)?.length ?? 0
+  return controls > sample.length / 20 && !startsAsUtf8(start)
+}
+
+interface BinaryContent {
+  name: string
+  head: Buffer
+  size: number | null
+  claimedType?: string
+  /** The tool has the argument `encoding`. */
+  takesEncoding?: boolean
+}
+
+export async function binaryFile({name, head, size, claimedType, takesEncoding}: BinaryContent): Promise<ToolError> {
+  const {fileTypeFromBuffer} = await import('file-type')
+  const known = (await fileTypeFromBuffer(head).catch(() => undefined))?.mime
+  const type = known ?? claimedType ?? 'application/octet-stream'
+  const message = `${name} is a binary file (${type}${size === null ? '' : `, ${byteSize(size)}`})`
+  const otherwise = takesEncoding && !known ? ' If it is text after all, pass its encoding, such as utf-16le.' : ''
+  const hint = `It has no text to show. Ask the user to open or convert it.${otherwise}`
+  return new ToolError('binary_file', message, hint, {type, size})
+}
