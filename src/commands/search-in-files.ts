@@ -57,6 +57,7 @@ export default defineTool({
 
     if (mode === 'lines') {
       const matches = await readMatches(found, {offset, limit, contextLines: args.context}, context)
+      decoded.warn()
       const spread = totals && totals.files > 1 ? ` in ${totals.files} files` : ''
       return pageable(matches, (page) => ({
         summary: totals?.files === 0 ? nothing : describePage(page, 'match', 'matches', subject + spread),
@@ -66,6 +67,7 @@ export default defineTool({
       }))
     }
 
+    decoded.warn()
     const all = counts.files.map(({path, count}) => ({path: context.boundary.show(absoluteIn(scope, path)), count}))
     const files: Page<FileCount> = {
       ...pageOf(all, offset, limit, totals?.files),

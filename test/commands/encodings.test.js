@@ -2,7 +2,7 @@
 import {truncateSync} from 'node:fs'
 import iconv from 'iconv-lite'
 import {describe, expect, test} from 'vitest'
-import {liveEmacs} from '../support/emacs.js'
+import {liveEmacs, withEmacsOnPath} from '../support/emacs.js'
 import {repository, sandbox} from '../support/sandbox.js'
 
 const RUSSIAN = 'Привет, как твои дела сегодня?\n'
@@ -120,8 +120,12 @@ describe('a change', () => {
   })
 
   test('by Org blocks keeps the encoding that is named', async () => {
-    const box = sandbox({'a.org': encode('#+begin_src emacs-lisp\n(upcase "да")\n#+end_src\n', 'cp866')})
-    const {details} = await box.error('execute_org_babel_buffer', {path: 'a.org'})
+    const box = withEmacsOnPath(sandbox({'a.org': encode('#+begin_src sh\necho ДА\n#+end_src\n', 'cp866')}))
+    const {details} = await box.error(
+      'execute_org_babel_buffer',
+      {path: 'a.org'},
+      {flags: ['--permission-mode', 'normal']},
+    )
     expect(details.preview).toMatch(/^Its encoding, .*, is a guess/)
     await box.data('execute_org_babel_buffer', {path: 'a.org', encoding: 'cp866'}, {flags: ['--yes']})
     expect(iconv.decode(box.read('a.org', null), 'cp866')).toContain(': ДА\n')
@@ -177,11 +181,18 @@ describe.each(['rg', 'git'])('a search with %s', (program) => {
       e: encode(`\ufeff${RUSSIAN}`, 'utf-16le'),
       f: RUSSIAN,
     }
-    const {data, warnings} = await search({...files, binary: `${RUSSIAN}\0\0\x01`}, {pattern: 'как'})
+    const {data, warnings} = await search({...files, binary: `${RUSSIAN}\0\0\0\x01`}, {pattern: 'как'})
     expect(places(data)).toEqual(Object.keys(files).map((path) => `${path}:1:9: ${RUSSIAN.trim()}`))
     expect(warnings.filter((text) => /guess/.test(text))).toEqual([
       expect.stringMatching(/a \(windows-1251\), b\/c \(utf-16be\)\..*pass encoding/),
     ])
+  })
+
+  test('names the guesses behind the lines that it shows for an ASCII pattern', async () => {
+    const text = encode(`${RUSSIAN.trim()} hit\n`, 'cp1251')
+    const {data, warnings} = await search({a: text, b: text}, {pattern: 'hit'})
+    expect(places(data)).toEqual(['a', 'b'].map((path) => `${path}:1:32: ${RUSSIAN.trim()} hit`))
+    expect(warnings.filter((text) => /guess/.test(text))).toEqual([expect.stringContaining('b (windows-1251)')])
   })
 
   test('finds it in an encoding that ripgrep lacks', async () => {

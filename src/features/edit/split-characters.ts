@@ -1,11 +1,9 @@
 import {ToolError} from '../../base/errors.ts'
 import {inline} from '../../base/wording.ts'
-import {type Codec, codecFor, decodeAll, isWide} from '../../services/text/codec.ts'
+import {isWide} from '../../services/text/codec.ts'
 import type {Document} from '../../services/text/document.ts'
 import {withLineFeeds} from '../../services/text/line-ends.ts'
-
-/** In these, the second byte of a character may be that of an ASCII one: 表 in Shift-JIS ends in a backslash. */
-const WITH_ASCII_TRAIL_BYTES = ['shift_jis', 'gb18030', 'big5', 'euc-kr']
+import {readingsWithTrailBytes} from '../../services/text/trail-bytes.ts'
 
 /**
  * A guess can be wrong. Text in ASCII matches under any guess, so the caller would not notice. Such a match is refused
@@ -18,9 +16,8 @@ export async function refuseIfMaySplitCharacter(document: Document, given: strin
   const matches = [...placesOf(wanted, document.view)]
   if (!matches.some((at) => document.view.charCodeAt(at - 1) > 0x7f)) return
 
-  for (const name of WITH_ASCII_TRAIL_BYTES) {
-    const text = withLineFeeds(decodeAll((await codecFor(name)) as Codec, document.bytes), document.lineEnding)
-    if (text.includes('\ufffd') || [...placesOf(wanted, text)].length >= matches.length) continue
+  for await (const {name, text} of readingsWithTrailBytes(document.bytes)) {
+    if ([...placesOf(wanted, withLineFeeds(text, document.lineEnding))].length >= matches.length) continue
     throw new ToolError(
       'ambiguous',
       `The encoding of ${inline(document.path.shown)} is a guess, and in ${name} a match is half of a character`,

@@ -5,11 +5,12 @@ import {mkdir, writeFile} from 'node:fs/promises'
 import {dirname, join} from 'node:path'
 import {systemCode, ToolError} from '../../base/errors.ts'
 import {scratchFolder} from '../../base/scratch.ts'
-import {byteSize, count} from '../../base/wording.ts'
+import {count} from '../../base/wording.ts'
 import {BINARY_SAMPLE_BYTES, looksBinary} from '../../services/text/binary.ts'
 import {isSingleByte, isWide, UTF8} from '../../services/text/codec.ts'
 import {
   chooseEncoding,
+  cookieOf,
   type Encoding,
   type EncodingChoice,
   HEAD_BYTES,
@@ -19,6 +20,7 @@ import {
 import {type DecodedFile, listFiles, warnOfEncodings} from '../../services/text/encoding-notices.ts'
 import {openText, readSample} from '../../services/text/file.ts'
 import {type TextSource, withoutWarnings} from '../../services/text/source.ts'
+import {readingsWithTrailBytes} from '../../services/text/trail-bytes.ts'
 import type {Engine, FileCount, Hit} from './engine.ts'
 import {absoluteIn, type Scope, type SearchContext} from './scope.ts'
 
@@ -66,7 +68,7 @@ export class DecodedFiles {
       const sample = readSample(this.#absolute(path))
       if (!isPlainUtf8(sample)) return false
       if (hasHighBytes && sample.size > HEAD_BYTES && isAscii(sample.head))
-        this.#noteUnsearched(path, `taken for UTF-8 by its first 4 MiB; if it is not, pass it as path, with encoding`)
+        this.#noteUnsearched(path, 'taken for UTF-8 by its first 4 MiB; if it is not, pass it as path, with encoding')
     } catch (error) {
       if (systemCode(error) === undefined) throw error
     }
@@ -91,6 +93,10 @@ export class DecodedFiles {
     return this.#scratch().engine.locate(paths)
   }
 
+  noteEncoding(path: string, encoding: Encoding): void {
+    this.#read.push({path: this.#shown(path), encoding})
+  }
+
   /** Says which encodings were guessed, and what could not be looked into. */
   warn(): void {
     warnOfEncodings(this.#read, this.decoding.choice, this.context.warn)
@@ -102,12 +108,13 @@ export class DecodedFiles {
   async #copyIfNeeded({path, count, isRefused}: Suspect): Promise<FileCount> {
     await new Promise(setImmediate)
     this.context.softDeadline.throwIfAborted()
+    if (!isRefused && (await this.#needsNoGuess(path))) return {path, count}
     const source = await this.#open(path)
     if (!source || source.isInBuffer) return {path, count}
     const {encoding} = source
     const {codec, bomLength, undecodable} = encoding
     const asItIs = {path, count, encoding}
-    this.#read.push({path: this.#shown(path), encoding})
+    this.noteEncoding(path, encoding)
     if (undecodable) {
       this.#noteUnsearched(path, undecodable)
       return asItIs
@@ -120,14 +127,30 @@ export class DecodedFiles {
     const bytesWillDo = !isRefused && !isBeyondAscii && isSingleByte(codec)
     if (bytesWillDo && (choice.isForMany || source.size > this.#room)) return asItIs
     if (source.size > this.#room) {
-      this.#noteUnsearched(path, `beyond the ${byteSize(MAX_DECODED_BYTES)} that one search decodes`)
+      this.#noteUnsearched(path, `beyond the ${MAX_DECODED_BYTES / 1e6} MB that one search decodes`)
       return isWide(codec) ? {path, count: 0} : asItIs
     }
     this.#room -= source.size
     const copy = join(this.#scratch().folder, path)
     await mkdir(dirname(copy), {recursive: true})
-    await writeFile(copy, source.chunks(), {signal: this.context.softDeadline})
+    await writeFile(copy, source.chunks())
     return {...asItIs, isCopied: true}
+  }
+
+  /**
+   * A guess takes milliseconds, and an ASCII pattern may match in thousands of files. Their counts are right as they
+   * are, unless a byte that looks like ASCII could be a part of another character.
+   */
+  async #needsNoGuess(path: string): Promise<boolean> {
+    const {isBeyondAscii, choice} = this.decoding
+    if (isBeyondAscii || choice.codec || !choice.isForMany) return false
+    try {
+      const sample = readSample(this.#absolute(path))
+      if (isAscii(sample.head) || looksBinary(sample.head) || cookieOf(sample) !== undefined) return false
+      return (await readingsWithTrailBytes(sample.head).next()).done === true
+    } catch {
+      return false
+    }
   }
 
   /** Undefined for a file that is binary, a key, or gone. */

@@ -85,7 +85,7 @@ async function locateHits({engine, decoded}: Search, wanted: Wanted[]): Promise<
 }
 
 async function toMatches(
-  {engine, scope, choice}: Search,
+  {engine, scope, decoded, choice}: Search,
   file: FileCount,
   hits: Hit[],
   request: MatchRequest,
@@ -94,15 +94,15 @@ async function toMatches(
   const {contextLines} = request
   const real = absoluteIn(scope, file.path)
   const path = context.boundary.show(real)
-  // An encoding that the count has settled has had its warning.
-  const opening = file.encoding
-    ? openText({real, shown: path}, withoutWarnings(context), {codec: file.encoding.codec})
-    : openText({real, shown: path}, context, choice)
-  const source = await opening.catch((error: unknown) => {
-    if (isToolError(error, 'binary_file')) return undefined
-    throw error
-  })
+  const settled = file.encoding && {codec: file.encoding.codec}
+  const source = await openText({real, shown: path}, withoutWarnings(context), settled ?? choice).catch(
+    (error: unknown) => {
+      if (isToolError(error, 'binary_file')) return undefined
+      throw error
+    },
+  )
   if (!source) return hits.map(({line, byte}) => ({path, line, column: byte + 1, text: '(binary file)', cut: true}))
+  if (!settled) decoded.noteEncoding(file.path, source.encoding)
   if (source.lineEnding === 'cr')
     context.warn(`${inline(path)} ends its lines with CR alone, so it was searched as one line.`)
 

@@ -32,6 +32,7 @@ export interface Search {
   engine: Engine
   scope: Scope
   counts: MatchCounts
+  /** Its warnings are to be given once all that the answer shows has been read. */
   decoded: DecodedFiles
   choice: EncodingChoice
 }
@@ -65,7 +66,6 @@ export async function search(query: Query, where: Where, maxFiles: number, conte
   const counts = isFile
     ? await countMatchesInFile(engine, {file: path, decoded, choice}, context)
     : await countMatchesInTree(engine, {scope, filter, decoded, decodesAll, maxFiles}, context)
-  decoded.warn()
   return {engine, scope, counts, decoded, choice}
 }
 

@@ -16,13 +16,16 @@ const OTHER_NAMES: [RegExp, string][] = [
   [/^chinese-gb18030$/, 'gb18030'],
   [/^((chinese|cn)-big5|cp950)$/, 'big5'],
   [/^(chinese|cn)-big5-hkscs$/, 'big5-hkscs'],
-  [/^(cyrillic-)?koi8$/, 'koi8-r'],
+  [/^((cyrillic-)?koi8|cp878)$/, 'koi8-r'],
+  [/^(ruscii|cp866u)$/, 'cp1125'],
   [/^(cyrillic-)?alternativnyj$/, 'cp866'],
   [/^cyrillic-iso-8bit$/, 'iso-8859-5'],
   [/^greek-iso-8bit$/, 'iso-8859-7'],
   [/^(hebrew-iso-8bit|iso-8859-8-[ei])$/, 'iso-8859-8'],
   [/^(thai-|th-)?tis-?620$/, 'tis-620'],
+  [/^ibm874$/, 'windows-874'],
   [/^vietnamese-viscii$/, 'viscii'],
+  [/^((vietnamese-)?vscii|vietnamese-tcvn)$/, 'tcvn'],
   [/^mac-roman$/, 'macintosh'],
 ]
 

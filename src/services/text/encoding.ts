@@ -2,12 +2,14 @@
 import {isAscii, isUtf8} from 'node:buffer'
 import {readByteOrderMark} from '../../base/byte-order-mark.ts'
 import {BINARY_SAMPLE_BYTES, isPdf, looksBinary, startsAsUtf8} from './binary.ts'
-import {type Codec, codecFor, decodeAll, isWide, UTF8} from './codec.ts'
+import {type Codec, codecFor, decodeAll, UTF8} from './codec.ts'
 import {COOKIE_REACH, readCodingCookie} from './coding-cookie.ts'
-import {guessEncoding} from './guess.ts'
+import {guessEncoding, guessWideEncoding} from './guess.ts'
 
 /** How much of a file decides its encoding and its line ending. */
 export const HEAD_BYTES = 4 * 1024 * 1024
+
+const ISO_2022_ESCAPE = /\x1b\$[@AB()]/
 
 /** What a call says in its `encoding` argument. A tool without that argument passes no choice at all. */
 export interface EncodingChoice {
@@ -62,8 +64,9 @@ export async function chooseEncoding(sample: ByteSample, choice: EncodingChoice 
   if (named) return named
 
   if (looksBinary(sample.head)) {
-    const name = await guessEncoding(sample.head, BINARY_SAMPLE_BYTES)
-    return isWide({name}) ? guessedEncoding(name) : undefined
+    const name = await guessWideEncoding(sample.head, BINARY_SAMPLE_BYTES)
+    const wide = name === undefined ? undefined : await guessedEncoding(name)
+    return wide && !holdsNul(sample, wide.codec) ? wide : undefined
   }
   const cookie = cookieOf(sample)
   const declared = cookie !== undefined && (await codecFor(cookie))
@@ -75,7 +78,7 @@ export async function chooseEncoding(sample: ByteSample, choice: EncodingChoice 
 /** Such bytes need no guess. ISO-2022 is valid UTF-8 too, but is given away by the escape that leaves ASCII. */
 export function isPlainUtf8({head, size}: ByteSample): boolean {
   if (head.subarray(0, BINARY_SAMPLE_BYTES).includes(0)) return false
-  if (isAscii(head)) return !head.includes('\x1b$')
+  if (isAscii(head)) return !(head.includes('\x1b$') && ISO_2022_ESCAPE.test(head.toString('latin1')))
   return size > head.length ? startsAsUtf8(head) : isUtf8(head)
 }
 
@@ -102,7 +105,7 @@ function namedEncoding(
   marked?: Encoding,
 ): Encoding | undefined {
   if (marked && isChosen(marked.codec, choice)) return {...marked, basis: 'named'}
-  if (decodeAll(codec, sample.head.subarray(0, BINARY_SAMPLE_BYTES)).includes('\0')) return undefined
+  if (holdsNul(sample, codec)) return undefined
   return {codec, bomLength: 0, basis: 'named', isAlsoUtf8: isAlsoUtf8(sample, codec)}
 }
 
@@ -111,6 +114,9 @@ async function guessedEncoding(name: string): Promise<Encoding> {
   if (codec === UTF8) return PLAIN_UTF8
   return codec ? {codec, bomLength: 0, basis: 'guessed'} : {...PLAIN_UTF8, undecodable: name}
 }
+
+const holdsNul = ({head}: ByteSample, codec: Codec): boolean =>
+  decodeAll(codec, head.subarray(0, BINARY_SAMPLE_BYTES)).includes('\0')
 
 const isAlsoUtf8 = (sample: ByteSample, codec: Codec): boolean =>
   codec !== UTF8 && !isAscii(sample.head) && isPlainUtf8(sample)

@@ -1,3 +1,5 @@
+import {isWide} from './codec.ts'
+
 /**
  * The encodings that jschardet may answer with: its name for each, and ours. With all that it knows, it takes more short
  * Western texts for something rare. iconv-lite lacks the last two, which are here so that the answer can name them.
@@ -38,9 +40,19 @@ const CANDIDATES: Record<string, string> = {
 export const GUESSABLE_ENCODINGS = [...new Set(Object.values(CANDIDATES))]
 
 /** What jschardet says. Where it names nothing, as for text with many escape codes, this gives its usual default. */
-export async function guessEncoding(bytes: Buffer, maxBytes = bytes.length): Promise<string> {
+export const guessEncoding = (bytes: Buffer, maxBytes = bytes.length): Promise<string> =>
+  detect(bytes, maxBytes, Object.keys(CANDIDATES))
+
+/** For bytes that look binary. With fewer candidates it is quicker, which counts in a tree of pictures. */
+export async function guessWideEncoding(bytes: Buffer, maxBytes: number): Promise<string | undefined> {
+  // Without its default among the candidates, jschardet prints a warning.
+  const name = await detect(bytes, maxBytes, ['cp1252', ...Object.keys(CANDIDATES).filter((name) => isWide({name}))])
+  return isWide({name}) ? name : undefined
+}
+
+async function detect(bytes: Buffer, maxBytes: number, includeEncodings: string[]): Promise<string> {
   // It takes longer to load than an ordinary call takes in all.
   const {chardet} = await import('jschardet')
-  const {encoding} = chardet.detect(bytes, {includeEncodings: Object.keys(CANDIDATES), compatNames: false, maxBytes})
+  const {encoding} = chardet.detect(bytes, {includeEncodings, compatNames: false, maxBytes})
   return CANDIDATES[encoding ?? ''] ?? 'windows-1252'
 }
