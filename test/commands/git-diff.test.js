@@ -154,3 +154,8 @@ test('a later page says in which file it starts, and files can be left out', asy
     expect.stringContaining('aside'),
   ])
 })
+
+test('exclude takes braces', async () => {
+  const box = repository({'a.lock': '', 'x/b.map': '', c: ''}).write({'a.lock': '1', 'x/b.map': '1', c: '1'})
+  expect((await box.data('git_diff', {exclude: '*.{lock,map}, d'})).files.map(({path}) => path)).toEqual(['c'])
+})

@@ -3,7 +3,9 @@
 // comes back. daemon/ is the other side. languages/ describes the servers and their languages to both.
 import type {NamedPath} from '../../base/paths.ts'
 import {inline} from '../../base/wording.ts'
+import type {Confinement} from '../../services/access/boundary.ts'
 import {callDaemon} from '../../services/daemon/client.ts'
+import {guessNotice, listFiles} from '../../services/text/encoding-notices.ts'
 import type {CodeContext} from './context.ts'
 import type {CodeCaller, CodeQuestion, Finding, FindingGaps, ServerInProject} from './protocol/operations.ts'
 
@@ -37,7 +39,10 @@ export async function callServers<Args, Result>(
   }
   for (;;) {
     const outcome = await callDaemon(question, {caller, args}, context)
-    if ('finding' in outcome) return outcome.finding
+    if ('finding' in outcome) {
+      warnOfGuesses(outcome.finding, path.real, context)
+      return outcome.finding
+    }
     await askUserForTrust(outcome.untrusted, context)
     caller.trusted.push(outcome.untrusted)
   }
@@ -49,6 +54,21 @@ export async function warnOfGaps(
 ): Promise<void> {
   for (const doubt of doubts) context.warn(`This may be incomplete: ${doubt}.`)
   for (const file of locked) await context.unsaved.warnOfUnseen(file)
+}
+
+/** Only of the file that the call names, and of those that the result does. */
+function warnOfGuesses({guesses, result}: Finding<unknown>, named: string, {boundary, warn}: Confinement): void {
+  if (guesses.length === 0) return
+  const mentioned = new Set([named, ...stringsIn(result)])
+  const files = guesses
+    .filter(({path}) => mentioned.has(path) && boundary.contains(path) && !boundary.secrets.has(path))
+    .map(({path, encoding}) => ({path: boundary.show(path), note: encoding}))
+  if (files.length > 0) warn(guessNotice(listFiles(files), undefined))
+}
+
+function stringsIn(value: unknown): string[] {
+  if (typeof value === 'string') return [value]
+  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(stringsIn) : []
 }
 
 /** Throws unless the server may start. Only a yes from the user is remembered, not a mode that asks nothing. */

@@ -1,4 +1,6 @@
 import {join} from 'node:path'
+import {splitGlobs} from '../../base/glob/glob.ts'
+import {portableGlobs} from '../../base/glob/portable.ts'
 import {isWithin} from '../../base/paths.ts'
 import {WITHHELD_WARNING} from '../../services/access/secrets.ts'
 import type {EncodingChoice} from '../../services/text/encoding.ts'
@@ -104,10 +106,10 @@ export async function untrackedFiles(
 
 /** For globs between commas, each of which names files or folders at any depth. */
 export const exclusionsOf = (globs = ''): string[] =>
-  globs
-    .split(',')
-    .map((glob) => glob.trim().replace(/^!?(\.\/)?|\/$/g, ''))
-    .flatMap((glob) => (glob === '' ? [] : [`**/${glob}`, `**/${glob}/**`]))
+  splitGlobs(globs)
+    .map((glob) => glob.replace(/^!?(\.\/)?|\/$/g, ''))
+    .flatMap((glob) => (glob === '' ? [] : portableGlobs(glob)))
+    .flatMap((glob) => [`**/${glob}`, `**/${glob}/**`])
     .map((glob) => `:(top,glob,exclude)${glob}`)
 
 const NO_BLOB = /^0+$/

@@ -4,8 +4,6 @@ import {escapeGlob, expandBraces, globRegExp, splitGlobs} from '../../base/glob/
 import {asPrefix, tryRealPath} from '../../base/paths.ts'
 import {BEYOND_ASCII} from '../../base/unicode.ts'
 
-export {BEYOND_ASCII}
-
 export interface PathPattern {
   /** The path is relative to the folder that is walked. */
   matches(relative: string): boolean

@@ -1,6 +1,6 @@
 import {ToolError} from '../../base/errors.ts'
+import {inEitherForm} from '../../base/unicode.ts'
 import {clip, escapeRegExp} from '../../base/wording.ts'
-import {inEitherForm} from '../../services/access/patterns.ts'
 
 /** A search, in a form that ripgrep and PCRE both read. */
 export interface Query {

@@ -12,8 +12,6 @@ import {
 } from '../../base/glob/glob.ts'
 import {realPath} from '../../base/paths.ts'
 
-export {inEitherForm} from '../../base/unicode.ts'
-
 /** Secrets, and rules that deny or ask, close. Their exceptions, and rules that allow, open. */
 export type Purpose = 'close' | 'open'
 

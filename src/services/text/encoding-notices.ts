@@ -16,6 +16,10 @@ export interface DecodedFile {
 export const encodingRemedy = (choice: EncodingChoice | undefined): string =>
   choice ? 'pass encoding' : 'add an Emacs coding cookie to the file, or call read_file, which takes encoding'
 
+export const guessNotice = (list: string, choice: EncodingChoice | undefined): string =>
+  `The encoding is a guess for ${list}. If text looks wrong or is not found, ${encodingRemedy(choice)}` +
+  (choice ? ' (utf-8 if only a few bytes are damaged).' : '.')
+
 /** "a (koi8-r), b (big5), c (big5), and 7 others". */
 export function listFiles(files: {path: string; note: string}[]): string {
   const named = files.toSorted(byPath).slice(0, MAX_FILES_NAMED)
@@ -40,9 +44,7 @@ export function warnOfEncodings(files: DecodedFile[], choice: EncodingChoice | u
   )
   warnOf(
     ({basis, codec}) => basis === 'guessed' && codec.name,
-    (list) =>
-      `The encoding is a guess for ${list}. If text looks wrong or is not found, ${remedy}` +
-      (choice ? ' (utf-8 if only a few bytes are damaged).' : '.'),
+    (list) => guessNotice(list, choice),
   )
   warnOf(
     ({undecodable}) => undecodable,

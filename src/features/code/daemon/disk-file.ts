@@ -49,5 +49,6 @@ async function decode(path: string, bytes: Buffer): Promise<Source | null> {
   if (!encoding) return null
   const raw = decodeAll(encoding.codec, bytes.subarray(encoding.bomLength))
   const isOdd = encoding.bomLength > 0 || !isUtf8(bytes) || raw.includes('\0')
-  return new Source(path, withLineFeeds(raw, lineEndingOf(raw)), isOdd)
+  const guess = encoding.basis === 'guessed' ? encoding.codec.name : undefined
+  return new Source(path, withLineFeeds(raw, lineEndingOf(raw)), isOdd, guess)
 }

@@ -1,6 +1,7 @@
 // The replacement of a definition, and the insertion of code beside it.
 import {ToolError} from '../../../base/errors.ts'
 import {quoteClipped} from '../../../base/wording.ts'
+import {withLineFeeds} from '../../../services/text/line-ends.ts'
 import {handlesFile} from '../languages/projects.ts'
 import type {ProposedEdit} from '../protocol/findings.ts'
 import type {SymbolEdit} from '../protocol/operations.ts'
@@ -66,8 +67,7 @@ function refuseIfRangeMisleads(
 function applyEdit(text: string, extent: Extent, edit: SymbolEdit): string {
   const {commentStart, start, end, isWholeLines} = extent
   const splice = (from: number, to: number, middle: string): string => text.slice(0, from) + middle + text.slice(to)
-  const trimmed = edit.text
-    .replaceAll('\r\n', '\n')
+  const trimmed = withLineFeeds(edit.text)
     .replace(/^\s*\n/, '')
     .trimEnd()
   const code = isWholeLines ? indentToFit(trimmed, indentationOf(text.slice(start, end))) : trimmed.trimStart()

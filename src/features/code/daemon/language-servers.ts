@@ -79,7 +79,7 @@ export class LanguageServers implements Resident {
     const router = new Router(pool, caller, blameServer(softDeadline))
     try {
       const result = await pool.keepDuring(() => work(router))
-      return {finding: {result, ...router.gaps}}
+      return {finding: {result, guesses: router.guesses, ...router.gaps}}
     } catch (error) {
       if (error instanceof UntrustedServer) return {untrusted: error.untrusted}
       throw error

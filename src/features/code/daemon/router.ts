@@ -5,7 +5,7 @@ import {foldersOf} from '../../../base/folders.ts'
 import {asPrefix, entryAt, isWithin, shownFrom, workTreeOf} from '../../../base/paths.ts'
 import {configuredServers, executableOf, handlesFile, missingServer, projectOf} from '../languages/projects.ts'
 import type {ServerSpec} from '../languages/spec.ts'
-import type {CodeCaller, FindingGaps} from '../protocol/operations.ts'
+import type {CodeCaller, Finding, FindingGaps} from '../protocol/operations.ts'
 import type {Route, ServerPool} from './pool.ts'
 import type {Session, SessionCall} from './session.ts'
 import type {Source} from './source.ts'
@@ -28,13 +28,17 @@ export class Router {
   ) {
     const folders = foldersOf(caller.env)
     const showPath = (path: string): string => shownFrom(caller.workingDirectory, path)
-    this.#call = {caller, folders, softDeadline, doubts: new Set(), showPath}
+    this.#call = {caller, folders, softDeadline, doubts: new Set(), guesses: new Map(), showPath}
     this.#specs = configuredServers(caller.config, folders.home)
   }
 
   /** What the work so far may have missed. */
   get gaps(): FindingGaps {
     return {doubts: [...this.#call.doubts], locked: [...this.#lockedFiles]}
+  }
+
+  get guesses(): Finding<unknown>['guesses'] {
+    return [...this.#call.guesses].map(([path, encoding]) => ({path, encoding}))
   }
 
   withFile<Result>(work: (session: Session, path: string) => Promise<Result>): Promise<Result> {

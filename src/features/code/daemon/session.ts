@@ -28,6 +28,8 @@ export interface SessionCall {
   softDeadline: AbortSignal
   /** Why the answer may be incomplete. */
   doubts: Set<string>
+  /** The guessed encoding of each file that the call has read in one. */
+  guesses: Map<string, string>
   /** A path as the caller knows it. */
   showPath(path: string): string
 }
@@ -73,7 +75,13 @@ export class Session {
   }
 
   async sourceOf(path: string): Promise<Source | null> {
-    return this.#overlay.get(path) ?? this.inventory.sourceOf(path)
+    const source = this.#overlay.get(path) ?? (await this.inventory.sourceOf(path))
+    if (source) this.#noteIfGuessed(source)
+    return source
+  }
+
+  #noteIfGuessed({path, guessedEncoding}: Source): void {
+    if (guessedEncoding !== undefined) this.call.guesses.set(path, guessedEncoding)
   }
 
   /** Files that are gone or are not text are left out. */
@@ -103,6 +111,7 @@ export class Session {
       if (!source) this.#doubtIfTooLarge(path)
       else if (test(source.text)) found.push(source)
     }
+    for (const source of found) this.#noteIfGuessed(source)
     return found
   }
 

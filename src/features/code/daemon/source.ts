@@ -17,6 +17,8 @@ export class Source {
     readonly path: string,
     readonly text: string,
     readonly isOdd = false,
+    /** The name of its encoding, if that is only a guess. */
+    readonly guessedEncoding?: string,
   ) {}
 
   get uri(): string {

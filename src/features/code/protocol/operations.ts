@@ -48,6 +48,8 @@ export interface FindingGaps {
 
 export interface Finding<Result> extends FindingGaps {
   result: Result
+  /** The files that were read in a guessed encoding, whether or not the result is about them. */
+  guesses: {path: string; encoding: string}[]
 }
 
 export type CodeOutcome<Result> = {finding: Finding<Result>} | {untrusted: ServerInProject}
