@@ -1,8 +1,9 @@
 import {existsSync, readdirSync} from 'node:fs'
+import {join} from 'node:path'
 import {describe, expect, test} from 'vitest'
-import {eventually, liveEmacs} from '../support/emacs.js'
+import {eventually, lisp, liveEmacs} from '../support/emacs.js'
 import {WITHHELD} from '../support/fixtures.js'
-import {sandbox} from '../support/sandbox.js'
+import {PROJECT, sandbox} from '../support/sandbox.js'
 
 describe('search_org_notes', () => {
   const NOTES = `#+FILETAGS: :home:
@@ -93,6 +94,20 @@ describe('org_capture', () => {
     return {box, user, inCapture}
   }
 
+  /** Starts a capture whose time stands still, until `passDeadline` lets all of it go by. */
+  function captureWithClock(box, args, flags) {
+    const mark = join(box.base, 'leapt')
+    const env = {NODE_OPTIONS: `--require ${join(PROJECT, 'test/support/clock.cjs')}`, CLOCK_MARK: mark}
+    const subprocess = box.spawn(['org_capture', '--input', '-', ...flags], {input: JSON.stringify(args), env})
+    return {
+      envelope: async () => JSON.parse((await subprocess).stdout),
+      async passDeadline() {
+        subprocess.kill('SIGUSR2')
+        await eventually(() => expect(existsSync(mark)).toBe(true))
+      },
+    }
+  }
+
   test('lists the templates within reach, and refuses the others', async () => {
     const {box} = await withTemplates()
     const {data, warnings} = await box.call('list_capture_templates')
@@ -112,16 +127,12 @@ describe('org_capture', () => {
 
   test('the user edits the note for longer than the deadline, and the result is what was filed', async () => {
     const {box, inCapture} = await withTemplates()
-    const call = box.call(
-      'org_capture',
-      {template: 't', title: 'Call %T', text: HOSTILE},
-      {flags: [...NORMAL, '--timeout', '3']},
-    )
+    const call = captureWithClock(box, {template: 't', title: 'Call %T', text: HOSTILE}, NORMAL)
     await inCapture('(insert " today")')
-    await new Promise((resolve) => setTimeout(resolve, 3500))
+    await call.passDeadline()
     await inCapture('(org-capture-finalize)')
     const text = `** TODO Call %T today\n${FILED}\n`
-    expect((await call).data).toEqual({
+    expect((await call.envelope()).data).toEqual({
       status: 'filed',
       path: 'inbox.org',
       line: 2,
@@ -129,6 +140,18 @@ describe('org_capture', () => {
       text,
     })
     expect(box.read('inbox.org')).toBe(`* Tasks\n${text}* Archive\n`)
+  })
+
+  test('the clock runs on while a template that finishes at once keeps Emacs at work', async () => {
+    const {box, user} = await withTemplates()
+    const started = box.path('started')
+    await user(
+      `(add-hook 'org-capture-mode-hook (lambda () (write-region "" nil ${lisp(started)}) (sleep-for 600))) nil`,
+    )
+    const call = captureWithClock(box, {template: 'h', text: 'Slow'}, [])
+    await eventually(() => expect(existsSync(started)).toBe(true))
+    await call.passDeadline()
+    expect((await call.envelope()).error.code).toBe('timeout')
   })
 
   test('the user cancels, or refiles', async () => {
