@@ -4,8 +4,8 @@
 
 ;;; Commentary:
 
-;; The program reads the log and decides titles and groups.  This shows
-;; them in a buffer that folds, and that follows its chat.
+;; The program reads the log, groups the calls and draws their lines.  This
+;; shows those lines in a buffer that folds, and that follows its chat.
 
 ;;; Code:
 
@@ -21,7 +21,17 @@
 (defvar-local gtools--transcript-state nil
   "Nil, or `reading' while the log is read, or `outdated' if it has grown since.")
 
-(defconst gtools--status-faces '(("✓" . success) ("✗" . error) ("?" . warning) ("⊘" . shadow)))
+(defconst gtools--transcript-keywords
+  '((gtools--match-transcript-line
+     (1 'success nil t) (2 'error nil t) (3 'warning nil t) (4 'shadow nil t) (5 'shadow)))
+  "The faces of the four markers, and of the duration.")
+
+(defun gtools--match-transcript-line (limit)
+  "Find the next line of a call or a group before LIMIT, but not one of a body."
+  (cl-loop while (re-search-forward "^ *\\(?:\\(✓\\)\\|\\(✗\\)\\|\\(\\?\\)\\|\\(⊘\\)\\) .*\\( (.*)\\)$" limit t)
+           for start = (match-beginning 0)
+           thereis (not (eq (get-text-property start 'gtools-node)
+                            (get-text-property (max (1- start) (point-min)) 'gtools-node)))))
 
 (defvar gtools-transcript-mode-map
   (let ((map (make-sparse-keymap)))
@@ -37,6 +47,7 @@
 
 \\{gtools-transcript-mode-map}"
   (setq-local revert-buffer-function (lambda (&rest _) (gtools--refresh-transcript))
+              font-lock-defaults '(gtools--transcript-keywords t)
               word-wrap t
               header-line-format (gtools--offers-line '(("TAB" gtools-transcript-toggle "fold")
                                                         ("RET" gtools-transcript-visit "visit")
@@ -105,9 +116,9 @@ Outside a chat, show the latest conversation."
                          (get-buffer-window-list nil nil t))))
     (erase-buffer)
     (let-alist envelope
-      (insert (propertize (or .summary "No answer") 'face 'bold) "\n")
-      (seq-doseq (warning .warnings) (insert (propertize warning 'face 'warning) "\n"))
-      (seq-doseq (node .data.items) (gtools--insert-node node "")))
+      (insert (propertize (or .summary "No answer") 'font-lock-face 'bold) "\n")
+      (seq-doseq (warning .warnings) (insert (propertize warning 'font-lock-face 'warning) "\n"))
+      (seq-doseq (node .data.items) (gtools--insert-node node 0)))
     (pcase-dolist (`(,window . ,line) places)
       (set-window-point window (funcall position-of line)))
     (funcall position-of own-place)))
@@ -121,22 +132,19 @@ Outside a chat, show the latest conversation."
   (and (equal (alist-get 'type node) "group")
        (alist-get (gtools--group-key node) gtools--transcript-folds (alist-get 'folded node) nil #'equal)))
 
-(defun gtools--insert-node (node indentation)
-  "Insert NODE after INDENTATION, with all of it that is not folded."
-  (let-alist node
-    (let ((start (point))
-          (is-folded (gtools--folded-p node)))
-      (insert indentation (propertize .marker 'face (cdr (assoc .marker gtools--status-faces))) " "
-              (cond ((equal .type "call") "") (is-folded "▸ ") (t "▾ "))
-              .title
-              (propertize (if (< .duration_ms 1000) (format " (%d ms)\n" .duration_ms)
-                            (format " (%.1f s)\n" (/ .duration_ms 1000.0)))
-                          'face 'shadow))
-      (when .body
-        (insert (replace-regexp-in-string "^" (concat indentation "    ") (string-trim-right .body) t t) "\n"))
-      (add-text-properties start (point) (list 'gtools-node node 'gtools-indentation indentation))
-      (unless is-folded
-        (seq-doseq (item .items) (gtools--insert-node item (concat indentation "  ")))))))
+(defun gtools--insert-node (node depth)
+  "Insert NODE, which lies in DEPTH others, with all of it that is not folded."
+  (let ((start (point))
+        (is-folded (gtools--folded-p node)))
+    (insert (alist-get (if is-folded 'folded_text 'text) node))
+    (add-text-properties start (point) (list 'gtools-node node 'gtools-depth depth))
+    (unless is-folded
+      (seq-doseq (item (alist-get 'items node))
+        (gtools--insert-node item (1+ depth))))))
+
+(defun gtools--depth-at-point ()
+  "Return the number of nodes around the one on this line."
+  (or (get-text-property (point) 'gtools-depth) 0))
 
 (defun gtools--node-at-point ()
   "Return the call or the group on this line."
@@ -147,24 +155,25 @@ Outside a chat, show the latest conversation."
   (interactive nil gtools-transcript-mode)
   (goto-char (gtools--group-start))
   (let* ((group (gtools--node-at-point))
-         (indentation (get-text-property (point) 'gtools-indentation))
+         (depth (gtools--depth-at-point))
+         (start (point))
          (inhibit-read-only t))
     (setf (alist-get (gtools--group-key group) gtools--transcript-folds nil nil #'equal) (not (gtools--folded-p group)))
-    (save-excursion
-      (delete-region (point) (progn (while (and (zerop (forward-line))
-                                                (length> (get-text-property (point) 'gtools-indentation)
-                                                         (length indentation))))
-                                    (point)))
-      (gtools--insert-node group indentation))))
+    (forward-line)
+    (while (> (gtools--depth-at-point) depth)
+      (forward-line))
+    (delete-region start (point))
+    (gtools--insert-node group depth)
+    (goto-char start)))
 
 (defun gtools--group-start ()
   "Return the start of the line of the group at or around point."
   (save-excursion
     (beginning-of-line)
     (while (equal (alist-get 'type (gtools--node-at-point)) "call")
-      (let ((depth (length (get-text-property (point) 'gtools-indentation))))
+      (let ((depth (gtools--depth-at-point)))
         (when (zerop depth) (user-error "This call is in no group"))
-        (while (>= (length (get-text-property (point) 'gtools-indentation)) depth)
+        (while (>= (gtools--depth-at-point) depth)
           (forward-line -1))))
     (point)))
 

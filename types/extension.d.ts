@@ -139,9 +139,12 @@ export interface LoggedCall {
   decision: 'allowed' | 'approved' | 'asked' | 'refused' | 'denied'
   /** A code, or null. */
   error: string | null
-  /** A call without an error has failed too if its work did, as when a shell command exits with status 1. */
+  /**
+   * `failed` if the call has an error, or if its work has failed, as when a shell command exits with status 1 or a Babel
+   * block fails. Lines of release 0.1.0 lack this key, but a display always gets it.
+   */
   outcome?: 'done' | 'failed'
-  /** The summary says no more than that the call is over. */
+  /** True if the summary says no more than that the call is over. The usual title then shows an argument instead. */
   bare_summary?: boolean
   /** What the call asked to do, where a client has since noted the user's refusal. */
   request?: string

@@ -8,25 +8,26 @@ import {readLines, TRANSCRIPT_VERSION} from './store.ts'
 /** What `gtools refuse` writes. */
 export type Refusal = Pick<LoggedCall, 'version' | 'question'> & {decision: 'refused'}
 
-/** In the order in which they started. A call that asked makes way for what came of it. */
+/** The calls in the order in which they started. A call that asked is replaced by what came of its question. */
 export function readCalls(folders: Folders, conversation: string | undefined, warn: Warn): LoggedCall[] {
   const calls: LoggedCall[] = []
-  const asking = new Map<string | null, number>()
+  /** For each question that has no answer yet, the index of its call. */
+  const openQuestions = new Map<string | null, number>()
   const replaced = new Set<string | null>()
   let skipped = 0
   for (const line of readLines(folders, conversation)) {
-    const record = parse(line)
+    const record = parseRecord(line)
     if (!record) {
       skipped++
       continue
     }
-    const index = asking.get(record.question) ?? calls.length
+    const index = openQuestions.get(record.question) ?? calls.length
     const asked = calls[index]
     if (asked && 'id' in record) replaced.add(asked.id)
     if ('id' in record) calls[index] = {...record, time: asked?.time ?? record.time}
     else if (asked) calls[index] = {...asked, decision: 'refused', error: 'denied', request: asked.summary}
-    if (record.decision === 'asked' && record.question !== null) asking.set(record.question, index)
-    else asking.delete(record.question)
+    if (record.decision === 'asked' && record.question !== null) openQuestions.set(record.question, index)
+    else openQuestions.delete(record.question)
   }
   if (skipped > 0)
     warn(`${count(skipped, 'line')} of the log could not be read, being damaged or from a later release.`)
@@ -35,7 +36,7 @@ export function readCalls(folders: Folders, conversation: string | undefined, wa
     .sort((a, b) => (a.time < b.time ? -1 : Number(a.time > b.time)))
 }
 
-function parse(line: string): LoggedCall | Refusal | undefined {
+function parseRecord(line: string): LoggedCall | Refusal | undefined {
   try {
     const record = JSON.parse(line)
     if (record.version !== TRANSCRIPT_VERSION) return undefined

@@ -11,7 +11,7 @@ const SECRET_WORD =
 
 const PRIVATE_ARGUMENT = new RegExp(`${SECRET_WORD}|_key$|^(content|contents|body)$`, 'i')
 
-/** What comes before a secret is kept, as the first group. */
+/** In each of these, the first group is what comes before the secret, and is kept. */
 const SECRETS = [
   /(\/\/)[^/\s@]+(?=@)/g,
   /( (?:-u|--user) +[^\s:]+:)\S+/g,
@@ -24,15 +24,15 @@ export const redacted = (text: string): string =>
   SECRETS.reduce((rest, pattern) => rest.replace(pattern, '$1[hidden]'), clip(text, MAX_LENGTH))
 
 export function loggedArguments(parameters: Parameters, given: Record<string, unknown>): Record<string, unknown> {
-  const logged = (name: string, value: unknown): unknown => {
+  const toLogged = (name: string, value: unknown): unknown => {
     const {verbatim, fields} = parameters[name] ?? {}
     if (Array.isArray(value))
       return value
         .slice(0, MAX_ITEMS)
-        .map((item) => (fields && isObject(item) ? loggedArguments(fields, item) : logged(name, item)))
+        .map((item) => (fields && isObject(item) ? loggedArguments(fields, item) : toLogged(name, item)))
     if (typeof value !== 'string') return value
     const isText = (verbatim && !verbatim.mayBeLogged) || /\n/.test(value) || value.length > MAX_LENGTH
     return isText || PRIVATE_ARGUMENT.test(name) ? `[${Buffer.byteLength(value)} bytes]` : redacted(value)
   }
-  return Object.fromEntries(Object.entries(given).map(([name, value]) => [name, logged(name, value)]))
+  return Object.fromEntries(Object.entries(given).map(([name, value]) => [name, toLogged(name, value)]))
 }

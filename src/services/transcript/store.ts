@@ -1,6 +1,6 @@
 // The transcript: what a model did, with one file of JSON lines for each conversation. The pipeline appends a
-// `LoggedCall` for each call. read.ts joins each question with what came of it, and tree.ts arranges the calls for show.
-// The format is in docs/transcript.md.
+// `LoggedCall` for each call. read.ts joins each question with what came of it, and a `Tree` arranges the calls
+// as nodes, each with the lines that draw.ts gives it. The format is in docs/transcript.md.
 import {appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync} from 'node:fs'
 import {join} from 'node:path'
 import type {Environment, Folders} from '../../base/folders.ts'
@@ -8,7 +8,8 @@ import {shortHash} from '../../base/wording.ts'
 
 export const TRANSCRIPT_VERSION = 1
 
-const KEPT = {days: 30, bytes: 200_000_000}
+const KEPT_DAYS = 30
+const KEPT_BYTES = 200_000_000
 
 /** A longer file becomes the conversation's older half, in the place of any earlier one. */
 const MAX_FILE_BYTES = 10_000_000
@@ -47,11 +48,11 @@ function prune(folder: string): void {
   let total = 0
   for (const {path, size, time} of filesByAge(folder)) {
     total += size
-    if (total > KEPT.bytes || time < Date.now() - KEPT.days * 86_400_000) rmSync(path, {force: true})
+    if (total > KEPT_BYTES || time < Date.now() - KEPT_DAYS * 86_400_000) rmSync(path, {force: true})
   }
 }
 
-/** The newest first. */
+/** The files of a folder, the newest first. */
 function filesByAge(folder: string): {path: string; size: number; time: number}[] {
   const paths = existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : []
   return paths

@@ -7,6 +7,7 @@ import {expandHome} from '../../base/folders.ts'
 import {addToGroup} from '../../base/groups.ts'
 import {clip} from '../../base/wording.ts'
 import {namesTool} from '../access/rules.ts'
+import {drawCall, drawGroup} from './draw.ts'
 import {type TranscriptStyle, viewOf, warnIfFails} from './view.ts'
 
 const BUILT_IN_GROUPS: Group[] = [
@@ -21,6 +22,10 @@ const BUILT_IN_GROUPS: Group[] = [
   {name: 'web', select: {tools: ['web_search', 'web_fetch']}},
 ]
 
+/** The line of a group names its first calls, as far as there is room. */
+const MAX_CALLS_IN_TITLE = 30
+const MAX_TITLE_LENGTH = 120
+
 const MARKERS = {ok: '✓', failed: '✗', waiting: '?', refused: '⊘'}
 
 export interface CallNode
@@ -32,6 +37,8 @@ export interface CallNode
   /** The file that it was about, to be visited. */
   path: string | null
   line: number | null
+  /** Its own lines, without those of its items. */
+  text: string
   items: Node[]
 }
 
@@ -42,56 +49,65 @@ export interface GroupNode {
   title: string
   folded: boolean
   duration_ms: number
+  /** Its own line when it is open, and when it is folded. */
+  text: string
+  folded_text: string
   items: CallNode[]
 }
 
 export type Node = CallNode | GroupNode
 
+/** A group, with the file of the extension that has registered it. */
+type RegisteredGroup = Group & {file?: string}
+
 export class Tree {
-  readonly #groups: (Group & {file?: string})[]
-  readonly #groupOfTool = new Map<string, (Group & {file?: string}) | undefined>()
+  readonly #groups: RegisteredGroup[]
+  readonly #groupOfTool = new Map<string, RegisteredGroup | undefined>()
 
   constructor(
-    private readonly looks: TranscriptStyle,
+    private readonly style: TranscriptStyle,
     private readonly folded: Record<string, boolean>,
     private readonly home: string,
     private readonly warn: Warn,
   ) {
     this.#groups = [
-      ...looks.groups,
-      ...BUILT_IN_GROUPS.filter(({name}) => !looks.groups.some((group) => group.name === name)),
+      ...style.groups,
+      ...BUILT_IN_GROUPS.filter(({name}) => !style.groups.some((group) => group.name === name)),
     ]
   }
 
   /** A call whose parent is not logged, as while that still runs, stands on its own. */
-  of(calls: LoggedCall[]): Node[] {
+  arrange(calls: LoggedCall[]): Node[] {
     const ids = new Set(calls.map(({id}) => id))
     const byParent = new Map<string | null, LoggedCall[]>()
     for (const call of calls) {
       const parent = call.parent !== null && ids.has(call.parent) ? call.parent : null
       addToGroup(byParent, parent, call)
     }
-    const below = (parent: string | null): Node[] =>
-      this.#grouped(byParent.get(parent) ?? [], (call) => this.#node(call, below(call.id)))
-    return below(null)
+    const nodesBelow = (parent: string | null, depth: number): Node[] =>
+      this.#groupAdjacent(byParent.get(parent) ?? [], depth, (call, callDepth) =>
+        this.#makeCallNode(call, nodesBelow(call.id, callDepth + 1), callDepth),
+      )
+    return nodesBelow(null, 0)
   }
 
-  #grouped(calls: LoggedCall[], toNode: (call: LoggedCall) => CallNode): Node[] {
-    const runs: {group: Group | undefined; bucket: string; calls: LoggedCall[]}[] = []
+  #groupAdjacent(calls: LoggedCall[], depth: number, toNode: (call: LoggedCall, depth: number) => CallNode): Node[] {
+    const runs: {group: Group | undefined; bucket: string; members: LoggedCall[]}[] = []
     for (const call of calls) {
-      const group = this.#groupOf(call)
+      const group = this.#findGroup(call)
       const bucket = warnIfFails(group?.file, this.warn, () => String(group?.bucket?.(call) ?? '')) ?? ''
       const last = runs.at(-1)
-      if (group && last?.group === group && last.bucket === bucket) last.calls.push(call)
-      else runs.push({group, bucket, calls: [call]})
+      if (group && last?.group === group && last.bucket === bucket) last.members.push(call)
+      else runs.push({group, bucket, members: [call]})
     }
-    return runs.flatMap(({group, bucket, calls: members}): Node[] => {
-      const items = members.map(toNode)
-      return group && items.length >= (group.min ?? 2) ? [this.#group(group, bucket, items)] : items
+    return runs.flatMap(({group, bucket, members}): Node[] => {
+      if (!group || members.length < (group.min ?? 2)) return members.map((call) => toNode(call, depth))
+      const items = members.map((call) => toNode(call, depth + 1))
+      return [this.#makeGroupNode(group, bucket, items, depth)]
     })
   }
 
-  #groupOf({tool, category, tags, effect}: LoggedCall): (Group & {file?: string}) | undefined {
+  #findGroup({tool, category, tags, effect}: LoggedCall): RegisteredGroup | undefined {
     const fits = ({select}: Group): boolean | undefined =>
       select.tools?.some((pattern) => namesTool(pattern, {name: tool})) ||
       select.categories?.includes(category) ||
@@ -102,35 +118,44 @@ export class Tree {
   }
 
   /** Folding never hides that something went wrong. */
-  #group({name, view}: Group, bucket: string, items: CallNode[]): GroupNode {
-    const troubled = items.filter(({status}) => status !== 'ok')
-    const compacts = clip([...new Set(items.slice(0, 30).map(({compact, title}) => compact ?? title))].join(', '), 120)
-    const amount = `${items.length} ${items.length === 1 ? 'call' : 'calls'}${troubled.length > 0 ? `, ${troubled.length} not ok` : ''}`
-    return {
-      type: 'group',
-      name,
-      marker: troubled[0]?.marker ?? MARKERS.ok,
-      title: oneLine(`${name}${bucket && ` ${bucket}`}, ${amount}: ${compacts}`),
-      folded: this.folded[name] ?? view !== 'open',
-      duration_ms: items.reduce((sum, {duration_ms}) => sum + duration_ms, 0),
-      items,
-    }
+  #makeGroupNode({name, view}: Group, bucket: string, items: CallNode[], depth: number): GroupNode {
+    const notOk = items.filter(({status}) => status !== 'ok')
+    const compacts = new Set(items.slice(0, MAX_CALLS_IN_TITLE).map(({compact, title}) => compact ?? title))
+    const amount = `${items.length} ${items.length === 1 ? 'call' : 'calls'}`
+    const trouble = notOk.length > 0 ? `, ${notOk.length} not ok` : ''
+    const listing = clip([...compacts].join(', '), MAX_TITLE_LENGTH)
+    const marker = notOk[0]?.marker ?? MARKERS.ok
+    const title = oneLine(`${name}${bucket && ` ${bucket}`}, ${amount}${trouble}: ${listing}`)
+    const duration_ms = items.reduce((sum, item) => sum + item.duration_ms, 0)
+    const folded = this.folded[name] ?? view !== 'open'
+    const {text, folded_text} = drawGroup({marker, title, duration_ms}, depth)
+    return {type: 'group', name, marker, title, folded, duration_ms, text, folded_text, items}
   }
 
-  #node(call: LoggedCall, items: Node[]): CallNode {
+  #makeCallNode(call: LoggedCall, items: Node[], depth: number): CallNode {
     const {id, tool, time, cwd, decision, duration_ms, size, change_id, arguments: args} = call
     const status = statusOf(call)
-    const [path, line] = [args.file ?? args.path, args.line ?? args.start_line]
-    const {title, body, compact} = viewOf(call, this.looks, this.warn)
+    const marker = MARKERS[status]
+    const path = args.file ?? args.path
+    const line = args.line ?? args.start_line
+    const {title: fullTitle, body, compact} = viewOf(call, this.style, this.warn)
+    const title = oneLine(fullTitle)
     return {
       type: 'call',
       ...{id, tool, time, cwd, arguments: args, decision, duration_ms, size, change_id},
-      ...{status, marker: MARKERS[status], title: oneLine(title), body, compact},
+      ...{status, marker, title, body, compact},
       path: typeof path === 'string' ? resolve(cwd, expandHome(path, this.home)) : null,
       line: typeof line === 'number' && line > 0 ? line : null,
+      text: drawCall({marker, title, duration_ms, body}, depth),
       items,
     }
   }
+}
+
+/** The lines of a node, and of all in it that is not folded. */
+export function joinLines(node: Node, {expand}: {expand: boolean}): string {
+  if (node.type === 'group' && node.folded && !expand) return node.folded_text
+  return node.text + node.items.map((item) => joinLines(item, {expand})).join('')
 }
 
 function statusOf({decision, outcome}: LoggedCall): CallNode['status'] {

@@ -11,23 +11,23 @@ export interface TranscriptStyle {
   wrappers: {file: string; renderer: Parameters<Gtools['transcript']['wrap']>[0]}[]
 }
 
-export function viewOf(call: LoggedCall, looks: TranscriptStyle, warn: Warn, depth = 0): View {
-  const wrapper = looks.wrappers[depth]
-  const next = (inner = call): View => viewOf(inner, looks, warn, depth + 1)
+export function viewOf(call: LoggedCall, style: TranscriptStyle, warn: Warn, depth = 0): View {
+  const wrapper = style.wrappers[depth]
+  const next = (inner = call): View => viewOf(inner, style, warn, depth + 1)
   if (wrapper) return warnIfFails(wrapper.file, warn, () => asView(wrapper.renderer(call, next))) ?? next()
-  const display = looks.displays.get(call.tool)
+  const display = style.displays.get(call.tool)
   const usual = usualView(call)
   if (!display) return usual
-  const own = (): unknown =>
+  const ownView = (): unknown =>
     display.render?.(call) ?? {
       title: display.title?.(call) ?? usual.title,
       body: display.body?.(call),
       compact: display.compact?.(call) ?? usual.compact,
     }
-  return warnIfFails(display.file, warn, () => asView(own())) ?? usual
+  return warnIfFails(display.file, warn, () => asView(ownView())) ?? usual
 }
 
-/** What fails in an extension's file is a warning. */
+/** Runs code of an extension. If that throws, the result is undefined and the answer has a warning. */
 export function warnIfFails<Value>(file: string | undefined, warn: Warn, work: () => Value): Value | undefined {
   try {
     return work()
@@ -44,7 +44,9 @@ function usualView(call: LoggedCall): View {
   if (decision === 'asked') return {title: `${tool}: asked to ${summary}`, compact}
   if (request !== undefined) return {title: `${tool}: the user refused to ${request}`, compact}
   if (call.bare_summary) return {title: [tool, subject].filter(Boolean).join(' '), compact}
-  return {title: `${tool}${error && subject && !summary.includes(subject) ? ` ${subject}` : ''}: ${summary}`, compact}
+  // The summary of an error may not say what the call was about.
+  const label = error && subject && !summary.includes(subject) ? `${tool} ${subject}` : tool
+  return {title: `${label}: ${summary}`, compact}
 }
 
 function asView(value: unknown): View {

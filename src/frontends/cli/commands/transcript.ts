@@ -4,7 +4,7 @@ import {pageable, pageOf} from '../../../base/paging/page.ts'
 import {count, quoteClipped} from '../../../base/wording.ts'
 import {defineTool} from '../../../pipeline/command/tool-command.ts'
 import {readCalls} from '../../../services/transcript/read.ts'
-import {type Node, Tree} from '../../../services/transcript/tree.ts'
+import {joinLines, Tree} from '../../../services/transcript/tree.ts'
 
 export default defineTool({
   name: 'transcript',
@@ -30,8 +30,8 @@ export default defineTool({
         `No call is logged for ${quoteClipped(args.conversation)}`,
         'Leave it out for the latest conversation.',
       )
-    const nodes = new Tree(toolbox.transcriptStyle, config.transcript?.folded ?? {}, folders.home, warn).of(calls)
-    const shown = nodes.map((node) => ({node, text: linesOf(node, '', args.expand)}))
+    const nodes = new Tree(toolbox.transcriptStyle, config.transcript?.folded ?? {}, folders.home, warn).arrange(calls)
+    const shown = nodes.map((node) => ({node, text: joinLines(node, args)}))
     return pageable(pageOf(shown, args.offset, shown.length), ({items}) => ({
       summary: `${count(calls.length, 'call')}${conversation ? ` in ${quoteClipped(conversation)}` : ''}`,
       data: {conversation, total_calls: calls.length, items: items.map(({node}) => node)},
@@ -40,13 +40,3 @@ export default defineTool({
     }))
   },
 })
-
-function linesOf(node: Node, indentation: string, expands: boolean): string {
-  const {marker, title, duration_ms: time} = node
-  const isFolded = node.type === 'group' && node.folded && !expands
-  const fold = node.type === 'group' ? (isFolded ? '▸ ' : '▾ ') : ''
-  const line = `${indentation}${marker} ${fold}${title} (${time < 1000 ? `${time} ms` : `${(time / 1000).toFixed(1)} s`})\n`
-  if (isFolded) return line
-  const body = node.type === 'call' && node.body ? `${node.body.trimEnd().replace(/^/gm, `${indentation}    `)}\n` : ''
-  return line + body + node.items.map((item) => linesOf(item, `${indentation}  `, expands)).join('')
-}
