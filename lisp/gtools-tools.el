@@ -38,9 +38,19 @@ copies: gptel rewrites a spec in place, after which llm cannot read it."
   "Return non-nil if `gtools-deftool' has taken the name of TOOL."
   (memq (gtools--symbol tool) gtools--own-tools))
 
+(defun gtools--catalogue-entry (name)
+  "Return what the catalogue has on the tool NAME, if anything."
+  (seq-find (lambda (tool) (equal (alist-get 'name tool) name)) gtools--catalogue))
+
+(defun gtools--presents-plan-p (name)
+  "Return non-nil if the tool NAME is a way out of plan mode.
+Such a tool has the tag `plan', and exists in no other mode."
+  (let-alist (gtools--catalogue-entry name)
+    (and (seq-contains-p .tags "plan") (equal .modes ["plan"]))))
+
 (defun gtools--exists-p (name mode)
   "Return non-nil unless the catalogue has the tool NAME, but not for MODE."
-  (let ((tool (seq-find (lambda (tool) (equal (alist-get 'name tool) name)) gtools--catalogue)))
+  (let ((tool (gtools--catalogue-entry name)))
     (or (not tool) (seq-contains-p (alist-get 'modes tool) mode #'string=))))
 
 ;;;###autoload
@@ -66,6 +76,8 @@ See `gtools-get-all'."
     (mapc #'gtools--define (seq-remove #'gtools--redefined-p tools))
     (setq gtools--changing-tools
           (mapcan (lambda (tool) (let-alist tool (and (member .effect '("write" "execute")) (list .name)))) tools))
+    (setq gtools--desktop-tools
+          (mapcan (lambda (tool) (let-alist tool (and (seq-contains-p .tags "desktop") (list .name)))) tools))
     (setq gtools--catalogue tools)))
 
 (defun gtools--read-catalogue ()
@@ -156,15 +168,26 @@ Limits and defaults are left out, as the description states them."
 
 (defun gtools--apply (name parameters values)
   "Call the tool NAME with VALUES: perhaps a callback, then those of PARAMETERS.
-After these may come an alist of further arguments, by name."
+After any of these may come an alist of further arguments, by name."
   (let* ((callback (and (functionp (car values)) (pop values)))
-         (named (nth (length parameters) values))
+         (count (gtools--count-positional parameters values))
+         (named (nth count values))
          (arguments (append (seq-mapn (lambda (parameter value) (cons (plist-get parameter :name) value))
-                                      parameters values)
+                                      parameters (seq-take values count))
                             (if (listp named) named `((surplus_argument . ,named))))))
     (if callback
         (gtools-call name arguments callback)
       (gtools-call-and-wait name arguments))))
+
+(defun gtools--count-positional (parameters values)
+  "Return how many of VALUES stand for PARAMETERS, and come before an alist.
+A later release may have appended a parameter where the caller has put
+its alist.  No parameter takes an alist, so one in the place of an
+optional parameter is known for what it is, if it comes last."
+  (let ((last (1- (length values))))
+    (if (and (consp (car-safe (nth last values))) (plist-get (nth last parameters) :optional))
+        last
+      (length parameters))))
 
 (defun gtools--docstring (spec)
   "Return the documentation of the function of the tool that has SPEC."
@@ -174,6 +197,7 @@ After these may come an alist of further arguments, by name."
       (insert (plist-get spec :description) "\n\n"
               "If the first argument is a function, it is a CALLBACK that gets the answer later, "
               "as with `gtools-call'.  Otherwise, wait for the answer and return it.  "
+              "The last argument may be an alist of further ones, by name.  "
               "Interactively, ask for the required arguments, or with a prefix for all.\n\n")
       (dolist (parameter parameters)
         (insert (funcall upcased parameter) ": " (plist-get parameter :description) ".\n\n"))

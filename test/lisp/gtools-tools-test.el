@@ -59,6 +59,44 @@
                    expected))
     (should (string-search "(fn [CALLBACK] PATH START-LINE" (documentation 'gtools/read-file)))))
 
+(defun gtools-test-define-greet (properties)
+  "Have an extension define the tool greet with PROPERTIES, which echoes its arguments."
+  (make-directory "~/.config/gtools/extensions" t)
+  (write-region (format "export default (gtools) => gtools.tools.register({name: 'greet', effect: 'read',
+                           parameters: {properties: {%s}, required: ['who']}, execute: (args) => JSON.stringify(args)})"
+                        properties)
+                nil "~/.config/gtools/extensions/greet.mjs")
+  (gtools--load-catalogue))
+
+(ert-deftest gtools-functions-take-named-arguments-after-parameters-are-appended ()
+  (dolist (appended '("" ", encoding: {type: 'string'}" ", tags: {type: 'array', items: {type: 'string'}}, n: {type: 'integer'}"))
+    (gtools-test-define-greet (concat "who: {type: 'string'}, say_twice: {type: 'boolean'}" appended))
+    (dolist (named '(((say_twice . t)) (("say-twice" . t)) ((:say_twice . t))))
+      (let ((expected "{\"who\":\"you\",\"say_twice\":true}"))
+        (should (string-search expected (gtools/greet "you" nil named)))
+        (should (string-search expected (gtools-test-answer (lambda (callback) (gtools/greet callback "you" nil named)))))))
+    (should (string-search "{\"who\":\"you\",\"say_twice\":false}" (gtools/greet "you" nil nil)))
+    (should (string-search "Did you mean say_twice?" (gtools/greet "you" nil '((saytwice . t)))))))
+
+(ert-deftest gtools-functions-take-an-appended-parameter-in-its-place ()
+  (gtools-test-define-greet "who: {type: 'string'}, how: {type: 'string'}, encoding: {type: 'string'}")
+  (should (string-search "\"encoding\":\"koi8-r\"" (gtools/greet "you" nil "koi8-r")))
+  (should (string-search "\"how\":\"so\",\"encoding\":\"koi8-r\"" (gtools/greet "you" nil "koi8-r" '((how . "so")))))
+  ;; So llm delivers an object that a model has put in the place of a text.
+  (should (string-search "how must be a string" (gtools/greet "you" '((who . "me")) nil)))
+  (should (string-search "Unknown argument surplus" (gtools/greet "you" nil nil "more"))))
+
+(ert-deftest gtools-gives-the-user-time-at-the-desktop ()
+  (let ((seconds (lambda (name) (gtools--seconds-to-wait (gtools--make-request name nil nil)))))
+    (should (> (funcall seconds "take_screenshot") 600))
+    (setenv "PATH" (concat (expand-file-name "~/bin:") (getenv "PATH")))
+    (make-directory "~/bin")
+    (rename-file (gtools-test-program "") "~/bin/maim")
+    (gtools-get-all)
+    (should (< (funcall seconds "git_status") 600))
+    (let ((gtools-timeout 1))
+      (should (> (funcall seconds "take_screenshot") 600)))))
+
 (ert-deftest gtools-functions-are-commands ()
   (gtools-get-all)
   (should (commandp 'gtools/git-status))

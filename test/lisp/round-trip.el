@@ -9,6 +9,9 @@
 (add-to-list 'package-directory-list "/usr/share/emacs/site-lisp/elpa")
 (package-initialize)
 
+(defvar round-trip-streams nil
+  "Non-nil if the client asks for its answers as a stream.")
+
 (defun round-trip-chat ()
   "Make a chat buffer in the project current, while all others are elsewhere."
   (let ((project default-directory))
@@ -27,9 +30,9 @@
   (gtools-register-gptel)
   (require 'gptel-openai)
   (setq gptel-backend (gptel-make-openai "scripted" :host (getenv "MODEL_HOST") :protocol "http"
-                                         :key "none" :models '((scripted :capabilities (tool-use))))
+                                         :key "none" :stream round-trip-streams :models '((scripted :capabilities (tool-use))))
         gptel-model 'scripted
-        gptel-stream nil)
+        gptel-stream round-trip-streams)
   (round-trip-chat)
   (text-mode)
   (gptel-mode)
@@ -48,9 +51,12 @@
          (tools (mapcar (lambda (spec) (apply #'llm-make-tool spec)) (gtools-get-all)))
          (prompt (llm-make-chat-prompt "What changed?" :tools tools)))
     (dotimes (_ 2)
-      (let (result)
-        (llm-chat-async provider prompt (lambda (value) (setq result value))
-                        (lambda (&rest problem) (setq result problem)))
+      (let* ((result nil)
+             (on-answer (lambda (value) (setq result value)))
+             (on-error (lambda (&rest problem) (setq result problem))))
+        (if round-trip-streams
+            (llm-chat-streaming provider prompt #'ignore on-answer on-error)
+          (llm-chat-async provider prompt on-answer on-error))
         (gtools-test-wait (lambda () result))
         (princ result)))))
 

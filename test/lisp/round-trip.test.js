@@ -6,6 +6,7 @@ import {x11} from '../support/desktop.js'
 import {emacs} from '../support/emacs.js'
 import {exampleProject} from '../support/fixtures.js'
 import {modelServer} from '../support/model-server.js'
+import {streamingServer} from './streaming-server.js'
 
 const {GPTEL_DIR, LLM_DIR} = process.env
 
@@ -31,11 +32,12 @@ const CALLS = [
   ['read_file', {path: '/etc/passwd'}],
 ]
 
-async function expectRoundTrip(form) {
+async function expectRoundTrip(form, startServer = modelServer) {
   const box = exampleProject().write({'notes/ja.org': '日本語 😀 "quoted"\n'})
-  const server = await modelServer(CALLS)
+  const server = await startServer(CALLS)
   expect(await inEmacs(box, form, {MODEL_HOST: server.host})).toContain('done')
 
+  expect(server.requests[0].stream === true).toBe(startServer === streamingServer)
   const results = server.results()
   for (const [index, [tool, args]] of CALLS.entries()) expect(results[index]).toContain(await box.text(tool, args))
   expect(results.join('')).toMatch(/\+Says hello\.[\s\S]*notes\/ja\.org:1: 日本語 😀 "quoted"[\s\S]*outside_roots/)
@@ -62,7 +64,33 @@ async function expectOneQuestion(form, ...otherCalls) {
   return server.results().slice(1)
 }
 
+/** The client takes its specs, and then an upgrade appends a parameter to the tool. */
+async function answersAfterUpgrade(takeSpecs, chat, calls) {
+  const greet = (appended) =>
+    `gtools.tools.register({name: 'greet', effect: 'read', execute: (args) => JSON.stringify(args),
+      parameters: {properties: {who: {type: 'string'}, say_twice: {type: 'boolean'}${appended}}}})`
+  const box = exampleProject().extend(greet('')).extend(greet(", encoding: {type: 'string'}"), 'upgraded.txt')
+  const server = await modelServer(calls.map((args) => ['greet', args]))
+  const upgrade = `(let ((default-directory "~/.config/gtools/extensions/")) (rename-file "upgraded.txt" "own.mjs" t))`
+  const form = `(let ((specs (${takeSpecs}))) ${upgrade} (gtools--load-catalogue)
+    (cl-letf (((symbol-function '${takeSpecs}) (lambda () specs))) (${chat})))`
+  await inEmacs(box, form, {MODEL_HOST: server.host})
+  return server.results().map((result) => JSON.parse(result.split('\n')[1]))
+}
+
 describe.skipIf(!GPTEL_DIR)('gptel', () => {
+  test('a streamed turn gets its answers too', () =>
+    expectRoundTrip('(let ((round-trip-streams t)) (round-trip-gptel))', streamingServer))
+
+  test('a tool from before a parameter was appended still passes on all arguments', async () => {
+    const calls = [{who: 'you'}, {who: 'you', 'say-twice': true}, {who: 'you', encoding: 'koi8-r'}]
+    expect(await answersAfterUpgrade('gtools-register-gptel', 'round-trip-gptel', calls)).toEqual([
+      {who: 'you', say_twice: false},
+      {who: 'you', say_twice: true},
+      {who: 'you', say_twice: false, encoding: 'koi8-r'},
+    ])
+  })
+
   test('a change asks once, and a misspelt argument is not dropped', async () => {
     const trash = (key) => ['move_to_trash', {path: 'notes', [key]: true}]
     expect(await expectOneQuestion('(round-trip-gptel)', trash('dry-run'), trash('dryrun'))).toEqual([
@@ -146,6 +174,14 @@ describe.skipIf(!GPTEL_DIR)('gptel', () => {
 })
 
 describe.skipIf(!LLM_DIR)('llm', () => {
+  test('a streamed turn gets its answers too', () =>
+    expectRoundTrip('(let ((round-trip-streams t)) (round-trip-llm))', streamingServer))
+
+  test('a spec from before a parameter was appended still works', async () => {
+    const calls = [{who: 'you', say_twice: true}]
+    expect(await answersAfterUpgrade('gtools-get-all', 'round-trip-llm', calls)).toEqual(calls)
+  })
+
   test('a change asks once', () => expectOneQuestion('(round-trip-llm)'))
 
   test("the tools' answers are in its next request", () => expectRoundTrip('(round-trip-llm)'))
