@@ -40,8 +40,7 @@
                   (add-to-list 'gtools--queue request :append #'eq)
                   (gtools--advance))
          (when .data.written
-           (cl-incf gtools--era)
-           (gtools--refresh-buffers .data.files (gtools--request-directory request)))
+           (cl-incf gtools--era))
          ;; The user who has approved learns how it went, as the model does.
          (when token
            (message "gtools: %s" (or (alist-get 'summary (gtools--parse-envelope answer))
@@ -156,7 +155,7 @@ the first, and one that a new rule allows is not shown at all."
   "Allow the call that is shown, and add the offered pattern to the config."
   (interactive)
   (let* ((request (gtools--seen))
-         (rules (decode-coding-string (json-serialize (vconcat (gtools--offer request))) 'utf-8)))
+         (rules (gtools--write-json (vconcat (gtools--offer request)))))
     (gtools--launch-utility request "allow" `((rules . ,rules))
                             (lambda (answer)
                               (message "gtools: %s" (string-trim answer))

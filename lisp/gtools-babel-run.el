@@ -4,7 +4,7 @@
 
 ;;; Commentary:
 
-;; After each block, its outcome is printed and the text is saved, so a
+;; After each block, its outcome is reported and the text is saved, so a
 ;; deadline loses neither.
 
 ;;; Code:
@@ -12,7 +12,6 @@
 (require 'gtools-babel)
 (require 'gtools-babel-files)
 (require 'gtools-babel-watch)
-(require 'gtools-batch)
 (eval-when-compile (require 'let-alist))
 
 (defvar ess-ask-for-ess-directory)
@@ -38,7 +37,7 @@
         (let ((outcome (gtools--run-block marker)))
           (set-buffer buffer)
           (gtools--save-progress (expand-file-name "result.org" .scratchFolder))
-          (gtools--batch-print (list :progress outcome))))))
+          (funcall .report-progress outcome)))))
   t)
 
 (defun gtools--save-progress (file)

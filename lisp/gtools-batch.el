@@ -5,34 +5,37 @@
 ;;; Commentary:
 
 ;; The program starts a batch Emacs for Babel blocks, and for help when no
-;; Emacs runs.  The request is one line of base64 on standard input.
+;; Emacs runs.  The request comes on standard input, and the messages of
+;; gtools-framing.el go to standard output.
 
 ;;; Code:
 
-(require 'gtools-operations)
-
-(defconst gtools--batch-operations
-  `(("babel-inspect" gtools-babel gtools--babel-inspect)
-    ("babel-run" gtools-babel-run gtools--babel-run)
-    ,@gtools--operations)
-  "As `gtools--operations', with those that the bridge does not offer.")
-
-(defun gtools--batch-print (message)
-  "Print the plist MESSAGE at once, on a line of its own."
-  (send-string-to-terminal (concat "\n\036" (gtools--write-line message))))
+(require 'gtools-framing)
+(eval-when-compile (require 'let-alist))
 
 (defun gtools--batch-serve ()
   "Carry out the request on standard input."
-  (let ((request (gtools--read-line (base64-decode-string (read-from-minibuffer ""))))
-        (response nil))
-    (setq load-path (append (list (car load-path)) (alist-get 'loadPath request) (cdr load-path))
-          exec-path (append (alist-get 'execPath request) exec-path))
-    (dolist (library (alist-get 'libraries request))
-      (require (intern library) nil t))
-    (gtools--perform request (lambda (value) (setq response value)) gtools--batch-operations)
-    (while (not response)
-      (accept-process-output nil 0.001))
-    (gtools--batch-print response)))
+  (let ((line (read-from-minibuffer ""))
+        (standard-output #'ignore)
+        (has-responded nil))
+    (gtools--serve line 'batch
+                   (lambda (bytes is-response)
+                     ;; Other code may have printed half a line.
+                     (send-string-to-terminal (concat "\n" bytes))
+                     (setq has-responded is-response))
+                   #'gtools--batch-prepare)
+    (while (not has-responded)
+      (accept-process-output nil 0.001))))
+
+(defun gtools--batch-prepare (request)
+  "Take on the paths and load the libraries that REQUEST names, and return it."
+  (let-alist request
+    ;; This package stays first, as the user's Emacs may have another release of it.
+    (setq load-path (append (list (car load-path)) .loadPath (cdr load-path)))
+    (setq exec-path (append .execPath exec-path))
+    (dolist (library .libraries)
+      (require (intern library) nil t)))
+  request)
 
 (provide 'gtools-batch)
 ;;; gtools-batch.el ends here

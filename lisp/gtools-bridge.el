@@ -4,19 +4,20 @@
 
 ;;; Commentary:
 
-;; A listener on a private Unix socket.  One connection is one request:
+;; A listener on a private Unix socket.  One connection is one request, with
+;; a handshake between the messages of gtools-framing.el:
 ;;
-;;   program: the request, as a line of JSON
+;;   program: the request
 ;;   Emacs:   an empty line, for "ready"
 ;;   program: an empty line, for "go"
-;;   Emacs:   the response, as a line of JSON
+;;   Emacs:   the response
 ;;
 ;; A program that has given up on a busy Emacs never says "go", so its
 ;; request is not carried out when Emacs gets to it.
 
 ;;; Code:
 
-(require 'gtools-operations)
+(require 'gtools-framing)
 
 (defvar gtools--bridge nil
   "The listening process, while `gtools-bridge-mode' is on.")
@@ -27,8 +28,8 @@
 ;;;###autoload
 (define-minor-mode gtools-bridge-mode
   "Let the gtools program reach the buffers, help and Org of this Emacs.
-It can ask only for what `gtools--operations' lists, and can have no
-Lisp evaluated."
+It can ask only for what `gtools--operations' lists for the bridge, and
+can have no Lisp evaluated."
   :global t
   :group 'gtools
   (gtools--close-bridge)
@@ -86,11 +87,11 @@ Lisp evaluated."
   "Collect BYTES from CLIENT, and serve its request once that is whole."
   (process-put client 'chunks (cons bytes (process-get client 'chunks)))
   (when (string-suffix-p "\n" bytes)
-    (let ((line (apply #'concat (nreverse (process-get client 'chunks))))
-          (respond (apply-partially #'gtools--respond client)))
+    (let ((line (apply #'concat (nreverse (process-get client 'chunks)))))
       (if (gtools--confirm client)
-          (gtools--guard respond (lambda ()
-                                   (gtools--perform (cons (cons 'client client) (gtools--read-line line)) respond)))
+          (gtools--serve line 'bridge
+                         (lambda (message _is-response) (gtools--send client message))
+                         (lambda (request) (cons (cons 'client client) request)))
         (delete-process client)))))
 
 (defun gtools--confirm (client)
@@ -103,10 +104,6 @@ Nothing else runs in between, so an answer of yes is followed at once."
     (while (and (not confirmed) (process-live-p client) (< (float-time) until))
       (with-local-quit (accept-process-output client 0.05 nil 0)))
     confirmed))
-
-(defun gtools--respond (client response)
-  "Send RESPONSE to CLIENT, which then closes the connection."
-  (gtools--send client (gtools--write-line response)))
 
 (defun gtools--send (client bytes)
   "Send BYTES to CLIENT, unless it has gone."

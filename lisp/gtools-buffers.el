@@ -41,7 +41,7 @@
 
 (defun gtools--refresh-buffers (files directory)
   "Bring unmodified buffers up to date with FILES, from a call in DIRECTORY.
-FILES are those in the data of an envelope."
+Each of FILES has a `path', and a `destination' if it has moved."
   (let ((absolute (lambda (path)
                     (if (string-prefix-p "/" path) path (concat (file-truename directory) "/" path)))))
     (dolist (buffer (seq-remove #'buffer-modified-p (gtools--file-buffers)))
@@ -66,9 +66,13 @@ FILES are those in the data of an envelope."
   "Make the current buffer follow its file, if that went with FROM to TO."
   (let ((visited (concat (file-truename (file-name-directory buffer-file-name))
                          (file-name-nondirectory buffer-file-name)))
+        (time-read (visited-file-modtime))
         (change-major-mode-with-file-name nil))
     (when (string-prefix-p (concat from "/") (concat visited "/"))
-      (set-visited-file-name (concat to (substring visited (length from))) :no-query :along-with-file))))
+      (set-visited-file-name (concat to (substring visited (length from))) :no-query :along-with-file)
+      ;; The new name has made Emacs forget that the file may have changed before it was moved.
+      (set-visited-file-modtime time-read)
+      (gtools--revert-if-visiting buffer-file-name))))
 
 (provide 'gtools-buffers)
 ;;; gtools-buffers.el ends here

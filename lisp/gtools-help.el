@@ -64,7 +64,7 @@ If RAW is non-nil, leave its key sequences and quotes as they are written."
          (file (gtools--defining-file symbol kind))
          (target (if is-function (symbol-function symbol) (indirect-variable symbol)))
          (obsolete (get symbol (if is-function 'byte-obsolete-info 'byte-obsolete-variable))))
-    (list :name symbol
+    (list :name (symbol-name symbol)
           :type (gtools--symbol-type symbol kind)
           :signature (cond (parts (car parts))
                            ((not is-function) nil)
@@ -72,7 +72,7 @@ If RAW is non-nil, leave its key sequences and quotes as they are written."
                            (t (format "(%s ...)" symbol)))
           :doc (string-trim (if parts (or (cdr parts) "") text))
           :library (if (stringp file) (file-name-base (string-remove-suffix ".gz" file)) (and file "C source"))
-          :aliasOf (and (symbolp target) (not (eq target symbol)) target)
+          :aliasOf (and target (symbolp target) (not (eq target symbol)) (symbol-name target))
           :obsolete (and obsolete (format "since %s%s" (nth 2 obsolete)
                                           (if (car obsolete) (format "; use %s" (car obsolete)) ""))))))
 
@@ -143,7 +143,7 @@ If RAW is non-nil, leave its key sequences and quotes as they are written."
       (set-syntax-table emacs-lisp-mode-syntax-table)
       (unless (gtools--goto-definition symbol kind)
         (gtools--no-source symbol (format "is made in %s by a macro, without a definition of its own" file)))
-      (list :name symbol :kind kind :file file :line (line-number-at-pos)
+      (list :name (symbol-name symbol) :kind kind :file file :line (line-number-at-pos)
             :isLibrary (gtools--boolean (member (file-name-directory file)
                                                 (mapcar #'file-name-as-directory (remq nil load-path))))
             :text (buffer-substring-no-properties (point) (scan-sexps (point) 1))))))

@@ -36,7 +36,7 @@
   (if (eq format 'json)
       (let ((envelope (json-parse-string answer)))
         (puthash "warnings" (vconcat (gethash "warnings" envelope) (list note)) envelope)
-        (decode-coding-string (json-serialize envelope) 'utf-8-unix))
+        (gtools--write-json envelope))
     (concat answer note "\n")))
 
 (provide 'gtools-image)

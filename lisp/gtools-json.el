@@ -4,62 +4,81 @@
 
 ;;; Commentary:
 
-;; Arguments as gptel and llm deliver them, and envelopes as the program
-;; prints them.
+;; The one writer and the one reader of JSON, for arguments, envelopes,
+;; requests and responses alike.
 
 ;;; Code:
 
-(require 'gtools-process)
+(require 'cl-lib)
+(require 'json)
+(require 'subr-x)
 
-(defun gtools--encode (arguments)
-  "Return the alist ARGUMENTS as the bytes of a JSON object."
-  (condition-case nil
-      (encode-coding-string (json-serialize (gtools--json-object arguments)) 'utf-8-unix)
-    (error (gtools--fail "invalid_input" "An argument cannot be written as JSON"
-                         "Pass only Unicode text, numbers, booleans, arrays and objects."))))
+(defconst gtools--not-unicode "[^\0-\ud7ff\ue000-\U0010ffff]"
+  "Matches a raw byte, and any other character that JSON cannot hold.")
 
-(defun gtools--json-object (alist)
-  "Return ALIST as a table for `json-serialize', without what is null."
-  (let ((table (make-hash-table :test #'equal)))
-    (pcase-dolist (`(,key . ,value) alist)
-      (unless (memq value '(nil :null))
-        (puthash (string-remove-prefix ":" (format "%s" key)) (gtools--json-value value) table)))
-    table))
+(defun gtools--unicode (text)
+  "Return TEXT with one U+FFFD for each character that is not Unicode."
+  (replace-regexp-in-string gtools--not-unicode "\ufffd" (string-to-multibyte text) t t))
 
-(defun gtools--json-value (value)
-  "Return VALUE for `json-serialize', from the form that gptel or llm gives it."
+(defun gtools--boolean (value)
+  "Return the JSON boolean for whether VALUE is non-nil."
+  (if value t :false))
+
+(defun gtools--write-json (value &optional is-input)
+  "Return VALUE as JSON text.
+A plist or an alist is an object, a vector is an array, and nil is
+null.  False and null may also be spelt as gptel and llm spell them.
+A character that is not Unicode becomes U+FFFD.
+
+If IS-INPUT is non-nil, VALUE holds the arguments of a tool.  Such a
+character is then an error, because the tool might write it to a file,
+and a field that is null is left out."
+  ;; Emacs 30 returns bytes, and earlier ones return text.
+  (gtools--utf-8-text (json-serialize (gtools--json-value value is-input))))
+
+(defun gtools--utf-8-text (string)
+  "Return STRING as text, decoded from UTF-8 if it is made of bytes."
+  (if (multibyte-string-p string) string (decode-coding-string string 'utf-8-unix)))
+
+(defun gtools--json-value (value is-input)
+  "Return VALUE in the form that `json-serialize' takes.
+See `gtools--write-json' for IS-INPUT."
   (pcase value
-    ((or :json-false :false) :false)
     ((or 'nil :null) :null)
+    ((or :false :json-false) :false)
     ('t t)
-    ((pred symbolp) (symbol-name value))
-    ((pred vectorp) (vconcat (mapcar #'gtools--json-value value)))
+    ((pred symbolp) (gtools--json-value (symbol-name value) is-input))
+    ((pred stringp) (if is-input value (gtools--unicode value)))
+    ((pred vectorp) (vconcat (mapcar (lambda (item) (gtools--json-value item is-input)) value)))
     (`(,(pred keywordp) . ,_)
-     (gtools--json-object (mapcar (lambda (pair) (cons (car pair) (cadr pair)))
-                                  (seq-partition value 2))))
-    ((pred consp) (gtools--json-object value))
+     (gtools--json-object (cl-loop for (key field) on value by #'cddr collect (cons key field)) is-input))
+    ((pred consp) (gtools--json-object value is-input))
     (_ value)))
 
-(defun gtools--parse-envelope (text)
-  "Return the envelope in TEXT as an alist, or nil if there is none."
-  (let ((envelope (ignore-errors
-                    (json-parse-string (substring text (string-match "^{\"version\"" text))
-                                       :object-type 'alist :null-object nil :false-object nil))))
-    (and (listp envelope) envelope)))
+(defun gtools--json-object (alist is-input)
+  "Return ALIST as a table for `json-serialize'.  The last value of a key wins.
+See `gtools--write-json' for IS-INPUT."
+  (let ((table (make-hash-table :test #'equal :size (length alist))))
+    (pcase-dolist (`(,key . ,value) alist)
+      (unless (and is-input (memq value '(nil :null)))
+        (puthash (string-remove-prefix ":" (format "%s" key)) (gtools--json-value value is-input) table)))
+    table))
 
-(defun gtools--failure-text (name failure format)
-  "Return FAILURE of the tool NAME as the program would print it in FORMAT."
-  (pcase-let* ((`(,code ,raw-message ,hint) failure)
-               (message (gtools--decode (list (encode-coding-string raw-message 'utf-8))))
-               (summary (format "error %s: %s" code (string-replace "\n" " " message))))
-    (if (eq format 'json)
-        (decode-coding-string
-         (json-serialize
-          `( :version 1 :ok :false :tool ,name :summary ,summary :data :null
-             :truncated :false :next :null :warnings []
-             :error (:code ,code :message ,message :hint ,hint :details ,(make-hash-table))))
-         'utf-8-unix)
-      (format "%s\nhint: %s\n" summary hint))))
+(defun gtools--read-json (text array-type)
+  "Return the JSON in TEXT, with objects as alists, and false and null as nil.
+ARRAY-TYPE is `list' or `array'."
+  (condition-case problem
+      (json-parse-string text :object-type 'alist :array-type array-type :null-object nil :false-object nil)
+    (json-parse-error
+     (unless (string-search "\\u0000" text)
+       (signal (car problem) (cdr problem)))
+     ;; The fast parser of Emacs 28 refuses NUL.
+     (let ((json-object-type 'alist)
+           (json-array-type (if (eq array-type 'list) 'list 'vector))
+           (json-key-type 'symbol)
+           (json-false nil)
+           (json-null nil))
+       (json-read-from-string text)))))
 
 (provide 'gtools-json)
 ;;; gtools-json.el ends here

@@ -10,6 +10,7 @@
 ;;; Code:
 
 (require 'cl-lib)
+(require 'gtools-json)
 (require 'subr-x)
 
 (defgroup gtools nil
@@ -77,7 +78,7 @@ Return a function that ends the wait and calls ON-ANSWER, once at most."
   "Return as text the UTF-8 bytes in CHUNKS, which has the last first.
 A stray byte or a NUL would stall the chat when it is encoded as JSON."
   (let ((text (decode-coding-string (apply #'concat (reverse chunks)) 'utf-8-unix)))
-    (replace-regexp-in-string "[^\1-\ud7ff\ue000-\U0010ffff]" "\ufffd" (string-to-multibyte text) t t)))
+    (string-replace "\0" "\ufffd" (gtools--unicode text))))
 
 (defun gtools--start (arguments input seconds on-end)
   "Run the program with ARGUMENTS and the bytes INPUT, for at most SECONDS.

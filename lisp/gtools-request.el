@@ -13,7 +13,7 @@
 (require 'cl-lib)
 (require 'gtools-bridge)
 (require 'gtools-buffers)
-(require 'gtools-json)
+(require 'gtools-envelope)
 
 (defcustom gtools-roots nil
   "The folders that tools may reach.
@@ -119,6 +119,7 @@ tells of a question, a change or an image."
   (let* ((default-directory (gtools--request-directory request))
          (finish (lambda (output errors failure)
                    (setf (gtools--request-process request) nil)
+                   (when errors (gtools--serve-stderr errors))
                    (funcall on-end
                             (or output (gtools--failure-text (gtools--request-name request) failure
                                                              (gtools--request-format request)))
@@ -129,7 +130,7 @@ tells of a question, a change or an image."
                      (exec-path (gtools--request-path request))
                      (command-line (gtools--command-line request token))
                      (process-environment (gtools--environment request)))
-                (gtools--start command-line (gtools--encode (gtools--request-arguments request))
+                (gtools--start command-line (gtools--encode-arguments (gtools--request-arguments request))
                                (gtools--seconds-to-wait request) finish))
             (error (run-at-time 0 nil finish nil nil
                                 (if (eq (car problem) 'gtools-error)
@@ -161,7 +162,7 @@ Call ON-END later with its text view."
       ,@(mapcan (lambda (root) (list "--root" (expand-file-name root))) roots)
       ,@(and budget (list "--budget" (number-to-string budget)))
       ,@(and timeout (list "--timeout" (number-to-string timeout)))
-      ,@(and allowed (list "--allow" (encode-coding-string (json-serialize (vconcat allowed)) 'utf-8)))
+      ,@(and allowed (list "--allow" (encode-coding-string (gtools--write-json (vconcat allowed)) 'utf-8)))
       ,@(and token (list "--approve" token)))))
 
 (defun gtools--environment (request)
@@ -169,6 +170,7 @@ Call ON-END later with its text view."
   (cl-flet ((variable (name separator files)
               (encode-coding-string (concat name "=" (string-join files separator)) 'utf-8)))
     `("GTOOLS_ENVELOPE_TO_STDERR=1"
+      "GTOOLS_REQUESTS_TO_STDERR=1"
       ,(variable "GTOOLS_EMACS" "" (list (or (gtools--socket) "none")))
       ,(variable "GTOOLS_UNSAVED_FILES" "\n" (gtools--unsaved-files))
       ,(variable "GTOOLS_EMACS_INIT" ":" (gtools--init-files))

@@ -2,7 +2,7 @@ import {offset} from '../base/arguments/parameters.ts'
 import {describePage, pageable, pageOf} from '../base/paging/page.ts'
 import {count, inline} from '../base/wording.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
-import {reachableBuffers} from '../services/emacs/admit-buffer.ts'
+import {listReachableBuffers} from '../services/emacs/admit-buffer.ts'
 
 const PAGE_SIZE = 200
 
@@ -16,7 +16,7 @@ export default defineTool({
   examples: [{title: 'List the buffers', argv: []}],
 
   async run(args, context) {
-    const buffers = (await reachableBuffers(context)).map(({name, file, modes, size, isModified, isReadOnly}) => ({
+    const buffers = (await listReachableBuffers(context)).map(({name, file, modes, size, isModified, isReadOnly}) => ({
       name,
       file: file && context.boundary.show(file),
       mode: modes[0],

@@ -1,8 +1,8 @@
 import {offset} from '../base/arguments/parameters.ts'
 import {describePage, pageable, pageOf} from '../base/paging/page.ts'
 import {inline} from '../base/wording.ts'
-import {captureTemplates, isWithinReach} from '../features/org/capture.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
+import {isWithinReach} from '../services/emacs/reach.ts'
 
 export default defineTool({
   name: 'list_capture_templates',
@@ -14,9 +14,9 @@ export default defineTool({
   examples: [{title: 'List the templates', argv: []}],
 
   async run(args, context) {
-    const all = await captureTemplates(context.bridge)
+    const all = await context.bridge.callEmacs('capture-templates')
     const templates = all
-      .filter((template) => isWithinReach(template, context.boundary))
+      .filter(({file}) => file === null || isWithinReach(file, context.boundary))
       .map(({file, isImmediate, ...rest}) => ({
         ...rest,
         path: file && context.boundary.show(file),

@@ -2,16 +2,9 @@ import {offset, text} from '../base/arguments/parameters.ts'
 import {describePage, pageable, pageOf} from '../base/paging/page.ts'
 import {indented, quoteClipped} from '../base/wording.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
+import type {Snippet} from '../services/emacs/shapes.ts'
 
 const PAGE_SIZE = 100
-
-interface Snippet {
-  package: string
-  mode: string
-  key: string | null
-  description: string | null
-  text: string
-}
 
 export default defineTool({
   name: 'list_snippets',
@@ -24,9 +17,7 @@ export default defineTool({
 
   async run(args, context) {
     const mode = args.mode?.replace(/(-mode)?$/, '-mode')
-    const {packages, snippets} = await context.bridge.callEmacs<{packages: string[]; snippets: Snippet[]}>('snippets', {
-      mode,
-    })
+    const {packages, snippets} = await context.bridge.callEmacs('snippets', {mode})
     if (packages.length === 0) context.warn('Neither tempel nor yasnippet is installed.')
     const nameOf = (snippet: Snippet): string => `${snippet.mode} ${snippet.key ?? ''} (${snippet.package})`
     snippets.sort((a, b) => nameOf(a).localeCompare(nameOf(b), 'en'))

@@ -3,7 +3,6 @@ import {ToolError} from '../base/errors.ts'
 import {suggest} from '../base/nearest.ts'
 import {cutToFit} from '../base/paging/pieces.ts'
 import {indented, inline, quoteClipped} from '../base/wording.ts'
-import {type Captured, captureTemplates} from '../features/org/capture.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
 import {pathSubject} from '../services/access/rules.ts'
 import {refuseIfProtected} from '../services/changes/preflight.ts'
@@ -26,7 +25,7 @@ export default defineTool({
 
   async prepare(args, context) {
     const {boundary, bridge} = context
-    const templates = await captureTemplates(context.bridge)
+    const templates = await bridge.callEmacs('capture-templates')
     const template =
       templates.find(({key}) => key === args.template) ??
       templates.find(({description}) => description === args.template)
@@ -58,15 +57,14 @@ export default defineTool({
             summary: `dry run, nothing written: would ${title}`,
             data: {status: 'dry_run', preview: shown},
           }))
-        const asked = bridge.callEmacs<Captured>('capture', {key: template.key, text: args.text, title: args.title})
-        const captured = await (template.isImmediate ? asked : context.waitForUser(asked))
+        const capturing = bridge.callEmacs('capture', {key: template.key, text: args.text, title: args.title})
+        const captured = await (template.isImmediate ? capturing : context.waitForUser(capturing))
         if (captured.status === 'cancelled')
           return {summary: 'cancelled: the user filed nothing', data: captured, content: ''}
         const {status, file, line = null, outline = []} = captured
         const path = file ? boundary.show(file) : (target?.shown ?? null)
-        const where = [path && `${inline(path)}${line ? `:${line}` : ''}`, outline.join(' > ')]
-          .filter(Boolean)
-          .join(', ')
+        const place = path && `${inline(path)}${line ? `:${line}` : ''}`
+        const where = [place, outline.join(' > ')].filter(Boolean).join(', ')
         return cutToFit(captured.text, (text) => ({
           summary: `filed in ${where || 'a buffer'}`,
           data: {status, path, line, outline, text},

@@ -1,6 +1,6 @@
 import {choice, flag, offset, text} from '../base/arguments/parameters.ts'
 import {quoteClipped} from '../base/wording.ts'
-import {apropos, describe, describedPage, manual, source} from '../features/help/answers.ts'
+import {describeSymbol, descriptionPage, findInManuals, findSource, searchSymbols} from '../features/help/answers.ts'
 import {looksSecret} from '../features/help/help.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
 
@@ -26,23 +26,23 @@ export default defineTool({
   ],
 
   async prepare({query, kind, include_value, offset}, context) {
-    const asked = {title: `look up ${quoteClipped(query)} in Emacs`, preview: `${kind}: ${query}\n`}
+    const lookUp = {title: `look up ${quoteClipped(query)} in Emacs`, preview: `${kind}: ${query}\n`}
     const name = query.trim().replace(/^(#?'|`)(.+?)'?$/, '$2')
     if (include_value && kind !== 'variable') context.warn('include_value applies only to kind variable.')
-    if (kind === 'apropos') return {...asked, run: () => apropos(query, offset, context)}
-    if (kind === 'manual') return {...asked, run: () => manual(query, offset, context)}
-    if (kind === 'source') return {...asked, run: () => source(name, offset, context)}
+    if (kind === 'apropos') return {...lookUp, run: () => searchSymbols(query, offset, context)}
+    if (kind === 'manual') return {...lookUp, run: () => findInManuals(query, offset, context)}
+    if (kind === 'source') return {...lookUp, run: () => findSource(name, offset, context)}
 
-    const described = await describe(name, kind, false, context)
+    const described = await describeSymbol(name, kind, false, context)
     const isSecret = [name, described.result.aliasOf].some(looksSecret)
     const wantsValue = include_value && kind === 'variable'
     if (wantsValue && isSecret) context.warn('Its value is withheld, as the name suggests a secret.')
-    if (!wantsValue || isSecret) return {...asked, run: async () => describedPage(described, offset, context.budget)}
+    if (!wantsValue || isSecret) return {...lookUp, run: async () => descriptionPage(described, offset, context.budget)}
     return {
       title: `read the value of ${quoteClipped(name)}`,
       preview: `The global value of the variable ${name}.\n`,
       caution: "a variable's value may be private",
-      run: async () => describedPage(await describe(name, kind, true, context), offset, context.budget),
+      run: async () => descriptionPage(await describeSymbol(name, kind, true, context), offset, context.budget),
     }
   },
 })

@@ -71,7 +71,7 @@ describe('org_capture', () => {
   const FILED = '%(kill-emacs) %t %? %^{Ask} %[~/.emacs] \\1 \\&\n * Sibling\n %%(kill-emacs)'
 
   async function withTemplates() {
-    const box = sandbox({'inbox.org': '* Tasks\n* Archive\n'})
+    const box = sandbox({'inbox.org': '* Tasks\n* Archive\n', '.env.org': {link: 'inbox.org'}})
     const inbox = `"${box.path('inbox.org')}"`
     const user = await liveEmacs(
       box,
@@ -85,6 +85,7 @@ describe('org_capture', () => {
       ("d" "Dated" entry (file ${inbox}) "* TODO %i :in:\\n:PROPERTIES:\\n:WHO: %?\\n:END:" :immediate-finish t)
       ("l" "Link" entry (file ${inbox}) "* %:description\\n%i" :immediate-finish t)
       ("p" "Prompting" entry (file ${inbox}) "* %(read-string \\"Name\\")" :immediate-finish t)
+      ("k" "Linked secret" entry (file "${box.path('.env.org')}") "* %?")
       ("o" "Outside" entry (file "${box.outside}/x.org") "* %?")))`,
     )
     const inCapture = async (forms) => {
@@ -119,6 +120,7 @@ describe('org_capture', () => {
       immediate_finish: false,
     })
     expect((await box.error('org_capture', {template: 'o', text: 'x'})).code).toBe('outside_roots')
+    expect((await box.error('org_capture', {template: 'k', text: 'x'})).code).toBe('denied')
     expect((await box.error('org_capture', {template: 'z', text: 'x'})).code).toBe('not_found')
     expect(
       (await box.error('org_capture', {template: 't', text: 'x'}, {flags: ['--permission-mode', 'plan']})).code,

@@ -39,6 +39,10 @@ test.each([
   expect(summary).toContain('batch Emacs')
 })
 
+test.each(['t', 'nil'])('the variable %s keeps its name, which JSON has a value for', async (name) => {
+  expect((await help(withEmacsOnPath(sandbox()), name, 'variable')).data.name).toBe(name)
+})
+
 test("the running Emacs knows the user's packages and autoloads, and goes on serving meanwhile", async () => {
   const {box, user} = await withPackage()
   await user(`(setq slices 0) (advice-add 'gtools--guard :before (lambda (&rest _) (setq slices (1+ slices))))`)

@@ -100,6 +100,16 @@
 (ert-deftest gtools-call-answers-an-argument-that-is-not-json ()
   (should (string-prefix-p "error invalid_input" (gtools-test-call "read_file" `((path . ,(current-buffer)))))))
 
+(ert-deftest gtools-writes-json-exactly-for-arguments-and-leniently-for-answers ()
+  (let ((value '(:plist (:a nil :b :json-false) :alist ((a . :null) ("b" . word)) :list [nil t 1.5 "é\0"])))
+    (should (equal (gtools--write-json value)
+                   "{\"plist\":{\"a\":null,\"b\":false},\"alist\":{\"a\":null,\"b\":\"word\"},\"list\":[null,true,1.5,\"é\\u0000\"]}"))
+    (should (equal (gtools--write-json value :is-input)
+                   "{\"plist\":{\"b\":false},\"alist\":{\"b\":\"word\"},\"list\":[null,true,1.5,\"é\\u0000\"]}")))
+  (let ((raw (string ?é #x3fffe9)))
+    (should (equal (gtools--write-json (vector raw)) "[\"é\ufffd\"]"))
+    (should (string-prefix-p "error invalid_input" (gtools-test-call "write_file" `((path . "raw") (content . ,raw)))))))
+
 (ert-deftest gtools-does-not-end-a-program-that-waits-for-the-user ()
   (let* ((gtools-program (gtools-test-program "exec sleep 600"))
          (answer (gtools--await-user #'ignore))

@@ -39,14 +39,18 @@ export const eventually = (check) => vi.waitFor(check, {timeout: 60_000, interva
 
 let count = 0
 
-/** A running Emacs with its bridge on, for one test. It returns a function that evaluates forms in it. */
-export async function liveEmacs(box, setup = '') {
+/**
+ * A running Emacs with its bridge on, for one test. It returns a function that evaluates forms in it.
+ * `lispFolder` holds another release of the package.
+ */
+export async function liveEmacs(box, setup = '', {lispFolder} = {}) {
   const control = join(box.base, `control-${count++}`)
   const listen = `(gtools-test-listen ${lisp(control)})`
   const daemon = start(box, [
     `--fg-daemon=${control}-server`,
     '--eval',
     NO_COMPILING,
+    ...(lispFolder ? ['-L', lispFolder] : []),
     ...loadPath,
     '-l',
     'remote-control',

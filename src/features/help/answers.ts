@@ -7,28 +7,25 @@ import {textPage} from '../../base/paging/pieces.ts'
 import {realPath} from '../../base/paths.ts'
 import {inline, quoteClipped} from '../../base/wording.ts'
 import {secretError} from '../../services/access/secrets.ts'
-import type {HelpContext} from './help.ts'
-import {type Answered, callAnyEmacs, looksSecret, type SymbolFacts, whichEmacs, wordsOf} from './help.ts'
-import {type InfoNode, manualsIn, searchManuals} from './info.ts'
+import type {SymbolDescription} from '../../services/emacs/shapes.ts'
+import {type Answered, callAnyEmacs, describeEmacs, type HelpContext, keywordsOf, looksSecret} from './help.ts'
+import {findManuals, type InfoNode, searchManuals} from './info.ts'
 
 const HITS_PER_PAGE = 25
 
 /** Of a longer node, only the part about the entry is shown. */
-const NODE = {longest: 8000, linesOfPart: 50}
+const MAX_NODE_LENGTH = 8000
+const LINES_OF_PART = 50
 
-export async function apropos(
+export async function searchSymbols(
   query: string,
   offset: number,
   context: Pick<HelpContext, 'bridge' | 'env' | 'signal' | 'warn'>,
 ): Promise<Pageable> {
-  const words = wordsOf(query)
+  const words = keywordsOf(query)
   const exactName = query.trim().replaceAll(/\s+/g, '-')
   const request = {words, exactName, fewest: Math.ceil(words.length / 2), offset, limit: HITS_PER_PAGE}
-  const answered = await callAnyEmacs<{hits: SymbolFacts[]; total: number; wordsFound: number}>(
-    'apropos',
-    request,
-    context,
-  )
+  const answered = await callAnyEmacs('apropos', request, context)
   const {hits, total, wordsFound} = answered.result
   if (total > 0 && wordsFound < words.length)
     context.warn(`Nothing has all the words; these have ${wordsFound} of ${words.length}.`)
@@ -40,7 +37,7 @@ export async function apropos(
     library,
   }))
   return pageable({items, offset, total, rest: offset + items.length < total ? 'more' : 'none'}, (page) => ({
-    summary: `${describePage(page, 'symbol', 'symbols', `for ${quoteClipped(query)}`)}, in ${whichEmacs(answered)}`,
+    summary: `${describePage(page, 'symbol', 'symbols', `for ${quoteClipped(query)}`)}, in ${describeEmacs(answered)}`,
     data: {emacs: answered.emacs, hits: page.items, total},
     content: page.items
       .map(
@@ -51,16 +48,14 @@ export async function apropos(
   }))
 }
 
-export type Description = Answered<SymbolFacts & {keys: string[]; value: string | null}>
-
-export const describe = (
+export const describeSymbol = (
   name: string,
-  kind: string,
+  kind: 'function' | 'variable',
   withValue: boolean,
   context: Pick<HelpContext, 'bridge' | 'env' | 'signal'>,
-): Promise<Description> => callAnyEmacs('describe', {name, kind, withValue}, context)
+): Promise<Answered<SymbolDescription>> => callAnyEmacs('describe', {name, kind, withValue}, context)
 
-export function describedPage(answered: Description, offset: number, budget: number): Pageable {
+export function descriptionPage(answered: Answered<SymbolDescription>, offset: number, budget: number): Pageable {
   const {name, type, signature, doc, library, aliasOf, obsolete, keys, value} = answered.result
   const facts = [
     signature,
@@ -75,23 +70,14 @@ export function describedPage(answered: Description, offset: number, budget: num
   return documentPage(answered, title, facts.filter(Boolean).join('\n'), data, offset, budget)
 }
 
-interface LispSource {
-  name: string
-  kind: string
-  file: string
-  line: number
-  isLibrary: boolean
-  text: string
-}
-
 /** A library on the load path can be read wherever it lies. Any other file, such as an init file, follows the roots. */
-export async function source(
+export async function findSource(
   query: string,
   offset: number,
   context: Pick<HelpContext, 'boundary' | 'bridge' | 'budget' | 'env' | 'signal'>,
 ): Promise<Pageable> {
   const {boundary} = context
-  const answered = await callAnyEmacs<LispSource>('source', {name: query}, context)
+  const answered = await callAnyEmacs('source', {name: query}, context)
   const {name, kind, file, line, isLibrary, text} = answered.result
   if (!isLibrary) boundary.admit(file)
   if (boundary.secrets.has(realPath(file)) || (kind === 'variable' && [name, query].some(looksSecret)))
@@ -107,36 +93,37 @@ export async function source(
   )
 }
 
-export async function manual(query: string, offset: number, context: HelpContext): Promise<Pageable> {
-  const answered = await callAnyEmacs<string[]>('info-folders', {}, context)
-  const [best, ...rest] = context.compute(() => searchManuals(answered.result, query, wordsOf(query)))
-  const lack = manualsIn(answered.result).has('elisp')
+export async function findInManuals(query: string, offset: number, context: HelpContext): Promise<Pageable> {
+  const answered = await callAnyEmacs('info-folders', {}, context)
+  const manuals = findManuals(answered.result)
+  const [best, ...rest] = context.compute(() => searchManuals(manuals, query, keywordsOf(query)))
+  const missingNote = manuals.has('elisp')
     ? ''
     : " Emacs's own manuals are not installed (Debian has them in emacs-common-non-dfsg)."
   if (!best)
     throw new ToolError(
       'not_found',
       `No index of a manual has ${quoteClipped(query)}`,
-      `Try fewer words, or kind apropos.${lack}`,
+      `Try fewer words, or kind apropos.${missingNote}`,
     )
-  if (lack) context.warn(lack.trim())
+  if (missingNote) context.warn(missingNote.trim())
   const others = rest.map(({name}) => name)
   const more = others.length > 0 ? `\n\nAlso in these nodes; pass one as the query: ${others.join('; ')}` : ''
   return documentPage(
     answered,
     best.name,
-    partOf(best).trim() + more,
+    relevantPartOf(best).trim() + more,
     {node: best.name, other_nodes: others},
     offset,
     context.budget,
   )
 }
 
-function partOf({name, text, line}: InfoNode): string {
-  if (!line || text.length <= NODE.longest) return text
+function relevantPartOf({name, text, line}: InfoNode): string {
+  if (!line || text.length <= MAX_NODE_LENGTH) return text
   const part = text
     .split('\n')
-    .slice(line, line + NODE.linesOfPart)
+    .slice(line, line + LINES_OF_PART)
     .join('\n')
   return `…\n${part}\n…\n\nThis is part of a long node. For all of it, pass ${name} as the query.`
 }
@@ -152,7 +139,7 @@ function documentPage(
   return pageable(textPage(text, offset, budget), ({items}) => {
     const content = items.join('')
     return {
-      summary: `${title}, in ${whichEmacs(answered)}`,
+      summary: `${title}, in ${describeEmacs(answered)}`,
       data: {emacs: answered.emacs, ...data, content},
       content,
       resume: {offset: offset + content.length},

@@ -6,7 +6,10 @@ import {gunzipSync} from 'node:zlib'
 /** Of two equal entries, that of the earlier manual comes first. */
 const FIRST_MANUALS = ['elisp', 'emacs', 'cl', 'org']
 
-const INEXACT = 50
+/** A lower rank is better. These are added for any other manual, and for an entry that is not the query itself. */
+const OTHER_MANUAL_RANK = 25
+const INEXACT_RANK = 50
+
 const MAX_NODES = 9
 
 const INFO_FILE = /^(?!dir(?:\.gz)?$)([^.]+)(?:\.info)?(?:-\d+)?(?:\.gz)?$/
@@ -21,42 +24,48 @@ export interface InfoNode {
   line?: number
 }
 
+/** The files of each manual, by its name. */
+type InfoManuals = Map<string, string[]>
+
 interface Candidate {
   node: InfoNode
   rank: number
 }
 
 /** The nodes that a query names, or whose index entries have all of its words. The best is first. */
-export function searchManuals(folders: string[], query: string, words: string[]): InfoNode[] {
+export function searchManuals(allManuals: InfoManuals, query: string, words: string[]): InfoNode[] {
   const [, manual, nodeName] = /^\(([^)]+)\) *(.*)$/.exec(query.trim()) ?? []
-  const manuals = [...manualsIn(folders)].filter(([name]) => manual === undefined || name === manual)
+  const manuals = [...allManuals].filter(([name]) => manual === undefined || name === manual)
   if (manual !== undefined)
-    return manuals.flatMap((entry) => nodesOf(...entry).get((nodeName || 'top').toLowerCase()) ?? [])
+    return manuals.flatMap((entry) => readNodes(...entry).get((nodeName || 'top').toLowerCase()) ?? [])
 
   const wanted = query.trim().toLowerCase()
   const candidates = manuals.flatMap(([name, files]) => {
-    const nodes = nodesOf(name, files)
-    const standing = FIRST_MANUALS.includes(name) ? FIRST_MANUALS.indexOf(name) : 25
+    const nodes = readNodes(name, files)
+    const manualRank = FIRST_MANUALS.includes(name) ? FIRST_MANUALS.indexOf(name) : OTHER_MANUAL_RANK
     return [...entriesOf(nodes)].flatMap(([entry, target, line]): Candidate | [] => {
-      const node = words.every((word) => entry.includes(word)) && nodes.get(target)
-      return node ? {node: {...node, line}, rank: standing + (entry === wanted ? 0 : INEXACT + entry.length)} : []
+      if (!words.every((word) => entry.includes(word))) return []
+      const node = nodes.get(target)
+      return node
+        ? {node: {...node, line}, rank: manualRank + (entry === wanted ? 0 : INEXACT_RANK + entry.length)}
+        : []
     })
   })
   candidates.sort((a, b) => a.rank - b.rank)
   // For the very name of a function, other entries with its words are of no use.
-  const isSymbol = wanted.includes('-') && (candidates[0]?.rank ?? INEXACT) < INEXACT
-  const nodes = candidates.filter(({rank}) => !isSymbol || rank < INEXACT).map(({node}) => node)
+  const isSymbol = wanted.includes('-') && (candidates[0]?.rank ?? INEXACT_RANK) < INEXACT_RANK
+  const nodes = candidates.filter(({rank}) => !isSymbol || rank < INEXACT_RANK).map(({node}) => node)
   return [...new Set(nodes.map(({name}) => name))]
     .slice(0, MAX_NODES)
     .flatMap((name) => nodes.find((node) => node.name === name) ?? [])
 }
 
-/** Each manual's files. Of two with the same name, Info takes the one in the earlier folder. */
-export function manualsIn(folders: string[]): Map<string, string[]> {
+/** Of two manuals with the same name, Info takes the one in the earlier folder. */
+export function findManuals(folders: string[]): InfoManuals {
   const manuals = new Map<string, string[]>()
   for (const folder of folders.toReversed()) {
     const own = new Map<string, string[]>()
-    for (const file of orNothing(() => readdirSync(folder), []).sort()) {
+    for (const file of readOr(() => readdirSync(folder), []).sort()) {
       const name = INFO_FILE.exec(file)?.[1]?.replace(/-\d+$/, '')
       if (name) own.set(name, [...(own.get(name) ?? []), join(folder, file)])
     }
@@ -65,11 +74,11 @@ export function manualsIn(folders: string[]): Map<string, string[]> {
   return manuals
 }
 
-/** By their names in lower case. */
-function nodesOf(manual: string, files: string[]): Map<string, InfoNode> {
+/** The nodes of a manual, by their names in lower case. */
+function readNodes(manual: string, files: string[]): Map<string, InfoNode> {
   const nodes = new Map<string, InfoNode>()
   for (const file of files) {
-    const content = orNothing(
+    const content = readOr(
       () => (file.endsWith('.gz') ? gunzipSync(readFileSync(file)) : readFileSync(file)).toString(),
       '',
     )
@@ -93,10 +102,10 @@ function* entriesOf(nodes: Map<string, InfoNode>): Generator<[entry: string, nod
 }
 
 /** Info's path names folders that do not exist, and a folder may hold anything. */
-function orNothing<Value>(read: () => Value, nothing: Value): Value {
+function readOr<Value>(read: () => Value, fallback: Value): Value {
   try {
     return read()
   } catch {
-    return nothing
+    return fallback
   }
 }

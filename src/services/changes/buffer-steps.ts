@@ -7,16 +7,18 @@ export async function changeBuffers(bridge: Bridge, changes: ChangeSet, {onlyChe
   if (changes.buffers.length === 0) return
   const withSplices = changes.buffers.map((step) => {
     const before = changes.textOf(step.before)
-    return {...step, splices: [...inCharacters(before, splicesBetween(before, changes.textOf(step.after)))]}
+    return {...step, splices: [...countInCharacters(before, splicesBetween(before, changes.textOf(step.after)))]}
   })
   await bridge.callEmacs('change-buffers', {changes: withSplices, onlyCheck})
 }
 
-/** Emacs counts a surrogate pair as one. */
-function* inCharacters(text: string, splices: Iterable<Splice>): Generator<Splice> {
-  let [unit, character] = [0, 0]
+/** Turns offsets in UTF-16 units into those of Emacs, which counts a surrogate pair as one character. */
+function* countInCharacters(text: string, splices: Iterable<Splice>): Generator<Splice> {
+  let unit = 0
+  let character = 0
   const advanceTo = (target: number): number => {
-    character += target - unit - (text.slice(unit, target).match(/[\udc00-\udfff]/g)?.length ?? 0)
+    const pairCount = text.slice(unit, target).match(/[\udc00-\udfff]/g)?.length ?? 0
+    character += target - unit - pairCount
     unit = target
     return character
   }

@@ -51,7 +51,9 @@ export async function carryOut(call: ChangingCall, context: ChangeContext): Prom
 async function planAndApply(call: ChangingCall, context: ChangeContext): Promise<ChangeAnswer> {
   const {boundary, conversation, budget} = context
   const {verb, object, changes, data, undoes = null, caution, shownLines} = await call.plan()
-  const [title, summary] = [`${verb[0]} ${object}`, `${verb[1]} ${object}`]
+  const [presentVerb, pastVerb] = verb
+  const title = `${presentVerb} ${object}`
+  const summary = `${pastVerb} ${object}`
   const {steps, buffers} = changes
   const aliases = new Map(call.subjects.map(({value, alias}) => [value, alias]))
   const subjects = (await preflight(changes, context)).map((subject) => ({
@@ -94,30 +96,30 @@ async function planAndApply(call: ChangingCall, context: ChangeContext): Promise
   if (id !== null && steps.length > 0) {
     const request = {files: record.files, folder: boundary.workingDirectory}
     // The change is made, whatever Emacs says.
-    await context.bridge
-      .callEmacsIfFree('follow-files', request, 'its buffers may show the former text')
-      .catch(() => {})
+    await context.bridge.notifyEmacs('follow-files', request, 'its buffers may show the former text').catch(() => {})
   }
 
   const unsaved = buffers.flatMap(({name, path}) => (path === null ? [] : inline(name)))
-  const where = unsaved.length > 0 ? `, left unsaved in Emacs (${unsaved.join(', ')})` : ''
+  const unsavedNote = unsaved.length > 0 ? `, left unsaved in Emacs (${unsaved.join(', ')})` : ''
   const counts = added + deleted > 0 ? ` (+${added} -${deleted})` : ''
-  const outcome = changes.isEmpty
-    ? 'nothing written: the text is already as asked, and line endings stay as the file has them'
-    : id === null
-      ? `dry run, nothing written: would ${title}${counts}`
-      : `${summary}${counts}; written as change ${id}${where}`
+  const describeOutcome = (): string => {
+    if (changes.isEmpty)
+      return 'nothing written: the text is already as asked, and line endings stay as the file has them'
+    if (id === null) return `dry run, nothing written: would ${title}${counts}`
+    return `${summary}${counts}; written as change ${id}${unsavedNote}`
+  }
   const lines = toPieces(text, {isWhole, startsPage: false})
+  const maxLines = id !== null && shownLines ? shownLines : lines.length
   const made = id === null ? [] : [{id}]
   return {
     changes: made,
     record,
-    itemCount: Math.min(lines.length, (id !== null && shownLines) || lines.length),
+    itemCount: Math.min(lines.length, maxLines),
     withFirst(count) {
       const truncated = !isWhole || count < lines.length
       const diff = lines.slice(0, count).join('')
       return {
-        summary: outcome,
+        summary: describeOutcome(),
         changes: made,
         data: {...record, ...data, added, deleted, diff},
         content: id !== null && added + deleted === 0 ? '' : diff,

@@ -9,7 +9,8 @@ import type {Boundary, Confinement} from '../access/boundary.ts'
 import {pathSubject, type Subject, textRegExp} from '../access/rules.ts'
 import type {Config} from '../config/config-schema.ts'
 import type {Bridge} from './bridge.ts'
-import type {LiveBuffer} from './buffers.ts'
+import {isWithinReach} from './reach.ts'
+import type {LiveBuffer} from './shapes.ts'
 
 /** Shells, mail and messages. A mode counts with all that derive from it. */
 export const PRIVATE_MODES = [
@@ -47,27 +48,43 @@ export interface AdmittedBuffer {
 /** The file or the folder that a buffer shows. */
 const placeOf = ({file, listsFolder, folder}: LiveBuffer): string | null => (listsFolder ? folder : file)
 
-const allBuffers = (bridge: Bridge): Promise<LiveBuffer[]> => bridge.callEmacs('buffers')
-
-function isReachable(buffer: LiveBuffer, boundary: Boundary): boolean {
+function isBufferWithinReach(buffer: LiveBuffer, boundary: Boundary): boolean {
   const place = placeOf(buffer)
-  if (place === null) return true
-  const real = tryRealPath(place)
-  return !buffer.isRemote && boundary.contains(real) && !boundary.secrets.has(real) && !boundary.secrets.has(place)
+  return place === null || (!buffer.isRemote && isWithinReach(place, boundary))
 }
 
-/** The most recently used first. */
-export async function reachableBuffers(
+/** The buffers that a model may know of, the most recently used first. */
+export async function listReachableBuffers(
   context: Pick<BufferContext, 'boundary' | 'bridge' | 'warn'>,
 ): Promise<LiveBuffer[]> {
-  const all = await allBuffers(context.bridge)
-  const reachable = all.filter((buffer) => isReachable(buffer, context.boundary))
+  const all = await context.bridge.callEmacs('buffers')
+  const reachable = all.filter((buffer) => isBufferWithinReach(buffer, context.boundary))
   if (reachable.length < all.length) context.warn('Buffers of secrets, or of files outside the roots, were withheld.')
   return reachable
 }
 
-/** By its name, or else by the path of its file. Undefined if there is none. */
+/** Admits the buffer with this name, or else the one whose file has this path. Undefined if there is none. */
 export async function findBuffer(name: string, context: BufferContext): Promise<AdmittedBuffer | undefined> {
+  const {buffer} = await lookUpBuffer(name, context)
+  return buffer && admit(buffer, context)
+}
+
+/** The same, where the buffer must exist. */
+export async function admitBuffer(name: string, context: BufferContext): Promise<AdmittedBuffer> {
+  const {buffer, all} = await lookUpBuffer(name, context)
+  if (buffer) return admit(buffer, context)
+  const names = all.filter((each) => isBufferWithinReach(each, context.boundary)).map((each) => each.name)
+  throw new ToolError(
+    'not_found',
+    `There is no buffer ${quoteClipped(name)}`,
+    suggest(name, names, 'list_buffers shows them all.'),
+  )
+}
+
+async function lookUpBuffer(
+  name: string,
+  {boundary, bridge}: Pick<BufferContext, 'boundary' | 'bridge'>,
+): Promise<{buffer: LiveBuffer | undefined; all: LiveBuffer[]}> {
   if (name.startsWith(' ')) {
     throw new ToolError(
       'denied',
@@ -75,25 +92,12 @@ export async function findBuffer(name: string, context: BufferContext): Promise<
       'No tool reaches those.',
     )
   }
-  const all = await allBuffers(context.bridge)
-  const asPath = tryRealPath(context.boundary.absolute(name))
+  const all = await bridge.callEmacs('buffers')
+  const asPath = tryRealPath(boundary.absolute(name))
   const buffer =
     all.find((each) => each.name === name) ??
     all.find(({file, isRemote, isIndirect}) => file && !isRemote && !isIndirect && tryRealPath(file) === asPath)
-  return buffer && admit(buffer, context)
-}
-
-export async function admitBuffer(name: string, context: BufferContext): Promise<AdmittedBuffer> {
-  const found = await findBuffer(name, context)
-  if (found) return found
-  const names = (await allBuffers(context.bridge)).flatMap((buffer) =>
-    isReachable(buffer, context.boundary) ? buffer.name : [],
-  )
-  throw new ToolError(
-    'not_found',
-    `There is no buffer ${quoteClipped(name)}`,
-    suggest(name, names, 'list_buffers shows them all.'),
-  )
+  return {buffer, all}
 }
 
 function admit(

@@ -3,54 +3,51 @@ import {join} from 'node:path'
 import {ToolError} from '../../base/errors.ts'
 import type {Environment} from '../../base/folders.ts'
 import {INSTALLATION_FOLDER} from '../../base/installation.ts'
-import {toJson} from '../../base/json.ts'
 import {newFamily} from '../../base/process/family.ts'
 import {findProgram} from '../../base/process/programs.ts'
-import {decodeUtf8, splitRecords} from '../../base/process/records.ts'
+import {decodeUtf8} from '../../base/process/records.ts'
 import {runProgram} from '../../base/process/run.ts'
-import {type BridgeResponse, unwrapResponse} from './bridge.ts'
+import {type EmacsResponse, encodeRequest, readMessages, unwrapResponse} from './framing.ts'
+import type {EmacsParameters, EmacsProgress, EmacsResult, OperationVia} from './operations.ts'
 
-/** Starts each of its messages, as other code may print too. */
-const RECORD_SEPARATOR = '\x1e'
-
-interface Batch<Progress> {
+interface BatchOptions<Name extends OperationVia<'batch'>> {
   /** When it aborts, Emacs ends with all that it has started. */
   signal: AbortSignal
-  /** That of the call. */
+  /** The environment of the call. */
   env: Environment
+  /** By default, the Emacs on the PATH of `env`. */
   executable?: string
   /** As Emacs's `process-environment`, where the first entry for a name counts. It takes the place of `env`. */
   environment?: string[]
-  onProgress?(progress: Progress): void
+  /** Features to load first, where they exist. */
+  libraries?: string[]
+  onProgress?(progress: EmacsProgress<Name>): void
 }
 
-export async function callBatchEmacs<Result, Progress = never>(
-  operation: string,
-  data: object,
-  {signal, env, executable, environment, onProgress}: Batch<Progress>,
-): Promise<Result> {
+export async function callBatchEmacs<Name extends OperationVia<'batch'>>(
+  operation: Name,
+  parameters: EmacsParameters<Name>,
+  {signal, env, executable, environment, libraries, onProgress}: BatchOptions<Name>,
+): Promise<EmacsResult<Name>> {
   const family = newFamily()
-  const inherited = (environment?.toReversed().map(toEntry) ?? Object.entries(env)).filter(
-    ([name]) => !name.startsWith('GTOOLS_'),
-  )
+  const variables = environment?.toReversed().map(splitAssignment) ?? Object.entries(env)
+  const inherited = variables.filter(([name]) => !name.startsWith('GTOOLS_'))
   const output = runProgram({
     program: 'emacs',
     executable: executable ?? findProgram('emacs', env),
     args: ['-Q', '--batch', '-L', join(INSTALLATION_FOLDER, 'lisp'), '-l', 'gtools-batch', '-f', 'gtools--batch-serve'],
     cwd: '/',
     env: {...Object.fromEntries(inherited), ...family.mark},
-    input: `${Buffer.from(toJson({...data, operation})).toString('base64')}\n`,
+    input: encodeRequest(operation, {...parameters, libraries}),
     signal,
   })
-  let response: BridgeResponse<Result> | undefined
+  let response: EmacsResponse<Name> | undefined
   signal.addEventListener('abort', family.kill)
   try {
-    for await (const lines of splitRecords(decodeUtf8(output), '\n', Number.POSITIVE_INFINITY)) {
-      for (const line of lines.filter((each) => each.startsWith(RECORD_SEPARATOR) && each.endsWith('}'))) {
-        const message: BridgeResponse<Result> | {progress: Progress} = JSON.parse(line.slice(1))
-        if ('progress' in message) onProgress?.(message.progress)
-        else response = message
-      }
+    // This reads on after the response, so that Emacs can end its sessions and remove its temporary files.
+    for await (const message of readMessages<Name>(decodeUtf8(output))) {
+      if ('progress' in message) onProgress?.(message.progress)
+      else if (!('ready' in message)) response = message
     }
   } catch (error) {
     family.kill()
@@ -62,7 +59,7 @@ export async function callBatchEmacs<Result, Progress = never>(
   return unwrapResponse(response)
 }
 
-function toEntry(assignment: string): [string, string | undefined] {
+function splitAssignment(assignment: string): [string, string | undefined] {
   const [name = '', value] = assignment.split(/=(.*)/s)
   return [name, value]
 }

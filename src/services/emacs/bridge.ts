@@ -1,24 +1,22 @@
-// The client of `gtools-bridge-mode`. The protocol is described in lisp/gtools-bridge.el.
-import {readdirSync, statSync} from 'node:fs'
-import {join} from 'node:path'
+// How gtools reaches Emacs. A `Bridge` is the way to the user's running Emacs, and `callBatchEmacs` (batch.ts) starts
+// one of our own. Both ask for an operation from the table in operations.ts, in the lines of framing.ts. On top of the
+// bridge, `UnsavedFiles` knows which files differ from their buffers, and `admitBuffer` decides which buffers a model
+// may reach.
 import type {Warn} from '../../base/answer.ts'
-import {type ErrorCode, isToolError, ToolError} from '../../base/errors.ts'
+import {isToolError, systemCode, ToolError} from '../../base/errors.ts'
 import type {Environment} from '../../base/folders.ts'
-import {isPrivateFolder, socketFolders} from '../../base/folders.ts'
-import {toJson} from '../../base/json.ts'
-import {isRunning} from '../../base/process/liveness.ts'
+import {write} from '../../base/process/write.ts'
+import {findSockets} from './find-sockets.ts'
+import {type EmacsResponse, encodeRequest, readMessages, unwrapResponse} from './framing.ts'
+import type {EmacsArguments, EmacsParameters, EmacsResult, OperationVia} from './operations.ts'
 
 /** How long Emacs has to pick up a request. With start-up, a call that needs it in vain ends within two seconds. */
 const PATIENCE_MS = {needed: 1500, optional: 100}
 
+/** Emacs carries out a request only after this, so one that we have given up on does nothing. */
+const GO_AHEAD = '\n'
+
 const TURN_IT_ON = 'Ask the user to run M-x gtools-bridge-mode in Emacs.'
-
-export type BridgeResponse<Result> = {result: Result} | {error: {code: ErrorCode; message: string; hint: string}}
-
-export function unwrapResponse<Result>(response: BridgeResponse<Result>): Result {
-  if ('result' in response) return response.result
-  throw new ToolError(response.error.code, response.error.message, response.error.hint)
-}
 
 /** The way to the user's running Emacs, for one call. */
 export class Bridge {
@@ -32,96 +30,137 @@ export class Bridge {
 
   /** Whether an Emacs listens. It may still be too busy to answer. */
   get exists(): boolean {
-    this.#sockets ??= findSockets(this.env)
-    return this.#sockets.length > 0
+    return this.#findSockets().length > 0
   }
 
-  /** For what cannot be done without Emacs. */
-  callEmacs<Result>(operation: string, data: object = {}): Promise<Result> {
-    return this.#exchange(operation, data, PATIENCE_MS.needed)
+  /** For work that cannot be done without Emacs. It throws if there is none, or if it is busy. */
+  callEmacs<Name extends OperationVia<'bridge'>>(
+    operation: Name,
+    ...[parameters]: EmacsArguments<Name>
+  ): Promise<EmacsResult<Name>> {
+    return this.#call(operation, parameters, PATIENCE_MS.needed)
   }
 
-  /** For what can. If Emacs is there but busy, the caller is warned of the `consequence`. */
-  async callEmacsIfFree<Result>(operation: string, data: object, consequence: string): Promise<Result | undefined> {
-    try {
-      return this.exists ? await this.#exchange<Result>(operation, data, PATIENCE_MS.optional) : undefined
-    } catch (error) {
-      if (!isToolError(error, 'emacs_unavailable')) throw error
-      this.warn(`Emacs did not answer, so ${consequence}.`)
-      return undefined
+  /** For work that can do without Emacs. If Emacs is there but busy, the caller is warned of the `consequence`. */
+  async callEmacsIfFree<Name extends OperationVia<'bridge'>>(
+    operation: Name,
+    parameters: EmacsParameters<Name>,
+    consequence: string,
+  ): Promise<EmacsResult<Name> | undefined> {
+    const result = await this.#callIfFree(operation, parameters)
+    if (result === undefined && this.exists) this.warn(`Emacs did not answer, so ${consequence}.`)
+    return result
+  }
+
+  /**
+   * For news that Emacs may also get later. Where the Emacs package has made this call, and its bridge is off or busy,
+   * the request is left on standard error, which it reads when the call ends.
+   */
+  async notifyEmacs<Name extends OperationVia<'bridge'> & OperationVia<'stderr'>>(
+    operation: Name,
+    parameters: EmacsParameters<Name>,
+    consequence: string,
+  ): Promise<void> {
+    if (!this.env.GTOOLS_REQUESTS_TO_STDERR) {
+      await this.callEmacsIfFree(operation, parameters, consequence)
+    } else if ((await this.#callIfFree(operation, parameters)) === undefined) {
+      // An extension may have printed half a line there.
+      await write(2, Buffer.from(`\n${encodeRequest(operation, parameters)}`))
     }
   }
 
-  async #exchange<Result>(operation: string, data: object, patience: number): Promise<Result> {
-    const [socket, ...others] = (this.exists && this.#sockets) || []
+  #findSockets(): string[] {
+    this.#sockets ??= findSockets(this.env)
+    return this.#sockets
+  }
+
+  async #callIfFree<Name extends OperationVia<'bridge'>>(
+    operation: Name,
+    parameters: object,
+  ): Promise<EmacsResult<Name> | undefined> {
+    if (!this.exists) return undefined
+    try {
+      return await this.#call(operation, parameters, PATIENCE_MS.optional)
+    } catch (error) {
+      if (isToolError(error, 'emacs_unavailable')) return undefined
+      throw error
+    }
+  }
+
+  async #call<Name extends OperationVia<'bridge'>>(
+    operation: Name,
+    parameters: object | undefined,
+    patience: number,
+  ): Promise<EmacsResult<Name>> {
+    const [socket, ...others] = this.#findSockets()
     if (socket === undefined) {
       const reason = this.env.GTOOLS_EMACS === 'none' ? ', or GTOOLS_EMACS is none' : ''
       throw new ToolError('emacs_unavailable', `No Emacs has its bridge on${reason}`, TURN_IT_ON)
     }
     if (others.length > 0)
       this.warn(`Several Emacsen run, and the newest was asked. GTOOLS_EMACS names one, as ${socket}.`)
-    const response = await exchange(socket, toJson({...data, operation}), patience, this.signal)
-    return unwrapResponse(JSON.parse(response))
+    return unwrapResponse(await exchange<Name>(socket, encodeRequest(operation, parameters), patience, this.signal))
   }
 }
 
-/** The newest first. */
-function findSockets(env: Environment): string[] {
-  const named = env.GTOOLS_EMACS
-  if (named) return named === 'none' ? [] : [named]
-  const startOf = (socket: string): number => statSync(socket, {throwIfNoEntry: false})?.mtimeMs ?? 0
-  return socketFolders(env)
-    .filter(isPrivateFolder)
-    .flatMap((folder) =>
-      readdirSync(folder)
-        .filter((name) => /^emacs-\d+$/.test(name) && isRunning(Number(name.slice('emacs-'.length))))
-        .map((name) => join(folder, name)),
-    )
-    .sort((a, b) => startOf(b) - startOf(a))
-}
-
-async function exchange(path: string, request: string, patience: number, signal: AbortSignal): Promise<string> {
+/**
+ * One request over one connection, with the handshake of lisp/gtools-bridge.el. An Emacs that does not pick it up within
+ * `patience` is busy. One that has picked it up may take until the deadline.
+ */
+async function exchange<Name extends OperationVia<'bridge'>>(
+  path: string,
+  request: string,
+  patience: number,
+  signal: AbortSignal,
+): Promise<EmacsResponse<Name>> {
   const {connect} = await import('node:net')
   signal.throwIfAborted()
-  return new Promise((resolve, reject) => {
-    const socket = connect(path).setEncoding('utf8')
-    const chunks: string[] = []
-    const end = (settle: () => void): void => {
-      clearTimeout(timer)
-      signal.removeEventListener('abort', onAbort)
-      socket.destroy()
-      settle()
-    }
-    const fail = (message: string, hint: string): void =>
-      end(() => reject(new ToolError('emacs_unavailable', message, hint, {socket: path})))
-    const onAbort = (): void => end(() => reject(signal.reason))
-    const onBusy = (): void =>
-      fail(
-        'Emacs is busy, and nothing was done',
-        'Try again. If Emacs is waiting for this very call, as under call-process, it must use make-process instead.',
-      )
-    let timer: NodeJS.Timeout | undefined
-    let isPickedUp = false
-
-    signal.addEventListener('abort', onAbort)
-    socket.on('error', (error) =>
-      'code' in error && error.code === 'EAGAIN' ? onBusy() : fail(`No Emacs listens on ${path}`, TURN_IT_ON),
-    )
-    socket.on('close', () =>
-      fail('Emacs closed the connection without an answer', 'Check the state of things, then try again.'),
-    )
-    socket.on('connect', () => {
-      // An answer that came while this process was not running gets its turn first.
-      timer = setTimeout(() => setImmediate(() => isPickedUp || onBusy()), patience)
-    })
-    socket.once('data', () => {
-      isPickedUp = true
-      socket.write('\n')
-      socket.on('data', (chunk: string) => {
-        chunks.push(chunk)
-        if (chunk.endsWith('\n')) end(() => resolve(chunks.join('')))
-      })
-    })
-    socket.write(`${request}\n`)
+  const socket = connect(path).setEncoding('utf8')
+  let isPickedUp = false
+  let timer: NodeJS.Timeout | undefined
+  const hangUp = (): void => {
+    socket.destroy(signal.reason)
+  }
+  const giveUpUnlessPickedUp = (): void => {
+    if (!isPickedUp) socket.destroy(busyError(path))
+  }
+  signal.addEventListener('abort', hangUp)
+  socket.once('connect', () => {
+    // An answer that came while this process was not running gets its turn first.
+    timer = setTimeout(() => setImmediate(giveUpUnlessPickedUp), patience)
   })
+  socket.write(request)
+  try {
+    for await (const message of readMessages<Name>(socket)) {
+      if ('ready' in message) {
+        isPickedUp = true
+        socket.write(GO_AHEAD)
+      } else if (!('progress' in message)) return message
+    }
+  } catch (error) {
+    signal.throwIfAborted()
+    if (error instanceof ToolError) throw error
+    // The queue of its socket is full.
+    if (systemCode(error) === 'EAGAIN') throw busyError(path)
+    throw unavailableError(path, `No Emacs listens on ${path}`, TURN_IT_ON)
+  } finally {
+    clearTimeout(timer)
+    signal.removeEventListener('abort', hangUp)
+    socket.destroy()
+  }
+  throw unavailableError(
+    path,
+    'Emacs closed the connection without an answer',
+    'Check the state of things, then try again.',
+  )
 }
+
+const unavailableError = (socket: string, message: string, hint: string): ToolError =>
+  new ToolError('emacs_unavailable', message, hint, {socket})
+
+const busyError = (socket: string): ToolError =>
+  unavailableError(
+    socket,
+    'Emacs is busy, and nothing was done',
+    'Try again. If Emacs is waiting for this very call, as under call-process, it must use make-process instead.',
+  )

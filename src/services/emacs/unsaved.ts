@@ -10,14 +10,24 @@ import {isRunning} from '../../base/process/liveness.ts'
 import {inline} from '../../base/wording.ts'
 import type {Boundary} from '../access/boundary.ts'
 import type {Bridge} from './bridge.ts'
-import {type LiveBuffer, readBuffer} from './buffers.ts'
+import {readBuffer} from './buffers.ts'
+import {isWithinReach} from './reach.ts'
+import type {LiveBuffer} from './shapes.ts'
 
 const MAX_FILES_NAMED = 10
 const MAX_SOURCE_LENGTH = 2_000_000
 
-/** What one call knows of them: from the bridge, which also gives their text, and else from lists and locks. */
+type FileTest = (path: string) => boolean
+
+/**
+ * What one call knows of the unsaved files. The bridge names them and gives their text. Without it, they are known from
+ * the list that the Emacs package passes, and from Emacs's lock files.
+ */
 export class UnsavedFiles {
   #buffers: Promise<Map<string, LiveBuffer>> | undefined
+  /** These two tests are made once, as a change asks for each of its steps. */
+  #isListed: FileTest | undefined
+  #isInBuffer: FileTest | undefined
   /** A search reads a text twice, and must get the same. */
   readonly #texts = new Map<string, string>()
 
@@ -28,11 +38,11 @@ export class UnsavedFiles {
     private readonly warn: Warn,
   ) {}
 
-  /** By the real path of their files. */
+  /** The unsaved buffers, by the real paths of their files. */
   buffers(): Promise<Map<string, LiveBuffer>> {
     this.#buffers ??= this.bridge
-      .callEmacsIfFree<LiveBuffer[]>('buffers', {unsaved: true}, 'any unsaved changes in it were not seen')
-      .then(byFile)
+      .callEmacsIfFree('buffers', {unsaved: true}, 'any unsaved changes in it were not seen')
+      .then(indexByFile)
     return this.#buffers
   }
 
@@ -42,21 +52,20 @@ export class UnsavedFiles {
     if (buffer) {
       try {
         const text = await this.#read(path, buffer)
-        this.warn(`${this.#named(path)} has unsaved changes in Emacs, and this is the text of its buffer.`)
+        this.warn(`${this.#showPath(path)} has unsaved changes in Emacs, and this is the text of its buffer.`)
         return text
       } catch (error) {
         if (!isToolError(error, 'too_large') && !isToolError(error, 'emacs_unavailable')) throw error
       }
     }
-    if (buffer || hasUnsavedMark(this.env)(path)) this.#warnOfUnseen(path)
+    if (buffer || this.#isMarkedUnsaved(path)) this.#warnOfUnseen(path)
     return undefined
   }
 
   /** The text of each unsaved file within reach that is small enough to be source code. */
   async texts(): Promise<Record<string, string>> {
-    const {boundary} = this
     const wanted = [...(await this.buffers())].filter(
-      ([path, {size}]) => size <= MAX_SOURCE_LENGTH && boundary.contains(path) && !boundary.secrets.has(path),
+      ([path, {size}]) => size <= MAX_SOURCE_LENGTH && isWithinReach(path, this.boundary),
     )
     return Object.fromEntries(
       await Promise.all(wanted.map(async ([path, buffer]) => [path, await this.#read(path, buffer)])),
@@ -66,21 +75,24 @@ export class UnsavedFiles {
   /** For a change, which cannot do without the buffer of an unsaved file. */
   async bufferToChange(path: string): Promise<LiveBuffer | undefined> {
     const known = (await this.buffers()).get(path)
-    if (known || !hasUnsavedMark(this.env)(path)) return known
-    const found = byFile(
-      await this.bridge.callEmacs<LiveBuffer[]>('buffers', {unsaved: true}).catch(() => undefined),
-    ).get(path)
+    if (known || !this.#isMarkedUnsaved(path)) return known
+    // Emacs may have been busy for a moment, so it is asked again with more patience.
+    const buffers = await this.bridge.callEmacs('buffers', {unsaved: true}).catch(() => undefined)
+    const found = indexByFile(buffers).get(path)
     if (found) return found
-    throw this.#refusal(path)
+    throw this.#unsavedError(path)
   }
 
-  /** For a change on disk. */
+  /** For a change on disk, which must not touch an unsaved file. */
   async refuseIfAny(paths: string[]): Promise<void> {
-    const path = paths.find(hasUnsavedMark(this.env, [...(await this.buffers()).keys()]))
-    if (path !== undefined) throw this.#refusal(path)
+    const buffers = await this.buffers()
+    this.#isInBuffer ??= makeFileTest([...buffers.keys()])
+    const isInBuffer = this.#isInBuffer
+    const path = paths.find((each) => this.#isMarkedUnsaved(each) || isInBuffer(each))
+    if (path !== undefined) throw this.#unsavedError(path)
   }
 
-  /** For a read from disk of a file, or of all in a folder. */
+  /** For a read from disk: warns if the file is unsaved, or of each unsaved file in the folder. */
   async warnOfUnseen(path: string, seen: Iterable<string> = []): Promise<void> {
     const files = new Set(
       isLockedByEmacs(path) ? [path] : [...listedAsUnsaved(this.env), ...(await this.buffers()).keys()],
@@ -90,6 +102,12 @@ export class UnsavedFiles {
     for (const file of within.slice(0, MAX_FILES_NAMED)) this.#warnOfUnseen(file)
   }
 
+  /** Whether a file is known to be unsaved without the bridge. */
+  #isMarkedUnsaved(path: string): boolean {
+    this.#isListed ??= makeFileTest(listedAsUnsaved(this.env))
+    return this.#isListed(path) || isLockedByEmacs(path)
+  }
+
   async #read(path: string, buffer: LiveBuffer): Promise<string> {
     const text = this.#texts.get(path) ?? (await readBuffer(this.bridge, buffer)).text
     this.#texts.set(path, text)
@@ -97,22 +115,22 @@ export class UnsavedFiles {
   }
 
   #warnOfUnseen(path: string): void {
-    this.warn(`${this.#named(path)} has unsaved changes in Emacs, which this answer does not show.`)
+    this.warn(`${this.#showPath(path)} has unsaved changes in Emacs, which this answer does not show.`)
   }
 
-  #refusal(path: string): ToolError {
+  #unsavedError(path: string): ToolError {
     const hint = 'Nothing was written. Ask the user to save or revert that buffer, then read the file again.'
-    return new ToolError('unsaved_buffer', `${this.#named(path)} has unsaved changes in Emacs`, hint, {
+    return new ToolError('unsaved_buffer', `${this.#showPath(path)} has unsaved changes in Emacs`, hint, {
       path: this.boundary.show(path),
     })
   }
 
-  #named(path: string): string {
+  #showPath(path: string): string {
     return inline(this.boundary.show(path))
   }
 }
 
-const byFile = (buffers: LiveBuffer[] = []): Map<string, LiveBuffer> =>
+const indexByFile = (buffers: LiveBuffer[] = []): Map<string, LiveBuffer> =>
   new Map(buffers.flatMap((buffer) => (buffer.file && !buffer.isRemote ? [[tryRealPath(buffer.file), buffer]] : [])))
 
 /** The Emacs package lists them, since lock files can be switched off. */
@@ -134,14 +152,15 @@ function isLockedByEmacs(path: string): boolean {
   return pid !== undefined && (host !== hostname() || isRunning(Number(pid)))
 }
 
-/** Whether a file is unsaved, under this name or as a hard link. */
-function hasUnsavedMark(env: Environment, known: string[] = []): (path: string) => boolean {
-  const listed = [...listedAsUnsaved(env), ...known]
-  const inodeOf = (path: string): string | undefined => {
-    const entry = entryAt(path)
-    return entry?.isFile() && entry.nlink > 1 ? `${entry.dev}:${entry.ino}` : undefined
-  }
-  const linked = listed.flatMap((path) => (existsSync(path) && inodeOf(path)) || [])
-  return (path) =>
-    listed.includes(path) || isLockedByEmacs(path) || (linked.length > 0 && linked.includes(inodeOf(path) ?? ''))
+/** A test for whether a path is one of the files, under the same name or as a hard link. */
+function makeFileTest(files: string[]): FileTest {
+  const names = new Set(files)
+  const inodes = new Set(files.filter(existsSync).flatMap((file) => sharedInodeOf(file) ?? []))
+  return (path) => names.has(path) || (inodes.size > 0 && inodes.has(sharedInodeOf(path) ?? ''))
+}
+
+/** Undefined unless the file has other names too. */
+function sharedInodeOf(path: string): string | undefined {
+  const entry = entryAt(path)
+  return entry?.isFile() && entry.nlink > 1 ? `${entry.dev}:${entry.ino}` : undefined
 }

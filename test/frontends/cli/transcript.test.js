@@ -2,8 +2,8 @@ import {appendFileSync, existsSync, readdirSync, statSync, utimesSync} from 'nod
 import {join} from 'node:path'
 import {expect, test} from 'vitest'
 import {redacted} from '../../../src/services/transcript/redact.ts'
-import {eventually, liveEmacs} from '../../support/emacs.js'
-import {sandbox} from '../../support/sandbox.js'
+import {emacs, eventually, lisp, liveEmacs, withEmacsOnPath} from '../../support/emacs.js'
+import {CAN_SANDBOX, sandbox} from '../../support/sandbox.js'
 
 const NORMAL = {flags: ['--permission-mode', 'normal']}
 
@@ -133,6 +133,59 @@ test('extensions add displays, groups and renderers, and their calls have childr
     expect.stringMatching(/^✓ <list_directory: 2 entries/),
     expect.stringMatching(/^warning: A display of .*own.mjs failed/),
   ])
+})
+
+/** The transcript as Emacs draws it, with the face of the first and of the last character of each line. */
+async function drawnInEmacs(box, forms = '') {
+  const form = `(progn (setq gtools--conversation ${lisp(box.env.GTOOLS_CONVERSATION)}) (gtools-transcript)
+    (while gtools--transcript-state (accept-process-output nil 0.05))
+    ${forms} (font-lock-ensure) (goto-char (point-min))
+    (send-string-to-terminal (encode-coding-string (json-encode (list :text (buffer-string) :faces (vconcat
+      (cl-loop while (and (zerop (forward-line)) (not (eobp))) collect
+        (vector (progn (back-to-indentation) (get-text-property (point) 'face)) (get-text-property (1- (line-end-position)) 'face)))))) 'utf-8)))`
+  const {stdout, stderr, exitCode} = await emacs(box, ['-l', 'gtools', '--eval', form])
+  expect(exitCode, stderr).toBe(0)
+  return JSON.parse(stdout)
+}
+
+test.skipIf(!CAN_SANDBOX)('the marker shows the outcome, whatever the summary says, as text and in Emacs', async () => {
+  const {box, records, shown} = chat({'failed-tests.log': '3 failed\n', 'a.org': '#+begin_src sh\nexit 3\n#+end_src\n'})
+  withEmacsOnPath(box).configure({shell: {enabled: true}})
+  await box.data('read_file', {path: 'failed-tests.log'})
+  await box.data('run_shell_command', {command: 'exit 1'})
+  await box.data('execute_org_babel_buffer', {path: 'a.org'})
+  await box.data('run_shell_command', {command: 'echo failed'})
+  expect(records().map(({outcome, error}) => [outcome, error])).toEqual([
+    ['done', null],
+    ['failed', null],
+    ['failed', null],
+    ['done', null],
+  ])
+  expect(await shown()).toEqual([
+    expect.stringMatching(/^✓ read_file: failed-tests\.log/),
+    expect.stringMatching(/^✗ run_shell_command/),
+    expect.stringMatching(/^✗ execute_org_babel_buffer/),
+    expect.stringMatching(/^✓ run_shell_command/),
+  ])
+  const {text, faces} = await drawnInEmacs(box)
+  expect(text).toBe(await box.text('transcript'))
+  expect(faces).toEqual(['success', 'error', 'error', 'success'].map((face) => [face, 'shadow']))
+})
+
+test('Emacs shows the lines of the text view, folded or not, with bodies, children and NUL', async () => {
+  const {box} = chat()
+  box.extend(`gtools.tools.register({name: 'both', effect: 'read',
+    async execute(_, {call}) { for (const path of ['a', 'b']) await call('read_file', {path}) },
+    display: {title: () => 'nul \\0 é', body: () => '✗ a body (1 ms)\\nof two lines'}})`)
+  await box.data('both')
+  await box.error('read_file', {path: '../../outside/a'})
+  await box.error('create_directory', {path: 'new'}, NORMAL)
+  const {text, faces} = await drawnInEmacs(box)
+  expect(text).toBe(await box.text('transcript'))
+  expect(faces.map(([first]) => first)).toEqual(['success', null, null, 'success', 'shadow', 'warning'])
+  const opened = await drawnInEmacs(box, '(goto-char 1) (search-forward "explore") (gtools-transcript-toggle)')
+  expect(opened.text).toBe(await box.text('transcript', {expand: true}))
+  expect(opened.text).toMatch(/^ {2}✓ ▾ explore.*\n {4}✓ read_file/m)
 })
 
 test('in Emacs it follows the chat, folds, visits and undoes', async () => {

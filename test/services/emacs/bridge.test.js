@@ -1,8 +1,13 @@
+import {once} from 'node:events'
 import {chmodSync, existsSync, mkdirSync, statSync} from 'node:fs'
-import {dirname} from 'node:path'
-import {expect, test} from 'vitest'
+import {createServer} from 'node:net'
+import {dirname, join} from 'node:path'
+import {expect, onTestFinished, test} from 'vitest'
+import {Bridge} from '../../../src/services/emacs/bridge.ts'
 import {eventually, lisp, liveEmacs} from '../../support/emacs.js'
 import {BIN, sandbox} from '../../support/sandbox.js'
+
+const bridgeTo = (socket, signal = new AbortController().signal) => new Bridge({GTOOLS_EMACS: socket}, signal, () => {})
 
 const names = ({buffers}) => buffers.map(({name}) => name)
 
@@ -79,7 +84,7 @@ test('a change that was given up on is not made later, and its files are restore
   const stall = `(call-process "sh" nil nil nil "-c" "while [ -d ${box.path('gate')} ]; do sleep 0.05; done")`
   const user = await liveEmacs(
     box,
-    `(advice-add 'gtools--respond :after (lambda (_ response) (when (eq (cadr response) t) ${stall})))`,
+    `(advice-add 'gtools--send :after (lambda (_ line) (when (equal line ${lisp('{"result":true}\n')}) ${stall})))`,
   )
   await user.type('open', 'typed')
   const edits = ['saved', 'open'].map((path) => ({path, old_text: 'old', new_text: 'new'}))
@@ -92,10 +97,68 @@ test('a change that was given up on is not made later, and its files are restore
   expect([box.read('saved'), await user.textOf('open')]).toEqual(['old\n', 'old\ntyped'])
 })
 
-test('the bridge offers nothing but its operations', async () => {
+test('the bridge offers nothing but its operations, and does not load those of Babel', async () => {
   const user = await liveEmacs(sandbox())
-  const respond = (operation) =>
-    user(`(let (answer) (gtools--perform '((operation . "${operation}")) (lambda (value) (setq answer value))) answer)`)
+  const bridge = bridgeTo(await user('(gtools--socket)'))
   for (const operation of ['eval', 'kill-emacs', 'babel-run', 'babel-inspect'])
-    expect((await respond(operation)).error.code).toBe('emacs_unavailable')
+    await expect(bridge.callEmacs(operation)).rejects.toMatchObject({
+      code: 'emacs_unavailable',
+      hint: expect.stringContaining('upgrade the package'),
+    })
+  expect(await user(`(featurep 'gtools-babel)`)).toBeNull()
+})
+
+test('an Emacs that has picked up a request is slow and not busy, until the call is aborted', async () => {
+  const box = sandbox()
+  const user = await liveEmacs(box)
+  const socket = await user('(gtools--socket)')
+  const abort = new AbortController()
+  const asked = bridgeTo(socket, abort.signal).callEmacs('ask', {question: 'Well?', choices: []})
+  await eventually(() => user.textOf('*gtools question*'))
+  // A request to an Emacs that stands still runs out of patience meanwhile.
+  process.kill(user.pid, 'SIGSTOP')
+  await expect(bridgeTo(socket).callEmacs('buffers')).rejects.toThrow('Emacs is busy')
+  abort.abort(new Error('The deadline'))
+  await expect(asked).rejects.toThrow('The deadline')
+})
+
+test('an Emacs that dies in the middle of its response has not answered', async () => {
+  const socket = join(sandbox().base, 'socket')
+  const server = createServer((client) => {
+    client.once('data', () =>
+      client.write('\n', () => client.once('data', () => client.end('{"result":[{"name":"a"}'))),
+    )
+  })
+  onTestFinished(() => server.close())
+  await once(server.listen(socket), 'listening')
+  await expect(bridgeTo(socket).callEmacs('buffers')).rejects.toThrow('closed the connection without an answer')
+})
+
+test.each([
+  ['from a shell', undefined],
+  ['from Emacs', ''],
+  ['from Emacs, with the bridge off', '(gtools-bridge-mode -1)'],
+  ['from Emacs, which is too busy for the bridge', `(advice-add 'gtools--receive :override #'ignore)`],
+])('buffers follow each change of a call %s, once', async (_, setup) => {
+  const box = sandbox({
+    a: 'old\n',
+  }).extend(`gtools.tools.register({name: 'revise', effect: 'read', async execute(_, {call}) {
+    await call('write_file', {path: 'a', content: 'new\\n', overwrite: true})
+    process.stderr.write('half a line')
+    await call('move_file', {path: 'a', destination: 'é'})
+  }})`)
+  const user = await liveEmacs(
+    box,
+    `(find-file-noselect "a") (setq refreshes 0 gtools-permission-mode 'yolo) ${setup ?? ''}
+    (advice-add 'gtools--refresh-buffers :before (lambda (&rest _) (setq refreshes (1+ refreshes))))`,
+  )
+  const write = {path: 'é', content: 'newer\n', overwrite: true}
+  const call = (tool, args = {}) =>
+    setup === undefined
+      ? box.text(tool, args)
+      : user(`(gtools-call-and-wait "${tool}" (json-parse-string ${lisp(JSON.stringify(args))} :object-type 'alist))`)
+  await call('revise')
+  expect([await user.textOf('é'), await user('refreshes')]).toEqual(['new\n', 2])
+  expect(await call('write_file', write)).not.toContain('former text')
+  expect([await user.textOf('é'), await user('refreshes')]).toEqual(['newer\n', 3])
 })

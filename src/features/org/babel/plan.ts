@@ -1,4 +1,6 @@
-// What a run would evaluate. An Emacs that evaluates nothing reads the text, so this is safe before the user is asked.
+// Running the source blocks of an Org text. `planRun` has a batch Emacs read the `OrgSource` without evaluating anything,
+// so it is safe before the user is asked. Its `RunPlan` holds each `Block` that is to run, and all that these refer to.
+// Once the user has approved that, run.ts carries it out in a second batch Emacs.
 import {ToolError} from '../../../base/errors.ts'
 import type {Environment} from '../../../base/folders.ts'
 import {suggest} from '../../../base/nearest.ts'
@@ -6,102 +8,69 @@ import {indented, inline, quoteClipped} from '../../../base/wording.ts'
 import type {Config} from '../../../services/config/config-schema.ts'
 import {callBatchEmacs} from '../../../services/emacs/batch.ts'
 import type {Bridge} from '../../../services/emacs/bridge.ts'
+import type {BabelElement, BabelSettings, BabelText} from '../../../services/emacs/shapes.ts'
 import type {OrgSource} from './source.ts'
 
-/** A block, a call, or a named table or the like, as lisp/gtools-babel.el describes it. */
-interface Element {
-  position: number
-  line: number
-  name: string | null
-  isRunnable: boolean
-  language?: string | null
-  /** Org's support for the language, where that was loaded on demand. */
-  library?: string | null
-  headers: string
-  /** Its code as it is written. */
-  source?: string | null
-  /** With its noweb references filled in. */
-  body: string
-  /** Why it will not run. */
-  obstacle?: string | null
-}
+const MAX_NAMES_IN_HINT = 20
 
-export interface Block extends Element {
+export interface Block extends BabelElement {
   number: number
-}
-
-interface Settings {
-  executable: string
-  loadPath: string[]
-  execPath: string[]
-  environment: string[]
-  languages: string[]
-  options: string
 }
 
 export interface RunPlan {
   blocks: Block[]
-  /** Those that run, and all that they may call or read. */
-  approved: Element[]
-  emacs: Partial<Pick<Settings, 'executable' | 'environment'>>
+  /** The blocks that run, and all that they may call or read. */
+  approved: BabelElement[]
+  emacs: Partial<Pick<BabelSettings, 'executable' | 'environment'>>
   /** What both batch runs are told. */
-  request: {text: string; folder: string; allowLisp: boolean; languages: string[]}
+  request: BabelText
 }
 
 export async function planRun(
   source: OrgSource,
   text: string,
   choice: string | undefined,
-  context: {bridge: Bridge; config: Config; env: Environment; signal: AbortSignal},
+  {bridge, config, env, signal}: {bridge: Bridge; config: Config; env: Environment; signal: AbortSignal},
 ): Promise<RunPlan> {
-  const {languages = [], allow_lisp: allowLisp = false} = context.config.babel ?? {}
-  const {buffer: name, file} = source
-  const {executable, environment, ...settings}: Partial<Settings> =
-    (name === undefined
-      ? await context.bridge.callEmacsIfFree<Settings>(
-          'babel-settings',
-          {file},
-          "the user's Babel settings are not in force",
-        )
-      : await context.bridge.callEmacs<Settings>('babel-settings', {name})) ?? {}
+  const {languages = [], allow_lisp: allowLisp = false} = config.babel ?? {}
+  const {executable, environment, ...settings} = await readSettings(source, bridge)
   const emacs = {executable, environment}
-  const request = {
+  const request: BabelText = {
     ...settings,
     languages: [...(settings.languages ?? []), ...languages],
     anyLanguage: executable === undefined,
     allowLisp,
     text,
     folder: source.folder,
-    file,
+    file: source.file,
   }
-  const elements = await callBatchEmacs<Element[]>('babel-inspect', request, {
-    signal: context.signal,
-    env: context.env,
-    ...emacs,
-  })
+  const elements = await callBatchEmacs('babel-inspect', request, {signal, env, ...emacs})
   const all = elements
     .filter(({isRunnable}) => isRunnable)
     .map((block, index) => Object.assign(block, {number: index + 1}))
   request.languages.push(...new Set(elements.flatMap(({library}) => library ?? [])))
-  const blocks = choice === undefined ? all : [pick(all, choice)]
+  const blocks = choice === undefined ? all : [pickBlock(all, choice)]
   return {blocks, approved: withReferenced(blocks, elements), emacs, request}
 }
 
-function pick(blocks: Block[], choice: string): Block {
+/** A buffer cannot do without the user's Emacs. A file can, and then has no settings. */
+async function readSettings({buffer, file}: OrgSource, bridge: Bridge): Promise<Partial<BabelSettings>> {
+  if (buffer !== undefined) return bridge.callEmacs('babel-settings', {name: buffer})
+  return (await bridge.callEmacsIfFree('babel-settings', {file}, "the user's Babel settings are not in force")) ?? {}
+}
+
+function pickBlock(blocks: Block[], choice: string): Block {
   const found = blocks.find(({name}) => name === choice) ?? blocks.find(({number}) => String(number) === choice)
   if (found) return found
   const names = blocks.flatMap(({name}) => name ?? [])
-  const advice = `Blocks are numbered from 1 to ${blocks.length}${names.length > 0 ? `; those with names are ${names.slice(0, 20).join(', ')}` : ''}.`
-  throw new ToolError(
-    'not_found',
-    `There is no block ${quoteClipped(choice)}`,
-    suggest(choice, names, blocks.length > 0 ? advice : 'There is none at all.'),
-  )
+  const named = names.length > 0 ? `; those with names are ${names.slice(0, MAX_NAMES_IN_HINT).join(', ')}` : ''
+  const advice = blocks.length > 0 ? `Blocks are numbered from 1 to ${blocks.length}${named}.` : 'There is none at all.'
+  throw new ToolError('not_found', `There is no block ${quoteClipped(choice)}`, suggest(choice, names, advice))
 }
 
 /** A name counts wherever a reference can stand. What this misses is refused when it is about to run. */
-function withReferenced(blocks: Block[], elements: Element[]): Element[] {
-  const reached = new Set<Element>(blocks.filter(({obstacle}) => !obstacle))
+function withReferenced(blocks: Block[], elements: BabelElement[]): BabelElement[] {
+  const reached = new Set<BabelElement>(blocks.filter(({obstacle}) => !obstacle))
   for (const {isRunnable, headers, body} of reached) {
     const references = isRunnable ? [headers, ...(body.match(/<<.*>>/g) ?? [])].join(' ') : ''
     const words = ` ${references.replace(/[=()[\],<>]/g, ' ')} `
@@ -111,12 +80,12 @@ function withReferenced(blocks: Block[], elements: Element[]): Element[] {
   return [...reached]
 }
 
-export const labelOf = ({number, name, language}: Element & {number?: number}): string =>
+export const labelOf = ({number, name, language}: BabelElement & {number?: number}): string =>
   [number ? `block ${number}` : 'data', name && inline(name), language && `(${language})`].filter(Boolean).join(' ')
 
 export function previewOf({blocks, approved, request}: RunPlan): string {
   const shown = approved.map((element) => {
-    const role = blocks.includes(element as Block) ? '' : ', which another refers to'
+    const role = blocks.some((block) => block === element) ? '' : ', which another refers to'
     return `${labelOf(element)}${role}${element.headers && ` ${inline(element.headers)}`}\n${indented(element.body)}`
   })
   const skipped = blocks

@@ -4,29 +4,20 @@ import {isToolError, toToolError} from '../../../base/errors.ts'
 import type {Environment} from '../../../base/folders.ts'
 import {scratchFolder} from '../../../base/scratch.ts'
 import {callBatchEmacs} from '../../../services/emacs/batch.ts'
+import type {BlockOutcome} from '../../../services/emacs/shapes.ts'
 import {readPart} from '../../../services/text/file.ts'
 import type {Block, RunPlan} from './plan.ts'
 
 const TAIL_BYTES = 100_000
 
-export interface BlockOutcome {
-  status: 'ok' | 'failed' | 'skipped'
-  reason: string | null
-  output: string
-  stderr: string
-  exitStatus: number | null
-  /** Its `:file`, once that has been checked. */
-  file: {path: string; size: number} | null
-}
-
 export interface BabelRun {
   outcomes: Map<Block, BlockOutcome>
-  /** With the results of the blocks that have ended. */
+  /** The Org text, with the results of the blocks that have ended. */
   text: string
   hasNewResults: boolean
 }
 
-const without = (status: BlockOutcome['status'], reason: string): BlockOutcome => ({
+const emptyOutcome = (status: BlockOutcome['status'], reason: string): BlockOutcome => ({
   status,
   reason,
   output: '',
@@ -46,7 +37,7 @@ export async function runBlocks(
   const ended: BlockOutcome[] = []
   try {
     if (runnable.length > 0) {
-      await callBatchEmacs<true, BlockOutcome>(
+      await callBatchEmacs(
         'babel-run',
         {...request, scratchFolder: scratch, blocks: positionsOf(runnable), approved: positionsOf(approved)},
         {signal: context.softDeadline, env: context.env, ...emacs, onProgress: (outcome) => ended.push(outcome)},
@@ -55,13 +46,13 @@ export async function runBlocks(
   } catch (error) {
     context.signal.throwIfAborted()
     const reason = isToolError(error, 'timeout') ? 'It was ended at the deadline' : toToolError(error).message
-    const printed = {output: tailOf(join(scratch, 'stdout')), stderr: tailOf(join(scratch, 'stderr'))}
-    ended.push({...without('failed', `${reason}; any result under it is an old one`), ...printed})
+    const printed = {output: readTail(join(scratch, 'stdout')), stderr: readTail(join(scratch, 'stderr'))}
+    ended.push({...emptyOutcome('failed', `${reason}; any result under it is an old one`), ...printed})
   }
   const outcomeOf = (block: Block): BlockOutcome =>
     block.obstacle
-      ? without('skipped', block.obstacle)
-      : (ended[runnable.indexOf(block)] ?? without('skipped', 'The run was over before its turn'))
+      ? emptyOutcome('skipped', block.obstacle)
+      : (ended[runnable.indexOf(block)] ?? emptyOutcome('skipped', 'The run was over before its turn'))
   const text = existsSync(resultFile) ? readFileSync(resultFile, 'utf8') : request.text
   return {
     outcomes: new Map(blocks.map((block) => [block, outcomeOf(block)])),
@@ -70,7 +61,7 @@ export async function runBlocks(
   }
 }
 
-function tailOf(file: string): string {
+function readTail(file: string): string {
   if (!existsSync(file)) return ''
   return readPart(file, Math.max(0, statSync(file).size - TAIL_BYTES), TAIL_BYTES).bytes.toString()
 }

@@ -1,0 +1,19 @@
+import {readdirSync, statSync} from 'node:fs'
+import {join} from 'node:path'
+import {type Environment, isPrivateFolder, socketFolders} from '../../base/folders.ts'
+import {isRunning} from '../../base/process/liveness.ts'
+
+/** The sockets on which a bridge listens, the newest first. */
+export function findSockets(env: Environment): string[] {
+  if (env.GTOOLS_EMACS === 'none') return []
+  if (env.GTOOLS_EMACS) return [env.GTOOLS_EMACS]
+  const startOf = (socket: string): number => statSync(socket, {throwIfNoEntry: false})?.mtimeMs ?? 0
+  return socketFolders(env)
+    .filter(isPrivateFolder)
+    .flatMap((folder) =>
+      readdirSync(folder)
+        .filter((name) => /^emacs-\d+$/.test(name) && isRunning(Number(name.slice('emacs-'.length))))
+        .map((name) => join(folder, name)),
+    )
+    .sort((a, b) => startOf(b) - startOf(a))
+}

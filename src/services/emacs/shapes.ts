@@ -1,0 +1,162 @@
+// The data that the operations of operations.ts take and give.
+
+// Buffers: lisp/gtools-live-buffers.el
+
+/** A name alone could have passed to another buffer since it was looked up. */
+export interface BufferId {
+  name: string
+  /** As Emacs spells it. */
+  file: string | null
+}
+
+/** A buffer that is to be changed, made or killed. */
+export interface BufferPlace extends BufferId {
+  /** The real path of its file. */
+  path: string | null
+  folder: string | null
+  /** The major mode of a buffer that is made or killed. */
+  mode?: string
+}
+
+export interface BufferChange extends BufferPlace {
+  /** Digests of its text in UTF-8. Null where there is no buffer. */
+  before: string | null
+  after: string | null
+  /** These count characters, from 0. */
+  splices: {start: number; end: number; text: string}[]
+}
+
+export interface LiveBuffer extends BufferId {
+  folder: string | null
+  /** It is Dired, and so shows its folder. */
+  listsFolder: boolean
+  isRemote: boolean
+  isIndirect: boolean
+  /** Its major mode, then those that this derives from. */
+  modes: string[]
+  size: number
+  isModified: boolean
+  /** It is unmodified, and its file has changed since it was read. */
+  isStale: boolean
+  isReadOnly: boolean
+}
+
+// Help: lisp/gtools-help.el and lisp/gtools-apropos.el
+
+export interface SymbolFacts {
+  name: string
+  type: string
+  signature: string | null
+  doc: string
+  library: string | null
+  aliasOf: string | null
+  obsolete: string | null
+}
+
+export interface SymbolDescription extends SymbolFacts {
+  keys: string[]
+  value: string | null
+}
+
+export interface AproposQuery {
+  words: string[]
+  /** A symbol of this name comes first. */
+  exactName: string
+  /** How many of the words a symbol must have at least. */
+  fewest: number
+  offset: number
+  limit: number
+}
+
+export interface AproposPage {
+  hits: SymbolFacts[]
+  total: number
+  /** How many of the words each of the hits has. */
+  wordsFound: number
+}
+
+export interface LispSource {
+  name: string
+  kind: string
+  file: string
+  line: number
+  /** Its file lies in a folder of the load path. */
+  isLibrary: boolean
+  text: string
+}
+
+// Babel: lisp/gtools-babel-settings.el, lisp/gtools-babel.el and lisp/gtools-babel-run.el
+
+/** What a batch Emacs takes over from the user's. */
+export interface BabelSettings {
+  executable: string
+  environment: string[]
+  loadPath: string[]
+  execPath: string[]
+  languages: string[]
+  /** An alist of Babel's options, printed as Lisp. */
+  options: string
+}
+
+/** An Org text, with all that a batch Emacs needs to read it. */
+export interface BabelText extends Partial<Pick<BabelSettings, 'loadPath' | 'execPath' | 'options'>> {
+  text: string
+  folder: string
+  file: string | null
+  languages: string[]
+  /** Org's support for any other language is loaded on demand. */
+  anyLanguage: boolean
+  allowLisp: boolean
+}
+
+/** A block, a call, or a named table or the like. */
+export interface BabelElement {
+  position: number
+  line: number
+  name: string | null
+  isRunnable: boolean
+  language?: string | null
+  /** Org's support for the language, where that was loaded on demand. */
+  library?: string | null
+  headers: string
+  /** Its code as it is written. */
+  source?: string | null
+  /** Its code with the noweb references filled in. */
+  body: string
+  /** Why it will not run. */
+  obstacle?: string | null
+}
+
+export interface BlockOutcome {
+  status: 'ok' | 'failed' | 'skipped'
+  reason: string | null
+  output: string
+  stderr: string
+  exitStatus: number | null
+  /** Its `:file`, once that has been checked. */
+  file: {path: string; size: number} | null
+}
+
+// Capture and snippets: lisp/gtools-capture.el and lisp/gtools-snippets.el
+
+export interface CaptureTemplate {
+  key: string
+  description: string
+  type: string
+  /** Null where a function or the clock decides. */
+  file: string | null
+  place: string | null
+  template: string | null
+  isImmediate: boolean
+}
+
+export type Captured =
+  {status: 'cancelled'} | {status: 'filed'; text: string; file?: string | null; line?: number; outline?: string[]}
+
+export interface Snippet {
+  package: string
+  mode: string
+  key: string | null
+  description: string | null
+  text: string
+}
