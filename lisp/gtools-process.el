@@ -102,7 +102,9 @@ instead.  Return the process."
                  (t (setq ended t)
                     (when watchdog (cancel-timer watchdog))
                     (release-stderr)
-                    (let* ((text (gtools--decode output))
+                    ;; A long answer would otherwise spend much of its time in garbage collection.
+                    (let* ((gc-cons-threshold (max gc-cons-threshold 64000000))
+                           (text (gtools--decode output))
                            (error-text (gtools--decode errors))
                            (failure (gtools--failure process text error-text)))
                       (funcall on-end (unless failure text) error-text failure)))))

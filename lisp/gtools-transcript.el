@@ -97,9 +97,7 @@ Outside a chat, show the latest conversation."
     (gtools--call-for-transcript
      "transcript" nil 'json
      (lambda (answer)
-       (let ((is-outdated (eq (cl-shiftf gtools--transcript-state nil) 'outdated))
-             ;; A long log would otherwise spend most of its time in garbage collection.
-             (gc-cons-threshold (max gc-cons-threshold 64000000)))
+       (let ((is-outdated (eq (cl-shiftf gtools--transcript-state nil) 'outdated)))
          (gtools--draw-transcript (gtools--parse-envelope answer))
          (when is-outdated (gtools--refresh-transcript)))))))
 

@@ -84,10 +84,13 @@ export class Tree {
       const parent = call.parent !== null && ids.has(call.parent) ? call.parent : null
       addToGroup(byParent, parent, call)
     }
-    const nodesBelow = (parent: string | null, depth: number): Node[] =>
-      this.#groupAdjacent(byParent.get(parent) ?? [], depth, (call, callDepth) =>
+    const nodesBelow = (parent: string | null, depth: number): Node[] => {
+      const children = byParent.get(parent)
+      if (!children) return []
+      return this.#groupAdjacent(children, depth, (call, callDepth) =>
         this.#makeCallNode(call, nodesBelow(call.id, callDepth + 1), callDepth),
       )
+    }
     return nodesBelow(null, 0)
   }
 
@@ -142,8 +145,20 @@ export class Tree {
     const title = oneLine(fullTitle)
     return {
       type: 'call',
-      ...{id, tool, time, cwd, arguments: args, decision, duration_ms, size, change_id},
-      ...{status, marker, title, body, compact},
+      id,
+      tool,
+      time,
+      cwd,
+      arguments: args,
+      decision,
+      duration_ms,
+      size,
+      change_id,
+      status,
+      marker,
+      title,
+      body,
+      compact,
       path: typeof path === 'string' ? resolve(cwd, expandHome(path, this.home)) : null,
       line: typeof line === 'number' && line > 0 ? line : null,
       text: drawCall({marker, title, duration_ms, body}, depth),
