@@ -5,7 +5,6 @@ import type {Folders} from '../../base/folders.ts'
 import {entryAt, type NamedPath, realPath} from '../../base/paths.ts'
 import {inline} from '../../base/wording.ts'
 import type {Confinement} from '../access/boundary.ts'
-import type {LiveBuffer} from '../emacs/buffers.ts'
 import {codecFor} from '../text/codec.ts'
 import {type Content, Document, type EditContext} from '../text/document.ts'
 import type {EncodingChoice} from '../text/encoding.ts'
@@ -71,7 +70,7 @@ const digestOfText = ({buffer, raw, view}: Document): string => digestOf(Buffer.
 async function presentTextOf({name, path, after}: BufferStep, context: EditContext): Promise<Document | undefined> {
   const named = {real: path ?? '', shown: path === null ? name : context.boundary.show(path)}
   if (path !== null && entryAt(path)) return openAsSaved(named, after, context)
-  const buffers = await context.bridge.callEmacs<LiveBuffer[]>('buffers')
+  const buffers = await context.bridge.callEmacs('buffers')
   const buffer = buffers.find((each) =>
     path === null ? each.name === name && !each.file : each.file && realPath(each.file) === path,
   )
