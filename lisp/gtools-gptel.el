@@ -76,7 +76,7 @@ everywhere.  Return the tools."
 In plan mode that is all, as the plan may be approved before it ends."
   (let* ((info (gptel-fsm-info machine))
          (mode (buffer-local-value 'gtools-permission-mode (plist-get info :buffer)))
-         (planner (seq-filter (lambda (tool) (gtools--presents-plan-p (gptel-tool-name tool))) gtools--gptel-tools)))
+         (planner (seq-filter (lambda (tool) (equal (gptel-tool-name tool) "present_plan")) gtools--gptel-tools)))
     (when (seq-intersection gptel-tools gtools--gptel-tools #'eq)
       (let* ((all (append (seq-difference gptel-tools planner #'eq) planner))
              (absent (seq-remove (lambda (tool) (or (eq mode 'plan) (gtools--exists-p (gptel-tool-name tool) mode)))

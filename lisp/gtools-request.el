@@ -63,12 +63,6 @@ work tree of the chat's directory."
 (defconst gtools--longest-default-timeout 120
   "The most seconds that the program gives any tool by default.")
 
-(defconst gtools--seconds-at-desktop 600
-  "How long the user may take over something outside Emacs, such as a region.")
-
-(defvar gtools--desktop-tools 'unknown
-  "The names of the tools with the tag `desktop', once the catalogue is read.")
-
 ;;;###autoload
 (defun gtools-set-permission-mode (mode)
   "Switch this chat to the permission MODE; see `gtools-permission-mode'."
@@ -180,17 +174,11 @@ Call ON-END later with its text view."
 (defun gtools--seconds-to-wait (request)
   "Return how long to wait if the program misses the deadline of REQUEST."
   (+ gtools--seconds-to-stop
-     (if (gtools--may-wait-at-desktop-p request) gtools--seconds-at-desktop 0)
+     ;; The program's clock stands still while the user picks a region.
+     (if (equal (gtools--request-name request) "take_screenshot") 600 0)
      (or (gtools--request-timeout request)
          (max gtools--longest-default-timeout
               (string-to-number (or (getenv "GTOOLS_TIMEOUT") ""))))))
-
-(defun gtools--may-wait-at-desktop-p (request)
-  "Return non-nil if REQUEST may stop its clock without Emacs knowing of it.
-Until the catalogue is read, that is any call with the default timeout."
-  (if (eq gtools--desktop-tools 'unknown)
-      (not (gtools--request-timeout request))
-    (member (gtools--request-name request) gtools--desktop-tools)))
 
 (provide 'gtools-request)
 ;;; gtools-request.el ends here

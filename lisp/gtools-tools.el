@@ -38,19 +38,9 @@ copies: gptel rewrites a spec in place, after which llm cannot read it."
   "Return non-nil if `gtools-deftool' has taken the name of TOOL."
   (memq (gtools--symbol tool) gtools--own-tools))
 
-(defun gtools--catalogue-entry (name)
-  "Return what the catalogue has on the tool NAME, if anything."
-  (seq-find (lambda (tool) (equal (alist-get 'name tool) name)) gtools--catalogue))
-
-(defun gtools--presents-plan-p (name)
-  "Return non-nil if the tool NAME is a way out of plan mode.
-Such a tool has the tag `plan', and exists in no other mode."
-  (let-alist (gtools--catalogue-entry name)
-    (and (seq-contains-p .tags "plan") (equal .modes ["plan"]))))
-
 (defun gtools--exists-p (name mode)
   "Return non-nil unless the catalogue has the tool NAME, but not for MODE."
-  (let ((tool (gtools--catalogue-entry name)))
+  (let ((tool (seq-find (lambda (tool) (equal (alist-get 'name tool) name)) gtools--catalogue)))
     (or (not tool) (seq-contains-p (alist-get 'modes tool) mode #'string=))))
 
 ;;;###autoload
@@ -76,8 +66,6 @@ See `gtools-get-all'."
     (mapc #'gtools--define (seq-remove #'gtools--redefined-p tools))
     (setq gtools--changing-tools
           (mapcan (lambda (tool) (let-alist tool (and (member .effect '("write" "execute")) (list .name)))) tools))
-    (setq gtools--desktop-tools
-          (mapcan (lambda (tool) (let-alist tool (and (seq-contains-p .tags "desktop") (list .name)))) tools))
     (setq gtools--catalogue tools)))
 
 (defun gtools--read-catalogue ()

@@ -3,6 +3,7 @@ import {join} from 'node:path'
 import {text} from 'node:stream/consumers'
 import {execa} from 'execa'
 import {onTestFinished, vi} from 'vitest'
+import {needsProcess} from './quick.js'
 import {PROJECT, whereIs} from './sandbox.js'
 
 const EMACS = whereIs(process.env.EMACS ?? 'emacs')
@@ -13,14 +14,16 @@ const loadPath = ['lisp', 'test/lisp'].flatMap((folder) => ['-L', join(PROJECT, 
 const NO_COMPILING =
   '(setq native-comp-deferred-compilation nil native-comp-jit-compilation nil comp-enable-subr-trampolines nil)'
 
-const start = (box, args, env) =>
-  execa(EMACS, ['-Q', ...args], {
+const start = (box, args, env) => {
+  needsProcess()
+  return execa(EMACS, ['-Q', ...args], {
     cwd: box.project,
     env: {...box.env, ...env},
     extendEnv: false,
     reject: false,
     stdin: 'ignore',
   })
+}
 
 /** Runs batch Emacs in the sandbox's project, with the package on its load path. `EMACS` chooses the executable. */
 export const emacs = (box, args, env = {}) => start(box, ['--batch', ...loadPath, ...args], env)

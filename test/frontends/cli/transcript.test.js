@@ -78,6 +78,7 @@ test('nothing is logged without a conversation, or when it is switched off', asy
 
 test('simultaneous writers lose nothing, damage is passed over, and old logs go', async () => {
   const {box, folder, file, records} = chat()
+  box.useBinary()
   await box.data('read_file', {path: 'a'}, {env: {GTOOLS_CONVERSATION: 'old'}})
   utimesSync(join(folder, readdirSync(folder)[0]), 0, 0)
   await Promise.all(Array.from({length: 16}, () => box.data('read_file', {path: 'a'})))
