@@ -25,7 +25,7 @@ package is used."
   :type 'string
   :risky t)
 
-(defconst gtools-version "0.1.0"
+(defconst gtools-version "0.2.0"
   "The version of this package, which is meant for the same one of the program.")
 
 (defconst gtools--own-program

@@ -1,6 +1,6 @@
 ;;; gtools.el --- Safe hands and eyes for a language model  -*- lexical-binding: t; -*-
 
-;; Version: 0.1.0
+;; Version: 0.2.0
 ;; Package-Requires: ((emacs "28.1"))
 ;; Keywords: tools, convenience
 ;; SPDX-License-Identifier: MIT
