@@ -2,6 +2,7 @@ import {execFileSync, spawnSync} from 'node:child_process'
 import {existsSync, readdirSync, statSync} from 'node:fs'
 import {tmpdir} from 'node:os'
 import {expect, test} from 'vitest'
+import {IS_QUICK} from '../support/quick.js'
 import {sandbox} from '../support/sandbox.js'
 
 const TRASH = '../.local/share/Trash'
@@ -61,7 +62,7 @@ test('the preview of a folder tells how much is in it', async () => {
   expect(diff).toBe('move d (a folder of 3 entries) to the trash\n')
 })
 
-const canMount = spawnSync('unshare', ['--mount', 'mount', '-t', 'tmpfs', 'tmpfs', tmpdir()]).status === 0
+const canMount = !IS_QUICK && spawnSync('unshare', ['--mount', 'mount', '-t', 'tmpfs', 'tmpfs', tmpdir()]).status === 0
 
 test.runIf(canMount)("a file on another volume goes to that volume's trash, under a relative path", async () => {
   const box = sandbox({volume: null})

@@ -17,7 +17,7 @@ import {tmpdir} from 'node:os'
 import {dirname, join, resolve} from 'node:path'
 import {fileURLToPath} from 'node:url'
 import {execa} from 'execa'
-import {expect, onTestFinished} from 'vitest'
+import {expect, inject, onTestFinished} from 'vitest'
 import {IS_QUICK, needsProcess} from './quick.js'
 
 export const PROJECT = fileURLToPath(new URL('../..', import.meta.url))
@@ -77,6 +77,8 @@ class Sandbox {
   home = join(this.base, 'home')
   project = join(this.home, 'project')
   outside = join(this.base, 'outside')
+  /** A link to the one that all tests share. */
+  codeCache = join(this.base, 'state/gtools/code-cache')
   env = {
     PATH: IS_QUICK ? '' : process.env.PATH,
     HOME: this.home,
@@ -88,6 +90,8 @@ class Sandbox {
 
   constructor() {
     for (const folder of [this.project, this.outside]) mkdirSync(folder, {recursive: true})
+    mkdirSync(dirname(this.codeCache), {recursive: true, mode: 0o700})
+    symlinkSync(inject('codeCache'), this.codeCache)
   }
 
   path = (name) => resolve(this.project, name)

@@ -10,7 +10,7 @@ import {readCodeCache, writeCodeCache} from './code-cache.ts'
 declare const BUILD: {hash: string; commands: string[]}
 
 const bundlePrefix = `${__dirname}/`
-const command = BUILD.commands.find((name) => name === process.argv[2]) ?? 'other'
+const command = BUILD.commands.find((name) => name === process.argv[2]?.replaceAll('_', '-')) ?? 'other'
 const cacheFile = join(foldersOf(process.env).state, 'code-cache', command)
 const stamp = `build-${BUILD.hash} ${process.version} ${process.arch}`
 const compiled = readCodeCache(cacheFile, stamp)

@@ -1,10 +1,17 @@
-import {readFileSync, statSync, writeFileSync} from 'node:fs'
+import {readFileSync, rmSync, statSync, writeFileSync} from 'node:fs'
 import {join} from 'node:path'
 import {expect, test} from 'vitest'
 import {PROJECT, sandbox} from '../../support/sandbox.js'
 
+/** As for a new user, who has no state folder yet. */
+function coldSandbox(files) {
+  const box = sandbox(files)
+  rmSync(box.env.XDG_STATE_HOME, {recursive: true})
+  return box
+}
+
 async function warmed() {
-  const box = sandbox({a: 'text\n'})
+  const box = coldSandbox({a: 'text\n'})
   const read = async () => expect((await box.run(['read-file', 'a'])).data.lines).toEqual([{line: 1, text: 'text'}])
   await read()
   return {box, read, cache: join(box.env.XDG_STATE_HOME, 'gtools/code-cache/read-file')}
@@ -55,7 +62,7 @@ test('a call loads no other tool, and none of the large libraries', async () => 
 })
 
 test('--help lists every command, and loads none', async () => {
-  const box = sandbox()
+  const box = coldSandbox()
   expect((await box.spawn(['--help'])).stdout).toMatch(/read-file +Read a text file[\s\S]*doctor +Check the set-up/)
   expect(loadedBy(box, 'other')).toContain('main.cjs')
   expect(loadedBy(box, 'other').filter((name) => name.startsWith('commands/'))).toEqual([])

@@ -59,7 +59,7 @@ describe.each(['kill', 'once', 'full'])('with a fault (%s) at each point in turn
       expect(state(), `point ${point}`).toEqual(total === 1 ? after : before)
       if (fault === 'kill') expect(result.signal).toBe('SIGKILL')
       else expect(JSON.parse(result.stdout).ok, `point ${point}`).toBe(total === 1)
-      expect((await box.run(total === 1 ? ['undo-change'] : argv)).error, `point ${point}`).toBeNull()
+      expect((await box.runInProcess(total === 1 ? ['undo-change'] : argv)).error, `point ${point}`).toBeNull()
     }
     expect(point).toBeGreaterThan(8)
   }
