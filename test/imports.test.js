@@ -83,6 +83,12 @@ test('every subprocess starts in one module, through execa', () => {
   expect(starters).toEqual([{file: 'base/process/run.ts', specifier: 'execa'}])
 })
 
+test('each folder but those of commands has a file that opens with a few sentences', () => {
+  const folders = [...new Set(files.map(dirname))].filter((folder) => !folder.endsWith('commands'))
+  const isIntroduced = (folder) => files.some((file) => dirname(file) === folder && /^\/\/.*\n\/\//.test(textOf(file)))
+  expect(folders.filter((folder) => !isIntroduced(folder))).toEqual([])
+})
+
 test('no two types share a name', () => {
   const names = [...files, '../types/extension.d.ts'].flatMap((file) =>
     [...codeOf(file).matchAll(/^(?:export )?(?:interface|type|class) (\w+)/gm)].map(([, name]) => name),

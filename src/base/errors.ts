@@ -1,3 +1,5 @@
+// Every failure that a caller sees is a `ToolError`. Its `ErrorCode` decides the exit status.
+
 const EXIT_STATUS = {
   not_found: 1,
   already_exists: 1,

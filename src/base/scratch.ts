@@ -1,8 +1,7 @@
 import {mkdirSync, mkdtempSync, rmSync} from 'node:fs'
 import {join} from 'node:path'
 import {ToolError} from './errors.ts'
-import type {Environment} from './folders.ts'
-import {isPrivateFolder, socketFolders} from './folders.ts'
+import {type Environment, isPrivateFolder, socketFolders} from './folders.ts'
 
 /** For sockets and short-lived files. It is made if need be. */
 export function runtimeFolder(env: Environment): string {

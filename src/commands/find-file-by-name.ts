@@ -1,7 +1,6 @@
 import {choice, flag, integer, offset, path, text} from '../base/arguments/parameters.ts'
 import {describePage, pageable} from '../base/paging/page.ts'
-import type {AdmittedPath} from '../base/paths.ts'
-import {isWithin, realPath} from '../base/paths.ts'
+import {type AdmittedPath, isWithin, realPath} from '../base/paths.ts'
 import {inline, quoteClipped} from '../base/wording.ts'
 import {describeEntry} from '../features/files/entry.ts'
 import {findByName} from '../features/search/find.ts'

@@ -1,8 +1,7 @@
 // What a server has found, confined and worded for a model.
 
 import {count, inline} from '../../base/wording.ts'
-import type {Confinement} from '../../services/access/boundary.ts'
-import {skipIfSecret} from '../../services/access/boundary.ts'
+import {type Confinement, skipIfSecret} from '../../services/access/boundary.ts'
 import type {CodeContext} from './context.ts'
 import type {Place, Problem, SymbolInfo, UnaccountedPlaces} from './protocol/findings.ts'
 

@@ -2,8 +2,7 @@ import type {Stats} from 'node:fs'
 import {entryAt, linkTarget} from '../../base/paths.ts'
 import {localTime} from '../../base/time.ts'
 import {quoteClipped} from '../../base/wording.ts'
-import type {Confinement} from '../../services/access/boundary.ts'
-import {type Boundary, skipIfSecret} from '../../services/access/boundary.ts'
+import {type Boundary, type Confinement, skipIfSecret} from '../../services/access/boundary.ts'
 
 export type EntryType = 'file' | 'directory' | 'symlink' | 'fifo' | 'socket' | 'device' | 'unknown'
 

@@ -1,8 +1,9 @@
+// Org files as notes. `searchNotes` takes a `NoteQuery`, splits each file that has its words into `OrgEntry`s
+// (entries.ts), and returns a `Note` for each entry that fits. It needs no Emacs. Source blocks, which do, are in babel/.
 import {basename} from 'node:path'
 import {toToolError} from '../../base/errors.ts'
 import {tolerateTimeout} from '../../base/paging/page.ts'
-import type {AdmittedPath, NamedPath} from '../../base/paths.ts'
-import {entryAt, isWithin} from '../../base/paths.ts'
+import {type AdmittedPath, entryAt, isWithin, type NamedPath} from '../../base/paths.ts'
 import {clip, inline} from '../../base/wording.ts'
 import {skipIfSecret} from '../../services/access/boundary.ts'
 import {type Encoding, type EncodingChoice, PLAIN_UTF8} from '../../services/text/encoding.ts'

@@ -6,8 +6,7 @@ import {type Exit, runProgram} from '../../base/process/run.ts'
 import {isReportable} from '../files/entry.ts'
 import {ignoreTest} from './ignore-files.ts'
 import type {PathPattern} from './path-pattern.ts'
-import type {SearchContext} from './scope.ts'
-import {absoluteIn, isVisibleIn, type Scope, warnOfUnreadable, withoutDot} from './scope.ts'
+import {absoluteIn, isVisibleIn, type Scope, type SearchContext, warnOfUnreadable, withoutDot} from './scope.ts'
 
 const TYPE_LETTERS = {file: 'f', directory: 'd', symlink: 'l'}
 

@@ -5,8 +5,7 @@ import {gitEnvironment} from '../git/environment.ts'
 import {BEYOND_PLAIN_ASCII, type Engine, readCounts, readHits, readPaths} from './engine.ts'
 import {ignoreTest} from './ignore-files.ts'
 import {invalidRegex, type Query} from './query.ts'
-import type {SearchContext} from './scope.ts'
-import {type Scope, warnOfUnreadable} from './scope.ts'
+import {type Scope, type SearchContext, warnOfUnreadable} from './scope.ts'
 
 /** Stands in for ripgrep on a machine that lacks it. */
 export function gitGrep(

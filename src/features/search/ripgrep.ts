@@ -4,8 +4,7 @@ import {decodeUtf8, splitRecords} from '../../base/process/records.ts'
 import {type Exit, runProgram} from '../../base/process/run.ts'
 import {BEYOND_PLAIN_ASCII, type Engine, type Hit, readCounts, readHits, readPaths} from './engine.ts'
 import {invalidRegex, type Query} from './query.ts'
-import type {SearchContext} from './scope.ts'
-import {type Scope, warnOfUnreadable, withoutDot} from './scope.ts'
+import {type Scope, type SearchContext, warnOfUnreadable, withoutDot} from './scope.ts'
 
 /** PCRE2 gives up on a file that is not UTF-8. */
 const REFUSED_FILE = /^(?:rg: )?\.\/(.*): PCRE2: error matching: UTF-8.*\n/gm

@@ -7,8 +7,7 @@ import {skipIfSecret} from '../../services/access/boundary.ts'
 import {startsAsPrivateKey} from '../../services/access/secrets.ts'
 import type {Engine} from './engine.ts'
 import {ignoreTest} from './ignore-files.ts'
-import type {SearchContext} from './scope.ts'
-import {absoluteIn, isVisibleIn, type Scope} from './scope.ts'
+import {absoluteIn, isVisibleIn, type Scope, type SearchContext} from './scope.ts'
 
 /** `files` are the unsaved ones in the scope's folder, by their real paths. */
 export async function withUnsaved(

@@ -4,8 +4,7 @@ import {dirname, join, relative} from 'node:path'
 import {isWithin, realPath} from '../../base/paths.ts'
 import {globsBelow} from '../../services/access/secrets.ts'
 import {DIFF_FLAGS} from '../git/environment.ts'
-import type {GitContext} from '../git/repository.ts'
-import {openRepository, type Repository} from '../git/repository.ts'
+import {type GitContext, openRepository, type Repository} from '../git/repository.ts'
 import type {Mounts} from './find-mounts.ts'
 
 export interface GitMounts {

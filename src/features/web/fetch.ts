@@ -8,8 +8,7 @@ import {pdfText} from '../documents/pdf-text.ts'
 import {decodeBody, httpError, mediaTypeOf, readBody} from './body.ts'
 import type {Choice, Extracted} from './html/extract.ts'
 import {fragmentOf} from './html/section.ts'
-import type {WebContext} from './request.ts'
-import {get} from './request.ts'
+import {get, type WebContext} from './request.ts'
 
 const ACCEPT = 'text/html, application/xhtml+xml, text/*;q=0.9, application/json;q=0.9, */*;q=0.5'
 

@@ -1,6 +1,5 @@
 // The tools as clients see them, in `gtools tools` and over MCP.
-import type {ParametersSchema} from '../../base/arguments/parameters.ts'
-import {text, toJsonSchema} from '../../base/arguments/parameters.ts'
+import {type ParametersSchema, text, toJsonSchema} from '../../base/arguments/parameters.ts'
 import type {Environment} from '../../base/folders.ts'
 import {suggest} from '../../base/nearest.ts'
 import {findProgram} from '../../base/process/programs.ts'

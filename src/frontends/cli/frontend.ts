@@ -1,8 +1,7 @@
 // The oclif hook `frontend`: what this process lends to the command that it runs.
 import {isatty} from 'node:tty'
 import {ToolError} from '../../base/errors.ts'
-import type {Environment} from '../../base/folders.ts'
-import {foldersOf} from '../../base/folders.ts'
+import {type Environment, foldersOf} from '../../base/folders.ts'
 import {surroundingsOf} from '../../base/surroundings.ts'
 import type {Frontend} from '../../pipeline/command/tool-command.ts'
 import type {Asker} from '../../services/access/prompt.ts'

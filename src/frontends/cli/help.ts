@@ -3,8 +3,7 @@ import type {Config} from '@oclif/core/config'
 import {HelpFormatter} from '@oclif/core/help'
 import type {Tool} from '../../pipeline/tool.ts'
 import type {KnownCommand} from '../catalogue/catalogue.ts'
-import type {FlagOutline} from './manual/outline.ts'
-import {outlineCommand, outlineOptions, sortByCategory, TAGLINE, USAGE} from './manual/outline.ts'
+import {type FlagOutline, outlineCommand, outlineOptions, sortByCategory, TAGLINE, USAGE} from './manual/outline.ts'
 
 export function overviewHelp(
   {tools, utilities}: Record<'tools' | 'utilities', KnownCommand[]>,

@@ -1,7 +1,6 @@
 // Standard output is written once, and whole.
 import {isatty} from 'node:tty'
-import type {Reply} from '../../base/envelope.ts'
-import {exitStatus} from '../../base/envelope.ts'
+import {exitStatus, type Reply} from '../../base/envelope.ts'
 import {toJson} from '../../base/json.ts'
 import {write} from '../../base/process/write.ts'
 import {textView} from '../../base/text-view.ts'

@@ -15,7 +15,8 @@ export const askByElicitation =
       {signal, timeout: A_DAY_MS},
     )
     if (action !== 'accept') return null
-    return prompt.kind === 'approval' ? 'yes' : typeof content?.answer === 'string' ? content.answer : null
+    if (prompt.kind === 'approval') return 'yes'
+    return typeof content?.answer === 'string' ? content.answer : null
   }
 
 function formOf({kind, choices}: Prompt): ElicitRequestFormParams['requestedSchema'] {

@@ -22,8 +22,7 @@ import {runTool} from '../../pipeline/run-tool.ts'
 import type {Asker} from '../../services/access/prompt.ts'
 import {loadConfig} from '../../services/config/config.ts'
 import {onStrayError} from '../catalogue/extensions/stray-errors.ts'
-import type {CatalogueEntry, ToolSelection} from '../catalogue/listing.ts'
-import {describeTools, selectTools} from '../catalogue/listing.ts'
+import {type CatalogueEntry, describeTools, selectTools, type ToolSelection} from '../catalogue/listing.ts'
 import {askByElicitation} from './elicit.ts'
 import {negotiateRoots, type Reach} from './roots.ts'
 import {toMcpResult, toMcpTool} from './shapes.ts'
@@ -117,7 +116,10 @@ export async function serve(
   onStrayError(console.error)
   const output = new Writable({
     highWaterMark: Number.MAX_SAFE_INTEGER,
-    write: (bytes: Buffer, _encoding, done) => void write(1, bytes).then(() => done()),
+    async write(bytes: Buffer, _encoding, done) {
+      await write(1, bytes)
+      done()
+    },
   })
   await server.connect(new StdioServerTransport(process.stdin, output))
 

@@ -5,13 +5,11 @@ import {ToolError} from '../../base/errors.ts'
 import {literalOf} from '../../base/glob/glob.ts'
 import type {Surroundings} from '../../base/surroundings.ts'
 import type {Config} from '../config/config-schema.ts'
-import type {Options} from '../config/options.ts'
-import {stepToken} from '../config/options.ts'
+import {type Options, stepToken} from '../config/options.ts'
 import type {Decision, Effect, Mode, PermissionDefaults, Rule} from '../config/permissions.ts'
 import type {PermissionRequest} from './approval.ts'
 import {pathGlobs} from './patterns.ts'
-import type {Act, Subject} from './rules.ts'
-import {concerns, isAllowed, ruleAgainst} from './rules.ts'
+import {type Act, concerns, isAllowed, ruleAgainst, type Subject} from './rules.ts'
 
 const DEFAULT_DECISIONS: Record<Effect, Record<Mode, Decision>> = {
   read: {normal: 'allow', plan: 'allow', apply: 'allow', yolo: 'allow'},

@@ -3,8 +3,7 @@ import {toDotPath} from 'zod/v4/core'
 import {ToolError} from '../../base/errors.ts'
 import {parseJson, parseJsonObject} from '../../base/json.ts'
 import {suggest} from '../../base/nearest.ts'
-import type {Rule} from './permissions.ts'
-import {EFFECTS} from './permissions.ts'
+import {EFFECTS, type Rule} from './permissions.ts'
 
 const AN_OBJECT = 'must be an object'
 const listOf = <Item extends z.ZodMiniType>(item: Item) => z.optional(z.array(item, 'must be a list'))

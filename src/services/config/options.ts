@@ -3,8 +3,7 @@ import {delimiter} from 'node:path'
 import {ToolError} from '../../base/errors.ts'
 import type {Environment} from '../../base/folders.ts'
 import {quoteClipped} from '../../base/wording.ts'
-import type {Rule} from './permissions.ts'
-import {MODES, type Mode} from './permissions.ts'
+import {MODES, type Mode, type Rule} from './permissions.ts'
 
 export interface Options {
   format: 'json' | 'text'

@@ -2,8 +2,7 @@
 
 import {ToolError} from '../../base/errors.ts'
 import {suggest} from '../../base/nearest.ts'
-import type {NamedPath} from '../../base/paths.ts'
-import {tryRealPath} from '../../base/paths.ts'
+import {type NamedPath, tryRealPath} from '../../base/paths.ts'
 import {inline, quoteClipped} from '../../base/wording.ts'
 import type {Boundary, Confinement} from '../access/boundary.ts'
 import {pathSubject, type Subject, textRegExp} from '../access/rules.ts'

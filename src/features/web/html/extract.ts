@@ -1,3 +1,5 @@
+// From a page's HTML to Markdown. `extract` picks the part that the call's `Choice` asks for, or else the main content,
+// and returns it as `Extracted`. The other files here find sections and articles, drop noise, and write the Markdown.
 import {type CheerioAPI, load} from 'cheerio/slim'
 import {type AnyNode, Document, isTag} from 'domhandler'
 import type {Warn} from '../../../base/answer.ts'

@@ -1,8 +1,9 @@
+// Web search. The config names a `Service` (service.ts). Its `Provider` (providers.ts) knows how to ask it and how to
+// read its answer, and `searchWeb` returns that as `SearchResult`s.
 import {ToolError} from '../../../base/errors.ts'
 import {clip} from '../../../base/wording.ts'
 import {decodeBody, httpError, readBody} from '../body.ts'
-import type {WebContext} from '../request.ts'
-import {get} from '../request.ts'
+import {get, type WebContext} from '../request.ts'
 import {PROVIDERS, type SearchResult, turnedAway} from './providers.ts'
 import type {Service} from './service.ts'
 

@@ -1,7 +1,6 @@
 // From an extension's JSON Schema to parameters. Only what every model provider accepts is taken.
 import type {ObjectSchema, ValueSchema} from '../../../../types/extension.d.ts'
-import type {Parameter, Parameters} from '../../../base/arguments/parameters.ts'
-import {toJsonSchema} from '../../../base/arguments/parameters.ts'
+import {type Parameter, type Parameters, toJsonSchema} from '../../../base/arguments/parameters.ts'
 import {isObject} from '../../../base/json.ts'
 import {snakeCase} from '../../../base/wording.ts'
 import {OPTIONS} from '../../../services/config/options.ts'

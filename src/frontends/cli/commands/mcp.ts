@@ -3,8 +3,7 @@ import {ToolError} from '../../../base/errors.ts'
 import type {ToolCall} from '../../../pipeline/call.ts'
 import {defineTool} from '../../../pipeline/command/tool-command.ts'
 import type {Tool} from '../../../pipeline/tool.ts'
-import type {ToolSelection} from '../../catalogue/listing.ts'
-import {describeTools, selectionParameters, selectTools} from '../../catalogue/listing.ts'
+import {describeTools, selectionParameters, selectTools, type ToolSelection} from '../../catalogue/listing.ts'
 import {printOnce} from '../output.ts'
 
 const CheckedStart = defineTool({

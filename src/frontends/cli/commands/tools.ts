@@ -3,8 +3,7 @@ import {count} from '../../../base/wording.ts'
 import {defineTool} from '../../../pipeline/command/tool-command.ts'
 import {titleOf} from '../../../pipeline/tool.ts'
 import {MODES} from '../../../services/config/permissions.ts'
-import type {CatalogueEntry} from '../../catalogue/listing.ts'
-import {describeTools, selectionParameters, selectTools} from '../../catalogue/listing.ts'
+import {type CatalogueEntry, describeTools, selectionParameters, selectTools} from '../../catalogue/listing.ts'
 
 export default defineTool({
   name: 'tools',

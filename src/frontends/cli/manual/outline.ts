@@ -2,8 +2,7 @@
 
 import {kebabCase} from '../../../base/wording.ts'
 import {INPUT_DESCRIPTION, placeholderOf, positionalsOf} from '../../../pipeline/command/flags.ts'
-import type {Tool} from '../../../pipeline/tool.ts'
-import {titleOf} from '../../../pipeline/tool.ts'
+import {type Tool, titleOf} from '../../../pipeline/tool.ts'
 import {optionDefinitions} from '../../../services/config/options.ts'
 
 export const TAGLINE = 'safe hands and eyes for a language model'

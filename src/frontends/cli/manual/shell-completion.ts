@@ -3,8 +3,7 @@
 import type {Parameter} from '../../../base/arguments/parameters.ts'
 import {kebabCase} from '../../../base/wording.ts'
 import {INPUT_DESCRIPTION, positionalsOf} from '../../../pipeline/command/flags.ts'
-import type {Tool} from '../../../pipeline/tool.ts'
-import {titleOf} from '../../../pipeline/tool.ts'
+import {type Tool, titleOf} from '../../../pipeline/tool.ts'
 import {optionDefinitions} from '../../../services/config/options.ts'
 
 interface CompletedFlag {
