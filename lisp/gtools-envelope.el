@@ -20,9 +20,10 @@
                          "Pass only Unicode text, numbers, booleans, arrays and objects."))))
 
 (defun gtools--parse-envelope (text)
-  "Return the envelope in TEXT as an alist, or nil if there is none."
+  "Return the envelope in TEXT as an alist, or nil if there is none.
+It is one line, and an extension may have printed others around it."
   (when-let* ((start (string-match "^{\"version\"" text)))
-    (ignore-errors (gtools--read-json (substring text start) 'array))))
+    (ignore-errors (gtools--read-json (substring text start (string-search "\n" text start)) 'array))))
 
 (defun gtools--failure-text (name failure format)
   "Return FAILURE of the tool NAME as the program would print it in FORMAT."

@@ -35,6 +35,14 @@
     (should-not (get-buffer "*gtools approval*"))
     (should (equal (window-list) (list window)))))
 
+(ert-deftest gtools-asks-whatever-else-is-printed-on-standard-error ()
+  (setenv "DEBUG" "*")
+  (make-directory "~/.config/gtools/extensions" t)
+  (write-region "export default () => { process.on('exit', () => console.error('goodbye')) }"
+                nil "~/.config/gtools/extensions/noisy.mjs")
+  (gtools-test-edit "Demo" "Démo")
+  (should (string-search "May the model replace 1 match" (gtools-test-question))))
+
 (ert-deftest gtools-tells-the-model-why-the-user-refused ()
   (gtools-test-edit "Demo" "nul \0 \\u0000")
   (should (string-search "+# nul \ufffd \\u0000" (string-replace "␀" "\ufffd" (gtools-test-question))))

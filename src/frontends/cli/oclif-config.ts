@@ -4,6 +4,8 @@
 import {existsSync} from 'node:fs'
 import {join} from 'node:path'
 import {Config, Plugin} from '@oclif/core/config'
+import type {Logger} from '@oclif/core/interfaces'
+import {setLogger} from '@oclif/core/logger'
 import {settings} from '@oclif/core/settings'
 import pjson from '../../../package.json'
 import {INSTALLATION_FOLDER, IS_BUNDLED} from '../../base/installation.ts'
@@ -18,6 +20,19 @@ const LAYOUT = IS_BUNDLED
       extension: '.ts',
       hooks: {frontend: './src/frontends/cli/frontend.ts'},
     }
+
+/** With DEBUG=*, as a user may set it for other programs, oclif would print each command line and its texts. */
+const SILENT_LOGGER: Logger = {
+  namespace: 'gtools',
+  child: () => SILENT_LOGGER,
+  debug() {},
+  error() {},
+  info() {},
+  trace() {},
+  warn() {},
+}
+
+setLogger({root: INSTALLATION_FOLDER, logger: SILENT_LOGGER})
 
 // Otherwise NODE_ENV, as a user's project may set it, has oclif look for a TypeScript compiler.
 settings.enableAutoTranspile = false

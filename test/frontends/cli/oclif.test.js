@@ -73,7 +73,7 @@ test('a plugin in the folder where oclif would look for one is not run', async (
   expect((await box.run(['read-file', 'a.txt'])).ok).toBe(true)
 })
 
-test.each([{NODE_ENV: 'development'}, {GTOOLS_CONTENT_TYPE: 'json'}])(
+test.each([{NODE_ENV: 'development'}, {GTOOLS_CONTENT_TYPE: 'json'}, {DEBUG: '*'}])(
   '%j, which oclif heeds, changes nothing',
   async (env) => {
     expect((await sandbox({'a.txt': ''}).run(['read-file', 'a.txt'], {env})).ok).toBe(true)
