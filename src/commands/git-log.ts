@@ -1,6 +1,7 @@
 import {integer, offset, text} from '../base/arguments/parameters.ts'
 import {describePage, type Page, pageable, takePage} from '../base/paging/page.ts'
 import {localTime, toTheMinute} from '../base/time.ts'
+import {BEYOND_ASCII} from '../base/unicode.ts'
 import {clip, inline, quoteClipped} from '../base/wording.ts'
 import {type Commit, dayOf} from '../features/git/commit.ts'
 import {toSeconds} from '../features/git/dates.ts'
@@ -48,6 +49,8 @@ export default defineTool({
       ? await takePage(history, {offset: args.offset, limit: args.n}, context.warn)
       : {items: [], offset: args.offset, rest: 'none', total: 0}
     if (file && found.total === 0) await explainSilence(repository, file, {needsHistory: true})
+    if (BEYOND_ASCII.test(args.changed_text ?? ''))
+      context.warn('git finds text beyond ASCII only in UTF-8 files. For others, pass a part of it that is ASCII.')
     if (repository.layout.isShallow && found.rest === 'none')
       context.warn('This is a shallow clone: older commits are missing.')
 

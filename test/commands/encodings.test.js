@@ -240,3 +240,52 @@ test('a search of notes names its guesses, and takes an encoding', async () => {
     warnings: [],
   })
 })
+
+describe('a file that leaves ASCII only after its first 4 MiB', () => {
+  const large = () => sandbox({a: encode(`${'plain line of text\n'.repeat(230_000)}表示\nC:\\tmp\n`, 'shift_jis')})
+
+  test('has no character split by an edit', async () => {
+    const box = large()
+    const edit = {path: 'a', old_text: '\\', new_text: '/', replace_all: true}
+    const {error, warnings} = await box.call('edit_file', edit)
+    expect([error.code, warnings]).toEqual(['ambiguous', [expect.stringMatching(/first 4 MiB.*pass encoding/)]])
+    await box.data('edit_file', {...edit, encoding: 'shift_jis'})
+    expect(iconv.decode(box.read('a', null).subarray(-12), 'shift_jis')).toBe('表示\nC:/tmp\n')
+  })
+
+  test('is not searched in vain without a word', async () => {
+    const box = large()
+    const search = {pattern: '表示', path: 'a'}
+    expect((await box.call('search_in_files', search)).warnings).toEqual([expect.stringContaining('first 4 MiB')])
+    expect((await box.data('search_in_files', {...search, encoding: 'shift_jis'})).total_matches).toBe(1)
+  })
+})
+
+test('new letters go into a short Latin-1 file as Latin-1, or not at all', async () => {
+  const box = sandbox({
+    'a.c': encode('/* Copyright © 1999 */\nint main(){return 0;}\n', 'latin1'),
+    b: encode('Größe: 5 µm, 20°C\n', 'latin1'),
+  })
+  await box.data('edit_file', {path: 'a.c', old_text: '1999', new_text: '1999 José Müller'})
+  expect(box.read('a.c', 'latin1')).toContain('© 1999 José Müller')
+
+  const edit = {path: 'b', old_text: '5', new_text: '5 ± 1'}
+  expect(await box.error('edit_file', edit)).toMatchObject({
+    code: 'ambiguous',
+    hint: expect.stringContaining('pass encoding'),
+  })
+  await box.data('edit_file', {...edit, encoding: 'latin-1'})
+  expect(box.read('b', 'latin1')).toBe('Größe: 5 ± 1 µm, 20°C\n')
+})
+
+test.each(['[^\\x00-\\x7F]', '[^[:ascii:]]', '[^ -~]'])('%s finds the lines of a legacy file', async (pattern) => {
+  const {matches} = await sandbox({a: encode(`plain\n${RUSSIAN}`, 'windows-1251')}).data('search_in_files', {pattern})
+  expect(places({matches})).toEqual([`a:2:1: ${RUSSIAN.trim()}`])
+})
+
+test('git_log says that it cannot look for text beyond ASCII in a legacy file', async () => {
+  const box = repository({a: encode(RUSSIAN, 'koi8-r')})
+  expect((await box.call('git_log', {changed_text: 'Привет'})).warnings).toEqual([
+    expect.stringContaining('only in UTF-8'),
+  ])
+})

@@ -11,7 +11,8 @@ import {readingsWithTrailBytes} from '../../services/text/trail-bytes.ts'
  */
 export async function refuseIfMaySplitCharacter(document: Document, given: string): Promise<void> {
   const {basis, codec} = document.encoding
-  if (basis !== 'guessed' || isWide(codec) || /[^\0-\x7f]/.test(given)) return
+  const isInDoubt = basis === 'guessed' || document.turnsInvalidLater
+  if (!isInDoubt || isWide(codec) || /[^\0-\x7f]/.test(given)) return
   const wanted = withLineFeeds(given)
   const matches = [...placesOf(wanted, document.view)]
   if (!matches.some((at) => document.view.charCodeAt(at - 1) > 0x7f)) return

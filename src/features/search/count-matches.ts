@@ -105,7 +105,9 @@ export async function countMatchesInFile(
   {file, decoded, choice}: {file: AdmittedPath; decoded: DecodedFiles; choice: EncodingChoice},
   context: ReadContext,
 ): Promise<MatchCounts> {
-  const {encoding} = await openText(file, context, choice)
+  const source = await openText(file, context, choice)
+  const {encoding} = source
+  await decoded.warnIfInvalidLater(source, file.shown)
   const path = basename(file.real)
   const refused: string[] = []
   let count = 0

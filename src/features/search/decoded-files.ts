@@ -17,7 +17,7 @@ import {
   isPlainUtf8,
   PLAIN_UTF8,
 } from '../../services/text/encoding.ts'
-import {type DecodedFile, listFiles, warnOfEncodings} from '../../services/text/encoding-notices.ts'
+import {type DecodedFile, laterBytesNotice, listFiles, warnOfEncodings} from '../../services/text/encoding-notices.ts'
 import {openText, readSample} from '../../services/text/file.ts'
 import {type TextSource, withoutWarnings} from '../../services/text/source.ts'
 import {readingsWithTrailBytes} from '../../services/text/trail-bytes.ts'
@@ -73,6 +73,15 @@ export class DecodedFiles {
       if (systemCode(error) === undefined) throw error
     }
     return true
+  }
+
+  /** For a file that was named. Only a pattern beyond ASCII could miss anything there. */
+  async warnIfInvalidLater(source: TextSource, shown: string): Promise<void> {
+    const {isBeyondAscii, choice} = this.decoding
+    if (!isBeyondAscii || source.encoding.basis !== 'evident' || source.size <= HEAD_BYTES || source.isInBuffer) return
+    for await (const chunk of source.chunks()) {
+      if (chunk.includes('\ufffd')) return this.context.warn(laterBytesNotice(shown, choice))
+    }
   }
 
   /** The true counts of these files. Those without a match are left out. */

@@ -20,6 +20,9 @@ import type {Scope, SearchContext} from './scope.ts'
 /** `\p{Greek}`, `\pL`, `\x{e9}`, `\xe9` or `\u00e9`. */
 const ESCAPE_BEYOND_ASCII = /(?<!\\)(\\\\)*\\([pP]|x[{89a-fA-F]|[uU][{\da-fA-F])/
 
+/** `[^\x00-\x7F]`, `[^[:ascii:]]`, `[[:^ascii:]]` or `[^ -~]`. */
+const ALL_BUT_ASCII = /\[\^[^\]]*(\\x7[ef]|-~|\[:(ascii|print):)|\[:\^(ascii|print):/i
+
 interface Where {
   path: AdmittedPath
   glob: string | undefined
@@ -60,7 +63,7 @@ export async function search(query: Query, where: Where, maxFiles: number, conte
     context.warn('path names one file, so glob was not applied.')
 
   const choice = {...where.choice, isForMany: !isFile}
-  const isBeyondAscii = BEYOND_ASCII.test(query.regex) || ESCAPE_BEYOND_ASCII.test(query.regex)
+  const isBeyondAscii = [BEYOND_ASCII, ESCAPE_BEYOND_ASCII, ALL_BUT_ASCII].some((sign) => sign.test(query.regex))
   const decoded = new DecodedFiles({scope, engineFor, readsMarks: engine.readsMarks, choice, isBeyondAscii}, context)
   const decodesAll = isBeyondAscii || choice.codec !== undefined
   const counts = isFile

@@ -1,3 +1,4 @@
+import {isUtf8} from 'node:buffer'
 import {readFileSync, statSync} from 'node:fs'
 import {ToolError, toToolError} from '../../base/errors.ts'
 import type {NamedPath} from '../../base/paths.ts'
@@ -8,8 +9,9 @@ import {type BufferPlace, type LiveBuffer, readBuffer} from '../emacs/buffers.ts
 import type {UnsavedFiles} from '../emacs/unsaved.ts'
 import {ByteWriter} from './byte-writer.ts'
 import {decodeAll, isWide, UTF8} from './codec.ts'
+import {refuseIfGuessIsTooWeak, refuseIfMostlyUtf8} from './doubtful-guess.ts'
 import {type Encoding, type EncodingChoice, HEAD_BYTES, PLAIN_UTF8, sampleOf} from './encoding.ts'
-import {encodingRemedy} from './encoding-notices.ts'
+import {encodingRemedy, laterBytesNotice} from './encoding-notices.ts'
 import {type LineEnding, withLineFeeds} from './line-ends.ts'
 import {decodeText, refuseIfKey, type TextSource, warnIfChoiceIsUnused, withoutWarnings} from './source.ts'
 import {type Splice, splicesBetween} from './splices.ts'
@@ -85,7 +87,9 @@ export class Document implements Content {
 
   static async of(path: NamedPath, bytes: Buffer, context: Confinement, choice?: EncodingChoice): Promise<Document> {
     const {encoding, lineEnding} = await sourceOf(path, bytes, context, choice)
-    return new Document(path, bytes, {encoding, lineEnding, choice})
+    const document = new Document(path, bytes, {encoding, lineEnding, choice})
+    if (document.turnsInvalidLater) context.warn(laterBytesNotice(path.shown, choice))
+    return document
   }
 
   /** A file without text yet. It has a byte order mark if the choice wants one. */
@@ -96,6 +100,11 @@ export class Document implements Content {
 
   get encoding(): Encoding {
     return this.format.encoding
+  }
+
+  /** It was taken for UTF-8 by its start, but the rest is not. */
+  get turnsInvalidLater(): boolean {
+    return this.encoding.basis === 'evident' && this.bytes.length > HEAD_BYTES && !isUtf8(this.bytes)
   }
 
   /** As it was when the file was opened. */
@@ -144,10 +153,13 @@ export class Document implements Content {
     let encoded = {text: '', bytes: this.#encode('')}
     for (const {start, end, text} of splices) {
       if (isGuessUnchecked && BEYOND_ASCII.test(text + this.raw.slice(start, end))) {
-        this.#refuseIfMostlyUtf8()
+        refuseIfMostlyUtf8(this, this.format.choice)
         isGuessUnchecked = false
       }
-      if (text !== encoded.text) encoded = {text, bytes: this.#encode(text)}
+      if (text !== encoded.text) {
+        encoded = {text, bytes: this.#encode(text)}
+        refuseIfGuessIsTooWeak(this, text, this.format.choice)
+      }
       output.write(this.bytes, copied, byteAt(start))
       output.write(encoded.bytes)
       refuseIfLarge(this.path, output.length)
@@ -277,17 +289,6 @@ export class Document implements Content {
   #cannotPlace(): ToolError {
     const message = `${inline(this.path.shown)} is not sound ${this.encoding.codec.name}, so an edit could damage it`
     return new ToolError('failed', message, `Ask the user to convert the file to UTF-8.${this.#adviceOnGuess()}`)
-  }
-
-  /** One stray byte gets UTF-8 guessed to be something else. Letters that were written in that would damage it. */
-  #refuseIfMostlyUtf8(): void {
-    const beyondAscii = this.bytes.toString('utf8', 0, HEAD_BYTES).replace(/[\0-\x7f]+/g, '')
-    const sound = beyondAscii.replaceAll('\ufffd', '').length
-    if (sound === 0 || sound < beyondAscii.length - sound) return
-    const {name} = this.encoding.codec
-    const message = `${inline(this.path.shown)} is guessed to be ${name}, but may be utf-8 with stray bytes`
-    const hint = `Nothing was written. To say which it is, ${encodingRemedy(this.format.choice)}.`
-    throw new ToolError('ambiguous', message, hint, {encodings: [name, UTF8.name]})
   }
 
   /** In ISO-2022, every character beyond ASCII is made of bytes that look like ASCII. */

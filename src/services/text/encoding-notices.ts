@@ -20,6 +20,10 @@ export const guessNotice = (list: string, choice: EncodingChoice | undefined): s
   `The encoding is a guess for ${list}. If text looks wrong or is not found, ${encodingRemedy(choice)}` +
   (choice ? ' (utf-8 if only a few bytes are damaged).' : '.')
 
+export const laterBytesNotice = (path: string, choice: EncodingChoice | undefined): string =>
+  `${inline(path)} was taken for UTF-8 by its first 4 MiB, which is a guess: later bytes are not valid in it. If text ` +
+  `looks wrong or is not found, ${encodingRemedy(choice)}.`
+
 /** "a (koi8-r), b (big5), c (big5), and 7 others". */
 export function listFiles(files: {path: string; note: string}[]): string {
   const named = files.toSorted(byPath).slice(0, MAX_FILES_NAMED)

@@ -2,7 +2,8 @@ import {isWide} from './codec.ts'
 
 /**
  * The encodings that jschardet may answer with: its name for each, and ours. With all that it knows, it takes more short
- * Western texts for something rare. iconv-lite lacks the last two, which are here so that the answer can name them.
+ * Western texts for something rare, above all CP850 and Mac Roman. iconv-lite lacks the last two, which are here so that
+ * the answer can name them.
  */
 const CANDIDATES: Record<string, string> = {
   cp1252: 'windows-1252',
@@ -25,9 +26,7 @@ const CANDIDATES: Record<string, string> = {
   'iso8859-7': 'iso-8859-7',
   'koi8-r': 'koi8-r',
   'koi8-u': 'koi8-u',
-  cp850: 'cp850',
   cp866: 'cp866',
-  'mac-roman': 'macintosh',
   cp932: 'shift_jis',
   euc_jis_2004: 'euc-jp',
   gb18030: 'gb18030',
