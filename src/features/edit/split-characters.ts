@@ -1,4 +1,5 @@
 import {ToolError} from '../../base/errors.ts'
+import {BEYOND_ASCII} from '../../base/unicode.ts'
 import {inline} from '../../base/wording.ts'
 import {isWide} from '../../services/text/codec.ts'
 import type {Document} from '../../services/text/document.ts'
@@ -12,7 +13,7 @@ import {readingsWithTrailBytes} from '../../services/text/trail-bytes.ts'
 export async function refuseIfMaySplitCharacter(document: Document, given: string): Promise<void> {
   const {basis, codec} = document.encoding
   const isInDoubt = basis === 'guessed' || document.turnsInvalidLater
-  if (!isInDoubt || isWide(codec) || /[^\0-\x7f]/.test(given)) return
+  if (!isInDoubt || isWide(codec) || BEYOND_ASCII.test(given)) return
   const wanted = withLineFeeds(given)
   const matches = [...placesOf(wanted, document.view)]
   if (!matches.some((at) => document.view.charCodeAt(at - 1) > 0x7f)) return

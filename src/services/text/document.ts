@@ -2,6 +2,7 @@ import {isUtf8} from 'node:buffer'
 import {readFileSync, statSync} from 'node:fs'
 import {ToolError, toToolError} from '../../base/errors.ts'
 import type {NamedPath} from '../../base/paths.ts'
+import {BEYOND_ASCII} from '../../base/unicode.ts'
 import {inline} from '../../base/wording.ts'
 import type {Confinement} from '../access/boundary.ts'
 import type {Bridge} from '../emacs/bridge.ts'
@@ -17,8 +18,6 @@ import {decodeText, refuseIfKey, type TextSource, warnIfChoiceIsUnused, withoutW
 import {type Splice, splicesBetween} from './splices.ts'
 
 const MAX_BYTES = 100 * 1024 * 1024
-
-const BEYOND_ASCII = /[^\0-\x7f]/
 
 /** The bytes of a file, and their text as the diff shows it: with its byte order mark and its own line ends. */
 export interface Content {
