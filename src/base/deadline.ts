@@ -1,4 +1,5 @@
 import {setMaxListeners} from 'node:events'
+import {setImmediate as nextTurn} from 'node:timers/promises'
 import {runInNewContext} from 'node:vm'
 import {ToolError} from './errors.ts'
 
@@ -92,4 +93,20 @@ export async function withDeadline<T>(
     cancel.removeEventListener('abort', onCancel)
     onCancel()
   }
+}
+
+const LONGEST_TURN_MS = 20
+
+let turnStartedAt = Date.now()
+
+/**
+ * For each round of a loop that never waits for anything. Timers, signals and other calls get their turn now and then,
+ * and the loop ends, with the signal's reason, once that has aborted.
+ */
+export async function checkDeadline(signal: AbortSignal): Promise<void> {
+  if (Date.now() - turnStartedAt > LONGEST_TURN_MS) {
+    await nextTurn()
+    turnStartedAt = Date.now()
+  }
+  signal.throwIfAborted()
 }
