@@ -1,6 +1,6 @@
 import {setMaxListeners} from 'node:events'
 import {setImmediate as nextTurn} from 'node:timers/promises'
-import {runInNewContext} from 'node:vm'
+import {createContext, runInContext, type Context as VmContext} from 'node:vm'
 import {ToolError} from './errors.ts'
 
 export interface Deadline {
@@ -41,6 +41,7 @@ export async function withDeadline<T>(
   }
   const onCancel = (): void => stop(CANCELLED)
 
+  let vmContext: VmContext | undefined
   let endsAt = 0
   let openQuestions = 0
   let leftWhenStopped = 0
@@ -59,8 +60,11 @@ export async function withDeadline<T>(
     signal: end.signal,
     softDeadline: softDeadline.signal,
     compute(computation) {
+      // Making the context takes longer than a small computation.
+      vmContext ??= createContext()
+      vmContext.computation = computation
       try {
-        return runInNewContext('computation()', {computation}, {timeout: timeLeft()})
+        return runInContext('computation()', vmContext, {timeout: timeLeft()})
       } catch (error) {
         throw (error as {code?: string}).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT' ? timeout() : error
       }

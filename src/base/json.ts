@@ -1,16 +1,31 @@
 import {readByteOrderMark} from './byte-order-mark.ts'
 import {ToolError} from './errors.ts'
 
+const MAX_DEPTH = 100
+
 /** Reads JSON as editors and shells save it: UTF-8, or UTF-16 with a byte order mark. */
 export function parseJson(source: Buffer | string, origin: string): unknown {
+  let value: unknown
   try {
-    return JSON.parse(typeof source === 'string' ? source.replace(/^\ufeff/, '') : decode(source))
+    value = JSON.parse(typeof source === 'string' ? source.replace(/^\ufeff/, '') : decode(source))
   } catch (error) {
     const hint = 'JSON is UTF-8, has double quotes, and has no comments and no comma after a last item.'
     // V8 quotes the text around the mistake, which in the config may be a key.
     const reason = (error as Error).message.replace(/, (\.\.\.)?".*/s, '')
     throw new ToolError('invalid_input', `${origin} is not valid JSON: ${reason}`, hint)
   }
+  refuseIfDeep(value, origin)
+  return value
+}
+
+/** JSON can be read at any depth, but whatever writes or copies it runs out of stack. */
+export function refuseIfDeep(value: unknown, origin: string, depth = 0): void {
+  if (typeof value !== 'object' || value === null) return
+  if (depth >= MAX_DEPTH) {
+    const message = `${origin} is nested more than ${MAX_DEPTH} deep`
+    throw new ToolError('invalid_input', message, 'Look for brackets that were repeated by mistake.')
+  }
+  for (const inner of Object.values(value)) refuseIfDeep(inner, origin, depth + 1)
 }
 
 export const isObject = (value: unknown): value is Record<string, unknown> =>

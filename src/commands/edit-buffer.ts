@@ -22,7 +22,7 @@ export default defineTool({
     refuseIfStale(buffer)
     const before = await Document.openBuffer(buffer, path, context)
     try {
-      const edited = replace(before, {oldText: old_text, newText: new_text, all: replace_all})
+      const edited = await replace(before, {oldText: old_text, newText: new_text, all: replace_all}, context)
       return {
         verb: ['replace', 'replaced'],
         object: `${count(edited.count, 'match', 'matches')} in the buffer ${inline(buffer.name)}`,

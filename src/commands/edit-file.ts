@@ -1,8 +1,7 @@
-import {dryRun} from '../base/arguments/parameters.ts'
+import {dryRun, path} from '../base/arguments/parameters.ts'
 import {count} from '../base/wording.ts'
-import {editParameters} from '../features/edit/parameters.ts'
+import {replacementParameters} from '../features/edit/parameters.ts'
 import {replace} from '../features/edit/replace.ts'
-import {refuseIfMaySplitCharacter} from '../features/edit/split-characters.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
 import {ChangeSet} from '../services/changes/change-set.ts'
 import {Document} from '../services/text/document.ts'
@@ -16,7 +15,12 @@ export default defineTool({
   category: 'files',
   tags: ['edit'],
   effect: 'write',
-  parameters: {...editParameters, dry_run: dryRun(), encoding: encodingParameter()},
+  parameters: {
+    path: path('The file', {required: true, expects: 'file'}),
+    ...replacementParameters,
+    dry_run: dryRun(),
+    encoding: encodingParameter(),
+  },
   examples: [
     {title: 'Change one word', argv: ['README.md', '--old-text', 'Demo', '--new-text', 'Greeter']},
     {
@@ -27,8 +31,7 @@ export default defineTool({
 
   async plan({path, old_text, new_text, replace_all, encoding}, context) {
     const before = await Document.open(path, context, await parseEncoding(encoding))
-    await refuseIfMaySplitCharacter(before, old_text)
-    const edited = replace(before, {oldText: old_text, newText: new_text, all: replace_all})
+    const edited = await replace(before, {oldText: old_text, newText: new_text, all: replace_all}, context)
     return {
       verb: ['replace', 'replaced'],
       object: `${count(edited.count, 'match', 'matches')} in ${before.title}`,

@@ -50,7 +50,6 @@ export default defineTool({
     if (line_num && operation !== 'insert-at-line') context.warn(`${operation} does not use line_num.`)
     if (replacement && operation !== 'replace') context.warn(`${operation} does not use replacement.`)
     const before = await Document.open(path, context, await parseEncoding(encoding))
-    if (looksForText) await refuseIfMaySplitCharacter(before, pattern)
     const propose = async (
       verb: Proposal['verb'],
       edited: Edited,
@@ -65,11 +64,14 @@ export default defineTool({
 
     if (operation === 'replace') {
       if (replacement === undefined) throw needs('replacement', 'the new text, or "" to delete the matches,')
-      const edited = replace(before, {oldText: pattern, newText: replacement, all: true})
+      const edited = await replace(before, {oldText: pattern, newText: replacement, all: true}, context)
       return propose(['replace', 'replaced'], edited, ['match', 'matches'], 'in')
     }
-    if (operation === 'delete-lines')
-      return propose(['delete', 'deleted'], deleteLines(before, pattern), ['line', 'lines'], 'from')
+    if (operation === 'delete-lines') {
+      await refuseIfMaySplitCharacter(before, pattern)
+      const edited = context.compute(() => deleteLines(before, pattern))
+      return propose(['delete', 'deleted'], edited, ['line', 'lines'], 'from')
+    }
     const line = ({append: 'end', prepend: 1, 'insert-at-line': line_num} as const)[operation]
     if (line === undefined || (line !== 'end' && line < 1))
       throw needs('line_num', 'the line to insert before, from 1,')

@@ -2,6 +2,7 @@ import {content, dryRun, flag, path} from '../base/arguments/parameters.ts'
 import {ToolError} from '../base/errors.ts'
 import {entryAt} from '../base/paths.ts'
 import {inline} from '../base/wording.ts'
+import {warnIfNumbered} from '../features/edit/line-numbers.ts'
 import {alreadyExists, newDocument} from '../features/edit/whole-file.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
 import {admitPath} from '../services/access/admit-arguments.ts'
@@ -38,6 +39,7 @@ export default defineTool({
         "Add the file's name, or call create_directory.",
       )
     if (!entryAt(real) && !(await context.unsaved.bufferToChange(real))) {
+      warnIfNumbered(args.content, '', context.warn)
       const created = await newDocument(args.path, args.content, choice)
       const changes = new ChangeSet().write(real, undefined, await created.checked(context))
       return {verb: ['create', 'created'], object, changes}
@@ -46,10 +48,12 @@ export default defineTool({
       throw alreadyExists(args.path, 'Call edit_file to change part of it, or set overwrite to replace all of it.')
     const file = admitPath(real, {expects: 'file'}, context.boundary, [real])
     const before = await Document.open(file, context, choice)
+    warnIfNumbered(args.content, before.view, context.warn)
+    const after = context.compute(() => before.rewrite(args.content))
     return {
       verb: ['overwrite', 'overwrote'],
       object: before.encoding.basis === 'guessed' ? before.title : object,
-      changes: new ChangeSet().write(real, before, await before.rewrite(args.content).checked(context)),
+      changes: new ChangeSet().write(real, before, await after.checked(context)),
     }
   },
 })

@@ -168,3 +168,35 @@ test.each([
     details: {nearest: {line: 2}},
   })
 })
+
+const PROSE = `${'Words that go on and on. '.repeat(8)}It’s “fine” — she  said. ${'And more of them. '.repeat(8)}\n`
+
+test.each([
+  [`It's "fine"`, 'curly and straight quotes'],
+  ['” - she', 'dash'],
+  ['she said', 'white space'],
+  ['“FINE”', 'case'],
+  [`it's "fine" - she said`, 'quotes, dashes, spaces, case or accents'],
+])('no match for %j within a long line says what differs', async (old_text, difference) => {
+  const {hint, details} = (await edit(sandbox({a: `Title\n${PROSE}`}), old_text, '')).error
+  expect([hint, details.nearest.line]).toEqual([expect.stringMatching(`differs only in .*${difference}`), 2])
+})
+
+test.each(['2: b\n3:\n4: c', '2: b', 'b\n3: \n4: c\n'])('no match for %j names the line numbers', async (old_text) => {
+  const {hint} = (await edit(sandbox({a: 'a\nb\n\nc\n'}), old_text, '')).error
+  expect(hint).toMatch(/line numbers.*\n2: b/)
+})
+
+test("numbers that are the file's own are not blamed", async () => {
+  const {hint} = (await edit(sandbox({a: '404: not found here\n'}), '404: not fuond here', '')).error
+  expect(hint).not.toContain('line numbers')
+})
+
+test('an edit that is repeated says that its new text is there, unless that is mere punctuation', async () => {
+  const box = sandbox({a: 'first\r\nconst limit = 10\r\n}\r\n'})
+  await edit(box, 'limit = 10\n}', 'limit = 20\n}')
+  expect((await edit(box, 'limit = 10\n}', 'limit = 20\n}')).error.hint).toMatch(
+    /^The new text is already there, at line 2,/,
+  )
+  expect((await edit(box, 'absent', '}')).error.hint).not.toContain('already')
+})

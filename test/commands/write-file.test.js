@@ -54,3 +54,16 @@ test.each([
   expect((await box.error(tool, args)).code).toBe(code)
   expect(box.snapshot()).toEqual(before)
 })
+
+test.each([
+  ['one\ntwo\n', '1: one\n2:\n3: three\n', 1],
+  ['one\r\n', '1: one\r\n2: two\r\n', 1],
+  [undefined, '7: one\n8: two', 1],
+  ['one\n', '1: one\ntwo\n', 0],
+  ['one\n', 'one\n2: two\n', 0],
+  ['200: ok\n', '200: ok\n404: gone\n', 0],
+])('writing over %j with %j gives %i warning of line numbers', async (former, content, count) => {
+  const box = sandbox(former ? {a: former} : {})
+  const {ok, warnings} = await box.call('write_file', {path: 'a', content, overwrite: true})
+  expect([ok, warnings]).toEqual([true, Array(count).fill(expect.stringContaining('starts with a number'))])
+})

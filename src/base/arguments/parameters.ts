@@ -33,6 +33,8 @@ export interface Parameter<Value = unknown> {
   fields?: Parameters
   /** The pipeline reads it itself: when it is true, the call counts as a read. */
   isDryRun?: true
+  /** It leaves results out, so an empty answer names it if it was given. */
+  isFilter?: true
   /** Never set. It carries the type that `run` receives. */
   value?: Value
 }

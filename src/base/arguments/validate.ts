@@ -1,8 +1,10 @@
 import type {Warn} from '../answer.ts'
 import {ToolError, toToolError} from '../errors.ts'
-import {isObject, parseJson} from '../json.ts'
+import {isObject, parseJson, refuseIfDeep} from '../json.ts'
 import {suggest} from '../nearest.ts'
 import {clip, quoteClipped, snakeCase} from '../wording.ts'
+import {NEUTRAL_CHOICE} from './filters.ts'
+import {ItemErrors} from './items.ts'
 import type {Parameter, ParameterSchema, Parameters} from './parameters.ts'
 
 /** Patterns, refs and paths become arguments of other programs, which the system limits. */
@@ -20,12 +22,20 @@ export function validateArguments(
   const given: Record<string, unknown> = {}
   for (const [name, parameter] of Object.entries(parameters)) {
     const value = values.get(name)
-    // Models write null or an empty string for "not given".
-    const isBlank = value === '' && (!parameter.verbatim || parameter.verbatim.needsText)
-    if (value !== undefined && value !== null && !isBlank) given[name] = validate(name, parameter, value, warn)
-    else if (parameter.required) throw invalidArgument(name, parameter, isBlank ? 'must not be empty' : 'is required')
+    if (isGiven(parameter, value)) given[name] = validate(name, parameter, value, warn)
+    else if (parameter.required)
+      throw invalidArgument(name, parameter, value === '' ? 'must not be empty' : 'is required')
   }
   return given
+}
+
+/** Some back ends make a model fill in every argument. It then writes null, "", 0 or "any" for one that it does not mean. */
+function isGiven({schema, verbatim, required, isFilter}: Parameter, value: unknown): boolean {
+  if (value === undefined || value === null) return false
+  if (value === '') return verbatim !== undefined && !verbatim.needsText
+  if (value === NEUTRAL_CHOICE && isFilter && schema.enum) return false
+  const cannotBeZero = (schema.minimum ?? 0) > 0
+  return !(cannotBeZero && !required && coerce(schema, value) === 0)
 }
 
 function byParameter(names: string[], input: Record<string, unknown>): Map<string, unknown> {
@@ -44,6 +54,7 @@ function byParameter(names: string[], input: Record<string, unknown>): Map<strin
 
 function validate(name: string, parameter: Parameter, given: unknown, warn: Warn): unknown {
   const {schema, cap, fields} = parameter
+  refuseIfDeep(given, name)
   const value = schema.type === 'array' && typeof given === 'string' ? parseJson(given, name) : coerce(schema, given)
   if (fields) return validateList(name, parameter, fields, value, warn)
   if (cap !== undefined && typeof value === 'number' && value > cap) {
@@ -55,27 +66,25 @@ function validate(name: string, parameter: Parameter, given: unknown, warn: Warn
   throw invalidArgument(name, parameter, `must be ${expected}, not ${clip(JSON.stringify(given), 60)}`)
 }
 
-function validateList(name: string, parameter: Parameter, fields: Parameters, items: unknown, warn: Warn): unknown[] {
-  if (!Array.isArray(items) || items.length === 0 || items.length > MAX_ITEMS || !items.every(isObject)) {
-    throw invalidArgument(
-      name,
-      parameter,
-      `must be a list of 1 to ${MAX_ITEMS} objects with ${Object.keys(fields).join(', ')}`,
-    )
-  }
-  return items.map((item, index) => {
+function validateList(name: string, parameter: Parameter, fields: Parameters, value: unknown, warn: Warn): unknown[] {
+  const items = isObject(value) ? [value] : value
+  const keys = Object.keys(fields).join(', ')
+  if (!Array.isArray(items) || items.length === 0 || items.length > MAX_ITEMS)
+    throw invalidArgument(name, parameter, `must be a list of 1 to ${MAX_ITEMS} objects with ${keys}`)
+  const errors = new ItemErrors(name)
+  const checked = items.map((given: unknown, index) => {
     try {
-      return validateArguments(fields, item, warn)
+      const item = typeof given === 'string' ? parseJson(given, 'The item') : given
+      if (isObject(item)) return validateArguments(fields, item, warn)
+      throw new ToolError('invalid_input', 'The item is not an object', `Pass an object with ${keys}.`, {
+        argument: name,
+      })
     } catch (error) {
-      throw inItem(name, index, error)
+      return errors.add(index, toToolError(error))
     }
   })
-}
-
-/** Says which item of a list an error is about. */
-export function inItem(list: string, index: number, error: unknown): ToolError {
-  const {code, message, hint, details} = toToolError(error)
-  return new ToolError(code, `${list}[${index}]: ${message}`, hint, {...details, index})
+  errors.throwIfAny()
+  return checked
 }
 
 export const givenTwice = (name: string): ToolError =>

@@ -1,5 +1,6 @@
 // Turning what a tool asks for into splices of a `Document`. `replace` and the functions of lines.ts each return an
 // `Edited`: the new document, and a count. Nothing is written here; a command puts both documents into a change set.
+import type {Deadline} from '../../base/deadline.ts'
 import {ToolError} from '../../base/errors.ts'
 import {inline} from '../../base/wording.ts'
 import type {Document} from '../../services/text/document.ts'
@@ -7,6 +8,7 @@ import {withLineFeeds} from '../../services/text/line-ends.ts'
 import {type Splice, splicesBetween} from '../../services/text/splices.ts'
 import {countLines} from '../../services/text/unified-diff.ts'
 import {noMatch} from './no-match.ts'
+import {refuseIfMaySplitCharacter} from './split-characters.ts'
 
 const MAX_LINES_LISTED = 20
 
@@ -23,11 +25,20 @@ export interface TextReplacement {
 }
 
 /** Exact, literal and case-sensitive. */
-export function replace(document: Document, {oldText, newText, all}: TextReplacement): Edited {
+export async function replace(
+  document: Document,
+  replacement: TextReplacement,
+  {compute}: Pick<Deadline, 'compute'>,
+): Promise<Edited> {
+  await refuseIfMaySplitCharacter(document, replacement.oldText)
+  return compute(() => replaceMatches(document, replacement))
+}
+
+function replaceMatches(document: Document, {oldText, newText, all}: TextReplacement): Edited {
   const {isRaw, from, to} = readingOf(document, oldText, newText)
   const text = isRaw ? document.raw : document.view
   const first = text.indexOf(from)
-  if (first === -1) throw noMatch(document, from)
+  if (first === -1) throw noMatch(document, from, to)
   if (!all && text.includes(from, first + 1)) throw ambiguous(document, text, from)
 
   const pattern = [...splicesBetween(from, to)]

@@ -8,6 +8,8 @@ import {Document} from '../../../src/services/text/document.ts'
 import {hunksOf} from '../../../src/services/text/unified-diff.ts'
 import {sandbox} from '../../support/sandbox.js'
 
+const NO_DEADLINE = {compute: (work) => work()}
+
 const seed = 20_240_315
 const context = {boundary: {secrets: {excepts: () => false}}, warn() {}}
 const open = (bytes) => Document.of({real: '/a', shown: 'a'}, bytes, context)
@@ -42,7 +44,9 @@ const cases = fc.constantFrom(...FORMATS).chain(({encoding, start, letters, junk
 test('only the match changes', () =>
   fc.assert(
     fc.asyncProperty(cases, async ({original, expected, oldText, newText}) => {
-      expect(replace(await open(original), {oldText, newText, all: false}).document.bytes).toEqual(expected)
+      expect((await replace(await open(original), {oldText, newText, all: false}, NO_DEADLINE)).document.bytes).toEqual(
+        expected,
+      )
     }),
     {seed, numRuns: 1500},
   ))
@@ -55,7 +59,9 @@ test('the whole text as shown matches, and what an edit or an overwrite repeats 
       const at = original.indexOf(encode(oldText))
       const inner = encode(`(${oldText.slice(1, -1)})`)
       const expected = Buffer.concat([original.subarray(0, at), inner, original.subarray(at + inner.length)])
-      expect(replace(document, {oldText: document.view, newText, all: false}).document.bytes).toEqual(expected)
+      expect(
+        (await replace(document, {oldText: document.view, newText, all: false}, NO_DEADLINE)).document.bytes,
+      ).toEqual(expected)
       expect(document.rewrite(newText).bytes).toEqual(expected)
     }),
     {seed, numRuns: 1000},
