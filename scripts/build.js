@@ -49,6 +49,7 @@ await rm(dist, {recursive: true, force: true})
 const chunks = await bundle(
   {
     main: 'src/frontends/cli/main.ts',
+    worker: 'src/frontends/worker/main.ts',
     'hooks/frontend': 'src/frontends/cli/frontend.ts',
     ...Object.fromEntries(commandFiles.map((file) => [`commands/${commandOf(file)}`, file])),
   },

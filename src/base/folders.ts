@@ -10,7 +10,9 @@ export interface Folders {
   userConfig: string
   userData: string
   temporary: string
+  /** The one in force. It is the usual one, unless the caller has named another. */
   configFile: string
+  usualConfigFile: string
   extensions: string
   /** All that gtools keeps lies below this. */
   state: string
@@ -27,13 +29,15 @@ export function foldersOf(env: Environment): Folders {
   const xdgFolder = (value: string | undefined, belowHome: string): string =>
     value && isAbsolute(value) ? value : join(home, belowHome)
   const userConfig = xdgFolder(env.XDG_CONFIG_HOME, '.config')
+  const configFile = join(userConfig, 'gtools/config.json')
   const state = join(xdgFolder(env.XDG_STATE_HOME, '.local/state'), 'gtools')
   return {
     home,
     userConfig,
     userData: xdgFolder(env.XDG_DATA_HOME, '.local/share'),
     temporary: env.TMPDIR || env.TMP || env.TEMP || '/tmp',
-    configFile: join(userConfig, 'gtools/config.json'),
+    configFile,
+    usualConfigFile: configFile,
     extensions: join(userConfig, 'gtools/extensions'),
     state,
     journal: join(state, 'journal'),
@@ -54,8 +58,11 @@ export function socketFolders(env: Environment): string[] {
   return [...(runtime ? [join(runtime, 'gtools')] : []), join(temporary ?? '/tmp', `gtools-${process.getuid?.()}`)]
 }
 
+/** Where a login has its sockets. Many programs start gtools without the variable that names this folder. */
+export const usualSocketFolder = (): string => `/run/user/${process.getuid?.()}/gtools`
+
 /** In a shared place, somebody else could have made the folder first. */
 export function isPrivateFolder(folder: string): boolean {
-  const entry = lstatSync(folder, {throwIfNoEntry: false})
+  const entry = existsSync(folder) ? lstatSync(folder) : undefined
   return entry?.isDirectory() === true && entry.uid === process.getuid?.() && (entry.mode & 0o077) === 0
 }

@@ -1,6 +1,7 @@
 // Where a call comes from. A front end captures this once, and no code below it reads `process.cwd()` or `process.env`,
 // so one process can serve calls from different folders at the same time.
-import {type Environment, type Folders, foldersOf} from './folders.ts'
+import {resolve} from 'node:path'
+import {type Environment, expandHome, type Folders, foldersOf} from './folders.ts'
 
 export interface Surroundings {
   workingDirectory: string
@@ -16,3 +17,10 @@ export const surroundingsOf = (workingDirectory: string, env: Environment): Surr
   folders: foldersOf(env),
   conversation: env.GTOOLS_CONVERSATION || null,
 })
+
+/** A client that starts gtools without a shell leaves a `~` as it is. */
+export function withConfigFile(surroundings: Surroundings, file: string | undefined): Surroundings {
+  if (file === undefined) return surroundings
+  const {workingDirectory, folders} = surroundings
+  return {...surroundings, folders: {...folders, configFile: resolve(workingDirectory, expandHome(file, folders.home))}}
+}

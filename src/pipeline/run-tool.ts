@@ -3,14 +3,16 @@
 // The tool itself sees only its arguments and a `Context`.
 
 import type {Answer, Warn} from '../base/answer.ts'
+import {warnOfFilters} from '../base/arguments/filters.ts'
 import {validateArguments} from '../base/arguments/validate.ts'
 import {withDeadline} from '../base/deadline.ts'
 import {failure, type Reply, success} from '../base/envelope.ts'
 import {ToolError} from '../base/errors.ts'
 import {fitToBudget} from '../base/paging/fit.ts'
+import type {Surroundings} from '../base/surroundings.ts'
 import type {Question} from '../services/access/approval.ts'
 import {approvalPrompt} from '../services/access/prompt.ts'
-import {loadConfig} from '../services/config/config.ts'
+import {type Config, loadConfig} from '../services/config/config.ts'
 import {approvalOf, DEFAULTS, type Options} from '../services/config/options.ts'
 import type {ToolCall} from './call.ts'
 import {execute} from './execute.ts'
@@ -48,7 +50,8 @@ export async function runTool(tool: Tool, call: ToolCall): Promise<Reply> {
   }
 }
 
-async function attemptCall(tool: Tool, call: ToolCall): Promise<Attempt> {
+/** One pass, in which nobody is asked for approval and nothing is logged. */
+export async function attemptCall(tool: Tool, call: ToolCall): Promise<Attempt> {
   const {options, surroundings, toolbox} = call
   const known: Omit<Attempt, 'reply' | 'changes'> = {
     id: Math.random().toString(36).slice(2, 12),
@@ -71,18 +74,25 @@ async function attemptCall(tool: Tool, call: ToolCall): Promise<Attempt> {
   let reply: Reply
   try {
     reply = await withDeadline(timeout, call.cancel, async (deadline) => {
-      known.config = await loadConfig(surroundings.folders)
+      known.config = await loadConfigFor(tool, surroundings)
       known.given = validateArguments(tool.parameters, await call.readInput(), warn)
       // `next` has the model's own arguments, as they will pass the middleware again.
-      const asked = known.given
+      const asked = call.asked ?? known.given
       if (hooks) known.given = validateArguments(tool.parameters, await hooks.onCall(asked), warn)
+      if (call.workers && (await call.workers.takes(tool))) {
+        deadline.commit()
+        const workerCall = {tool: tool.name, given: known.given, asked, surroundings, options}
+        return withWarnings(await call.workers.run(workerCall, call.cancel), allWarnings())
+      }
       const budget = budgetOf(tool, known.given, options)
       const basics = {...deadline, ...surroundings, budget, config: known.config, warn}
       const runChild = (child: Tool, changes: Partial<ToolCall>): Promise<Reply> =>
         runTool(child, {...call, ancestors: [...(call.ancestors ?? []), known.id], ...changes})
       const result = await execute(tool, known.given, call, basics, runChild)
       const toReply = (answer: Answer): Reply => success(tool.name, answer, asked, allWarnings())
-      return 'withFirst' in result ? fitToBudget(result, budget, toReply) : toReply(result)
+      if (!('withFirst' in result)) return toReply(result)
+      if (result.itemCount === 0) warnOfFilters(tool.parameters, known.given, warn)
+      return fitToBudget(result, budget, toReply)
     })
   } catch (error) {
     const cause =
@@ -95,6 +105,14 @@ async function attemptCall(tool: Tool, call: ToolCall): Promise<Attempt> {
     reply: hooks ? await hooks.onResult(reply, budgetOf(tool, known.given ?? {}, options), timeout) : reply,
   }
 }
+
+const loadConfigFor = ({checksConfig}: Tool, {folders}: Surroundings): Promise<Config> =>
+  checksConfig ? loadConfig(folders).catch(() => ({})) : loadConfig(folders)
+
+const withWarnings = (reply: Reply, warnings: string[]): Reply => ({
+  ...reply,
+  envelope: {...reply.envelope, warnings: [...warnings, ...reply.envelope.warnings]},
+})
 
 function budgetOf({budgetArgument, parameters}: Tool, given: Record<string, unknown>, {budget}: Options): number {
   if (budgetArgument === undefined) return budget ?? DEFAULTS.budget

@@ -42,6 +42,8 @@ interface Definition<P extends Parameters> extends PermissionProfile {
   needsOneOf?: Program[]
   /** For a tool that is off until the config turns it on. */
   isEnabled?(config: Config): boolean
+  /** It reports the mistakes of a broken config itself, and runs with the defaults meanwhile. */
+  checksConfig?: true
   /** Its deadline in seconds, unless the caller sets one. By default, that of most tools. */
   timeout?: number
   /** Lisp calls are positional, so new parameters are only ever appended. */

@@ -26,7 +26,10 @@ describe.each(RELEASES)('the answers of $version', (release) => {
         annotations,
         outputSchema: {...outputSchema, required: expect.arrayContaining(outputSchema.required)},
       })
-      expectToAccept(today.inputSchema, catalogue.find((tool) => tool.name === name).parameters, name)
+      // Over MCP, arguments are always given by name.
+      expectToAccept(today.inputSchema, catalogue.find((tool) => tool.name === name).parameters, name, {
+        isOrdered: false,
+      })
     }
 
     for (const {request, result} of calls) {

@@ -6,25 +6,18 @@ import {onTestFinished} from 'vitest'
 import {BIN} from './sandbox.js'
 
 /** The SDK's client, connected to `gtools mcp`. It has the capabilities for which it is given functions. */
-export async function mcpClient(box, {flags = [], roots, elicit, cwd = box.project} = {}) {
+export async function mcpClient(box, {flags = [], roots, elicit, cwd = box.project, name = 'test', through = []} = {}) {
   const capabilities = {...(roots && {roots: {listChanged: true}}), ...(elicit && {elicitation: {}})}
-  const client = new Client({name: 'test', version: '1'}, {capabilities})
+  const client = new Client({name, version: '1'}, {capabilities})
   if (roots)
     client.setRequestHandler(ListRootsRequestSchema, () => ({
-      roots: roots().map((root) => ({uri: pathToFileURL(root).href})),
+      roots: roots().map((root) => ({uri: root.startsWith('file:') ? root : pathToFileURL(root).href})),
     }))
   if (elicit) client.setRequestHandler(ElicitRequestSchema, ({params}) => elicit(params))
   client.errors = []
   client.onerror = (error) => client.errors.push(error)
-  await client.connect(
-    new StdioClientTransport({
-      command: process.execPath,
-      args: [BIN, 'mcp', ...flags],
-      cwd,
-      env: box.env,
-      stderr: 'ignore',
-    }),
-  )
+  const [command, ...args] = [...through, process.execPath, BIN, 'mcp', ...flags]
+  await client.connect(new StdioClientTransport({command, args, cwd, env: box.env, stderr: 'ignore'}))
   onTestFinished(() => client.close())
   return Object.assign(client, {
     names: async () => (await client.listTools()).tools.map(({name}) => name),

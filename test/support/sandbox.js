@@ -83,6 +83,8 @@ class Sandbox {
     PATH: IS_QUICK ? '' : process.env.PATH,
     HOME: this.home,
     XDG_STATE_HOME: join(this.base, 'state'),
+    // Without this, a test would find the user's own Emacs.
+    XDG_RUNTIME_DIR: '',
     TMPDIR: this.base,
     TZ: 'UTC',
     LANG: 'C.UTF-8',

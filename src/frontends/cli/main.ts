@@ -37,7 +37,7 @@ async function main(argv: string[]): Promise<void> {
     const command = name?.value === undefined ? undefined : await findCommand(name.value, config, catalogue)
     const commandClass = command && (await loadCommand(command))
     const rest = argv.filter((_, index) => index !== name?.index)
-    words = readWords(rest, {...commandClass?.flags, ...globalFlags()})
+    words = readWords(rest, {...globalFlags(), ...commandClass?.flags})
 
     if (hasFlag('--version')) {
       await printOnce(`gtools ${version}\n`)

@@ -1,25 +1,36 @@
 // Standard output is written once, and whole.
 import {isatty} from 'node:tty'
 import {exitStatus, type Reply} from '../../base/envelope.ts'
+import {systemCode} from '../../base/errors.ts'
 import {toJson} from '../../base/json.ts'
 import {write} from '../../base/process/write.ts'
 import {textView} from '../../base/text-view.ts'
+import {inline} from '../../base/wording.ts'
 
 let printing: Promise<void> | undefined
 
 /** It resolves when the reader has taken all of the first output, however slow it is. Any later output is dropped. */
-export function printOnce(output: string, status = 0, notice = ''): Promise<void> {
+export function printOnce(output: string, reply?: Reply): Promise<void> {
   printing ??= (async () => {
-    await write(2, Buffer.from(notice))
-    await write(1, Buffer.from(output))
-    process.exitCode = status
+    if (reply) await write(2, Buffer.from(stderrNotice(reply)))
+    const error = await write(1, Buffer.from(output))
+    process.exitCode = reply ? exitStatus(reply.envelope) : 0
+    if (error) await reportLostOutput(error, reply)
   })()
   return printing
 }
 
 export async function printReply(reply: Reply, format: string | undefined): Promise<void> {
-  const output = isatty(1) ? await renderForTerminal(reply, format) : renderPlainly(reply, format)
-  await printOnce(output, exitStatus(reply.envelope), stderrNotice(reply))
+  await printOnce(isatty(1) ? await renderForTerminal(reply, format) : renderPlainly(reply, format), reply)
+}
+
+/** A reader that has left, as `head` does, needs no message, unless it has missed that something was changed. */
+export async function reportLostOutput(error: Error, reply?: Reply): Promise<void> {
+  process.exitCode ||= 1
+  const hasChanged = reply !== undefined && reply.changes.length > 0
+  if (systemCode(error) === 'EPIPE' && !hasChanged) return
+  const deed = hasChanged ? ` The change was made: ${inline(reply.envelope.summary)}` : ''
+  await write(2, Buffer.from(`gtools: The answer could not be written (${error.message}).${deed}\n`))
 }
 
 /** For a process that is ending, though it has not answered. */

@@ -1,5 +1,7 @@
 // A client's roots can narrow ours, and never widen them.
-import {fileURLToPath} from 'node:url'
+import {existsSync} from 'node:fs'
+import {resolve} from 'node:path'
+import {unescape as decodePercents} from 'node:querystring'
 import type {Server} from '@modelcontextprotocol/sdk/server/index.js'
 import {entryAt, tryRealPath} from '../../base/paths.ts'
 import type {Surroundings} from '../../base/surroundings.ts'
@@ -12,11 +14,17 @@ export type Reach = Pick<Options, 'within'> & Pick<Surroundings, 'workingDirecto
 /** Asks the client. If the folder in which the server started is then out of reach, calls start at the first root. */
 export async function negotiateRoots(server: Server, options: Options, surroundings: Surroundings): Promise<Reach> {
   const listed = server.getClientCapabilities()?.roots ? (await server.listRoots()).roots : []
-  // A root on another host cannot be reached.
-  const local = listed.filter(({uri}) => /^file:\/\/(localhost)?\//.test(uri))
-  const within = listed.length > 0 ? local.map(({uri}) => tryRealPath(fileURLToPath(uri))) : undefined
+  const within = listed.length > 0 ? listed.flatMap(({uri}) => localPathOf(uri) ?? []).map(tryRealPath) : undefined
   const boundary = new Boundary(surroundings, {...options, within}, await loadConfig(surroundings.folders))
   const first = boundary.roots.find((root) => entryAt(root)?.isDirectory())
   const {workingDirectory} = surroundings
   return {within, workingDirectory: within && first && !boundary.contains(workingDirectory) ? first : workingDirectory}
+}
+
+/** Undefined for a root on another host. Some clients put a path after `file://` as it is, with any `%`, `#` and `?`. */
+function localPathOf(uri: string): string | undefined {
+  const [, path] = /^file:\/\/(?:localhost)?(\/.*)/s.exec(uri) ?? []
+  if (path === undefined) return undefined
+  const decoded = decodePercents(path)
+  return resolve(existsSync(path) && !existsSync(decoded) ? path : decoded)
 }

@@ -1,11 +1,10 @@
 // The catalogue over the Model Context Protocol. `serve` answers one client until it goes, and each of its calls takes
 // the same pipeline as on the command line. roots.ts settles where those calls may reach, elicit.ts puts questions to
-// the user, and shapes.ts translates tools and replies.
+// the user, and workers.ts runs the heavy ones. shapes.ts translates tools and replies, in the style that clients.ts
+// chooses.
 import {once} from 'node:events'
-import {Writable} from 'node:stream'
 import {setTimeout as sleep} from 'node:timers/promises'
 import {Server} from '@modelcontextprotocol/sdk/server/index.js'
-import {StdioServerTransport} from '@modelcontextprotocol/sdk/server/stdio.js'
 import {
   CallToolRequestSchema,
   ListToolsRequestSchema,
@@ -15,17 +14,20 @@ import {version} from '../../../package.json'
 import {failure, type Reply} from '../../base/envelope.ts'
 import {ToolError} from '../../base/errors.ts'
 import {suggest} from '../../base/nearest.ts'
-import {write} from '../../base/process/write.ts'
 import {quoteClipped} from '../../base/wording.ts'
 import type {ToolCall} from '../../pipeline/call.ts'
 import {runTool} from '../../pipeline/run-tool.ts'
 import type {Asker} from '../../services/access/prompt.ts'
-import {loadConfig} from '../../services/config/config.ts'
+import {describeConfigInForce, loadConfig} from '../../services/config/config.ts'
 import {onStrayError} from '../catalogue/extensions/stray-errors.ts'
 import {type CatalogueEntry, describeTools, selectTools, type ToolSelection} from '../catalogue/listing.ts'
+import {type ResultForm, type ResultStyle, resultStyleFor} from './clients.ts'
 import {askByElicitation} from './elicit.ts'
+import {reportProgress} from './progress.ts'
 import {negotiateRoots, type Reach} from './roots.ts'
 import {toMcpResult, toMcpTool} from './shapes.ts'
+import {LineTransport} from './transport.ts'
+import {WorkerPool} from './workers.ts'
 
 /** For the calls that are still running when the client's input ends. */
 const GRACE_MS = 2000
@@ -33,14 +35,21 @@ const GRACE_MS = 2000
 const INSTRUCTIONS =
   'An answer that is cut ends in a line "next:" with the call that continues it. An error has a "hint:" on how to mend the call.'
 
-/** Returns when the client has gone. */
+export interface ServerChoices extends ToolSelection {
+  results?: ResultForm
+}
+
+/** Returns when the client has gone, with the error if something could not be written to it. */
 export async function serve(
-  selection: ToolSelection,
+  {results, ...selection}: ServerChoices,
   {options: given, surroundings: start, cancel, toolbox}: Omit<ToolCall, 'readInput'>,
-): Promise<void> {
+): Promise<Error | undefined> {
+  // A client may have left out the variables that lead to the user's config.
+  const configNotice = describeConfigInForce(start.folders)
+  console.error(`gtools: ${configNotice}`)
   const server = new Server(
     {name: 'gtools', version},
-    {capabilities: {tools: {listChanged: true}}, instructions: INSTRUCTIONS},
+    {capabilities: {tools: {listChanged: true}}, instructions: `${INSTRUCTIONS} ${configNotice}`},
   )
   const options = {...given, startedIn: start.workingDirectory}
   const conversation = start.conversation ?? `mcp-${process.pid}-${Date.now()}`
@@ -50,6 +59,9 @@ export async function serve(
   const tools = new Map(
     (await toolbox.listTools()).flatMap((tool) => (names.includes(tool.name) ? [[tool.name, tool]] : [])),
   )
+  const workers = new WorkerPool(toolbox, start.env)
+  const style = (): ResultStyle =>
+    resultStyleFor(server.getClientVersion()?.name ?? '', {form: results, budget: options.budget})
   let reach: Promise<Reach> | undefined
 
   const askUser: Asker = async (prompt, signal) => {
@@ -84,8 +96,9 @@ export async function serve(
         cancel: signal,
         askUser: server.getClientCapabilities()?.elicitation ? askUser : undefined,
         toolbox,
+        workers,
         readInput: async () => input,
-        options: {...options, within},
+        options: {...options, within, budget: style().budget},
       })
       const {error} = reply.envelope
       if (error?.code === 'approval_required')
@@ -98,15 +111,16 @@ export async function serve(
   }
 
   const running = new Set<Promise<Reply>>()
-  server.setRequestHandler(CallToolRequestSchema, async ({params}, {signal}) => {
+  server.setRequestHandler(CallToolRequestSchema, async ({params}, {signal, sendNotification}) => {
+    const stopReporting = reportProgress(params.name, params._meta?.progressToken, sendNotification)
     const reply = callTool(params.name, params.arguments ?? {}, signal)
     running.add(reply)
-    return toMcpResult(await reply.finally(() => running.delete(reply)))
+    return toMcpResult(await reply.finally(stopReporting).finally(() => running.delete(reply)), style())
   })
   server.setRequestHandler(ListToolsRequestSchema, async () => ({
     tools: (await describeChosen())
       .filter(({available, modes}) => available && modes.includes(options.permissionMode ?? 'normal'))
-      .map(toMcpTool),
+      .map((tool) => toMcpTool(tool, style())),
   }))
   server.setNotificationHandler(RootsListChangedNotificationSchema, () => {
     reach = undefined
@@ -114,21 +128,15 @@ export async function serve(
 
   // One call's stray error must neither end the others nor be printed into the protocol.
   onStrayError(console.error)
-  const output = new Writable({
-    highWaterMark: Number.MAX_SAFE_INTEGER,
-    async write(bytes: Buffer, _encoding, done) {
-      await write(1, bytes)
-      done()
-    },
-  })
-  await server.connect(new StdioServerTransport(process.stdin, output))
+  const transport = new LineTransport(process.stdin)
+  await server.connect(transport)
 
-  await Promise.race([once(process.stdin, 'end'), once(cancel, 'abort')])
+  await Promise.race([once(process.stdin, 'end'), once(process.stdin, 'close'), once(cancel, 'abort')])
   await new Promise(setImmediate)
   if (!cancel.aborted) await Promise.race([Promise.all(running), sleep(GRACE_MS)])
   await new Promise(setImmediate)
   // This cancels what still runs, and so ends its programs.
   await server.close()
   await Promise.all(running)
-  await Promise.race([new Promise((resolve) => output.end(resolve)), sleep(GRACE_MS)])
+  return Promise.race([transport.written, sleep(GRACE_MS, undefined)])
 }

@@ -1,9 +1,15 @@
 // Tools and replies in the protocol's terms.
 import {readFileSync} from 'node:fs'
 import type {CallToolResult, Tool} from '@modelcontextprotocol/sdk/types.js'
+import type {ParametersSchema} from '../../base/arguments/parameters.ts'
 import type {Reply} from '../../base/envelope.ts'
 import {textView} from '../../base/text-view.ts'
+import {headAndTail} from '../../base/wording.ts'
+import {DEFAULTS} from '../../services/config/options.ts'
 import type {CatalogueEntry} from '../catalogue/listing.ts'
+import type {ResultStyle} from './clients.ts'
+
+const MAX_BYTES_PER_CHARACTER = 4
 
 const ENVELOPE_SCHEMA = {
   type: 'object',
@@ -16,11 +22,12 @@ const ENVELOPE_SCHEMA = {
   required: ['version', 'ok', 'tool', 'summary', 'data', 'truncated', 'next', 'warnings', 'error'],
 } satisfies Tool['outputSchema']
 
-export const toMcpTool = ({name, description, parameters, effect}: CatalogueEntry): Tool => ({
+export const toMcpTool = ({name, description, parameters, effect}: CatalogueEntry, {form}: ResultStyle): Tool => ({
   name,
   description,
-  inputSchema: {...parameters},
-  outputSchema: ENVELOPE_SCHEMA,
+  inputSchema: withRequiredFirst(parameters),
+  // A client refuses a result without structured content from a tool that has this.
+  outputSchema: form === 'structured' ? ENVELOPE_SCHEMA : undefined,
   annotations: {
     // A client may run these unasked, and a URL can carry out whatever the model has read.
     readOnlyHint: effect === 'read',
@@ -29,11 +36,29 @@ export const toMcpTool = ({name, description, parameters, effect}: CatalogueEntr
   },
 })
 
-export function toMcpResult(reply: Reply): CallToolResult {
+/** mcp.el takes as many of the first properties for required as `required` has names. */
+function withRequiredFirst({properties, required}: ParametersSchema): Tool['inputSchema'] {
+  const entries = Object.entries(properties).map(([name, schema]) => {
+    const items = schema.items?.type === 'object' ? withRequiredFirst(schema.items) : schema.items
+    return [name, {...schema, items}] as const
+  })
+  entries.sort(([a], [b]) => Number(required.includes(b)) - Number(required.includes(a)))
+  return {type: 'object', properties: Object.fromEntries(entries), required}
+}
+
+export function toMcpResult(reply: Reply, {form, budget = DEFAULTS.budget}: ResultStyle): CallToolResult {
   const {envelope} = reply
   const images = reply.attachments.map(
     ({path, mediaType}) => ({type: 'image', mimeType: mediaType, data: readFileSync(path, 'base64')}) as const,
   )
-  const text = textView(reply).toWellFormed() + (images.length > 0 ? 'The image is attached.\n' : '')
-  return {structuredContent: {...envelope}, isError: !envelope.ok, content: [{type: 'text', text}, ...images]}
+  const view = textView(reply)
+  // An error is not fitted to the budget, and may hold the whole preview of a change.
+  const isTooLong = form === 'text' && !envelope.ok && Buffer.byteLength(view) > budget
+  const shown = isTooLong ? headAndTail(view, Math.floor(budget / MAX_BYTES_PER_CHARACTER)) : view
+  const text = shown.toWellFormed() + (images.length > 0 ? 'The image is attached.\n' : '')
+  return {
+    structuredContent: form === 'structured' ? {...envelope} : undefined,
+    isError: !envelope.ok,
+    content: [{type: 'text', text}, ...images],
+  }
 }

@@ -3,7 +3,7 @@ import {ToolError} from '../../base/errors.ts'
 import {parseJsonObject} from '../../base/json.ts'
 import {byteSize, snakeCase} from '../../base/wording.ts'
 
-const MAX_INPUT_BYTES = 128_000_000
+export const MAX_INPUT_BYTES = 128_000_000
 
 /** Joins the positionals, the flags and `--input`. No argument may come by two of these ways. */
 export async function gatherInput(

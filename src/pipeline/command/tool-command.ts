@@ -5,6 +5,7 @@ import {Command} from '@oclif/core/command'
 import type {Parameters} from '../../base/arguments/parameters.ts'
 import {type Envelope, failure, type Reply} from '../../base/envelope.ts'
 import {ToolError} from '../../base/errors.ts'
+import {withConfigFile} from '../../base/surroundings.ts'
 import {count, kebabCase, quoteClipped} from '../../base/wording.ts'
 import {resolveOptions} from '../../services/config/options.ts'
 import type {Caller, ToolCall} from '../call.ts'
@@ -38,7 +39,7 @@ export class ToolCommand extends Command {
   }
 
   readonly #definition = this.ctor as typeof ToolCommand
-  readonly #allFlags = {...this.ctor.flags, ...this.ctor.baseFlags}
+  readonly #allFlags = {...this.ctor.baseFlags, ...this.ctor.flags}
   readonly #words = readWords(this.argv, this.#allFlags)
   #frontend!: Frontend
   #reply: Reply | undefined
@@ -54,8 +55,10 @@ export class ToolCommand extends Command {
     const {caller} = this.#frontend
     const {args, flags} = await this.#parseWords()
     const ownFlags = Object.entries(flags).filter(([name]) => name in this.ctor.flags)
+    const configFile = 'config' in this.ctor.flags ? undefined : (flags.config as string | undefined)
     this.#reply = await this.perform(this.#definition.tool, {
       ...caller,
+      surroundings: withConfigFile(caller.surroundings, configFile),
       options: await resolveOptions({flags, env: caller.surroundings.env}),
       readInput: () => gatherInput([...Object.entries(args), ...ownFlags], flags.input as string | undefined),
     })

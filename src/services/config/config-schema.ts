@@ -107,17 +107,21 @@ export function parseRules(json: string, origin: string): Rule[] {
   return checkConfig({permissions: {allow: parseJson(json, origin)}}, origin).permissions?.allow ?? []
 }
 
+export const findMistakes = (bytes: Buffer, file: string): ToolError[] =>
+  schema.safeParse(parseJsonObject(bytes, file)).error?.issues.flatMap((issue) => mistakesOf(issue, file)) ?? []
+
 function checkConfig(value: unknown, file: string): Config {
   const result = schema.safeParse(value)
   if (result.success) return result.data
+  throw result.error.issues.flatMap((issue) => mistakesOf(issue, file))[0]
+}
 
-  const [issue] = result.error.issues as [z.core.$ZodIssue]
-  const unknownKey = issue.code === 'unrecognized_keys' ? issue.keys[0] : undefined
-  const key = toDotPath(unknownKey === undefined ? issue.path : [...issue.path, unknownKey])
+function mistakesOf(issue: z.core.$ZodIssue, file: string): ToolError[] {
   const advice = `Ask the user to mend ${file}.`
-  const problem = unknownKey === undefined ? issue.message : 'is unknown'
-  const hint = unknownKey === undefined ? advice : suggest(unknownKey, keysOf(schema), advice)
-  throw new ToolError('invalid_input', `The config key ${key} ${problem}`, hint, {file, key})
+  const mistake = (path: PropertyKey[], problem: string, hint: string): ToolError =>
+    new ToolError('invalid_input', `The config key ${toDotPath(path)} ${problem}`, hint, {file, key: toDotPath(path)})
+  if (issue.code !== 'unrecognized_keys') return [mistake(issue.path, issue.message, advice)]
+  return issue.keys.map((key) => mistake([...issue.path, key], 'is unknown', suggest(key, keysOf(schema), advice)))
 }
 
 /** The names of all keys, at any depth. */

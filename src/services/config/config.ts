@@ -1,16 +1,48 @@
 // What the user and the caller have chosen. A `Config` is the user's file, checked by config-schema.ts. `Options`
 // (in options.ts) come with each call. Both can hold a `Rule`, whose words are in permissions.ts.
 import {existsSync, readFileSync} from 'node:fs'
+import {messageOf, ToolError, toToolError} from '../../base/errors.ts'
 import type {Folders} from '../../base/folders.ts'
+import {linkTarget} from '../../base/paths.ts'
+import {inline} from '../../base/wording.ts'
 import type {Config} from './config-schema.ts'
 
 export type {Config}
 
-export async function loadConfig({configFile: file}: Folders): Promise<Config> {
-  if (!existsSync(file)) return {}
+export async function loadConfig(folders: Folders): Promise<Config> {
+  const bytes = readConfigFile(folders)
+  if (!bytes) return {}
   const {parseConfig} = await import('./config-schema.ts')
-  return parseConfig(readFileSync(file), file)
+  return parseConfig(bytes, folders.configFile)
 }
+
+/** All that keeps the config from loading, of which `loadConfig` throws the first. */
+export async function listConfigMistakes(folders: Folders): Promise<ToolError[]> {
+  const {findMistakes} = await import('./config-schema.ts')
+  try {
+    const bytes = readConfigFile(folders)
+    return bytes ? findMistakes(bytes, folders.configFile) : []
+  } catch (error) {
+    return [toToolError(error)]
+  }
+}
+
+/** Only the usual file may be missing. The defaults must not stand in for deny rules that could not be read. */
+function readConfigFile({configFile: file, usualConfigFile}: Folders): Buffer | undefined {
+  if (file === usualConfigFile && !existsSync(file) && linkTarget(file) === undefined) return undefined
+  try {
+    return readFileSync(file)
+  } catch (error) {
+    const message = `The config cannot be read: ${messageOf(error)}`
+    throw new ToolError('invalid_input', message, `Ask the user to mend ${file}.`, {file})
+  }
+}
+
+/** For whoever may expect another config than the one that gtools has found. */
+export const describeConfigInForce = ({configFile}: Folders): string =>
+  existsSync(configFile)
+    ? `The config in force is ${inline(configFile)}.`
+    : `There is no config at ${inline(configFile)}, so the defaults hold; --config names another file.`
 
 /** The config as it may be shown. */
 export function withoutKeys(config: Config): Config {

@@ -70,6 +70,7 @@ export const OPTIONS = {
     variable: 'GTOOLS_ALLOW',
     placeholder: 'RULES',
   },
+  config: {description: 'The config file, in place of the usual one', placeholder: 'FILE'},
   approve: {description: 'The user approved the preview that came with this token', placeholder: 'TOKEN'},
   yes: {description: 'The user approves this call unseen'},
 } as const satisfies Record<string, OptionDefinition>
@@ -82,7 +83,7 @@ interface OptionSources {
   env: Environment
 }
 
-type SetByVariable = Exclude<keyof typeof OPTIONS, 'approve' | 'yes'>
+type SetByVariable = Exclude<keyof typeof OPTIONS, 'config' | 'approve' | 'yes'>
 
 export async function resolveOptions(sources: OptionSources): Promise<Options> {
   const {flags, env} = sources

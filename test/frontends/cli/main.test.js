@@ -136,6 +136,26 @@ describe('output', () => {
     })
   })
 
+  test('that cannot be written is a failure, and says if a change was made', async () => {
+    const box = sandbox({a: 'x'})
+    const through = ['sh', '-c', '"$@" > /dev/full', 'sh']
+    for (const argv of [['read-file', 'a'], ['--help']])
+      expect(await box.spawn(argv, {through})).toMatchObject({
+        exitCode: 1,
+        stderr: expect.stringMatching(/ENOSPC.*\)\.\n$/),
+      })
+    expect((await box.spawn(['read-file', '/etc/passwd'], {through})).exitCode).toBe(3)
+    expect(await box.spawn(['write-file', 'b', '--content', 'x'], {through})).toMatchObject({
+      exitCode: 1,
+      stderr: expect.stringContaining('The change was made: created b'),
+    })
+    const input = '{"jsonrpc":"2.0","id":1,"method":"ping"}\n'
+    expect(await box.spawn(['mcp'], {through, input})).toMatchObject({
+      exitCode: 1,
+      stderr: expect.stringContaining('ENOSPC'),
+    })
+  })
+
   const onTerminal = (flags, env) =>
     sandbox({a: 'x\x1b]0;title\x07\x9b\u202e\n'}).onTerminal(`read-file a ${flags}`, {env})
 

@@ -29,3 +29,40 @@ test('a relative XDG_CONFIG_HOME cannot make a project supply the config', async
   const box = sandbox({'gtools/config.json': '{"roots":["/"]}'})
   expect((await box.data('doctor', {}, {env: {XDG_CONFIG_HOME: '.'}})).roots).toEqual([box.home])
 })
+
+test.each([
+  ['a folder', null, /EISDIR/],
+  ['a link to nothing', {link: '/nowhere/config.json'}, /ENOENT/],
+])('a config that is %s stops every call, and doctor names it', async (_, entry, cause) => {
+  const box = sandbox({[FILE]: entry})
+  expect(await box.error('list_directory')).toMatchObject({
+    code: 'invalid_input',
+    message: expect.stringMatching(cause),
+  })
+  expect((await box.data('doctor')).config.mistakes).toMatchObject([{message: expect.stringMatching(cause)}])
+})
+
+test('doctor lists every mistake of a broken config', async () => {
+  const box = sandbox().configure({rots: [], shel: {}, roots: ['src'], web: {search: {provider: 'brave'}}})
+  const text = await box.text('doctor')
+  expect(text).toMatch(/^.*no tool runs, as the config has 4 mistakes\n/)
+  for (const part of ['rots is unknown. Did you mean roots?', 'shel is unknown', 'roots[0] must', 'needs an api_key'])
+    expect(text).toContain(part)
+  expect(await sandbox({[FILE]: '{"roots": [}'}).text('doctor')).toContain('is not valid JSON')
+})
+
+test('--config names the file in force, which must exist', async () => {
+  const box = sandbox({'in/a': 'x', b: 'x', '../other.json': '{"roots":["~/project/in"]}'}).configure({roots: ['/']})
+  for (const file of ['../other.json', '~/other.json'])
+    expect((await box.error('read_file', {path: 'b'}, {flags: ['--config', file]})).code).toBe('outside_roots')
+  expect(await box.error('read_file', {path: 'b'}, {flags: ['--config', 'missing.json']})).toMatchObject({
+    code: 'invalid_input',
+    message: expect.stringMatching(/config cannot be read.*missing\.json/),
+  })
+})
+
+test("an extension's own argument config keeps its flag", async () => {
+  const box = sandbox().extend(`gtools.tools.register({name: 'lint', effect: 'read', execute: (args) => args,
+    parameters: {properties: {config: {type: 'string'}}}})`)
+  expect((await box.run(['lint', '--config', 'rules.toml'])).data).toEqual({config: 'rules.toml'})
+})

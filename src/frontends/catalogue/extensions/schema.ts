@@ -5,7 +5,10 @@ import {isObject} from '../../../base/json.ts'
 import {snakeCase} from '../../../base/wording.ts'
 import {OPTIONS} from '../../../services/config/options.ts'
 
-const RESERVED = [...Object.keys(OPTIONS).map(snakeCase), 'input', 'help', 'version']
+/** An extension may be older than the option `config`. For its tool, that flag is then the argument. */
+const RESERVED = [...Object.keys(OPTIONS).map(snakeCase), 'input', 'help', 'version'].filter(
+  (name) => name !== 'config',
+)
 
 export function parametersOf(schema: ObjectSchema = {}, isNested = false): Parameters {
   if (!isObject(schema as unknown) || (schema.type ?? 'object') !== 'object')

@@ -8,7 +8,7 @@ import {runProgram} from '../../../base/process/run.ts'
 import {count, inline} from '../../../base/wording.ts'
 import {defineTool} from '../../../pipeline/command/tool-command.ts'
 import {namesTool} from '../../../services/access/rules.ts'
-import {withoutKeys} from '../../../services/config/config.ts'
+import {listConfigMistakes, withoutKeys} from '../../../services/config/config.ts'
 import {isAvailable} from '../../catalogue/listing.ts'
 
 const PURPOSES: Record<Program, string> = {
@@ -36,6 +36,7 @@ export default defineTool({
   tags: [],
   effect: 'read',
   isUtility: true,
+  checksConfig: true,
   parameters: {},
   examples: [{title: 'Check the set-up', argv: ['--format', 'text']}],
 
@@ -56,7 +57,9 @@ export default defineTool({
       if (name === undefined || tools.some((tool) => namesTool(name, tool))) continue
       warn(`A permission rule names ${inline(name)}, which is no tool. ${suggest(name, names, 'It has no effect.')}`)
     }
-    const config = {file: folders.configFile, exists: existsSync(folders.configFile), values: withoutKeys(values)}
+    const mistakes = (await listConfigMistakes(folders)).map(({message, hint}) => ({message, hint}))
+    const file = folders.configFile
+    const config = {file, exists: existsSync(file), values: withoutKeys(values), mistakes}
     for (const root of boundary.roots) if (!existsSync(root)) warn(`The root ${inline(root)} does not exist.`)
 
     const bridgeAnswers = await bridge.callEmacs('buffers', {unsaved: true}).then(Boolean, () => false)
@@ -70,11 +73,17 @@ export default defineTool({
       `Emacs bridge: ${bridgeAnswers ? 'answers' : 'none answers; to turn it on: M-x gtools-bridge-mode'}`,
       `unavailable tools: ${unavailable.join(', ') || 'none'}`,
       `roots: ${boundary.roots.map(inline).join(', ') || 'none'}`,
-      `config: ${inline(config.file)} ${config.exists ? JSON.stringify(config.values) : '(not there; the defaults hold)'}`,
+      `config: ${inline(file)} ${describeConfig(config)}`,
+      ...mistakes.map(({message, hint}) => `  ${message}. ${hint}`),
+      `extensions: ${inline(folders.extensions)}`,
       `state: ${inline(folders.state)}`,
     ]
+    const verdict =
+      mistakes.length > 0
+        ? `no tool runs, as the config has ${count(mistakes.length, 'mistake')}`
+        : `${tools.length - unavailable.length} of ${count(tools.length, 'tool')} available`
     return {
-      summary: `gtools ${version} on Node ${process.versions.node}: ${tools.length - unavailable.length} of ${count(tools.length, 'tool')} available`,
+      summary: `gtools ${version} on Node ${process.versions.node}: ${verdict}`,
       data: {
         version,
         node: process.versions.node,
@@ -89,6 +98,11 @@ export default defineTool({
     }
   },
 })
+
+function describeConfig({exists, values, mistakes}: {exists: boolean; values: object; mistakes: unknown[]}): string {
+  if (mistakes.length > 0) return '(broken; the lines above are for the defaults)'
+  return exists ? JSON.stringify(values) : '(not there; the defaults hold)'
+}
 
 async function versionOf(program: Program, env: Environment, signal: AbortSignal): Promise<string | null> {
   // The others only know about the desktop, and some would open a window on it.

@@ -1,10 +1,13 @@
+import {choice} from '../../../base/arguments/parameters.ts'
 import type {Reply} from '../../../base/envelope.ts'
 import {ToolError} from '../../../base/errors.ts'
 import type {ToolCall} from '../../../pipeline/call.ts'
 import {defineTool} from '../../../pipeline/command/tool-command.ts'
 import type {Tool} from '../../../pipeline/tool.ts'
-import {describeTools, selectionParameters, selectTools, type ToolSelection} from '../../catalogue/listing.ts'
-import {printOnce} from '../output.ts'
+import {describeTools, selectionParameters, selectTools} from '../../catalogue/listing.ts'
+import {RESULT_FORMS} from '../../mcp/clients.ts'
+import type {ServerChoices} from '../../mcp/server.ts'
+import {printOnce, reportLostOutput} from '../output.ts'
 
 const CheckedStart = defineTool({
   name: 'mcp',
@@ -13,7 +16,10 @@ const CheckedStart = defineTool({
   tags: [],
   effect: 'read',
   isUtility: true,
-  parameters: selectionParameters,
+  parameters: {
+    ...selectionParameters,
+    results: choice('With the envelope, or the text view alone. By default, what suits the client', RESULT_FORMS),
+  },
   positionals: [],
   examples: [{title: 'Serve only the tools that read', argv: ['--tag', 'read']}],
 
@@ -37,9 +43,11 @@ export default class extends CheckedStart {
       )
     const reply = await super.perform(tool, call)
     if (!reply.envelope.ok) return reply
-    await (await import('../../mcp/server.ts')).serve(reply.envelope.data as ToolSelection, call)
+    const {serve} = await import('../../mcp/server.ts')
+    const writeError = await serve(reply.envelope.data as ServerChoices, call)
     // This keeps an envelope from following the protocol.
     await printOnce('')
+    if (writeError) await reportLostOutput(writeError)
     return reply
   }
 }
