@@ -1,12 +1,15 @@
+import {existsSync, lstatSync} from 'node:fs'
+import {basename, join, relative, resolve} from 'node:path'
 import {ToolError} from '../../base/errors.ts'
 import type {Folders} from '../../base/folders.ts'
 import {pathGlobSource, requiredTextOf} from '../../base/glob/glob.ts'
 import {portableGlobs, remaindersBelow} from '../../base/glob/portable.ts'
-import {asPrefix, linkTarget} from '../../base/paths.ts'
+import {ancestry, asPrefix, linkTarget} from '../../base/paths.ts'
 import {BEYOND_ASCII} from '../../base/unicode.ts'
 import {inline} from '../../base/wording.ts'
 import type {Config} from '../config/config.ts'
 import {type Purpose, pathGlobs, placeGlob} from './patterns.ts'
+import {isPublicFile} from './public-content.ts'
 
 /** These live in the home folder, often as links into a folder of dotfiles where they have other names. */
 const HOME_SECRETS = [
@@ -15,14 +18,35 @@ const HOME_SECRETS = [
   ...['.config/gh/hosts.yml', '.config/gcloud', '.config/git/credentials', '.local/share/keyrings'],
 ]
 
-export const SECRETS = [
+/** Files, or folders with all that is in them. */
+const NAMES = [
   ...HOME_SECRETS,
-  ...['.authinfo*', '.env', '.env.*', '*.gpg', '*.kdbx', '*.pem', '*.key', '*.p12', '*.pfx', '*.ppk', '*.jks'],
-  ...['id_rsa', 'id_dsa', 'id_ecdsa', 'id_ed25519', 'id_*_sk', 'ssh_host_*_key'],
+  ...['.authinfo*', '.gpg', '.pem', '.key', 'id_rsa', 'id_dsa', 'id_ecdsa', 'id_ed25519', 'id_*_sk', 'ssh_host_*_key'],
   ...['logins.json', 'key4.db', 'cookies.sqlite', 'Login Data', '/proc/**/environ', '/etc/shadow'],
 ]
 
+/** The same, but for templates, and for Python's virtual environments, which are often called so. */
+const ENV_NAMES = ['.env', '.env.*', '.env-*', '.env_*']
+
+/** An extension says nothing about a folder, such as `com.acme.key`. */
+const EXTENSIONS = ['*.env', '*.gpg', '*.kdbx', '*.p12', '*.pfx', '*.ppk', '*.jks']
+
+/** Certificates and Keynote's talks have these too, so the content decides. */
+const SHARED_EXTENSIONS = ['*.pem', '*.key']
+
+export const SECRETS = [...NAMES, ...ENV_NAMES, ...EXTENSIONS, ...SHARED_EXTENSIONS]
+
+/** These are open even where a glob in `secrets.add` covers them. */
 const NOT_SECRETS = ['.env.example', '.env.sample', '.env.template', '.env.dist']
+
+/** The end of a name such as `.env.local.example` or `example.env`. */
+const TEMPLATE = /[/!#._-](?:example|sample|template|dist)(?:\.env)?[~#]?$/
+
+/** What editors and `patch` add to the name of a copy. */
+const BACKUP_SUFFIX = String.raw`(?:[~#]|\.~\d+~|\.bak|\.old|\.orig)?`
+
+/** What people add: `.1`, `-2024-05-01`, `_backup`, ` (2)`. After a name of the user's, that may be another file. */
+const COPY_SUFFIX = String.raw`(?:[._ -](?:\d[\dtz:]*|\(\d+\)|(?:bak|backup|old|orig|save|copy|swp)\d*))*${BACKUP_SUFFIX}`
 
 export const WITHHELD_WARNING = 'Secret files (keys, .env and the like) were withheld.'
 
@@ -50,44 +74,106 @@ interface SecretGlobs {
 /** Most calls ask about a few paths, far too few to repay a millisecond of compiling. A walk asks about more. */
 const FEW_PATHS = 50
 
+type Expressions = Record<
+  'any' | 'named' | 'env' | 'extension' | 'sharedExtension' | 'excepted' | 'allowed' | 'closed',
+  RegExp
+>
+
 /** Which paths are secret. A glob names a file or a folder at any depth, unless it starts with `/`. */
 export class Secrets {
   readonly patterns: string[]
   readonly exceptions: string[]
-  readonly #closed: string[]
+  readonly #globs: SecretGlobs
   /** A path that holds none of these is no secret. */
   readonly #clues: string[]
   #pathsAsked = 0
-  #compiled: {secret: RegExp; excepted: RegExp; closed: RegExp} | undefined
+  #compiled: Expressions | undefined
 
-  constructor({added, allowed, closed}: SecretGlobs) {
-    this.patterns = [...SECRETS, ...added, ...closed]
-    this.exceptions = [...NOT_SECRETS, ...allowed]
-    this.#closed = closed
+  constructor(globs: SecretGlobs) {
+    this.patterns = [...SECRETS, ...globs.added, ...globs.closed]
+    this.exceptions = [...NOT_SECRETS, ...globs.allowed]
+    this.#globs = globs
     this.#clues = this.patterns.map((glob) => requiredTextOf(toLowerCase(glob)))
   }
 
-  /** An exception clears only the names that it matches: `.ssh/.env.example` is still inside `.ssh`. */
-  has(absolutePath: string): boolean {
-    const path = absolutePath.toLowerCase()
-    if (this.#pathsAsked++ < FEW_PATHS && !this.#clues.some((clue) => path.includes(clue))) return false
-    const {secret, excepted, closed} = this.#compile()
-    if (!secret.test(path)) return false
-    return secret.test(path.replace(excepted, '/_')) || closed.test(path)
+  /**
+   * Whether what is at a path is secret. Where the name leaves that open, the file or folder at `contentPath` decides,
+   * which is elsewhere for something that is yet to be moved to the path.
+   */
+  has(absolutePath: string, contentPath = absolutePath): boolean {
+    const path = this.#suspectPartOf(absolutePath)
+    if (path === undefined) return false
+    if (this.#isListed(absolutePath, path)) return true
+    const envNames = this.#countEnvNames(path)
+    if (envNames > 0 && envNames > this.#countVirtualenvs(absolutePath, contentPath)) return true
+    if (this.#hasExtension(path)) return !isFolder(contentPath)
+    return this.#compile().sharedExtension.test(path) && !isFolder(contentPath) && !isPublicFile(contentPath)
   }
 
   /** Whether the user has opened this path by name, whatever it holds. */
   excepts(absolutePath: string): boolean {
-    return absolutePath.toLowerCase().search(this.#compile().excepted) !== -1
+    return this.#compile().allowed.test(absolutePath.toLowerCase())
   }
 
-  #compile(): {secret: RegExp; excepted: RegExp; closed: RegExp} {
-    this.#compiled ??= {
-      secret: toRegExp(this.patterns, 's'),
-      excepted: toRegExp(this.exceptions, 'gs'),
-      closed: toRegExp(this.#closed, 's'),
+  /**
+   * The path in lower case, or undefined if nothing in it is suspect. An exception clears only the names that it
+   * matches: `.ssh/.env.example` is still inside `.ssh`.
+   */
+  #suspectPartOf(absolutePath: string): string | undefined {
+    const path = absolutePath.toLowerCase()
+    if (this.#pathsAsked++ < FEW_PATHS && !this.#clues.some((clue) => path.includes(clue))) return undefined
+    const {any, excepted} = this.#compile()
+    return any.test(path) ? path.replace(excepted, '/_') : undefined
+  }
+
+  #isListed(absolutePath: string, suspectPart: string): boolean {
+    const {named, closed} = this.#compile()
+    return named.test(suspectPart) || closed.test(absolutePath.toLowerCase())
+  }
+
+  #hasExtension(path: string): boolean {
+    return (
+      this.#compile().extension.test(path) && !(path.includes('.env', path.lastIndexOf('/')) && TEMPLATE.test(path))
+    )
+  }
+
+  #countEnvNames(path: string): number {
+    const {env} = this.#compile()
+    return path.split(/(?=[/!])/).filter((name) => env.test(name) && !TEMPLATE.test(name)).length
+  }
+
+  /** Among the folders of a path that are called `.env` or the like. One that is there already is judged as it is. */
+  #countVirtualenvs(absolutePath: string, contentPath: string): number {
+    return [...ancestry(absolutePath)]
+      .filter((folder) => this.#countEnvNames(`/${basename(folder).toLowerCase()}`) > 0)
+      .map((folder) => (existsSync(folder) ? folder : resolve(contentPath, relative(absolutePath, folder))))
+      .filter((folder) => ['pyvenv.cfg', 'conda-meta'].some((marker) => existsSync(join(folder, marker)))).length
+  }
+
+  #compile(): Expressions {
+    if (this.#compiled) return this.#compiled
+    const {added, allowed, closed} = this.#globs
+    const anywhere = (globs: string[], suffix = BACKUP_SUFFIX): string => `${sourceOf(globs)}${suffix}(?=[/!]|$)`
+    const atEnd = (globs: string[]): string => `${sourceOf(globs)}${COPY_SUFFIX}$`
+    this.#compiled = {
+      any: new RegExp(anywhere(this.patterns, COPY_SUFFIX), 's'),
+      named: new RegExp(`${anywhere(NAMES, COPY_SUFFIX)}|${anywhere(added)}`, 's'),
+      env: new RegExp(anywhere(ENV_NAMES, COPY_SUFFIX), 's'),
+      extension: new RegExp(atEnd(EXTENSIONS), 's'),
+      sharedExtension: new RegExp(atEnd(SHARED_EXTENSIONS), 's'),
+      excepted: new RegExp(anywhere(this.exceptions), 'gs'),
+      allowed: new RegExp(anywhere(allowed), 's'),
+      closed: new RegExp(anywhere(closed), 's'),
     }
     return this.#compiled
+  }
+}
+
+function isFolder(path: string): boolean {
+  try {
+    return lstatSync(path).isDirectory()
+  } catch {
+    return false
   }
 }
 
@@ -136,10 +222,10 @@ function inEachCase(glob: string): string[] {
 const toLowerCase = (glob: string): string => glob.toLowerCase().replaceAll('[:upper:]', '[:lower:]')
 
 /**
- * For paths in lower case, as an expression that ignores case takes milliseconds to compile. Copies are secret too:
- * `.env~`, `#.env#`, `.netrc.bak`, and `!home!me!.env~` in an Emacs backup folder.
+ * For paths in lower case, as an expression that ignores case takes milliseconds to compile. A name may start as
+ * those of Emacs's copies do: `#.env#`, and `!home!me!.env~` in a backup folder.
  */
-function toRegExp(globs: string[], flags: string): RegExp {
+function sourceOf(globs: string[]): string {
   const anyOf = (start: RegExp): string =>
     globs
       .filter((glob) => start.test(glob))
@@ -148,6 +234,5 @@ function toRegExp(globs: string[], flags: string): RegExp {
       // An exception must clear all that it can match, and picomatch's stars take as little as they can.
       .replaceAll('*?', '*') || '(?!)'
   // `*.gpg` needs no start of a name, which spares a scan of every name for each such glob.
-  const name = `^(?:${anyOf(/^\//)})|${anyOf(/^\*\./)}|[/!]#?(?:${anyOf(/^(?!\/|\*\.)/)})`
-  return new RegExp(`(?:${name})(?:[~#]|\\.~\\d+~|\\.bak|\\.old|\\.orig)?(?=[/!]|$)`, flags)
+  return `(?:^(?:${anyOf(/^\//)})|${anyOf(/^\*\./)}|[/!]#?(?:${anyOf(/^(?!\/|\*\.)/)}))`
 }
