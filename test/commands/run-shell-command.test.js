@@ -6,6 +6,7 @@ import {describe, expect, onTestFinished, test} from 'vitest'
 import {destructiveIn} from '../../src/features/shell/command.ts'
 import {eventually} from '../support/emacs.js'
 import {privateKey} from '../support/fixtures.js'
+import {CERTIFICATE, KEY, OTHER_CERTIFICATE} from '../support/keys.js'
 import {CAN_SANDBOX, repository, sandbox} from '../support/sandbox.js'
 
 const TOOL = 'run_shell_command'
@@ -143,6 +144,31 @@ describe.skipIf(!CAN_SANDBOX)('in the sandbox', () => {
     box.write({'../target/lib/deploy': privateKey('canary')}).commit('Add a key', {deploy: privateKey('canary')})
     for (const path of ['.', '../target/lib'])
       expect(await output(box, 'cat deploy; git show HEAD:deploy', {path})).not.toContain('canary')
+  })
+
+  test('certificates can be used, and a key after one cannot', async () => {
+    const box = enabled(sandbox()).write({
+      '.env/pyvenv.cfg': '',
+      '.env/lib/site-packages/certifi/cacert.pem': CERTIFICATE,
+      'both.pem': CERTIFICATE + KEY,
+      'both.txt': CERTIFICATE + KEY,
+    })
+    expect(await output(box, 'cat .env/lib/*/certifi/cacert.pem both.*')).toBe(CERTIFICATE)
+  })
+
+  test.each([
+    ['.netrc.bak', 'closes', 'canary'],
+    ['a/#.netrc#', 'closes', 'canary'],
+    ['.ssh.old/config', 'closes', 'canary'],
+    ['prod.env', 'closes', 'canary'],
+    ['cert.pem', 'closes', 'canary'],
+    ['cert.pem', 'leaves open', OTHER_CERTIFICATE],
+    ['com.acme.key/A.java', 'leaves open', 'class A {}'],
+  ])('%s in an old commit %s the history', async (name, effect, content) => {
+    const box = enabled(repository({[name]: content}))
+    box.git('rm', name)
+    box.commit('Replace', {'cert.pem': CERTIFICATE})
+    expect((await output(box, `git show 'HEAD~1:${name}'`)) === content).toBe(effect === 'leaves open')
   })
 
   test('ordinary idioms work, and a name that is not UTF-8 is explained', async () => {

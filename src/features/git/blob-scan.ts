@@ -1,41 +1,57 @@
-import {startsAsPrivateKey} from '../../services/access/secrets.ts'
+import {KeyScanner} from '../../services/access/private-key.ts'
+import {isPublicBytes} from '../../services/access/public-content.ts'
 import {type ByteSample, cookieOf, HEAD_BYTES, isPlainUtf8} from '../../services/text/encoding.ts'
 import type {Repository} from './repository.ts'
 
 /** What a patch does not show of the blobs that it quotes, since it may start in the middle of one. */
 export interface BlobScan {
   privateKeys: Set<string>
+  /** Those that are plainly no secret, even if their file is called `*.pem` or `*.key`. */
+  publicBlobs: Set<string>
   /** The size of each blob that is not plain UTF-8, or has a coding cookie. No other needs a second look. */
   unusual: Map<string, number>
 }
 
+interface ScannedBlob {
+  hash: string
+  sample: ByteSample
+  holdsKey: boolean
+}
+
 /** One run of git reads them all. */
-export async function scanBlobs(repository: Repository, hashes: string[]): Promise<BlobScan> {
-  const scan: BlobScan = {privateKeys: new Set(), unusual: new Map()}
+export async function scanBlobs(
+  repository: Repository,
+  hashes: string[],
+  signal = repository.context.signal,
+): Promise<BlobScan> {
+  const scan: BlobScan = {privateKeys: new Set(), publicBlobs: new Set(), unusual: new Map()}
   if (hashes.length === 0) return scan
-  const output = repository.output(['cat-file', '--batch', '--buffer'], {input: `${hashes.join('\n')}\n`})
-  for await (const [hash, sample] of readBatch(output)) {
-    if (startsAsPrivateKey(sample.head.toString('utf8', 0, 200))) scan.privateKeys.add(hash)
+  const output = repository.output(['cat-file', '--batch', '--buffer'], {input: `${hashes.join('\n')}\n`, signal})
+  for await (const {hash, sample, holdsKey} of readBatch(output)) {
+    if (holdsKey) scan.privateKeys.add(hash)
+    if (sample.size === sample.head.length && isPublicBytes(sample.head)) scan.publicBlobs.add(hash)
     if (!isPlainUtf8(sample) || cookieOf(sample) !== undefined) scan.unusual.set(hash, sample.size)
   }
   return scan
 }
 
 /** Each object is a line `HASH TYPE SIZE`, its bytes and a line feed. A submodule's commit is just `HASH missing`. */
-async function* readBatch(output: AsyncIterable<Buffer>): AsyncGenerator<[hash: string, sample: ByteSample]> {
+async function* readBatch(output: AsyncIterable<Buffer>): AsyncGenerator<ScannedBlob> {
   let header = ''
-  let object: {hash: string; size: number; passed: number; parts: Buffer[]} | undefined
+  let object: {hash: string; size: number; passed: number; parts: Buffer[]; scanner: KeyScanner} | undefined
   for await (let chunk of output) {
     while (chunk.length > 0) {
       if (object) {
-        const {hash, size, passed, parts} = object
+        const {hash, size, passed, parts, scanner} = object
         const part = chunk.subarray(0, size + 1 - passed)
         chunk = chunk.subarray(part.length)
         if (passed < HEAD_BYTES) parts.push(part)
+        scanner.add(part)
         object.passed += part.length
         if (object.passed <= size) continue
         object = undefined
-        yield [hash, {size, head: Buffer.concat(parts, Math.min(size, HEAD_BYTES))}]
+        const head = Buffer.concat(parts, Math.min(size, HEAD_BYTES))
+        yield {hash, sample: {size, head}, holdsKey: scanner.hasFound}
       } else {
         const end = chunk.indexOf('\n') + 1 || chunk.length
         header += chunk.toString('latin1', 0, end)
@@ -43,7 +59,7 @@ async function* readBatch(output: AsyncIterable<Buffer>): AsyncGenerator<[hash: 
         if (!header.endsWith('\n')) continue
         const [hash = '', , size] = header.split(' ')
         header = ''
-        if (size !== undefined) object = {hash, size: Number(size), passed: 0, parts: []}
+        if (size !== undefined) object = {hash, size: Number(size), passed: 0, parts: [], scanner: new KeyScanner()}
       }
     }
   }

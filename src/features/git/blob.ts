@@ -2,6 +2,7 @@ import {basename, dirname, join} from 'node:path'
 import {ToolError} from '../../base/errors.ts'
 import {nearest} from '../../base/nearest.ts'
 import {inline, quoteClipped} from '../../base/wording.ts'
+import {secretError} from '../../services/access/secrets.ts'
 import {type EncodingChoice, HEAD_BYTES} from '../../services/text/encoding.ts'
 import {decodeText, type TextSource} from '../../services/text/source.ts'
 import {pathspec, type Repository, type RepositoryFile} from './repository.ts'
@@ -31,7 +32,7 @@ async function findBlob(repository: Repository, commit: string, ref: string, fil
   ])
   const open = siblings
     .split('\0')
-    .filter((name) => name && !repository.context.boundary.secrets.has(join(repository.layout.top, name)))
+    .filter((name) => name && !repository.context.boundary.secrets.mayHave(join(repository.layout.top, name)))
   const meant = nearest(
     basename(file.name),
     open.map((name) => basename(name)),
@@ -50,6 +51,8 @@ export async function openBlob(
   file: RepositoryFile,
   choice: EncodingChoice,
 ): Promise<TextSource> {
+  // Where the content decides, `decodeText` judges it.
+  if (repository.context.boundary.secrets.hasVersion(file.real, () => true)) throw secretError(file.shown)
   const {hash, size} = await findBlob(repository, commit, ref, file)
   async function* rest(): AsyncGenerator<Buffer> {
     let position = 0

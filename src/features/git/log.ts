@@ -1,4 +1,6 @@
+import {join} from 'node:path'
 import {ToolError} from '../../base/errors.ts'
+import {entryAt, isWithin} from '../../base/paths.ts'
 import type {Exit} from '../../base/process/run.ts'
 import {escapeRegExp} from '../../base/wording.ts'
 import {globsBelow, WITHHELD_WARNING} from '../../services/access/secrets.ts'
@@ -58,7 +60,7 @@ export async function* readLog(repository: Repository, history: History): AsyncG
       '--name-status',
       ...(file ? [] : filters.filter((flag) => /^--(since|until)/.test(flag))),
     )
-    if (!file && (await holdsSecrets(repository, log))) repository.context.warn(WITHHELD_WARNING)
+    if (await holdsSecrets(repository, file, log)) repository.context.warn(WITHHELD_WARNING)
   }
   const fields = log(flags, pathspec(file))
   for await (const commit of changedText === undefined ? eachCommit(fields) : thatChangeOpenFiles(repository, fields)) {
@@ -70,13 +72,16 @@ async function* eachCommit(fields: AsyncIterable<string>): AsyncGenerator<Commit
   for await (const field of fields) yield parseCommit(field)
 }
 
-/** A commit is followed by the files in which the text changed. A match in a secret would give its content away. */
+/**
+ * A commit is followed by the files in which the text changed. A match in a secret would give its content away,
+ * and to read each version of a `*.pem` would take too long, so the name decides.
+ */
 async function* thatChangeOpenFiles(
   repository: Repository,
   fields: AsyncGenerator<string, void>,
 ): AsyncGenerator<Commit> {
   const isSecret = (name: string): boolean =>
-    repository.context.boundary.secrets.has(`${repository.layout.top}/${name}`)
+    repository.context.boundary.secrets.mayHave(`${repository.layout.top}/${name}`)
   let pending: Commit | undefined
   for await (const field of fields) {
     const status = /^\n?([A-Z])\d*$/.exec(field)?.[1]
@@ -94,13 +99,17 @@ async function* thatChangeOpenFiles(
 /** By name alone, so that the warning tells nothing of what they hold. */
 async function holdsSecrets(
   repository: Repository,
+  file: RepositoryFile | undefined,
   log: (flags: string[], paths: string[]) => AsyncIterable<string>,
 ): Promise<boolean> {
-  const {patterns, exceptions} = repository.context.boundary.secrets
-  const specs = (magic: string, list: string[]): string[] =>
-    globsBelow(repository.layout.top, list).map((glob) => `:(${magic})${glob}`)
-  const paths = [...specs('glob,icase', patterns), ...specs('glob,icase,exclude', exceptions)]
-  for await (const _ of log(['--max-count=1', '--format=%H'], paths)) return true
+  const {top} = repository.layout
+  const {secrets} = repository.context.boundary
+  if (file && entryAt(file.real)?.isFile()) return secrets.mayHave(file.real)
+  const paths = globsBelow(top, secrets.patterns).map((glob) => `:(glob,icase)${glob}`)
+  for await (const name of log(['--format=', '--name-only', '--no-renames'], paths)) {
+    const path = join(top, name)
+    if (isWithin(file?.real ?? top, path) && secrets.mayHave(path)) return true
+  }
   return false
 }
 

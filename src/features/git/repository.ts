@@ -65,6 +65,7 @@ export class Repository {
     return this.context.boundary.show(join(this.layout.top, name))
   }
 
+  /** For names that are only listed, and are judged by what is on disk. A patch needs `skipIfPatchIsSecret`. */
   skipIfSecret(...names: (string | undefined)[]): boolean {
     return names.some((name) => name !== undefined && skipIfSecret(join(this.layout.top, name), this.context))
   }

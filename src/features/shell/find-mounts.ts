@@ -10,6 +10,9 @@ import type {GitContext} from '../git/repository.ts'
 
 const MAX_ENTRIES = 500_000
 
+/** So much of each file is searched for a key. It is several times the longest chain of certificates before one. */
+const SCANNED_BYTES = 64 * 1024
+
 /** In these, files are known by their names alone, as to open each would take seconds. */
 const THIRD_PARTY_FOLDER = /\/(\.git|node_modules|site-packages|target|\.cache)\//
 
@@ -56,7 +59,8 @@ export async function findMounts(
       found.hidden.push(path)
       continue
     }
-    if (entry.isFile() && !THIRD_PARTY_FOLDER.test(path.slice(top.length)) && holdsPrivateKey(path, context.boundary)) {
+    const isScanned = entry.isFile() && !THIRD_PARTY_FOLDER.test(path.slice(top.length))
+    if (isScanned && holdsPrivateKey(path, context.boundary, SCANNED_BYTES)) {
       found.keys.push(path)
       found.hidden.push(path)
       continue

@@ -3,8 +3,9 @@ import {statSync} from 'node:fs'
 import {dirname, join, relative} from 'node:path'
 import {isWithin, realPath} from '../../base/paths.ts'
 import {globsBelow} from '../../services/access/secrets.ts'
+import {scanBlobs} from '../git/blob-scan.ts'
 import {DIFF_FLAGS} from '../git/environment.ts'
-import {type GitContext, openRepository, type Repository} from '../git/repository.ts'
+import {type GitContext, nextField, openRepository, type Repository} from '../git/repository.ts'
 import type {Mounts} from './find-mounts.ts'
 
 export interface GitMounts {
@@ -41,28 +42,45 @@ export async function gitMounts(
 async function mayHoldSecrets(repository: Repository, keys: string[], signal: AbortSignal): Promise<boolean> {
   const {top} = repository.layout
   const {secrets} = repository.context.boundary
+  // Emacs puts `#` or `!` before the names of its copies.
+  const patterns = secrets.patterns.map((glob) => (/^\*|\//.test(glob) ? glob : `*${glob}`))
   const pathspecs = [
-    ...globsBelow(top, secrets.patterns).map((glob) => `:(glob,icase)${glob}`),
+    ...globsBelow(top, patterns).map((glob) => `:(glob,icase)${glob}`),
     ...keys.filter((key) => isWithin(top, key)).map((key) => `:(literal)${relative(top, key)}`),
   ]
-  const history = [
-    'log',
-    '--all',
-    '--reflog',
-    '--full-history',
-    '--diff-merges=first-parent',
-    '--format=',
-    '--name-only',
-  ]
   try {
-    for (const command of [['ls-files'], [...history, ...DIFF_FLAGS]]) {
-      for await (const name of repository.fields([...command, '-z', '--', ...pathspecs], {signal})) {
-        const path = join(top, name.trim())
-        if (secrets.has(path) || keys.includes(path)) return true
-      }
+    const undecided = new Set<string>()
+    for await (const {name, blobs} of readVersions(repository, pathspecs, signal)) {
+      const path = join(top, name)
+      if (keys.includes(path) || secrets.hasVersion(path, () => true)) return true
+      if (secrets.needsPublicContent(path)) for (const blob of blobs) undecided.add(blob)
     }
-    return false
+    const {publicBlobs} = await scanBlobs(repository, [...undecided], signal)
+    return publicBlobs.size < undecided.size
   } catch {
     return true
   }
 }
+
+/** The files that fit the pathspecs, in the index and in each commit that changed them. */
+async function* readVersions(
+  repository: Repository,
+  pathspecs: string[],
+  signal: AbortSignal,
+): AsyncGenerator<{name: string; blobs: string[]}> {
+  // Each is `MODE HASH STAGE`, a tab and the name.
+  for await (const field of repository.fields(['ls-files', '--stage', '-z', '--', ...pathspecs], {signal})) {
+    const tab = field.indexOf('\t')
+    yield {name: field.slice(tab + 1), blobs: blobsIn(field.slice(0, tab))}
+  }
+  const history = ['log', '--all', '--reflog', '--full-history', '--diff-merges=first-parent', '--root', '--format=']
+  const changes = [...DIFF_FLAGS, '--no-renames', '--raw', '--no-abbrev', '-z']
+  // Each is `:MODE MODE HASH HASH STATUS`, and then the name.
+  const fields = repository.fields([...history, ...changes, '--', ...pathspecs], {signal})
+  for await (const field of fields) {
+    if (field.includes(':')) yield {name: await nextField(fields), blobs: blobsIn(field)}
+  }
+}
+
+/** A hash of zeros stands for no file. */
+const blobsIn = (record: string): string[] => record.match(/\b(?!0+\b)[0-9a-f]{40,}/g) ?? []

@@ -3,6 +3,7 @@
 // the user's rules. patterns.ts turns the patterns of both into globs.
 import {resolve} from 'node:path'
 import type {Warn} from '../../base/answer.ts'
+import type {PathRules} from '../../base/arguments/parameters.ts'
 import {ToolError} from '../../base/errors.ts'
 import {expandHome, type Folders} from '../../base/folders.ts'
 import {type AdmittedPath, entryAt, isWithin, realEntry, realPath, shownFrom, workTreeOf} from '../../base/paths.ts'
@@ -45,7 +46,7 @@ export class Boundary {
   }
 
   /** The one function that lets a path in. It says nothing about what exists outside the roots. */
-  admit(path: string, {keepsLink = false} = {}): AdmittedPath {
+  admit(path: string, {keepsLink, expects}: Partial<PathRules> = {}): AdmittedPath {
     const spelt = this.absolute(path)
     const entry = realEntry(spelt)
     // As in a shell, `link/` is the folder behind the link.
@@ -53,7 +54,9 @@ export class Boundary {
     const real = keepsLink && !claimsFolder ? entry : realPath(entry)
     if (!this.contains(real)) throw this.outside(path)
     const shown = this.show(this.contains(entry) ? entry : real)
-    if ([spelt, entry, real].some((form) => this.secrets.has(form))) throw secretError(shown)
+    const isSecret = (form: string): boolean =>
+      expects === 'anything' ? this.secrets.hasAlready(form) : this.secrets.has(form)
+    if ([spelt, entry, real].some(isSecret)) throw secretError(shown)
     return {real, shown, spelt, claimsFolder}
   }
 

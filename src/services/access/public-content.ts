@@ -3,7 +3,7 @@
 import {closeSync, constants, openSync, readSync, statSync} from 'node:fs'
 
 /** Several times the largest bundle of certificates that is in use. */
-export const MAX_PUBLIC_BYTES = 2_000_000
+const MAX_PUBLIC_BYTES = 2_000_000
 
 const PUBLIC_LABELS = [
   ...['(?:TRUSTED |X509 )?CERTIFICATE', '(?:NEW )?CERTIFICATE REQUEST', 'X509 CRL'],
@@ -24,6 +24,9 @@ const REMARK =
 /** A remark could be a key that was commented out, or its password. */
 const SUSPECT_REMARK = /-----BEGIN|private.key|passw|passphrase|\bsecret\b/i
 
+/** Most files have none of this, which spares decoding them. */
+const PUBLIC_CLUES = ['-----END ', ' AAAA']
+
 const ZIP_SIGNATURE = 'PK\x03\x04'
 const KEYNOTE_ENTRY = /Index\/Document\.iwa|Index\.zip|index\.apxl/
 
@@ -43,7 +46,7 @@ export function isPublicText(text: string): boolean {
 function isPublicContent(start: Buffer, end: Buffer, size: number): boolean {
   if (start.toString('latin1', 0, ZIP_SIGNATURE.length) === ZIP_SIGNATURE)
     return KEYNOTE_ENTRY.test(end.toString('latin1'))
-  return end.length === size && isPublicText(end.toString())
+  return end.length === size && PUBLIC_CLUES.some((clue) => end.includes(clue)) && isPublicText(end.toString())
 }
 
 export const isPublicBytes = (bytes: Buffer): boolean =>

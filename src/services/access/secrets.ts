@@ -4,7 +4,7 @@ import {ToolError} from '../../base/errors.ts'
 import type {Folders} from '../../base/folders.ts'
 import {pathGlobSource, requiredTextOf} from '../../base/glob/glob.ts'
 import {portableGlobs, remaindersBelow} from '../../base/glob/portable.ts'
-import {ancestry, asPrefix, linkTarget} from '../../base/paths.ts'
+import {ancestry, asPrefix, entryAt, linkTarget} from '../../base/paths.ts'
 import {BEYOND_ASCII} from '../../base/unicode.ts'
 import {inline} from '../../base/wording.ts'
 import type {Config} from '../config/config.ts'
@@ -50,11 +50,7 @@ const COPY_SUFFIX = String.raw`(?:[._ -](?:\d[\dtz:]*|\(\d+\)|(?:bak|backup|old|
 
 export const WITHHELD_WARNING = 'Secret files (keys, .env and the like) were withheld.'
 
-/** The first line of a PEM or PGP private key, which gives a key away whatever its file is called. */
-const PRIVATE_KEY_HEADER = /-----BEGIN [A-Z0-9 ]*PRIVATE KEY( BLOCK)?-----/
-
-export const startsAsPrivateKey = (text: string): boolean =>
-  text.trimStart().slice(0, 100).search(PRIVATE_KEY_HEADER) === 0
+export {startsAsPrivateKey} from './private-key.ts'
 
 export const secretError = (shown: string): ToolError =>
   new ToolError(
@@ -82,7 +78,6 @@ type Expressions = Record<
 /** Which paths are secret. A glob names a file or a folder at any depth, unless it starts with `/`. */
 export class Secrets {
   readonly patterns: string[]
-  readonly exceptions: string[]
   readonly #globs: SecretGlobs
   /** A path that holds none of these is no secret. */
   readonly #clues: string[]
@@ -91,7 +86,6 @@ export class Secrets {
 
   constructor(globs: SecretGlobs) {
     this.patterns = [...SECRETS, ...globs.added, ...globs.closed]
-    this.exceptions = [...NOT_SECRETS, ...globs.allowed]
     this.#globs = globs
     this.#clues = this.patterns.map((glob) => requiredTextOf(toLowerCase(glob)))
   }
@@ -108,6 +102,33 @@ export class Secrets {
     if (envNames > 0 && envNames > this.#countVirtualenvs(absolutePath, contentPath)) return true
     if (this.#hasExtension(path)) return !isFolder(contentPath)
     return this.#compile().sharedExtension.test(path) && !isFolder(contentPath) && !isPublicFile(contentPath)
+  }
+
+  /** The same, but a `cert.pem` that is yet to be written, or is only in history, is left to be judged by its text. */
+  hasAlready(absolutePath: string): boolean {
+    return this.has(absolutePath) && this.hasVersion(absolutePath, () => isMissing(absolutePath))
+  }
+
+  /**
+   * The same for a text that is not the one on disk: a blob, a buffer, or what is about to be written. `isPublic` is asked
+   * where the name leaves it open. What is on disk today says nothing about such a text, so no folder is a virtualenv.
+   */
+  hasVersion(absolutePath: string, isPublic: () => boolean): boolean {
+    const path = this.#suspectPartOf(absolutePath)
+    if (path === undefined) return false
+    if (this.#isListed(absolutePath, path) || this.#countEnvNames(path) > 0 || this.#hasExtension(path)) return true
+    return this.#compile().sharedExtension.test(path) && !isPublic()
+  }
+
+  /** Whether any version of a file with this path could be secret by its name. */
+  mayHave(absolutePath: string): boolean {
+    return this.hasVersion(absolutePath, () => false)
+  }
+
+  /** Whether it is called `*.pem` or `*.key`, and the user has not opened it: it is then secret unless plainly public. */
+  needsPublicContent(absolutePath: string): boolean {
+    const path = this.#suspectPartOf(absolutePath)
+    return path !== undefined && this.#compile().sharedExtension.test(path)
   }
 
   /** Whether the user has opened this path by name, whatever it holds. */
@@ -161,11 +182,19 @@ export class Secrets {
       env: new RegExp(anywhere(ENV_NAMES, COPY_SUFFIX), 's'),
       extension: new RegExp(atEnd(EXTENSIONS), 's'),
       sharedExtension: new RegExp(atEnd(SHARED_EXTENSIONS), 's'),
-      excepted: new RegExp(anywhere(this.exceptions), 'gs'),
+      excepted: new RegExp(anywhere([...NOT_SECRETS, ...allowed]), 'gs'),
       allowed: new RegExp(anywhere(allowed), 's'),
       closed: new RegExp(anywhere(closed), 's'),
     }
     return this.#compiled
+  }
+}
+
+function isMissing(path: string): boolean {
+  try {
+    return entryAt(path) === undefined
+  } catch {
+    return false
   }
 }
 
@@ -198,12 +227,16 @@ export function secretsFor(
   return latest.secrets
 }
 
-/** The `patterns` or `exceptions` of `Secrets`, for git or ripgrep, which is to walk the folder and ignore case. */
+/**
+ * The `patterns` of `Secrets`, for git or ripgrep, which is to walk the folder and ignore case. To take in copies such as
+ * `.netrc.bak`, they match more than is secret, so `Secrets` must be asked about what they find.
+ */
 export function globsBelow(folder: string, patterns: string[]): string[] {
   const globs = patterns
     .flatMap((glob) => partsBelow(folder, glob))
     .flatMap(inEachCase)
     .flatMap(portableGlobs)
+    .map((glob) => (/(?<!\\)\*$/.test(glob) ? glob : `${glob}*`))
   return [...new Set(globs)].flatMap((glob) => [glob, `${glob}/**`])
 }
 

@@ -9,6 +9,7 @@ import {entryAt, isWithin, linkTarget, realPath, tryRealPath} from '../../base/p
 import {isRunning} from '../../base/process/liveness.ts'
 import {inline} from '../../base/wording.ts'
 import type {Boundary} from '../access/boundary.ts'
+import {isSecretText} from '../access/secret-text.ts'
 import type {Bridge} from './bridge.ts'
 import {readBuffer} from './buffers.ts'
 import {isWithinReach} from './reach.ts'
@@ -62,14 +63,15 @@ export class UnsavedFiles {
     return undefined
   }
 
-  /** The text of each unsaved file within reach that is small enough to be source code. */
+  /** The text of each unsaved file within reach that is small enough to be source code, and is no secret. */
   async texts(): Promise<Record<string, string>> {
     const wanted = [...(await this.buffers())].filter(
       ([path, {size}]) => size <= MAX_SOURCE_LENGTH && isWithinReach(path, this.boundary),
     )
-    return Object.fromEntries(
-      await Promise.all(wanted.map(async ([path, buffer]) => [path, await this.#read(path, buffer)])),
+    const texts = await Promise.all(
+      wanted.map(async ([path, buffer]) => [path, await this.#read(path, buffer)] as const),
     )
+    return Object.fromEntries(texts.filter(([path, text]) => !isSecretText(text, path, this.boundary)))
   }
 
   /** For a change, which cannot do without the buffer of an unsaved file. */

@@ -1,12 +1,15 @@
 import {closeSync, constants, fstatSync, openSync, readSync} from 'node:fs'
 import type {NamedPath} from '../../base/paths.ts'
 import type {Boundary, Confinement} from '../access/boundary.ts'
-import {startsAsPrivateKey} from '../access/secrets.ts'
+import {KeyScanner} from '../access/private-key.ts'
 import type {UnsavedFiles} from '../emacs/unsaved.ts'
 import {type ByteSample, type EncodingChoice, HEAD_BYTES} from './encoding.ts'
 import {bufferText, decodeText, type TextSource, warnIfChoiceIsUnused} from './source.ts'
 
 const CHUNK_BYTES = 64 * 1024
+
+/** A look for a key cannot be interrupted, so it goes no further than this. */
+const MAX_SCANNED_BYTES = 64 * 1024 * 1024
 
 /** Should the path have become a link or a FIFO since it was admitted, it is neither followed nor waited for. */
 const READ_ONLY = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK
@@ -80,10 +83,24 @@ async function* readFrom(path: string, start: number, signal: AbortSignal): Asyn
   }
 }
 
-export function holdsPrivateKey(path: string, boundary: Boundary): boolean {
+let scanBuffer: Buffer | undefined
+
+/** False for a file that the user has opened by name, and for one that cannot be read. */
+export function holdsPrivateKey(path: string, boundary: Boundary, maxBytes = MAX_SCANNED_BYTES): boolean {
+  scanBuffer ??= Buffer.allocUnsafe(CHUNK_BYTES)
+  const scanner = new KeyScanner()
+  let file: number | undefined
   try {
-    return startsAsPrivateKey(readPart(path, 0, 200).bytes.toString()) && !boundary.secrets.excepts(path)
+    file = openSync(path, READ_ONLY)
+    for (let position = 0; position < maxBytes && !scanner.hasFound; position += CHUNK_BYTES) {
+      const read = readSync(file, scanBuffer, 0, CHUNK_BYTES, position)
+      scanner.add(scanBuffer.subarray(0, read))
+      if (read < CHUNK_BYTES) break
+    }
+    return scanner.hasFound && !boundary.secrets.excepts(path)
   } catch {
     return false
+  } finally {
+    if (file !== undefined) closeSync(file)
   }
 }

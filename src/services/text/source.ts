@@ -5,8 +5,10 @@ import type {Warn} from '../../base/answer.ts'
 import type {NamedPath} from '../../base/paths.ts'
 import {inline} from '../../base/wording.ts'
 import type {Boundary, Confinement} from '../access/boundary.ts'
-import {secretError, startsAsPrivateKey} from '../access/secrets.ts'
-import {BINARY_SAMPLE_BYTES, binaryFile} from './binary.ts'
+import {KEY_SPAN, KeyScanner} from '../access/private-key.ts'
+import {isSecretText} from '../access/secret-text.ts'
+import {secretError} from '../access/secrets.ts'
+import {binaryFile} from './binary.ts'
 import {
   type ByteSample,
   chooseEncoding,
@@ -34,7 +36,7 @@ export interface TextSource {
   chunks(): AsyncIterable<string>
 }
 
-/** Refuses a binary file and a private key, and warns if the encoding is in doubt. */
+/** Refuses a binary file and a secret text, and warns if the encoding is in doubt. */
 export async function decodeText(
   bytes: ByteSource,
   context: Confinement,
@@ -42,8 +44,10 @@ export async function decodeText(
 ): Promise<TextSource> {
   const {path, head, size} = bytes
   // A key that is read in the wrong encoding looks like none, but could be turned back into one.
-  const asciiPart = head.toString('latin1', 0, BINARY_SAMPLE_BYTES).replace(/[\0\x80-\xff]/g, '')
-  refuseIfKey(asciiPart, path, context.boundary)
+  const refuseIfFound = (scanner: KeyScanner): void => {
+    if (scanner.hasFound && !context.boundary.secrets.excepts(path.real)) throw secretError(path.shown)
+  }
+  refuseIfFound(new KeyScanner().add(head))
   const encoding = await chooseEncoding(bytes, choice)
   if (!encoding) throw await binaryFile({name: inline(path.shown), head, size, takesEncoding: choice !== undefined})
 
@@ -57,8 +61,17 @@ export async function decodeText(
     lineEnding: lineEndingOf(opening),
     async *chunks() {
       const decoder = encoding.codec.decoder()
-      yield decoder.write(afterBom)
-      if (head.length === HEAD_BYTES) for await (const chunk of bytes.rest()) yield decoder.write(chunk)
+      // Each chunk waits until the next is scanned, as it may end in the start of a key.
+      let text = decoder.write(afterBom)
+      if (head.length === HEAD_BYTES) {
+        const scanner = new KeyScanner().add(head.subarray(-KEY_SPAN))
+        for await (const chunk of bytes.rest()) {
+          refuseIfFound(scanner.add(chunk))
+          yield text
+          text = decoder.write(chunk)
+        }
+      }
+      yield text
       yield decoder.end() ?? ''
     },
   }
@@ -85,6 +98,6 @@ export function warnIfChoiceIsUnused({shown}: NamedPath, choice: EncodingChoice 
   if (choice?.codec && !choice.isForMany) warn(`encoding was not applied, as Emacs has decoded ${inline(shown)}.`)
 }
 
-export function refuseIfKey(opening: string, path: NamedPath, boundary: Boundary): void {
-  if (startsAsPrivateKey(opening) && !boundary.secrets.excepts(path.real)) throw secretError(path.shown)
+export function refuseIfKey(text: string, path: NamedPath, boundary: Boundary): void {
+  if (isSecretText(text, path.real, boundary)) throw secretError(path.shown)
 }

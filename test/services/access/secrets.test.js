@@ -1,16 +1,10 @@
 import {execFileSync} from 'node:child_process'
-import {generateKeyPairSync} from 'node:crypto'
 import {rootCertificates} from 'node:tls'
 import {describe, expect, test} from 'vitest'
 import {Secrets} from '../../../src/services/access/secrets.ts'
+import {CERTIFICATE, KEY, PUBLIC_KEY} from '../../support/keys.js'
 import {sandbox} from '../../support/sandbox.js'
 
-const CERTIFICATE = `${rootCertificates[0]}\n`
-const {publicKey: PUBLIC_KEY, privateKey: KEY} = generateKeyPairSync('ec', {
-  namedCurve: 'P-256',
-  publicKeyEncoding: {type: 'spki', format: 'pem'},
-  privateKeyEncoding: {type: 'pkcs8', format: 'pem'},
-})
 const KEYNOTE = 'PK\x03\x04\0\0Index/Document.iwa\0\0'
 
 const secrets = (globs) => new Secrets({added: [], allowed: [], closed: [], ...globs})
