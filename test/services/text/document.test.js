@@ -4,6 +4,7 @@ import fc from 'fast-check'
 import iconv from 'iconv-lite'
 import {expect, test} from 'vitest'
 import {replace} from '../../../src/features/edit/replace.ts'
+import {Secrets} from '../../../src/services/access/secrets.ts'
 import {Document} from '../../../src/services/text/document.ts'
 import {hunksOf} from '../../../src/services/text/unified-diff.ts'
 import {sandbox} from '../../support/sandbox.js'
@@ -11,7 +12,7 @@ import {sandbox} from '../../support/sandbox.js'
 const NO_DEADLINE = {compute: (work) => work()}
 
 const seed = 20_240_315
-const context = {boundary: {secrets: {excepts: () => false}}, warn() {}}
+const context = {boundary: {secrets: new Secrets({added: [], allowed: [], closed: []})}, warn() {}}
 const open = (bytes) => Document.of({real: '/a', shown: 'a'}, bytes, context)
 
 /** Each starts in a way that settles its encoding. `junk` is bytes that are invalid in it. */

@@ -1,5 +1,6 @@
 import iconv from 'iconv-lite'
 import {expect, test} from 'vitest'
+import {Secrets} from '../../../src/services/access/secrets.ts'
 import {codecFor} from '../../../src/services/text/codec.ts'
 import {Document} from '../../../src/services/text/document.ts'
 import {chooseEncoding, HEAD_BYTES, sampleOf} from '../../../src/services/text/encoding.ts'
@@ -18,7 +19,10 @@ async function choose(bytes, name, more) {
 
 async function open(bytes, name) {
   const warnings = []
-  const context = {boundary: {secrets: {excepts: () => false}}, warn: (text) => warnings.push(text)}
+  const context = {
+    boundary: {secrets: new Secrets({added: [], allowed: [], closed: []})},
+    warn: (text) => warnings.push(text),
+  }
   const choice = name === null ? undefined : await parseEncoding(name)
   return {document: await Document.of({real: '/a', shown: 'a'}, bytes, context, choice), warnings, context}
 }
