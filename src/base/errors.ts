@@ -1,4 +1,5 @@
 // Every failure that a caller sees is a `ToolError`. Its `ErrorCode` decides the exit status.
+import {inline} from './wording.ts'
 
 const EXIT_STATUS = {
   not_found: 1,
@@ -50,8 +51,27 @@ export const systemCode = (error: unknown): string | undefined =>
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error))
 
+/** `place` says whose disk it is, where the path alone would not. */
+export function fullDisk(code: 'ENOSPC' | 'EDQUOT', path: string, place = inline(path)): ToolError {
+  const state = code === 'ENOSPC' ? 'is full' : "is over this user's quota"
+  const hint = 'Ask the user to free space there, then repeat the call.'
+  return new ToolError('failed', `The disk that holds ${place} ${state} (${code})`, hint, {path, system_code: code})
+}
+
+/** Undefined unless the error says that a disk takes no more writes. */
+export function diskError(error: unknown, path: string, place = inline(path)): ToolError | undefined {
+  const code = systemCode(error)
+  if (code === 'ENOSPC' || code === 'EDQUOT') return fullDisk(code, path, place)
+  if (code !== 'EROFS') return undefined
+  const message = `The file system that holds ${place} is read-only (${code})`
+  return new ToolError('failed', message, 'Tell the user.', {path, system_code: code})
+}
+
 export function toToolError(error: unknown): ToolError {
   if (error instanceof ToolError) return error
+  const path = error instanceof Error && 'path' in error ? String(error.path) : undefined
+  const ofDisk = path === undefined ? undefined : diskError(error, path)
+  if (ofDisk) return ofDisk
   const message = messageOf(error)
   switch (systemCode(error)) {
     case undefined:

@@ -6,8 +6,8 @@ import {inline} from '../base/wording.ts'
 import {alreadyExists} from '../features/edit/whole-file.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
 import {ChangeSet} from '../services/changes/change-set.ts'
-import {refuseIfVital} from '../services/changes/preflight.ts'
-import {fingerprintOf} from '../services/changes/tree.ts'
+import {refuseIfSlashedLink, refuseIfVital} from '../services/changes/preflight.ts'
+import {fingerprintOf, readTree} from '../services/changes/tree.ts'
 
 export default defineTool({
   name: 'move_file',
@@ -27,8 +27,10 @@ export default defineTool({
   positionals: ['path', 'destination'],
   examples: [{title: 'Rename a file', argv: ['notes/plan.org', 'notes/roadmap.org']}],
 
-  async plan({path, destination: given}, {boundary, warn}) {
+  async plan({path, destination: given}, {boundary, signal, warn}) {
     refuseIfVital(path.real, boundary)
+    refuseIfSlashedLink(path, boundary)
+    if (!entryAt(given.real)) refuseIfSlashedLink(given, boundary)
     const name = basename(path.real)
     // For a folder, `new/` is a new name unless it exists, as with mv.
     const goesInside = given.claimsFolder && (entryAt(given.real) || !entryAt(path.real)?.isDirectory())
@@ -51,16 +53,17 @@ export default defineTool({
     if (/^[^/]/.test(linkTarget(path.real) ?? '') && dirname(path.real) !== dirname(destination.real)) {
       warn('It is a relative link, so from its new folder it leads elsewhere.')
     }
+    const tree = await readTree(path.real, signal)
     const step = {
       action: 'move',
       path: path.real,
       destination: destination.real,
-      fingerprint: fingerprintOf(path.real),
+      fingerprint: await fingerprintOf(tree, signal),
     } as const
     return {
       verb: ['move', 'moved'],
       object: `${inline(path.shown)} to ${inline(destination.shown)}`,
-      changes: new ChangeSet().add(step),
+      changes: new ChangeSet().relocate(step, tree),
     }
   },
 })

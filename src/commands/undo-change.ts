@@ -2,7 +2,7 @@ import {dryRun, text} from '../base/arguments/parameters.ts'
 import {ToolError} from '../base/errors.ts'
 import {clip, quoteClipped} from '../base/wording.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
-import {isAtHand, pastChanges, whereAtHand} from '../services/changes/history.ts'
+import {findChange, findLatestToUndo, whereAtHand} from '../services/changes/history.ts'
 import {KEPT} from '../services/changes/journal.ts'
 import {planUndo} from '../services/changes/undo.ts'
 
@@ -18,11 +18,7 @@ export default defineTool({
   examples: [{title: 'Take back the latest change under the working directory', argv: []}],
 
   async plan({id}, context) {
-    const change = pastChanges(context).find((past) =>
-      id === undefined
-        ? past.undoneBy === null && past.entry.undoes === null && isAtHand(past, context)
-        : past.entry.id === id,
-    )
+    const change = id === undefined ? await findLatestToUndo(context) : await findChange(id, context)
     if (!change) {
       const message =
         id === undefined

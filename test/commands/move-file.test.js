@@ -26,8 +26,6 @@ test.each([
   ['a', 'folder', 'already_exists'],
   ['folder', 'folder/deeper', 'invalid_input'],
   ['missing', 'c', 'not_found'],
-  ['with-secret', 'c', 'denied'],
-  ['with-git', 'c', 'denied'],
   ['folder', '.kube', 'denied'],
   ['folder', '~/.config', 'denied'],
   ['.', '../elsewhere', 'denied'],
@@ -37,8 +35,6 @@ test.each([
     b: '2',
     dangling: {link: 'none'},
     'folder/config': '',
-    'with-secret/deep/.env': '',
-    'with-git/deep/.git': '',
   })
   const before = box.snapshot()
   expect((await box.error('move_file', {path, destination}, {flags: ['--root', '.', '--root', '~']})).code).toBe(code)
@@ -54,4 +50,27 @@ test('moves a folder to another file system and back, whole', async ({skip}) => 
   expect([box.snapshot(), box.snapshot(volume)]).toEqual([{}, before])
   await box.data('undo_change', {}, options)
   expect([box.snapshot(), box.snapshot(volume)]).toEqual([before, {}])
+})
+
+test.each([
+  ['move_file', {path: 'link/', destination: 'moved'}],
+  ['move_file', {path: 'link/.', destination: 'moved'}],
+  ['move_to_trash', {path: 'link/'}],
+  ['move_to_trash', {path: './link/.'}],
+  ['move_file', {path: 'real', destination: 'dangling/'}],
+  ['create_directory', {path: 'dangling/'}],
+])('%s of %j does not take a link for what it leads to', async (tool, args) => {
+  const box = sandbox({'real/a': '', link: {link: 'real'}, dangling: {link: 'none'}})
+  const before = box.snapshot()
+  expect(await box.error(tool, args)).toMatchObject({
+    code: 'invalid_input',
+    hint: expect.stringMatching(/^Pass (link|dangling) without the slash for the link, or (real|none) for/),
+  })
+  expect(box.snapshot()).toEqual(before)
+})
+
+test('moves into the folder behind a link', async () => {
+  const box = sandbox({a: 'x', real: null, link: {link: 'real'}})
+  await box.data('move_file', {path: 'a', destination: 'link/'})
+  expect(box.read('real/a')).toBe('x')
 })

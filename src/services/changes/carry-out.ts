@@ -4,15 +4,16 @@
 
 import type {MadeChange, Pageable} from '../../base/answer.ts'
 import {toPieces} from '../../base/paging/pieces.ts'
-import {lock} from '../../base/process/lock.ts'
 import {inline} from '../../base/wording.ts'
 import type {PermissionRequest} from '../access/approval.ts'
 import type {Subject} from '../access/rules.ts'
+import {checkCargo} from './cargo.ts'
 import type {Proposal} from './change-set.ts'
 import type {ChangeContext} from './context.ts'
+import {cutLists, describeCuts, lengthToFit, listsIn} from './lists.ts'
 import {preflight, refuseIfProtected} from './preflight.ts'
-import {bufferOutcomesOf, outcomesOf, previewOf} from './preview.ts'
-import {recover, transact} from './transaction.ts'
+import {bufferOutcomesOf, outcomesOf, previewOf, previewUpTo} from './preview.ts'
+import {lockChanges, recover, transact} from './transaction.ts'
 
 const KEPT_DIFF_LENGTH = 1_000_000
 
@@ -39,7 +40,7 @@ export async function carryOut(call: ChangingCall, context: ChangeContext): Prom
   // This comes before the plan, since it would be the real cause of its errors.
   for (const {value} of call.subjects) refuseIfProtected(value, context.boundary)
   await call.beforeLock?.()
-  const release = call.isDryRun ? undefined : await lock(context.folders.changeLock, context.signal)
+  const release = call.isDryRun ? undefined : await lockChanges(context)
   try {
     if (release) recover(context)
     return await planAndApply(call, context)
@@ -60,6 +61,8 @@ async function planAndApply(call: ChangingCall, context: ChangeContext): Promise
     alias: aliases.get(subject.value),
     ...subject,
   }))
+  const cargo = await checkCargo(changes, context)
+  if (cargo && call.isDryRun) context.warn(`It would take along ${cargo}.`)
   if (!changes.isEmpty) {
     // The name that a file gets in the trash is no part of what the user approves.
     const substance = [
@@ -71,16 +74,13 @@ async function planAndApply(call: ChangingCall, context: ChangeContext): Promise
     await call.permit({
       title: call.isDryRun ? `see what it would mean to ${title}` : title,
       subjects,
-      caution,
+      caution: cargo && !call.isDryRun ? `it takes along ${cargo}` : caution,
       substance,
-      preview: () => previewOf(changes, boundary).text,
+      preview: () => context.compute(() => previewOf(changes, boundary).text),
     })
   }
-  const {text, isWhole, added, deleted} = previewOf(changes, boundary, Math.max(budget, KEPT_DIFF_LENGTH))
+  const {text, isWhole, added, deleted} = await previewUpTo(Math.max(budget, KEPT_DIFF_LENGTH), changes, context)
 
-  // A deadline or a signal gets its last turn here.
-  await new Promise(setImmediate)
-  context.commit()
   const about = {tool: call.tool, summary, conversation, undoes}
   const id =
     call.isDryRun || changes.isEmpty
@@ -111,20 +111,23 @@ async function planAndApply(call: ChangingCall, context: ChangeContext): Promise
   const lines = toPieces(text, {isWhole, startsPage: false})
   const maxLines = id !== null && shownLines ? shownLines : lines.length
   const made = id === null ? [] : [{id}]
+  const fullData = {...record, ...data}
+  const listLength = lengthToFit(listsIn(fullData), budget)
+  const cuts = describeCuts(fullData, listLength)
   return {
     changes: made,
     record,
     itemCount: Math.min(lines.length, maxLines),
     withFirst(count) {
-      const truncated = !isWhole || count < lines.length
+      const isDiffCut = !isWhole || count < lines.length
       const diff = lines.slice(0, count).join('')
       return {
         summary: describeOutcome(),
         changes: made,
-        data: {...record, ...data, added, deleted, diff},
+        data: {...cutLists(fullData, listLength), added, deleted, diff},
         content: id !== null && added + deleted === 0 ? '' : diff,
-        truncated,
-        warnings: truncated ? ['The diff is cut short. The change itself is not.'] : [],
+        truncated: isDiffCut || cuts.length > 0,
+        warnings: [...(isDiffCut ? ['The diff is cut short. The change itself is not.'] : []), ...cuts],
       }
     },
   }

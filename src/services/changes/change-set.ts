@@ -7,7 +7,8 @@ import {ancestry, entryAt} from '../../base/paths.ts'
 import {inline} from '../../base/wording.ts'
 import type {BufferPlace} from '../emacs/buffers.ts'
 import type {Content} from '../text/document.ts'
-import {type BufferStep, digestOf, type Step} from './steps.ts'
+import {type BufferStep, digestOf, type FolderStep, type RelocationStep, type Step, type WriteStep} from './steps.ts'
+import type {Tree} from './tree.ts'
 
 /** What a changing tool returns. The pipeline checks, previews, gets approval for, applies and journals it. */
 export interface Proposal {
@@ -28,6 +29,7 @@ export class ChangeSet {
   readonly steps: Step[] = []
   readonly buffers: BufferStep[] = []
   readonly #contents = new Map<string, Content>()
+  readonly #trees = new Map<Step, Tree>()
 
   /** Undefined stands for no file. Writing what is there already is no step. */
   write(path: string, before: Content | undefined, after: Content | undefined, mode?: number): this {
@@ -50,8 +52,32 @@ export class ChangeSet {
     return digest === null ? '' : this.content(digest).text
   }
 
+  /** `tree` is what the step takes along. */
+  relocate(step: RelocationStep, tree: Tree): this {
+    this.#trees.set(step, tree)
+    return this.#addWithParents(step)
+  }
+
+  add(step: WriteStep | FolderStep): this {
+    return this.#addWithParents(step)
+  }
+
+  treeOf(step: RelocationStep): Tree {
+    return this.#trees.get(step) as Tree
+  }
+
+  /** What the changes replace or remove, by its digest. */
+  formerContent(): Map<string, Buffer> {
+    const digests = [...this.steps, ...this.buffers].flatMap((step) => ('before' in step ? (step.before ?? []) : []))
+    return new Map(digests.map((digest) => [digest, this.content(digest).bytes]))
+  }
+
+  content(digest: string): Content {
+    return this.#contents.get(digest) as Content
+  }
+
   /** Adds a step, after those that make its missing parents. */
-  add(step: Step): this {
+  #addWithParents(step: Step): this {
     const target = step.action === 'move' ? step.destination : step.path
     const parents = [...ancestry(dirname(target))]
     const existing = parents.findIndex((parent) => entryAt(parent))
@@ -68,10 +94,6 @@ export class ChangeSet {
     }
     this.steps.push(step)
     return this
-  }
-
-  content(digest: string): Content {
-    return this.#contents.get(digest) as Content
   }
 
   #keep(content: Content | undefined): string | null {

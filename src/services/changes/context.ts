@@ -6,6 +6,6 @@ import type {EditContext} from '../text/document.ts'
 export interface ChangeContext
   extends EditContext,
     Pick<Surroundings, 'conversation' | 'env' | 'folders'>,
-    Pick<Deadline, 'commit' | 'signal'> {
+    Pick<Deadline, 'commit' | 'compute' | 'signal' | 'softDeadline'> {
   budget: number
 }

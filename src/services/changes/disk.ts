@@ -1,12 +1,14 @@
-// The system calls that change files. They are synchronous, so no deadline or signal handler runs between them.
+// The system calls that change files. All but a long copy are synchronous, so no deadline or signal handler runs between them.
 import * as fs from 'node:fs'
 import {dirname} from 'node:path'
-import {systemCode, ToolError} from '../../base/errors.ts'
+import {fullDisk, systemCode, ToolError} from '../../base/errors.ts'
 import type {Environment} from '../../base/folders.ts'
+import {entryAt} from '../../base/paths.ts'
 import {findProgram, missingProgram} from '../../base/process/programs.ts'
-import {runToEnd} from '../../base/process/run.ts'
+import {runProgram, runToEnd} from '../../base/process/run.ts'
+import {clip} from '../../base/wording.ts'
 
-const {O_WRONLY, O_NOFOLLOW, O_NONBLOCK} = fs.constants
+const {O_APPEND, O_WRONLY, O_NOFOLLOW, O_NONBLOCK} = fs.constants
 
 function withFile(path: string, flags: string | number, mode: number | undefined, use: (file: number) => void): void {
   const file = fs.openSync(path, flags, mode)
@@ -43,15 +45,22 @@ export function createTwin(path: string, bytes: Buffer, original: string, env: E
   }
 }
 
-/** Keeps the file itself, and so its hard links and its owner, but can be interrupted halfway. */
-export const overwriteInPlace = (path: string, bytes: Buffer): void =>
-  withFile(path, O_WRONLY | O_NOFOLLOW | O_NONBLOCK, undefined, (file) => {
-    const {mode} = fs.fstatSync(file)
-    fs.writeFileSync(file, bytes)
-    fs.ftruncateSync(file, bytes.length)
+/**
+ * Keeps the file itself, and so its hard links and its owner, but can be interrupted halfway. The length is settled
+ * first, so that what another program appends meanwhile lands behind the new content.
+ */
+export function overwriteInPlace(path: string, bytes: Buffer): void {
+  const flags = O_WRONLY | O_NOFOLLOW | O_NONBLOCK
+  withFile(path, flags, undefined, (file) => {
+    const {mode, size} = fs.fstatSync(file)
+    if (bytes.length < size) fs.ftruncateSync(file, bytes.length)
+    if (bytes.length > size)
+      withFile(path, flags | O_APPEND, undefined, (end) => fs.writeFileSync(end, bytes.subarray(size)))
+    fs.writeFileSync(file, bytes.subarray(0, size))
     // A write clears the set-id bits.
     if (fs.fstatSync(file).mode !== mode) fs.fchmodSync(file, mode & 0o7777)
   })
+}
 
 /** Renames so that it outlasts a power cut, where the file system can promise that. */
 export function rename(from: string, to: string): void {
@@ -64,16 +73,58 @@ export function rename(from: string, to: string): void {
 }
 
 export function discard(path: string): void {
-  if (fs.lstatSync(path, {throwIfNoEntry: false})) fs.rmSync(path, {recursive: true, force: true})
+  const entry = entryAt(path)
+  if (!entry) return
+  if (entry.isDirectory()) makeFoldersWritable(Buffer.from(path))
+  fs.rmSync(path, {recursive: true, force: true})
+}
+
+/** Nothing can be removed from a read-only folder. The paths are bytes, since a name need not be UTF-8. */
+function makeFoldersWritable(folder: Buffer): void {
+  const {mode, uid} = fs.lstatSync(folder)
+  if ((mode & 0o700) !== 0o700 && uid === process.getuid?.()) fs.chmodSync(folder, mode | 0o700)
+  for (const entry of fs.readdirSync(folder, {withFileTypes: true, encoding: 'buffer'})) {
+    if (entry.isDirectory()) makeFoldersWritable(Buffer.concat([folder, Buffer.from('/'), entry.name]))
+  }
 }
 
 /** With modes, owners, times and links, which Node's own copy does not keep. */
 export function copyTree(from: string, to: string, env: Environment): void {
+  checkCopy(runToEnd(findCp(env), ['-a', '--', from, to], {env: inEnglish(env)}), to)
+}
+
+/** The same, but the signal ends it. */
+export async function copyTreeUntil(signal: AbortSignal, from: string, to: string, env: Environment): Promise<void> {
+  const output = runProgram({
+    program: 'cp',
+    executable: findCp(env),
+    args: ['-a', '--', from, to],
+    cwd: '/',
+    env: inEnglish(env),
+    signal,
+    succeeded: (exit) => checkCopy(exit, to),
+  })
+  // It prints nothing, so its first output is its end.
+  await output.next()
+}
+
+function findCp(env: Environment): string {
   const cp = findProgram('cp', env)
   if (cp === undefined) throw missingProgram('cp', 'A move to another file system')
-  const {status, stderr} = runToEnd(cp, ['-a', '--', from, to], {env})
-  if (status !== 0)
-    throw new ToolError('failed', `The copy to the other file system failed: ${stderr}`, 'Tell the user.')
+  return cp
+}
+
+const inEnglish = (env: Environment): Environment => ({...env, LC_ALL: 'C'})
+
+function checkCopy({status, stderr}: {status: number | undefined; stderr: string}, to: string): true {
+  if (status === 0) return true
+  if (stderr.includes('No space left on device')) throw fullDisk('ENOSPC', dirname(to))
+  if (/Dis[ck] quota exceeded/.test(stderr)) throw fullDisk('EDQUOT', dirname(to))
+  throw new ToolError(
+    'failed',
+    `The copy to the other file system failed: ${clip(stderr.trim(), 400)}`,
+    'Tell the user.',
+  )
 }
 
 /** Node cannot reach access control lists and extended attributes. GNU cp can; any other just fails. */

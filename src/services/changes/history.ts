@@ -1,25 +1,68 @@
+import {checkDeadline} from '../../base/deadline.ts'
+import {ToolError} from '../../base/errors.ts'
 import {isWithin} from '../../base/paths.ts'
 import {inline} from '../../base/wording.ts'
 import type {Boundary} from '../access/boundary.ts'
 import type {ChangeContext} from './context.ts'
-import {readJournal, type StoredChange} from './journal.ts'
-import {isIncidental, pathsOf} from './steps.ts'
+import {readChanges, type StoredChange, type UnreadableChange} from './journal.ts'
+import {contentPathOf, isIncidental, pathsOf} from './steps.ts'
 
 export interface PastChange extends StoredChange {
   /** The id of the change that took it back, unless that was taken back in turn. */
   undoneBy: string | null
 }
 
-/** Newest first. */
-export function pastChanges({folders, warn}: Pick<ChangeContext, 'folders' | 'warn'>): PastChange[] {
+/** Newest first. The journal is read only as far as the caller goes. */
+export async function* pastChanges({
+  folders,
+  signal,
+}: Pick<ChangeContext, 'folders' | 'signal'>): AsyncGenerator<{id: string} & (PastChange | UnreadableChange)> {
   const undoers = new Map<string | null, string>()
-  const skipped = (folder: string): void => warn(`The journal's ${inline(folder)} is damaged, or from a later release.`)
-  return readJournal(folders, skipped).map((change) => {
+  for (const change of readChanges(folders)) {
+    await checkDeadline(signal)
+    if ('fault' in change) {
+      yield change
+      continue
+    }
     const {id, undoes} = change.entry
     const undoneBy = undoers.get(id) ?? null
     if (undoneBy === null) undoers.set(undoes, id)
-    return {...change, undoneBy}
-  })
+    yield {...change, undoneBy}
+  }
+}
+
+export const describeUnreadable = ({folder, fault}: UnreadableChange): string =>
+  `The journal's ${inline(folder)} is ${fault === 'later' ? 'from a later release' : 'damaged'}`
+
+/** Undefined if there is no such change. It throws if there is one, but that cannot be read. */
+export async function findChange(
+  id: string,
+  context: Pick<ChangeContext, 'folders' | 'signal' | 'warn'>,
+): Promise<PastChange | undefined> {
+  for await (const change of pastChanges(context)) {
+    if ('entry' in change) {
+      if (change.id === id) return change
+    } else if (change.id === id) throw new ToolError('failed', describeUnreadable(change), 'Tell the user.')
+    else context.warn(`${describeUnreadable(change)}.`)
+  }
+  return undefined
+}
+
+/** The latest change at hand that is neither undone nor an undo. None is sought behind one that cannot be read. */
+export async function findLatestToUndo(
+  context: Pick<ChangeContext, 'boundary' | 'conversation' | 'folders' | 'signal'>,
+): Promise<PastChange | undefined> {
+  for await (const change of pastChanges(context)) {
+    if ('fault' in change) {
+      throw new ToolError(
+        'failed',
+        `${describeUnreadable(change)}. It may be the latest change, so nothing was undone`,
+        'Tell the user. To undo an older change, pass its id from list_changes.',
+      )
+    }
+    if (change.undoneBy === null && change.entry.undoes === null && isAtHand(change, context)) return change
+  }
+  return undefined
 }
 
 const pathsIn = ({entry: {steps, buffers = []}}: StoredChange): string[] => [
@@ -27,8 +70,15 @@ const pathsIn = ({entry: {steps, buffers = []}}: StoredChange): string[] => [
   ...buffers.flatMap(({path}) => path ?? []),
 ]
 
-export const isReachable = (change: StoredChange, boundary: Boundary): boolean =>
-  pathsIn(change).every((path) => boundary.contains(path) && !boundary.secrets.has(path))
+export function isReachable({entry: {steps, buffers = []}}: StoredChange, boundary: Boundary): boolean {
+  const isOpen = (path: string, contentPath = path): boolean =>
+    boundary.contains(path) && !boundary.secrets.has(path, contentPath)
+  return (
+    steps.every(
+      (step) => isIncidental(step) || pathsOf(step).every((path) => isOpen(path, contentPathOf(step, path))),
+    ) && buffers.every(({path}) => path === null || isOpen(path))
+  )
+}
 
 export function isAtHand(
   change: StoredChange,

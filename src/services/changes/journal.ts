@@ -1,34 +1,44 @@
 // One folder for each change, named `ID-BYTES`, with `entry.json` and the former content of its files by digest.
 // A change is `pending` until all of its steps are done. The format is in docs/changes.md.
-import {existsSync, mkdirSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync} from 'node:fs'
+import {existsSync, lstatSync, readdirSync, readFileSync, statSync, writeFileSync} from 'node:fs'
 import {dirname, join} from 'node:path'
+import {checkDeadline} from '../../base/deadline.ts'
+import {systemCode, ToolError} from '../../base/errors.ts'
 import type {Folders} from '../../base/folders.ts'
+import {makePrivateFolder} from '../../base/make-folder.ts'
+import {entryAt} from '../../base/paths.ts'
+import {inStateFolder} from '../../base/state-folder.ts'
+import {inline} from '../../base/wording.ts'
 import {createFile, discard, rename} from './disk.ts'
-import type {BufferStep, Step} from './steps.ts'
-
-export const JOURNAL_VERSION = 1
+import {isEntry, isFromLaterRelease, type JournalEntry} from './entry.ts'
+import {digestOf} from './steps.ts'
 
 export const KEPT = {days: 30, bytes: 500_000_000, changes: 2000}
 
 const ENTRY = 'entry.json'
 /** It is only for show, and so is not synced to disk. */
 const DIFF = 'diff'
-
-export interface JournalEntry {
-  version: number
-  id: string
-  time: string
-  tool: string
-  summary: string
-  conversation: string | null
-  undoes: string | null
-  steps: Step[]
-  buffers?: BufferStep[]
-}
+/** How release 0.1.0 marked a folder that it had set aside. */
+const INTERRUPTED = 'interrupted.json'
 
 export interface StoredChange {
   entry: JournalEntry
   folder: string
+}
+
+export interface UnreadableChange {
+  folder: string
+  /** What is wrong with its entry. */
+  fault: 'missing' | 'damaged' | 'later'
+}
+
+/** A change's place in the journal, as the name of its folder tells it. */
+interface JournalFolder {
+  folder: string
+  id: string
+  time: number
+  bytes: number
+  isAside: boolean
 }
 
 /** Ids are times in base 36, so they sort, and none comes back after the journal has been emptied. */
@@ -37,69 +47,121 @@ export function nextId(folders: Folders): string {
   return Math.max(Date.now(), (newest?.time ?? 0) + 1).toString(36)
 }
 
-/** From here on, an interruption is rolled back. */
-export function begin(
-  folders: Folders,
-  entry: JournalEntry,
+/** Once this is done, an interruption is rolled back. */
+export async function begin(
+  change: StoredChange,
   formerContent: Map<string, Buffer>,
   diff: string,
-): StoredChange {
-  const folder = folders.pendingChange
-  mkdirSync(folder, {recursive: true, mode: 0o700})
-  for (const [digest, bytes] of formerContent) keepContent(folder, digest, bytes)
-  writeFileSync(join(folder, DIFF), diff, {mode: 0o600})
-  keepContent(folder, ENTRY, Buffer.from(JSON.stringify(entry)))
-  return {entry, folder}
+  signal: AbortSignal,
+): Promise<void> {
+  const {folder} = change
+  inStateFolder(dirname(folder), () => {
+    makePrivateFolder(folder)
+    writeFileSync(join(folder, DIFF), diff, {mode: 0o600})
+  })
+  for (const [digest, bytes] of formerContent) {
+    await checkDeadline(signal)
+    keepContent(folder, digest, bytes)
+  }
+  writeEntry(change)
 }
+
+export const writeEntry = ({entry, folder}: StoredChange): void =>
+  keepContent(folder, ENTRY, Buffer.from(JSON.stringify(entry)))
 
 export function keepContent(folder: string, name: string, bytes: Buffer): void {
   const draft = join(folder, 'draft')
-  discard(draft)
-  createFile(draft, bytes, 0o600)
-  rename(draft, join(folder, name))
+  inStateFolder(dirname(folder), () => {
+    discard(draft)
+    createFile(draft, bytes, 0o600)
+    rename(draft, join(folder, name))
+  })
 }
 
-export const keptContent = ({folder}: StoredChange, digest: string): Buffer | undefined =>
-  existsSync(join(folder, digest)) ? readFileSync(join(folder, digest)) : undefined
+function keptFile({folder}: StoredChange, name: string): Buffer | undefined {
+  const file = join(folder, name)
+  return entryAt(file)?.isFile() ? inStateFolder(dirname(folder), () => readFileSync(file)) : undefined
+}
 
-export const keptDiff = (change: StoredChange): string => keptContent(change, DIFF)?.toString() ?? ''
+/** Undefined if it is missing or damaged. */
+export function keptContent(change: StoredChange, digest: string): Buffer | undefined {
+  const bytes = keptFile(change, digest)
+  return bytes && digestOf(bytes) === digest ? bytes : undefined
+}
+
+export const lostContent = ({entry, folder}: StoredChange, digest: string): ToolError =>
+  new ToolError(
+    'failed',
+    `The journal has lost the former content of change ${entry.id}: ${inline(join(folder, digest))} is missing or damaged`,
+    'Tell the user.',
+  )
+
+export function keptDiff(change: StoredChange): string {
+  const diff = keptFile(change, DIFF)
+  if (diff) return diff.toString()
+  const message = `The journal has lost the diff of change ${change.entry.id}: ${inline(join(change.folder, DIFF))} is missing`
+  throw new ToolError('failed', message, 'undo-change with --dry-run shows the way back, which does not need it.')
+}
 
 /** The moment at which a change has happened. Returns its folder. */
 export function commit({entry, folder}: StoredChange): string {
-  const bytes = readdirSync(folder).reduce((sum, name) => sum + statSync(join(folder, name)).size, 0)
-  const destination = join(dirname(folder), `${entry.id}-${bytes}`)
-  rename(folder, destination)
-  return destination
+  return inStateFolder(dirname(folder), () => {
+    const destination = join(dirname(folder), `${entry.id}-${sizeOf(folder)}`)
+    rename(folder, destination)
+    return destination
+  })
 }
 
-/** Keeps the content of a change that could not be rolled back whole, but does not offer to undo it. */
-export function setAside(change: StoredChange): string {
-  const destination = commit(change)
-  renameSync(join(destination, ENTRY), join(destination, 'interrupted.json'))
-  return destination
+/** Keeps a pending change that cannot be rolled back whole, but does not offer to undo it. Returns its folder. */
+export function setAside(folders: Folders): string {
+  const {journal, pendingChange} = folders
+  return inStateFolder(journal, () => {
+    const destination = join(journal, `${nextId(folders)}-${sizeOf(pendingChange)}-aside`)
+    rename(pendingChange, destination)
+    return destination
+  })
 }
 
-/** The entry goes first: without it, what is left of the folder is known to be waste. */
+function sizeOf(path: string): number {
+  const stats = statSync(path)
+  if (!stats.isDirectory()) return stats.size
+  return readdirSync(path).reduce((sum, name) => sum + lstatSync(join(path, name)).size, 0)
+}
+
+/** The entry goes first: without it, what is left of a pending folder is known to be waste. */
 export function drop(folder: string): void {
-  discard(join(folder, ENTRY))
-  discard(folder)
+  inStateFolder(dirname(folder), () => {
+    discard(join(folder, ENTRY))
+    discard(folder)
+  })
 }
 
-export function readChange(folder: string): StoredChange | undefined {
-  const file = join(folder, ENTRY)
-  return existsSync(file) ? {entry: JSON.parse(readFileSync(file, 'utf8')), folder} : undefined
+export function readChange(folder: string): StoredChange | UnreadableChange {
+  let stored: unknown
+  try {
+    stored = JSON.parse(readFileSync(join(folder, ENTRY), 'utf8'))
+  } catch (error) {
+    return {folder, fault: systemCode(error) === 'ENOENT' ? 'missing' : 'damaged'}
+  }
+  if (isEntry(stored)) return {entry: stored, folder}
+  return {folder, fault: isFromLaterRelease(stored) ? 'later' : 'damaged'}
+}
+
+/** Every change that was made, newest first. Each is read when its turn comes. */
+export function* readChanges(folders: Folders): Generator<{id: string} & (StoredChange | UnreadableChange)> {
+  for (const {folder, id, isAside} of journalFolders(folders)) {
+    if (isAside) continue
+    const change = readChange(folder)
+    const isPrunedOrAside = 'fault' in change && (!existsSync(folder) || existsSync(join(folder, INTERRUPTED)))
+    if (!isPrunedOrAside) yield {id, ...change}
+  }
 }
 
 /** Newest first. `skipped` hears of each entry that is damaged, or from a later release. */
 export function readJournal(folders: Folders, skipped: (folder: string) => void): StoredChange[] {
-  return journalFolders(folders).flatMap(({folder}) => {
-    try {
-      const change = readChange(folder)
-      if (!change || change.entry.version === JOURNAL_VERSION) return change ?? []
-    } catch {
-      // It is reported below.
-    }
-    skipped(folder)
+  return [...readChanges(folders)].flatMap((change) => {
+    if ('entry' in change) return change
+    skipped(change.folder)
     return []
   })
 }
@@ -114,12 +176,21 @@ export function prune(folders: Folders): void {
   })
 }
 
-function journalFolders({journal}: Folders): {folder: string; time: number; bytes: number}[] {
-  const names = existsSync(journal) ? readdirSync(journal) : []
+function journalFolders({journal}: Folders): JournalFolder[] {
+  const names = inStateFolder(journal, () => {
+    try {
+      return readdirSync(journal)
+    } catch (error) {
+      if (systemCode(error) === 'ENOENT') return []
+      throw error
+    }
+  })
   return names
     .flatMap((name) => {
-      const [, id, bytes] = /^([0-9a-z]+)-(\d+)$/.exec(name) ?? []
-      return id ? {folder: join(journal, name), time: Number.parseInt(id, 36), bytes: Number(bytes)} : []
+      const [, id, bytes, aside] = /^([0-9a-z]+)-(\d+)(-aside)?$/.exec(name) ?? []
+      if (id === undefined) return []
+      const time = Number.parseInt(id, 36)
+      return {folder: join(journal, name), id, time, bytes: Number(bytes), isAside: aside !== undefined}
     })
     .sort((a, b) => b.time - a.time)
 }

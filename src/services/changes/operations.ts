@@ -1,25 +1,40 @@
-// How each step is carried out, and how it is taken back from whatever state an interruption has left.
-import {mkdirSync, readdirSync, readFileSync, rmdirSync, unlinkSync} from 'node:fs'
+// How each step is carried out. take-back.ts has the way back.
+import {lstatSync, mkdirSync, readFileSync, rmdirSync, unlinkSync} from 'node:fs'
 import {dirname, join} from 'node:path'
 import {systemCode, ToolError} from '../../base/errors.ts'
 import type {Environment} from '../../base/folders.ts'
 import {entryAt} from '../../base/paths.ts'
 import {inline} from '../../base/wording.ts'
-import {copyTree, createFile, createTwin, discard, overwriteInPlace, rename} from './disk.ts'
-import {keepContent, keptContent, type StoredChange} from './journal.ts'
-import {digestOf, routeOf, type Step, type WriteStep} from './steps.ts'
+import type {ChangeSet} from './change-set.ts'
+import {copyTreeUntil, createFile, createTwin, discard, overwriteInPlace, rename} from './disk.ts'
+import {keepContent, type StoredChange} from './journal.ts'
+import {crossesFileSystems, refuseIfUncopyable} from './movable.ts'
+import {digestOf, type RelocationStep, routeOf, type Step, type WriteStep} from './steps.ts'
 import {announceInTrash} from './trash.ts'
+import {hasChanged, type Tree} from './tree.ts'
+
+/** What is left of a step once it is prepared. */
+export interface Operation {
+  /** The last look, right before `finish`. It throws if another program has got in the way. */
+  check?(): void
+  finish(): void | Promise<void>
+}
+
+interface Means {
+  env: Environment
+  signal: AbortSignal
+}
 
 /** A name beside a path, for work in progress. A rollback can tell it from the change's id and the step's number. */
-type Scratch = (path: string) => string
+export type Scratch = (path: string) => string
 
-const scratchOf = ({entry}: StoredChange, step: Step): Scratch => {
+export function scratchOf({entry}: StoredChange, step: Step): Scratch {
   const number = entry.steps.indexOf(step)
   const origin = 'fingerprint' in step ? routeOf(step)[0] : undefined
   return (path) => join(dirname(path), `.gtools-${entry.id}-${number}${path === origin ? '-old' : ''}.tmp`)
 }
 
-export const digestAt = (path: string): string | null => {
+export function digestAt(path: string): string | null {
   const entry = entryAt(path)
   if (!entry) return null
   return entry.isFile() ? digestOf(readFileSync(path)) : 'not a file'
@@ -32,41 +47,44 @@ const changedMeanwhile = (path: string): ToolError =>
     'Read it again, then repeat the call.',
   )
 
-/** Does what takes space or time and is not yet seen, and returns the rest. So a full disk stops a change early. */
-export function prepare(
-  change: StoredChange,
-  step: Step,
-  contentOf: (digest: string) => Buffer,
-  env: Environment,
-): () => void {
-  const scratch = scratchOf(change, step)
+/** Reading a large file takes long enough for another program to write, so the last look is at its size and times. */
+export function refuseIfChanged(path: string, digest: string | null): void {
+  const stamp = stampOf(path)
+  if (digestAt(path) !== digest || stampOf(path) !== stamp) throw changedMeanwhile(path)
+}
+
+function stampOf(path: string): string | undefined {
+  const stats = lstatSync(path, {bigint: true, throwIfNoEntry: false})
+  return stats && [stats.ino, stats.size, stats.mtimeNs, stats.ctimeNs].join()
+}
+
+/** Does what takes space or time and is not yet seen, so that a full disk or the deadline stops a change early. */
+export async function prepare(change: StoredChange, step: Step, changes: ChangeSet, means: Means): Promise<Operation> {
   switch (step.action) {
     case 'write': {
-      const finish = prepareWrite(change, step, step.after === null ? undefined : contentOf(step.after), env)
-      return () => {
-        if (digestAt(step.path) !== step.before) throw changedMeanwhile(step.path)
-        finish()
+      const bytes = step.after === null ? undefined : changes.content(step.after).bytes
+      return {
+        check: () => refuseIfChanged(step.path, step.before),
+        finish: prepareWrite(change, step, bytes, means.env),
       }
     }
     case 'mkdir':
       mkdirSync(step.path)
-      return () => {}
+      return {finish() {}}
     case 'rmdir':
-      return () => rmdirSync(step.path)
-    case 'move':
-      return () => relocate(...routeOf(step), scratch, env)
-    case 'trash':
-      announceInTrash(step)
-      return () => relocate(...routeOf(step), scratch, env)
-    case 'untrash':
-      return () => {
-        relocate(...routeOf(step), scratch, env)
-        if (step.info) discard(step.info)
-      }
+      return {finish: () => rmdirSync(step.path)}
+    default:
+      return prepareRelocation(step, changes.treeOf(step), scratchOf(change, step), means)
   }
 }
 
-function prepareWrite(change: StoredChange, step: WriteStep, bytes: Buffer | undefined, env: Environment): () => void {
+/** Returns the action that puts the bytes in place. Without bytes, it removes the file. */
+export function prepareWrite(
+  change: StoredChange,
+  step: WriteStep,
+  bytes: Buffer | undefined,
+  env: Environment,
+): () => void {
   const {path, mode} = step
   if (!bytes) return () => unlinkSync(path)
   const draft = scratchOf(change, step)(path)
@@ -80,59 +98,50 @@ function prepareWrite(change: StoredChange, step: WriteStep, bytes: Buffer | und
   return () => rename(draft, path)
 }
 
-/** Across file systems the copy is complete before the original is touched. */
-function relocate(from: string, to: string, scratch: Scratch, env: Environment): void {
-  if (entryAt(to)) throw changedMeanwhile(to)
+async function prepareRelocation(step: RelocationStep, tree: Tree, scratch: Scratch, means: Means): Promise<Operation> {
+  const {env, signal} = means
+  const [from, to] = routeOf(step)
+  const check = (): void => {
+    if (entryAt(to)) throw changedMeanwhile(to)
+  }
+  const copy = async (): Promise<void> => {
+    await copyTreeUntil(signal, from, scratch(to), env)
+    if (await hasChanged(tree, signal)) throw changedMeanwhile(from)
+  }
+
+  if (step.action === 'trash') announceInTrash(step)
+  const isCopied = crossesFileSystems(from, to)
+  if (isCopied) await copy()
+  return {
+    check,
+    async finish() {
+      if (isCopied) replaceWithCopy(from, to, scratch)
+      else if (!tryRename(from, to)) {
+        // Bind mounts and overlays pass for one file system until a rename is tried.
+        await refuseIfUncopyable(tree, signal)
+        await copy()
+        check()
+        replaceWithCopy(from, to, scratch)
+      }
+      if (step.action === 'untrash' && step.info) discard(step.info)
+    },
+  }
+}
+
+/** False if the two paths are on different file systems. */
+export function tryRename(from: string, to: string): boolean {
   try {
     rename(from, to)
-  } catch (error) {
-    if (systemCode(error) !== 'EXDEV') throw error
-    copyTree(from, scratch(to), env)
-    rename(from, scratch(from))
-    rename(scratch(to), to)
-    discard(scratch(from))
-  }
-}
-
-/** False if the step's file has been changed by somebody else since, and so was left alone. */
-export function takeBack(change: StoredChange, step: Step, env: Environment): boolean {
-  if (step.action === 'write') return takeBackWrite(change, step, env)
-  if (!('fingerprint' in step)) {
-    const entry = entryAt(step.path)
-    if (step.action === 'rmdir' && !entry) mkdirSync(step.path)
-    if (step.action === 'mkdir' && entry?.isDirectory() && readdirSync(step.path).length === 0) rmdirSync(step.path)
     return true
+  } catch (error) {
+    if (systemCode(error) === 'EXDEV') return false
+    throw error
   }
-  const scratch = scratchOf(change, step)
-  const [from, to] = routeOf(step)
-  if (entryAt(scratch(from)) && !entryAt(to)) {
-    if (entryAt(from)) return false
-    rename(scratch(from), from)
-  }
-  for (const path of [from, to]) discard(scratch(path))
-  if (step.action === 'untrash') announceInTrash(step)
-  if (!entryAt(from) && entryAt(to)) relocate(to, from, scratch, env)
-  if (step.action === 'trash' && step.info && !entryAt(to)) discard(step.info)
-  return entryAt(from) !== undefined
 }
 
-function takeBackWrite(change: StoredChange, step: WriteStep, env: Environment): boolean {
-  discard(scratchOf(change, step)(step.path))
-  const current = digestAt(step.path)
-  if (current === step.before) return true
-  const before = step.before === null ? undefined : keptContent(change, step.before)
-  const after = step.after === null ? undefined : keptContent(change, step.after)
-  const wasInPlace =
-    before && after && entryAt(step.path)?.isFile() && isMixture(readFileSync(step.path), before, after)
-  if (current !== step.after && !wasInPlace) return false
-  if (step.before !== null && !before) return false
-  if (wasInPlace) overwriteInPlace(step.path, before)
-  else prepareWrite(change, step, before, env)()
-  return true
-}
-
-/** What an interrupted overwrite leaves: each byte is from one of the two, and the length lies between theirs. */
-function isMixture(bytes: Buffer, one: Buffer, other: Buffer): boolean {
-  if (bytes.length < Math.min(one.length, other.length)) return false
-  return bytes.every((byte, index) => byte === one[index] || byte === other[index])
+/** The copy is complete, and in its place, before anything of the original is removed. */
+export function replaceWithCopy(from: string, to: string, scratch: Scratch): void {
+  rename(from, scratch(from))
+  rename(scratch(to), to)
+  discard(scratch(from))
 }

@@ -1,33 +1,43 @@
 // What would stop a change is found here, before anybody is asked about it and before anything is written.
 import {accessSync, constants, existsSync} from 'node:fs'
 import {dirname, join} from 'node:path'
-import {ToolError} from '../../base/errors.ts'
+import {checkDeadline} from '../../base/deadline.ts'
+import {systemCode, ToolError} from '../../base/errors.ts'
 import type {Folders} from '../../base/folders.ts'
 import {INSTALLATION_FOLDER} from '../../base/installation.ts'
-import {ancestry, entryAt, isWithin, realEntry, realPath} from '../../base/paths.ts'
+import {type AdmittedPath, ancestry, entryAt, isWithin, linkTarget, realEntry, realPath} from '../../base/paths.ts'
 import {inline} from '../../base/wording.ts'
 import type {Boundary} from '../access/boundary.ts'
 import type {Subject} from '../access/rules.ts'
-import type {EditContext} from '../text/document.ts'
+import {secretError} from '../access/secrets.ts'
 import {changeBuffers} from './buffer-steps.ts'
 import type {ChangeSet} from './change-set.ts'
-import {isIncidental, pathsOf, routeOf, type Step} from './steps.ts'
-import {treeAt} from './tree.ts'
+import type {ChangeContext} from './context.ts'
+import {refuseIfUnmovable} from './movable.ts'
+import {contentPathOf, isIncidental, pathsOf, routeOf, type Step} from './steps.ts'
 
-const LEAVE_IT = 'No tool may do that. If it is needed, ask the user to.'
+export const LEAVE_IT = 'No tool may do that. If it is needed, ask the user to.'
 
-/** Returns all that the changes affect, which for a folder is all in it. */
+/** Returns all that the changes affect, which for a folder is all in it, under its old name and its new one. */
 export async function preflight(
   changes: ChangeSet,
-  {boundary, bridge, unsaved}: Pick<EditContext, 'boundary' | 'bridge' | 'unsaved'>,
+  {boundary, bridge, signal, unsaved}: Pick<ChangeContext, 'boundary' | 'bridge' | 'signal' | 'unsaved'>,
 ): Promise<Subject[]> {
   const affected: Subject[] = []
   for (const step of changes.steps) {
-    for (const path of pathsOf(step)) refuseIfOutOfReach(path, boundary)
-    const paths = 'fingerprint' in step ? checkRelocation(step, treeAt(routeOf(step)[0]), boundary) : [step.path]
-    await unsaved.refuseIfAny(paths)
-    if (!isIncidental(step)) for (const value of paths) affected.push({kind: 'path', value})
+    const tops = pathsOf(step)
+    for (const top of tops) {
+      refuseIfOutOfReach(top, boundary, contentPathOf(step, top))
+      if ('fingerprint' in step) refuseIfVital(top, boundary)
+    }
+    for (const {suffix} of 'fingerprint' in step ? changes.treeOf(step).entries : [{suffix: ''}]) {
+      await checkDeadline(signal)
+      const paths = tops.map((top) => top + suffix)
+      await unsaved.refuseIfAny(paths)
+      if (!isIncidental(step)) for (const value of paths) affected.push({kind: 'path', value})
+    }
     refuseIfReadOnly(step, boundary)
+    if ('fingerprint' in step) await refuseIfUnmovable(changes.treeOf(step), routeOf(step)[1], signal)
   }
   for (const {name, path, file} of changes.buffers) {
     if (path !== null) refuseIfOutOfReach(path, boundary)
@@ -37,15 +47,28 @@ export async function preflight(
   return affected
 }
 
-function refuseIfOutOfReach(path: string, boundary: Boundary): void {
-  // A path from the journal was real when it was stored, but may run through a link by now.
-  if (boundary.admit(path, {keepsLink: true}).real !== path) {
+/** A path from the journal was real when it was stored, but may run through a link by now. */
+export function refuseIfOutOfReach(path: string, boundary: Boundary, contentPath = path): void {
+  const real = realEntry(path)
+  if (!boundary.contains(real)) throw boundary.outside(path)
+  if (boundary.secrets.has(real, contentPath)) throw secretError(boundary.show(path))
+  if (real !== path)
     throw new ToolError('conflict', `${named(path, boundary)} now leads through a link`, 'Make the change by hand.')
-  }
   refuseIfProtected(path, boundary)
 }
 
-const named = (path: string, boundary: Boundary): string => inline(boundary.show(path))
+/** To the system `link/` is the folder behind the link, but few who write it mean that the folder should go. */
+export function refuseIfSlashedLink({real, spelt, claimsFolder}: AdmittedPath, boundary: Boundary): void {
+  if (!claimsFolder || linkTarget(spelt) === undefined) return
+  const link = named(spelt, boundary)
+  throw new ToolError(
+    'invalid_input',
+    `${link} is a link, so with a final slash it is not clear what is meant`,
+    `Pass ${link} without the slash for the link, or ${named(real, boundary)} for what it leads to.`,
+  )
+}
+
+export const named = (path: string, boundary: Boundary): string => inline(boundary.show(path))
 
 /** A place goes by two names when it is a link. */
 const spellings = (paths: string[]): string[] => paths.flatMap((path) => [realEntry(path), realPath(path)])
@@ -53,7 +76,7 @@ const spellings = (paths: string[]): string[] => paths.flatMap((path) => [realEn
 export const ownFolders = ({configFile, state}: Folders): string[] =>
   spellings([dirname(configFile), state, INSTALLATION_FOLDER])
 
-const isGitFolder = (folder: string): boolean =>
+export const isGitFolder = (folder: string): boolean =>
   /\/\.git$/i.test(folder) || ['HEAD', 'objects', 'refs'].every((name) => existsSync(join(folder, name)))
 
 export function refuseIfProtected(path: string, boundary: Boundary): void {
@@ -84,41 +107,30 @@ export function refuseIfVital(path: string, boundary: Boundary): void {
   )
 }
 
-/** Each entry is checked under the name that it has, and under the one that it would get. */
-function checkRelocation(step: Step, tree: ReturnType<typeof treeAt>, boundary: Boundary): string[] {
-  const tops = pathsOf(step)
-  for (const top of tops) refuseIfVital(top, boundary)
-  return [...tree].flatMap(({suffix, stats}) =>
-    tops.map((top) => {
-      const path = top + suffix
-      if (boundary.secrets.has(path))
-        throw new ToolError('denied', `${named(top, boundary)} would take a secret along`, LEAVE_IT)
-      if (/\/\.git$/i.test(path) || (stats.isDirectory() && isGitFolder(path))) {
-        throw new ToolError('denied', `${named(top, boundary)} holds a git repository`, LEAVE_IT)
-      }
-      return path
-    }),
-  )
-}
-
 function refuseIfReadOnly(step: Step, boundary: Boundary): void {
   const isRewrite = step.action === 'write' && step.before !== null && step.after !== null
   const folderOf = (path: string): string => [...ancestry(dirname(path))].find((folder) => entryAt(folder)) ?? '/'
-  const readOnly = (isRewrite ? [step.path] : pathsOf(step).map(folderOf)).find((path) => !isWritable(path))
-  if (readOnly === undefined) return
-  throw new ToolError(
-    'denied',
-    `${named(readOnly, boundary)} is read-only`,
-    'Ask the user whether to make it writable.',
-  )
+  for (const path of isRewrite ? [step.path] : pathsOf(step).map(folderOf)) {
+    const obstacle = obstacleToWriting(path)
+    if (obstacle === 'EROFS') {
+      const message = `${named(path, boundary)} is on a read-only file system`
+      throw new ToolError('denied', message, 'Choose another place, or tell the user.')
+    }
+    if (obstacle !== undefined)
+      throw new ToolError(
+        'denied',
+        `${named(path, boundary)} is read-only`,
+        'Ask the user whether to make it writable.',
+      )
+  }
 }
 
 /** The system lets root write anything, but a mode without write bits still says "do not". */
-function isWritable(path: string): boolean {
+function obstacleToWriting(path: string): string | undefined {
   try {
     accessSync(path, constants.W_OK)
-    return ((entryAt(path)?.mode ?? 0) & 0o222) !== 0
-  } catch {
-    return false
+    return ((entryAt(path)?.mode ?? 0) & 0o222) === 0 ? 'EACCES' : undefined
+  } catch (error) {
+    return systemCode(error) ?? 'EACCES'
   }
 }

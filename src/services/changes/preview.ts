@@ -1,9 +1,9 @@
+import {checkDeadline} from '../../base/deadline.ts'
 import {count, inline} from '../../base/wording.ts'
 import type {Boundary} from '../access/boundary.ts'
 import {type Hunks, hunksOf} from '../text/unified-diff.ts'
 import type {ChangeSet} from './change-set.ts'
-import {type BufferStep, isIncidental, routeOf, type Step, type WriteStep} from './steps.ts'
-import {treeAt} from './tree.ts'
+import {type BufferStep, isIncidental, type Step, type WriteStep} from './steps.ts'
 
 /** What happens to one path, as results tell it. */
 export interface FileOutcome {
@@ -13,28 +13,49 @@ export interface FileOutcome {
 }
 
 /** A unified diff. A step without content is a line of plain text, which programs that apply patches pass over. */
-export function previewOf(changes: ChangeSet, boundary: Boundary, maxLength = Number.POSITIVE_INFINITY): Hunks {
-  const preview = {text: '', isWhole: true, added: 0, deleted: 0}
-  const addDiff = (shown: string, {before, after}: WriteStep | BufferStep): void => {
-    preview.text += `--- ${fileHeader('a', shown, before)}\n+++ ${fileHeader('b', shown, after)}\n`
-    const hunks = hunksOf(changes.textOf(before), changes.textOf(after), maxLength - preview.text.length)
-    preview.text += hunks.text
-    preview.isWhole &&= hunks.isWhole
-    preview.added += hunks.added
-    preview.deleted += hunks.deleted
+export const previewOf = (changes: ChangeSet, boundary: Boundary): Hunks =>
+  joinParts([...partsOfPreview(changes, boundary, Number.POSITIVE_INFINITY)])
+
+/** The same within the deadline, and with no hunk that would begin past `maxLength`. */
+export async function previewUpTo(
+  maxLength: number,
+  changes: ChangeSet,
+  {boundary, signal}: {boundary: Boundary; signal: AbortSignal},
+): Promise<Hunks> {
+  const parts: Hunks[] = []
+  for (const part of partsOfPreview(changes, boundary, maxLength)) {
+    parts.push(part)
+    await checkDeadline(signal)
+  }
+  return joinParts(parts)
+}
+
+function* partsOfPreview(changes: ChangeSet, boundary: Boundary, maxLength: number): Generator<Hunks> {
+  let room = maxLength
+  const diffOf = (shown: string, {before, after}: WriteStep | BufferStep): Hunks => {
+    const header = `--- ${fileHeader('a', shown, before)}\n+++ ${fileHeader('b', shown, after)}\n`
+    const hunks = hunksOf(changes.textOf(before), changes.textOf(after), room - header.length)
+    room -= header.length + hunks.text.length
+    return {...hunks, text: header + hunks.text}
   }
   for (const step of changes.steps.filter((each) => !isIncidental(each))) {
-    if (step.action === 'write') addDiff(boundary.show(step.path), step)
-    else preview.text += `${describe(step, boundary)}\n`
+    if (step.action === 'write') yield diffOf(boundary.show(step.path), step)
+    else yield {text: `${describe(step, changes, boundary)}\n`, isWhole: true, added: 0, deleted: 0}
   }
-  for (const step of changes.buffers) addDiff(step.path === null ? step.name : boundary.show(step.path), step)
-  return preview
+  for (const step of changes.buffers) yield diffOf(step.path === null ? step.name : boundary.show(step.path), step)
 }
+
+const joinParts = (parts: Hunks[]): Hunks => ({
+  text: parts.map(({text}) => text).join(''),
+  isWhole: parts.every(({isWhole}) => isWhole),
+  added: parts.reduce((sum, {added}) => sum + added, 0),
+  deleted: parts.reduce((sum, {deleted}) => sum + deleted, 0),
+})
 
 export const bufferOutcomesOf = (steps: BufferStep[], boundary: Boundary): object[] =>
   steps.map((step) => ({buffer: step.name, path: step.path && boundary.show(step.path), change: changeOfText(step)}))
 
-function changeOfText({before, after}: WriteStep | BufferStep): FileOutcome['change'] {
+export function changeOfText({before, after}: WriteStep | BufferStep): FileOutcome['change'] {
   if (before === null) return 'created'
   return after === null ? 'removed' : 'modified'
 }
@@ -49,7 +70,7 @@ export function outcomesOf(steps: Step[], boundary: Boundary): FileOutcome[] {
     }))
 }
 
-function changeOf(step: Step): FileOutcome['change'] {
+export function changeOf(step: Step): FileOutcome['change'] {
   if (step.action === 'write') return changeOfText(step)
   return ({mkdir: 'created', rmdir: 'removed', move: 'moved', trash: 'trashed', untrash: 'restored'} as const)[
     step.action
@@ -63,10 +84,10 @@ function fileHeader(side: string, shown: string, digest: string | null): string 
   return name.includes(' ') ? `${name}\t` : name
 }
 
-function describe(step: Exclude<Step, {action: 'write'}>, boundary: Boundary): string {
+function describe(step: Exclude<Step, {action: 'write'}>, changes: ChangeSet, boundary: Boundary): string {
   const path = inline(boundary.show(step.path))
   if (!('fingerprint' in step)) return `${step.action === 'mkdir' ? 'create' : 'remove'} the folder ${path}`
-  const below = [...treeAt(routeOf(step)[0])].length - 1
+  const below = changes.treeOf(step).entries.length - 1
   const what = below > 0 ? `${path} (a folder of ${count(below, 'entry', 'entries')})` : path
   if (step.action === 'move') return `move ${what} to ${inline(boundary.show(step.destination))}`
   return step.action === 'trash' ? `move ${what} to the trash` : `restore ${what} from the trash`

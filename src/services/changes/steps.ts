@@ -1,5 +1,6 @@
 // A change is a list of steps, each of which has an inverse. The journal stores them as they are: see docs/changes.md.
 import {createHash} from 'node:crypto'
+import {entryAt} from '../../base/paths.ts'
 import type {BufferPlace} from '../emacs/buffers.ts'
 
 export interface WriteStep {
@@ -42,7 +43,9 @@ export interface BufferStep extends BufferPlace {
   after: string | null
 }
 
-export type Step = WriteStep | FolderStep | MoveStep | TrashStep
+export type RelocationStep = MoveStep | TrashStep
+
+export type Step = WriteStep | FolderStep | RelocationStep
 
 export const digestOf = (bytes: Buffer): string => createHash('sha256').update(bytes).digest('hex')
 
@@ -67,7 +70,11 @@ export const pathsOf = (step: Step): string[] => (step.action === 'move' ? [step
 export const isIncidental = (step: Step): boolean => 'isParent' in step
 
 /** Where a step that relocates takes its entry from, and where to. */
-export function routeOf(step: MoveStep | TrashStep): [from: string, to: string] {
+export function routeOf(step: RelocationStep): [from: string, to: string] {
   if (step.action === 'move') return [step.path, step.destination]
   return step.action === 'trash' ? [step.path, step.trashed] : [step.trashed, step.path]
 }
+
+/** Where the content lies now that a step has, or will have, at a path. It can show that a name is no secret's. */
+export const contentPathOf = (step: Step, path: string): string =>
+  'fingerprint' in step ? (routeOf(step).find((end) => entryAt(end)) ?? path) : path

@@ -1,115 +1,146 @@
-// A change is made whole or not at all. The caller of these functions holds the lock.
+// A change is made whole or not at all, or else the error says what stands. The caller of `transact` holds the lock.
 import {existsSync} from 'node:fs'
-import {systemCode, ToolError, toToolError} from '../../base/errors.ts'
-import {tryLock} from '../../base/process/lock.ts'
+import {setImmediate as nextTurn} from 'node:timers/promises'
+import {checkDeadline} from '../../base/deadline.ts'
+import {diskError, ToolError, toToolError} from '../../base/errors.ts'
+import {lock, type Release, tryLock} from '../../base/process/lock.ts'
+import {explainStateError, inStateFolder} from '../../base/state-folder.ts'
 import {inline} from '../../base/wording.ts'
 import {changeBuffers} from './buffer-steps.ts'
 import type {ChangeSet} from './change-set.ts'
 import type {ChangeContext} from './context.ts'
+import {JOURNAL_VERSION, type JournalEntry} from './entry.ts'
 import * as journal from './journal.ts'
-import {prepare, takeBack} from './operations.ts'
+import {listSome} from './lists.ts'
+import {type Operation, prepare} from './operations.ts'
+import {describeLeftBehind, describeStanding, rollBack, settleFailure} from './rollback.ts'
+import {type BufferStep, routeOf, type Step} from './steps.ts'
 
-/** Carries out and journals the changes, and returns their id. After a failure, all is as it was. */
+type RecoveryContext = Pick<ChangeContext, 'env' | 'folders' | 'warn'>
+
+/** It gives up at the soft deadline, while there is still time to say who holds the lock. */
+export async function lockChanges({
+  folders,
+  softDeadline,
+}: Pick<ChangeContext, 'folders' | 'softDeadline'>): Promise<Release> {
+  try {
+    return await lock(folders.changeLock, softDeadline)
+  } catch (error) {
+    throw explainStateError(error, folders.state)
+  }
+}
+
+/** Carries out and journals the changes, and returns their id. The deadline holds until all steps are prepared. */
 export async function transact(
   changes: ChangeSet,
-  about: Pick<journal.JournalEntry, 'tool' | 'summary' | 'conversation' | 'undoes'>,
+  about: Pick<JournalEntry, 'tool' | 'summary' | 'conversation' | 'undoes'>,
   diff: string,
-  context: Pick<ChangeContext, 'bridge' | 'env' | 'folders' | 'warn'>,
+  context: RecoveryContext & Pick<ChangeContext, 'bridge' | 'commit' | 'signal'>,
 ): Promise<string> {
-  const {bridge, env, folders, warn} = context
+  const {bridge, env, folders, signal, warn} = context
   const {steps, buffers} = changes
-  const contentOf = (digest: string): Buffer => changes.content(digest).bytes
-  const former = [...steps, ...buffers].flatMap((step) => ('before' in step && step.before ? step.before : []))
-  const entry = {
-    version: journal.JOURNAL_VERSION,
-    id: journal.nextId(folders),
-    time: new Date().toISOString(),
-    ...about,
-    steps,
-    buffers,
+  const id = journal.nextId(folders)
+  const entry = {version: JOURNAL_VERSION, id, time: new Date().toISOString(), ...about, steps, buffers}
+  const change = {entry, folder: folders.pendingChange}
+
+  const begun = new Set<Step>()
+  let changedBuffers: BufferStep[] = []
+  let failure: ToolError | undefined
+  const fail = (cause: unknown): ToolError => {
+    failure ??= settleFailure(toToolError(cause), change, rollBack(change, begun, env), changedBuffers)
+    return failure
   }
+  // A call that is stopped is answered at once, and its process ends. So the rollback cannot wait for the `catch`.
+  const preparation = new AbortController()
+  const failAtOnce = (): void => {
+    preparation.abort(signal.reason)
+    warn(`${fail(signal.reason).message}.`)
+  }
+
+  signal.throwIfAborted()
+  signal.addEventListener('abort', failAtOnce)
   try {
-    const change = journal.begin(folders, entry, new Map(former.map((digest) => [digest, contentOf(digest)])), diff)
-    for (const finish of steps.map((step) => prepare(change, step, contentOf, env))) finish()
+    await journal.begin(change, changes.formerContent(), diff, signal)
+    const operations = new Map<Step, Operation>()
+    for (const step of steps) {
+      await checkDeadline(signal)
+      const means = {env, signal: preparation.signal}
+      operations.set(step, await onDiskOf(step, () => prepare(change, step, changes, means)))
+      if (step.action === 'mkdir') begun.add(step)
+    }
+    // A deadline or a signal gets its last turn here.
+    await nextTurn()
+    context.commit()
+    for (const [step, operation] of operations) {
+      await onDiskOf(step, () => {
+        operation.check?.()
+        begun.add(step)
+        return operation.finish()
+      })
+    }
     // Last, as files can be rolled back without anybody's help.
     await changeBuffers(bridge, changes)
+    changedBuffers = buffers
     journal.commit(change)
   } catch (error) {
-    throw afterRollback(toToolError(error), context)
+    throw fail(error)
+  } finally {
+    signal.removeEventListener('abort', failAtOnce)
   }
   try {
     journal.prune(folders)
   } catch (error) {
     warn(`Old changes could not be pruned from the journal: ${toToolError(error).message}`)
   }
-  return entry.id
+  return id
 }
 
-function afterRollback(
-  {code, message, hint, details}: ToolError,
-  context: Pick<ChangeContext, 'env' | 'folders' | 'warn'>,
-): ToolError {
+/** A write to an open file fails without a path, and any other would name a scratch file. */
+async function onDiskOf<Result>(step: Step, work: () => Result | Promise<Result>): Promise<Result> {
   try {
-    rollBack(context, {expectsOtherWriters: code === 'conflict'})
-    return new ToolError(code, `Nothing was changed: ${message}`, hint, details)
-  } catch {
-    return new ToolError(
-      code,
-      `The change stopped halfway: ${message}`,
-      'Tell the user. The next call restores the files.',
-      details,
-    )
+    return await work()
+  } catch (error) {
+    throw diskError(error, 'fingerprint' in step ? routeOf(step)[1] : step.path) ?? error
   }
 }
 
-/** Rolls back the change of a process that died, if there is one. */
-export function recover(context: Pick<ChangeContext, 'env' | 'folders' | 'warn'>): void {
-  const {warn} = context
-  const entry = rollBack(context)
-  if (entry) warn(`An interrupted call of ${entry.tool} was rolled back.`)
-  for (const {name} of entry?.buffers ?? []) warn(`The buffer ${inline(name)} may have kept its part of that change.`)
+/** Rolls back the change of a process that died, if there is one. The caller holds the lock. */
+export function recover({env, folders, warn}: RecoveryContext): void {
+  if (!existsSync(folders.pendingChange)) return
+  const change = journal.readChange(folders.pendingChange)
+  if ('entry' in change) {
+    const {tool, steps, buffers = []} = change.entry
+    const rollback = rollBack(change, new Set(steps), env)
+    if (rollback.obstacle) throw rollback.obstacle
+    if (rollback.standing.length > 0) {
+      const kept = journal.setAside(folders)
+      warn(`Not restored: ${listSome(describeStanding(rollback))}. Former content is kept in ${kept}.`)
+    } else journal.drop(change.folder)
+    warn(`An interrupted call of ${tool} was rolled back.`)
+    if (rollback.leftBehind.length > 0) warn(`${describeLeftBehind(rollback)}.`)
+    for (const {name} of buffers) warn(`The buffer ${inline(name)} may have kept its part of that change.`)
+  } else if (change.fault === 'later') {
+    const message = 'A later release of gtools was interrupted in a change'
+    throw new ToolError('failed', message, 'Make any call with that release.')
+  } else if (change.fault === 'damaged') {
+    const doubt = 'The record of an interrupted change is damaged, so its files may be half changed.'
+    warn(`${doubt} It is set aside, with any former content, as ${journal.setAside(folders)}.`)
+  } else {
+    // No file is touched before the entry is written.
+    journal.drop(change.folder)
+  }
 }
 
 /** For a read, which neither waits for a change that is still running nor fails over one that cannot be restored. */
-export function recoverIfIdle(context: Pick<ChangeContext, 'env' | 'folders' | 'warn'>): void {
+export function recoverIfIdle(context: RecoveryContext): void {
   const {folders, warn} = context
-  let release: (() => void) | undefined
+  let release: Release | undefined
   try {
-    release = tryLock(folders.changeLock)
+    release = inStateFolder(folders.state, () => tryLock(folders.changeLock))
     if (release) recover(context)
   } catch (error) {
     warn(`An interrupted change is not rolled back yet, so files may be half changed: ${toToolError(error).message}`)
   } finally {
     release?.()
   }
-}
-
-/** After a conflict, files that others have changed are expected, and nothing is kept for them. */
-function rollBack(
-  {env, folders, warn}: Pick<ChangeContext, 'env' | 'folders' | 'warn'>,
-  {expectsOtherWriters = false} = {},
-): journal.JournalEntry | undefined {
-  if (!existsSync(folders.pendingChange)) return undefined
-  const change = journal.readChange(folders.pendingChange)
-  if (change && change.entry.version !== journal.JOURNAL_VERSION) {
-    throw new ToolError(
-      'failed',
-      'A later release of gtools was interrupted in a change',
-      'Make any call with that release.',
-    )
-  }
-  const leftAlone = change?.entry.steps.toReversed().filter((step) => {
-    try {
-      return !takeBack(change, step, env)
-    } catch (error) {
-      // Space can be freed, so that is tried again. Any other obstacle must not block every later change.
-      if (['ENOSPC', 'EDQUOT', 'EFBIG', 'EIO'].includes(systemCode(error) ?? '')) throw error
-      return true
-    }
-  })
-  if (change && leftAlone?.length && !expectsOtherWriters) {
-    const paths = leftAlone.map(({path}) => inline(path)).join(', ')
-    warn(`Not restored, having changed since: ${paths}. Former content is kept in ${journal.setAside(change)}.`)
-  } else journal.drop(folders.pendingChange)
-  return change?.entry
 }

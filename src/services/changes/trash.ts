@@ -1,12 +1,14 @@
 // The freedesktop.org trash, and the user's Trash on macOS.
-import {accessSync, constants, mkdirSync, statSync} from 'node:fs'
+import {accessSync, constants} from 'node:fs'
 import {basename, dirname, extname, join, relative} from 'node:path'
 import {ToolError} from '../../base/errors.ts'
 import type {Folders} from '../../base/folders.ts'
+import {makePrivateFolder} from '../../base/make-folder.ts'
 import {ancestry, entryAt, isWithin, realPath} from '../../base/paths.ts'
 import {localTime} from '../../base/time.ts'
 import {head} from '../../base/wording.ts'
 import {createFile} from './disk.ts'
+import {deviceOf} from './movable.ts'
 import type {TrashStep} from './steps.ts'
 
 /** At three bytes each, so many characters leave room in a file name for a number and `.trashinfo`. */
@@ -33,9 +35,9 @@ export function placeInTrash(path: string, folders: Folders): Pick<TrashStep, 't
 
 /** Creating the info file is what reserves the name, so it comes before the move. */
 export function announceInTrash({path, trashed, info}: TrashStep): void {
-  mkdirSync(dirname(trashed), {recursive: true, mode: 0o700})
+  makePrivateFolder(dirname(trashed))
   if (info === null || entryAt(info)) return
-  mkdirSync(dirname(info), {recursive: true, mode: 0o700})
+  makePrivateFolder(dirname(info))
   // In the trash of a volume the path is relative, since the volume may be mounted elsewhere next time.
   const volume = /^(.*)\/\.Trash[-/]\d+\/info$/.exec(dirname(info))?.[1]
   const origin = (volume === undefined ? path : relative(volume || '/', path))
@@ -66,5 +68,3 @@ function trashFor(path: string, {userData}: Folders): string {
     return home
   }
 }
-
-const deviceOf = (path: string): number => statSync([...ancestry(path)].find((folder) => entryAt(folder)) ?? '/').dev

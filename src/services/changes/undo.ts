@@ -1,7 +1,7 @@
 import {readdirSync, readFileSync} from 'node:fs'
 import {join} from 'node:path'
+import {checkDeadline} from '../../base/deadline.ts'
 import {ToolError} from '../../base/errors.ts'
-import type {Folders} from '../../base/folders.ts'
 import {entryAt, type NamedPath, realPath} from '../../base/paths.ts'
 import {inline} from '../../base/wording.ts'
 import type {Confinement} from '../access/boundary.ts'
@@ -11,10 +11,13 @@ import type {EncodingChoice} from '../text/encoding.ts'
 import {GUESSABLE_ENCODINGS} from '../text/guess.ts'
 import {withoutWarnings} from '../text/source.ts'
 import {ChangeSet} from './change-set.ts'
-import {keptContent, type StoredChange} from './journal.ts'
+import type {ChangeContext} from './context.ts'
+import {keptContent, lostContent, type StoredChange} from './journal.ts'
 import {digestAt} from './operations.ts'
+import {refuseIfOutOfReach} from './preflight.ts'
 import {
   type BufferStep,
+  contentPathOf,
   digestOf,
   type FolderStep,
   inverse,
@@ -24,20 +27,25 @@ import {
   type WriteStep,
 } from './steps.ts'
 import {placeInTrash} from './trash.ts'
-import {fingerprintOf} from './tree.ts'
+import {fingerprintOf, readTree} from './tree.ts'
 
 /** The steps that take a change back. It is a `conflict` unless all is still as the change left it. */
-export async function planUndo(change: StoredChange, context: EditContext & {folders: Folders}): Promise<ChangeSet> {
+export async function planUndo(
+  change: StoredChange,
+  context: EditContext & Pick<ChangeContext, 'folders' | 'signal'>,
+): Promise<ChangeSet> {
+  const {boundary, signal} = context
   const changes = new ChangeSet()
   const conflict = (path: string, problem: string): ToolError =>
     new ToolError(
       'conflict',
-      `${inline(path.startsWith('/') ? context.boundary.show(path) : path)} ${problem}, so change ${change.entry.id} was not undone`,
+      `${inline(path.startsWith('/') ? boundary.show(path) : path)} ${problem}, so change ${change.entry.id} was not undone`,
       'Undo the later changes first (list_changes shows them), or edit it back.',
     )
 
   for (const step of change.entry.steps.map(inverse).reverse()) {
-    for (const path of pathsOf(step)) context.boundary.admit(path, {keepsLink: true})
+    await checkDeadline(signal)
+    for (const path of pathsOf(step)) refuseIfOutOfReach(path, boundary, contentPathOf(step, path))
     if (step.action === 'write') {
       if (digestAt(step.path) !== step.before) throw conflict(step.path, 'has changed since')
       await addWrite(changes, change, step, context)
@@ -45,14 +53,15 @@ export async function planUndo(change: StoredChange, context: EditContext & {fol
       const move = step.action === 'trash' ? {...step, ...placeInTrash(step.path, context.folders)} : step
       const [from, to] = routeOf(move)
       if (!entryAt(from)) throw conflict(step.path, step.action === 'untrash' ? 'is no longer in the trash' : 'is gone')
-      if (fingerprintOf(from) !== step.fingerprint) throw conflict(step.path, 'has changed since')
+      const tree = await readTree(from, signal)
+      if ((await fingerprintOf(tree, signal)) !== step.fingerprint) throw conflict(step.path, 'has changed since')
       if (entryAt(to)) throw conflict(to, 'exists again')
-      changes.add(move)
+      changes.relocate(move, tree)
     } else if (isPossible(step, changes.steps)) changes.add(step)
     else if (!step.isParent) throw conflict(step.path, 'has changed since')
   }
   for (const step of change.entry.buffers ?? []) {
-    if (step.path !== null) context.boundary.admit(step.path)
+    if (step.path !== null) boundary.admit(step.path)
     const present = await presentTextOf(step, context)
     if ((present ? digestOfText(present) : null) !== step.after)
       throw conflict(step.path ?? step.name, present ? 'has changed since' : 'is gone')
@@ -91,12 +100,8 @@ async function openAsSaved(path: NamedPath, digest: string | null, context: Edit
 
 function formerContent(change: StoredChange, digest: string): Buffer {
   const former = keptContent(change, digest)
-  if (former && digestOf(former) === digest) return former
-  throw new ToolError(
-    'failed',
-    `The journal has lost the former content of change ${change.entry.id}`,
-    'Tell the user.',
-  )
+  if (!former) throw lostContent(change, digest)
+  return former
 }
 
 async function addWrite(

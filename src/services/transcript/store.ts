@@ -1,9 +1,11 @@
 // The transcript: what a model did, with one file of JSON lines for each conversation. The pipeline appends a
 // `LoggedCall` for each call. read.ts joins each question with what came of it, and a `Tree` arranges the calls
 // as nodes, each with the lines that draw.ts gives it. The format is in docs/transcript.md.
-import {appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync} from 'node:fs'
+import {appendFileSync, existsSync, readdirSync, readFileSync, renameSync, rmSync, statSync} from 'node:fs'
 import {join} from 'node:path'
 import type {Environment, Folders} from '../../base/folders.ts'
+import {makePrivateFolder} from '../../base/make-folder.ts'
+import {inStateFolder} from '../../base/state-folder.ts'
 import {shortHash} from '../../base/wording.ts'
 
 export const TRANSCRIPT_VERSION = 1
@@ -23,14 +25,16 @@ const fileOf = (folder: string, conversation: string): string =>
 export function appendRecord(folders: Folders, conversation: string, record: object): void {
   const folder = transcriptFolder(folders)
   const file = fileOf(folder, conversation)
-  const size = statSync(file, {throwIfNoEntry: false})?.size
-  if (size === undefined) {
-    mkdirSync(folder, {recursive: true, mode: 0o700})
-    prune(folder)
-  }
-  if (size !== undefined && size > MAX_FILE_BYTES) renameSync(file, `${file}.old`)
-  // The line end comes first too, so that a line which a full disk has cut spoils no other.
-  appendFileSync(file, `\n${JSON.stringify(record)}\n`, {mode: 0o600})
+  inStateFolder(folder, () => {
+    const size = statSync(file, {throwIfNoEntry: false})?.size
+    if (size === undefined) {
+      makePrivateFolder(folder)
+      prune(folder)
+    }
+    if (size !== undefined && size > MAX_FILE_BYTES) renameSync(file, `${file}.old`)
+    // The line end comes first too, so that a line which a full disk has cut spoils no other.
+    appendFileSync(file, `\n${JSON.stringify(record)}\n`, {mode: 0o600})
+  })
 }
 
 /** The lines of a conversation, or without one, of that which was last written to. */

@@ -1,0 +1,65 @@
+// What a move or a trashing may take along. A repository or a secret goes after a question, but no secret may be
+// uncovered, and nothing else may take a secret's name.
+import {dirname} from 'node:path'
+import {checkDeadline} from '../../base/deadline.ts'
+import {ToolError} from '../../base/errors.ts'
+import {isWithin} from '../../base/paths.ts'
+import type {Boundary} from '../access/boundary.ts'
+import type {ChangeSet} from './change-set.ts'
+import type {ChangeContext} from './context.ts'
+import {listSome} from './lists.ts'
+import {isGitFolder, LEAVE_IT, named} from './preflight.ts'
+import {type RelocationStep, routeOf} from './steps.ts'
+import type {Tree} from './tree.ts'
+
+type CargoContext = Pick<ChangeContext, 'boundary' | 'signal'>
+
+/** Names the repositories and secrets that the changes take along. Undefined if there are none. */
+export async function checkCargo(changes: ChangeSet, context: CargoContext): Promise<string | undefined> {
+  const cargo: string[][] = []
+  for (const step of changes.steps) {
+    if ('fingerprint' in step) cargo.push(await cargoOf(step, changes.treeOf(step), context))
+  }
+  const names = cargo.flat()
+  return names.length > 0 ? listSome(names) : undefined
+}
+
+async function cargoOf(
+  step: RelocationStep,
+  {top, entries}: Tree,
+  {boundary, signal}: CargoContext,
+): Promise<string[]> {
+  const repositories = new Set<string>()
+  const secrets: string[] = []
+  for (const {suffix} of entries) {
+    await checkDeadline(signal)
+    const path = step.path + suffix
+    if (/\/\.git$/i.test(suffix)) repositories.add(dirname(path))
+    const isBareHead = /\/HEAD$/i.test(suffix) && !/\/\.git\//i.test(suffix) && isGitFolder(dirname(top + suffix))
+    if (isBareHead) repositories.add(dirname(path))
+    // All that is in a secret folder goes by that folder's name.
+    const isInLatest = secrets.length > 0 && isWithin(secrets.at(-1) ?? '', path)
+    if (checkSecrecy(step, suffix, boundary) && !isInLatest) secrets.push(path)
+  }
+  return [
+    ...[...repositories].map((path) => `the git repository ${named(path, boundary)}`),
+    ...secrets.map((path) => `the secret ${named(path, boundary)}`),
+  ]
+}
+
+/** Whether an entry is a secret. It throws if the step would change that. */
+function checkSecrecy(step: RelocationStep, suffix: string, boundary: Boundary): boolean {
+  const [from, to] = routeOf(step)
+  const source = from + suffix
+  const target = to + suffix
+  const wasSecret = boundary.secrets.has(source)
+  const willBeSecret = boundary.secrets.has(target, source)
+  if (wasSecret === willBeSecret) return wasSecret
+  // No program looks for its secrets in the trash, where `.env.example` may become `.env.2.example`.
+  const isOnlyInTrash = step.action === 'trash' ? willBeSecret : step.action === 'untrash' && wasSecret
+  if (isOnlyInTrash) return false
+  const problem = wasSecret
+    ? `The secret ${named(source, boundary)} would be no secret as ${named(target, boundary)}`
+    : `${named(source, boundary)} would take the place of the secret ${named(target, boundary)}`
+  throw new ToolError('denied', problem, LEAVE_IT)
+}
