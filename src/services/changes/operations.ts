@@ -1,5 +1,15 @@
 // How each step is carried out. take-back.ts has the way back.
-import {lstatSync, mkdirSync, readFileSync, rmdirSync, unlinkSync} from 'node:fs'
+import {
+  type BigIntStats,
+  closeSync,
+  fstatSync,
+  lstatSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  rmdirSync,
+  unlinkSync,
+} from 'node:fs'
 import {dirname, join} from 'node:path'
 import {systemCode, ToolError} from '../../base/errors.ts'
 import type {Environment} from '../../base/folders.ts'
@@ -7,7 +17,7 @@ import {entryAt} from '../../base/paths.ts'
 import {inline} from '../../base/wording.ts'
 import type {ChangeSet} from './change-set.ts'
 import {copyTreeUntil, createFile, createTwin, discard, overwriteInPlace, rename} from './disk.ts'
-import {keepContent, type StoredChange} from './journal.ts'
+import {keepContent, type StoredChange, writeEntry} from './journal.ts'
 import {crossesFileSystems, refuseIfUncopyable} from './movable.ts'
 import {digestOf, type RelocationStep, routeOf, type Step, type WriteStep} from './steps.ts'
 import {announceInTrash} from './trash.ts'
@@ -48,25 +58,24 @@ const changedMeanwhile = (path: string): ToolError =>
   )
 
 /** Reading a large file takes long enough for another program to write, so the last look is at its size and times. */
-export function refuseIfChanged(path: string, digest: string | null): void {
-  const stamp = stampOf(path)
-  if (digestAt(path) !== digest || stampOf(path) !== stamp) throw changedMeanwhile(path)
+export function refuseIfChanged(path: string, digest: string | null): BigIntStats | undefined {
+  const look = (): BigIntStats | undefined => lstatSync(path, {bigint: true, throwIfNoEntry: false})
+  const first = look()
+  if (digestAt(path) !== digest) throw changedMeanwhile(path)
+  const last = look()
+  if (isWrittenBetween(first, last) || first?.ctimeNs !== last?.ctimeNs) throw changedMeanwhile(path)
+  return last
 }
 
-function stampOf(path: string): string | undefined {
-  const stats = lstatSync(path, {bigint: true, throwIfNoEntry: false})
-  return stats && [stats.ino, stats.size, stats.mtimeNs, stats.ctimeNs].join()
-}
+const isWrittenBetween = (one: BigIntStats | undefined, other: BigIntStats | undefined): boolean =>
+  one?.ino !== other?.ino || one?.size !== other?.size || one?.mtimeNs !== other?.mtimeNs
 
 /** Does what takes space or time and is not yet seen, so that a full disk or the deadline stops a change early. */
 export async function prepare(change: StoredChange, step: Step, changes: ChangeSet, means: Means): Promise<Operation> {
   switch (step.action) {
     case 'write': {
       const bytes = step.after === null ? undefined : changes.content(step.after).bytes
-      return {
-        check: () => refuseIfChanged(step.path, step.before),
-        finish: prepareWrite(change, step, bytes, means.env),
-      }
+      return watchWrite(change, step, prepareWrite(change, step, bytes, means.env))
     }
     case 'mkdir':
       mkdirSync(step.path)
@@ -75,6 +84,36 @@ export async function prepare(change: StoredChange, step: Step, changes: ChangeS
       return {finish: () => rmdirSync(step.path)}
     default:
       return prepareRelocation(step, changes.treeOf(step), scratchOf(change, step), means)
+  }
+}
+
+/**
+ * A rename can wait long for a busy disk, so the file that it replaces is held open and looked at once more. If that
+ * was written to after all, it becomes the step's former content, and the rollback puts it back.
+ */
+function watchWrite(change: StoredChange, step: WriteStep, write: () => void): Operation {
+  let checked: BigIntStats | undefined
+  return {
+    check() {
+      checked = refuseIfChanged(step.path, step.before)
+    },
+    finish() {
+      if (!checked) return write()
+      const former = openSync(step.path, 'r')
+      try {
+        write()
+        const stats = fstatSync(former, {bigint: true})
+        // A file that still has a name was overwritten in place, or lives on under another.
+        if (stats.nlink > 0 || !isWrittenBetween(checked, stats)) return
+        const bytes = readFileSync(former)
+        keepContent(change.folder, digestOf(bytes), bytes)
+        step.before = digestOf(bytes)
+        writeEntry(change)
+        throw changedMeanwhile(step.path)
+      } finally {
+        closeSync(former)
+      }
+    },
   }
 }
 

@@ -12,12 +12,12 @@ const contents = (box) => readdirSync(box.project).map((name) => box.read(name))
 const pendingOf = (box) => join(box.env.XDG_STATE_HOME, 'gtools/journal/pending')
 
 /** The options of a call in which another program runs a command right after a certain system call. */
-const meddling = (call, path, command, times = 1) => ({
+const meddling = (call, path, command, turns = [1]) => ({
   env: {
     NODE_OPTIONS: `--require ${join(PROJECT, 'test/support/meddle.cjs')}`,
     MEDDLE_CALL: call,
     MEDDLE_PATH: path,
-    MEDDLE_TIMES: String(times),
+    MEDDLE_TURNS: turns.join(),
     MEDDLE_COMMAND: command,
   },
 })
@@ -69,8 +69,20 @@ test('a folder that another program made first is not taken for its own', async 
 test.each(['one name', 'a hard link'])('an append during the last reading of a file with %s is kept', async (kind) => {
   const box = sandbox({a: 'old\n'})
   if (kind === 'a hard link') linkSync(box.path('a'), join(box.outside, 'twin'))
-  const options = meddling('readFileSync', '/project/a$', 'echo mine >> a')
+  // The first reading is that of the plan.
+  const options = meddling('readFileSync', '/project/a$', 'echo mine >> a', [2])
   expect((await box.error('edit_file', EDITS.edits[0], options)).code).toBe('conflict')
+  expect(contents(box)).toEqual(['old\nmine\n'])
+})
+
+test('so is one between the last look and the rename', async () => {
+  const box = sandbox({a: 'old\n'})
+  // It is opened for the plan, for the last reading, and then to be watched.
+  const options = meddling('openSync', '/project/a$', 'echo mine >> a', [3])
+  expect(await box.error('edit_file', EDITS.edits[0], options)).toMatchObject({
+    code: 'conflict',
+    details: {rollback: 'complete'},
+  })
   expect(contents(box)).toEqual(['old\nmine\n'])
 })
 
@@ -78,7 +90,7 @@ test('an append during the rollback is kept too', async () => {
   const box = project()
   // The first draft of `a` is that of the edit, and the second that of the rollback.
   const command = 'if grep -q mine f; then echo mine >> a; else echo mine >> f; fi'
-  const {details} = await box.error('edit_files', EDITS, meddling('openSync', '-0\\.tmp$', command, 2))
+  const {details} = await box.error('edit_files', EDITS, meddling('openSync', '-0\\.tmp$', command, [1, 2]))
   expect([details.rollback, box.read('a')]).toEqual(['partial', 'new a\nmine\n'])
 })
 
