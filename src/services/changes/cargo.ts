@@ -10,7 +10,7 @@ import type {ChangeContext} from './context.ts'
 import {listSome} from './lists.ts'
 import {isGitFolder, LEAVE_IT, named} from './preflight.ts'
 import {type RelocationStep, routeOf} from './steps.ts'
-import type {Tree} from './tree.ts'
+import type {FileTree} from './tree.ts'
 
 type CargoContext = Pick<ChangeContext, 'boundary' | 'signal'>
 
@@ -26,7 +26,7 @@ export async function checkCargo(changes: ChangeSet, context: CargoContext): Pro
 
 async function cargoOf(
   step: RelocationStep,
-  {top, entries}: Tree,
+  {top, entries}: FileTree,
   {boundary, signal}: CargoContext,
 ): Promise<string[]> {
   const repositories = new Set<string>()

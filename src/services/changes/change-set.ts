@@ -8,7 +8,7 @@ import {inline} from '../../base/wording.ts'
 import type {BufferPlace} from '../emacs/buffers.ts'
 import type {Content} from '../text/document.ts'
 import {type BufferStep, digestOf, type FolderStep, type RelocationStep, type Step, type WriteStep} from './steps.ts'
-import type {Tree} from './tree.ts'
+import type {FileTree} from './tree.ts'
 
 /** What a changing tool returns. The pipeline checks, previews, gets approval for, applies and journals it. */
 export interface Proposal {
@@ -29,7 +29,7 @@ export class ChangeSet {
   readonly steps: Step[] = []
   readonly buffers: BufferStep[] = []
   readonly #contents = new Map<string, Content>()
-  readonly #trees = new Map<Step, Tree>()
+  readonly #trees = new Map<Step, FileTree>()
 
   /** Undefined stands for no file. Writing what is there already is no step. */
   write(path: string, before: Content | undefined, after: Content | undefined, mode?: number): this {
@@ -53,7 +53,7 @@ export class ChangeSet {
   }
 
   /** `tree` is what the step takes along. */
-  relocate(step: RelocationStep, tree: Tree): this {
+  relocate(step: RelocationStep, tree: FileTree): this {
     this.#trees.set(step, tree)
     return this.#addWithParents(step)
   }
@@ -62,8 +62,8 @@ export class ChangeSet {
     return this.#addWithParents(step)
   }
 
-  treeOf(step: RelocationStep): Tree {
-    return this.#trees.get(step) as Tree
+  treeOf(step: RelocationStep): FileTree {
+    return this.#trees.get(step) as FileTree
   }
 
   /** What the changes replace or remove, by its digest. */

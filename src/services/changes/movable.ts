@@ -5,7 +5,7 @@ import {checkDeadline} from '../../base/deadline.ts'
 import {ToolError} from '../../base/errors.ts'
 import {ancestry, entryAt} from '../../base/paths.ts'
 import {inline} from '../../base/wording.ts'
-import {bytesOf, type Tree, type TreeEntry} from './tree.ts'
+import {bytesOf, type FileTree, type TreeEntry} from './tree.ts'
 
 type Parent = Pick<TreeEntry, 'dev' | 'mode' | 'uid'>
 
@@ -20,14 +20,14 @@ export const deviceOf = (path: string): number =>
 export const crossesFileSystems = (from: string, to: string): boolean =>
   deviceOf(dirname(from)) !== deviceOf(dirname(to))
 
-export async function refuseIfUnmovable(tree: Tree, to: string, signal: AbortSignal): Promise<void> {
+export async function refuseIfUnmovable(tree: FileTree, to: string, signal: AbortSignal): Promise<void> {
   if (crossesFileSystems(tree.top, to)) return refuseIfUncopyable(tree, signal)
   const [entry] = tree.entries
   const obstacle = entry && obstacleToRename(entry, tree.top, to)
   if (obstacle) throw new ToolError('denied', `${inline(tree.top)} cannot be moved: it ${obstacle}`, 'Tell the user.')
 }
 
-export async function refuseIfUncopyable({top, entries}: Tree, signal: AbortSignal): Promise<void> {
+export async function refuseIfUncopyable({top, entries}: FileTree, signal: AbortSignal): Promise<void> {
   const folders = new Map<string, Parent>()
   const aboveTop = statSync(dirname(top))
   for (const entry of entries) {

@@ -21,10 +21,10 @@ import {keepContent, type StoredChange, writeEntry} from './journal.ts'
 import {crossesFileSystems, refuseIfUncopyable} from './movable.ts'
 import {digestOf, type RelocationStep, routeOf, type Step, type WriteStep} from './steps.ts'
 import {announceInTrash} from './trash.ts'
-import {hasChanged, type Tree} from './tree.ts'
+import {type FileTree, hasChanged} from './tree.ts'
 
 /** What is left of a step once it is prepared. */
-export interface Operation {
+export interface PreparedStep {
   /** The last look, right before `finish`. It throws if another program has got in the way. */
   check?(): void
   finish(): void | Promise<void>
@@ -71,7 +71,12 @@ const isWrittenBetween = (one: BigIntStats | undefined, other: BigIntStats | und
   one?.ino !== other?.ino || one?.size !== other?.size || one?.mtimeNs !== other?.mtimeNs
 
 /** Does what takes space or time and is not yet seen, so that a full disk or the deadline stops a change early. */
-export async function prepare(change: StoredChange, step: Step, changes: ChangeSet, means: Means): Promise<Operation> {
+export async function prepare(
+  change: StoredChange,
+  step: Step,
+  changes: ChangeSet,
+  means: Means,
+): Promise<PreparedStep> {
   switch (step.action) {
     case 'write': {
       const bytes = step.after === null ? undefined : changes.content(step.after).bytes
@@ -91,7 +96,7 @@ export async function prepare(change: StoredChange, step: Step, changes: ChangeS
  * A rename can wait long for a busy disk, so the file that it replaces is held open and looked at once more. If that
  * was written to after all, it becomes the step's former content, and the rollback puts it back.
  */
-function watchWrite(change: StoredChange, step: WriteStep, write: () => void): Operation {
+function watchWrite(change: StoredChange, step: WriteStep, write: () => void): PreparedStep {
   let checked: BigIntStats | undefined
   return {
     check() {
@@ -137,7 +142,12 @@ export function prepareWrite(
   return () => rename(draft, path)
 }
 
-async function prepareRelocation(step: RelocationStep, tree: Tree, scratch: Scratch, means: Means): Promise<Operation> {
+async function prepareRelocation(
+  step: RelocationStep,
+  tree: FileTree,
+  scratch: Scratch,
+  means: Means,
+): Promise<PreparedStep> {
   const {env, signal} = means
   const [from, to] = routeOf(step)
   const check = (): void => {

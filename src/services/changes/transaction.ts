@@ -12,7 +12,7 @@ import type {ChangeContext} from './context.ts'
 import {JOURNAL_VERSION, type JournalEntry} from './entry.ts'
 import * as journal from './journal.ts'
 import {listSome} from './lists.ts'
-import {type Operation, prepare} from './operations.ts'
+import {type PreparedStep, prepare} from './operations.ts'
 import {describeLeftBehind, describeStanding, rollBack, settleFailure} from './rollback.ts'
 import {type BufferStep, routeOf, type Step} from './steps.ts'
 
@@ -61,21 +61,21 @@ export async function transact(
   signal.addEventListener('abort', failAtOnce)
   try {
     await journal.begin(change, changes.formerContent(), diff, signal)
-    const operations = new Map<Step, Operation>()
+    const preparedSteps = new Map<Step, PreparedStep>()
     for (const step of steps) {
       await checkDeadline(signal)
       const means = {env, signal: preparation.signal}
-      operations.set(step, await onDiskOf(step, () => prepare(change, step, changes, means)))
+      preparedSteps.set(step, await onDiskOf(step, () => prepare(change, step, changes, means)))
       if (step.action === 'mkdir') begun.add(step)
     }
     // A deadline or a signal gets its last turn here.
     await nextTurn()
     context.commit()
-    for (const [step, operation] of operations) {
+    for (const [step, prepared] of preparedSteps) {
       await onDiskOf(step, () => {
-        operation.check?.()
+        prepared.check?.()
         begun.add(step)
-        return operation.finish()
+        return prepared.finish()
       })
     }
     // Last, as files can be rolled back without anybody's help.

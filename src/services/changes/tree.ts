@@ -1,4 +1,4 @@
-// A file or folder that is to be moved is walked once, and the `Tree` serves its checks, its preview and its copy.
+// A file or folder that is to be moved is walked once, and the `FileTree` serves its checks, its preview and its copy.
 import {createHash} from 'node:crypto'
 import {constants, lstatSync, readdirSync, readFileSync, readlinkSync} from 'node:fs'
 import {checkDeadline} from '../../base/deadline.ts'
@@ -30,7 +30,7 @@ export interface TreeEntry {
   ctimeMs: number
 }
 
-export interface Tree {
+export interface FileTree {
   top: string
   /** The top and all below it, each folder before its content. Links are not followed. */
   entries: TreeEntry[]
@@ -38,7 +38,7 @@ export interface Tree {
 
 export const bytesOf = (rawPath: string): Buffer => Buffer.from(rawPath, 'latin1')
 
-export async function readTree(top: string, signal: AbortSignal): Promise<Tree> {
+export async function readTree(top: string, signal: AbortSignal): Promise<FileTree> {
   const start = Buffer.from(top).toString('latin1')
   const entries = [readEntry(start, start)]
   if (entries[0]?.kind !== 'folder') return {top, entries}
@@ -80,7 +80,7 @@ function listFolder(rawPath: string): {name: string}[] {
 }
 
 /** Tells whether a file or folder has changed, wherever it lies. Past the first 100 MB, only names and sizes count. */
-export async function fingerprintOf({top, entries}: Tree, signal: AbortSignal): Promise<string> {
+export async function fingerprintOf({top, entries}: FileTree, signal: AbortSignal): Promise<string> {
   const hash = createHash('sha256')
   let hashed = 0
   for (const {suffix, kind, size} of entries) {
@@ -99,7 +99,7 @@ export async function fingerprintOf({top, entries}: Tree, signal: AbortSignal): 
 }
 
 /** Whether anything in it has been written, added or removed since it was read. */
-export async function hasChanged({top, entries}: Tree, signal: AbortSignal): Promise<boolean> {
+export async function hasChanged({top, entries}: FileTree, signal: AbortSignal): Promise<boolean> {
   const present = await readTree(top, signal)
   return (
     present.entries.length !== entries.length ||
