@@ -15,6 +15,7 @@
 (eval-when-compile (require 'let-alist))
 
 (defvar ess-ask-for-ess-directory)
+(defvar org-babel-temporary-directory)
 
 (defun gtools--babel-run (request)
   "Run the blocks that REQUEST names by their positions."
@@ -62,6 +63,8 @@
                       (goto-char marker)
                       (let* ((file (gtools--claimed-file info))
                              (stamp (and file (gtools--file-stamp file)))
+                             ;; A batch Org never removes its temporary files.
+                             (org-babel-temporary-directory gtools--scratch-folder)
                              (standard-output #'ignore))
                         (setq result (org-babel-execute-src-block nil info '((:async . "no"))))
                         (and (plist-get gtools--outcome :hasRun)

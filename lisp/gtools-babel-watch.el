@@ -78,7 +78,9 @@ What the program prints then outlasts a deadline."
   (pcase destination
     (`(t ,(and (pred stringp) error-file))
      (let ((stdout (expand-file-name "stdout" gtools--scratch-folder))
-           (stderr (expand-file-name "stderr" gtools--scratch-folder)))
+           (stderr (expand-file-name "stderr" gtools--scratch-folder))
+           ;; `process-file' makes a file of its own, which a kill would leave behind.
+           (temporary-file-directory gtools--scratch-folder))
        (prog1 (apply run program input `((:file ,stdout) ,stderr) arguments)
          (insert-file-contents stdout)
          (delete-file stdout)
@@ -87,7 +89,7 @@ What the program prints then outlasts a deadline."
 
 (defun gtools--watch-r-session (evaluate session code &rest arguments)
   "Call EVALUATE with SESSION, CODE and ARGUMENTS, and fail on an error in R."
-  (let* ((script (make-temp-file "gtools" nil ".R" code))
+  (let* ((script (make-temp-file (expand-file-name "session" gtools--scratch-folder) nil ".R" code))
          (report (concat script ".error"))
          (result (apply evaluate session
                         (format "tryCatch(invisible(source(%S, print.eval=TRUE)$value), error=function(e) cat(conditionMessage(e), file=%S))"

@@ -33,6 +33,10 @@
     ;; This package stays first, as the user's Emacs may have another release of it.
     (setq load-path (append (list (car load-path)) .loadPath (cdr load-path)))
     (setq exec-path (append .execPath exec-path))
+    ;; As it loads, this part of Org makes a folder, which a kill would leave behind.
+    (when .scratchFolder
+      (let ((temporary-file-directory .scratchFolder))
+        (require 'org-persist nil t)))
     (dolist (library .libraries)
       (require (intern library) nil t)))
   request)

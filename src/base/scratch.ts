@@ -1,6 +1,6 @@
-import {mkdirSync, mkdtempSync, rmSync} from 'node:fs'
+import {mkdirSync, mkdtempSync, readdirSync, rmSync} from 'node:fs'
 import {join} from 'node:path'
-import {ToolError} from './errors.ts'
+import {systemCode, ToolError} from './errors.ts'
 import {type Environment, isPrivateFolder, socketFolders} from './folders.ts'
 
 /** For sockets and short-lived files. It is made if need be. */
@@ -15,10 +15,31 @@ export function runtimeFolder(env: Environment): string {
   )
 }
 
-/** A private folder that is removed when the call ends. */
+/** A private folder that is removed when the call ends. If gtools is killed, the next call that needs one removes it. */
 export function scratchFolder({env, signal}: {env: Environment; signal: AbortSignal}): string {
   signal.throwIfAborted()
-  const folder = mkdtempSync(join(runtimeFolder(env), 'scratch-'))
-  signal.addEventListener('abort', () => rmSync(folder, {recursive: true, force: true}))
+  const parent = runtimeFolder(env)
+  for (const name of readdirSync(parent).filter(isAbandoned)) remove(join(parent, name))
+  const folder = mkdtempSync(join(parent, `scratch-${process.pid}-`))
+  signal.addEventListener('abort', () => remove(folder))
   return folder
+}
+
+function isAbandoned(name: string): boolean {
+  const owner = /^scratch-(\d+)-/.exec(name)?.[1]
+  if (owner === undefined) return false
+  try {
+    process.kill(Number(owner), 0)
+    return false
+  } catch (error) {
+    return systemCode(error) === 'ESRCH'
+  }
+}
+
+function remove(folder: string): void {
+  try {
+    rmSync(folder, {recursive: true, force: true})
+  } catch {
+    // A dying program may still write there. That is no reason to fail a call, and a later one tries again.
+  }
 }

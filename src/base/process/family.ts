@@ -1,49 +1,70 @@
 // Emacs puts each program that it starts into a session of its own, out of reach of a signal to its process group.
-// So a family of processes is known by a variable that they all inherit.
+// So a family of processes is known by a variable that they all inherit. It is found and ended by a shell script, as
+// that must also happen once gtools is dead.
 import {randomUUID} from 'node:crypto'
-import {existsSync, readdirSync, readFileSync} from 'node:fs'
-import {kill} from './liveness.ts'
-import {runToEnd} from './run.ts'
+import {setTimeout as sleep} from 'node:timers/promises'
+import type {Environment} from '../folders.ts'
+import {runToEnd, startWatchdog} from './run.ts'
 
-/** A process may start another while the family is being looked up. */
-const MAX_ROUNDS = 5
+/** $1 is the id of the family. The brackets keep the search from finding itself. */
+const FUNCTIONS = `
+marked() {
+  if [ -e /proc/self/environ ]; then grep -ls "GTOOLS_FAMIL[Y]=$1" /proc/[0-9]*/environ | cut -d / -f 3
+  else ps -xEww -o pid=,command= | awk "/GTOOLS_FAMIL[Y]=$1/ {print \\$1}"
+  fi
+}
+freeze_with_descendants() {
+  for pid; do
+    kill -s STOP $pid && echo $pid && freeze_with_descendants $(cat /proc/$pid/task/*/children)
+  done
+}`
 
+const LIST = `${FUNCTIONS}
+marked "$1"`
+
+/**
+ * Descendants and groups take along those that have cleared their environment. There are several rounds, since a
+ * process may start another while the family is being looked up.
+ */
+const KILL = `${FUNCTIONS}
+for round in 1 2 3 4 5; do
+  members=$(freeze_with_descendants $(marked "$1"))
+  [ -n "$members" ] || break
+  for pid in $members; do kill -s KILL -- -$pid $pid; done
+done`
+
+const KILL_AND_CLEAR = `${KILL}
+[ -z "$2" ] || rm -rf -- "$2"`
+
+/** An interpreter that has lost its terminal needs a moment to exit. */
+const GRACE = {looks: 10, pauseMs: 100}
+
+/** Processes that end together, at the latest when gtools dies. */
 export interface Family {
   /** To be added to the environment of its first member. */
   mark: Record<string, string>
   kill(): void
+  /** Whether any member stays, though it is given a moment to exit. */
+  lingers(): Promise<boolean>
+  /** For when it has no members left. */
+  stopWatching(): void
 }
 
-export function newFamily(): Family {
+/** Should gtools die, the family's scratch folder is removed too. */
+export function newFamily({PATH = ''}: Environment, scratchFolder = ''): Family {
   const id = randomUUID()
+  const env = {PATH: `/usr/bin:/bin:${PATH}`}
+  const run = (script: string): string => runToEnd('/bin/sh', ['-c', script, 'sh', id], {env}).stdout
   return {
     mark: {GTOOLS_FAMILY: id},
-    kill() {
-      const killed = new Set<number>()
-      for (let round = 0; round < MAX_ROUNDS; round++) {
-        const found = membersOf(`GTOOLS_FAMILY=${id}`).filter((pid) => !killed.has(pid))
-        if (found.length === 0) return
-        // The group takes along those that have cleared their environment.
-        for (const pid of found) {
-          kill(-pid)
-          kill(pid)
-          killed.add(pid)
-        }
+    kill: () => run(KILL),
+    async lingers() {
+      for (let look = 0; look < GRACE.looks; look++) {
+        if (run(LIST) === '') return false
+        await sleep(GRACE.pauseMs)
       }
+      return true
     },
+    stopWatching: startWatchdog(KILL_AND_CLEAR, [id, scratchFolder], env),
   }
-}
-
-function membersOf(mark: string): number[] {
-  if (!existsSync('/proc/self/environ')) {
-    const {stdout} = runToEnd('/bin/ps', ['-xEww', '-o', 'pid=,command='], {env: {}})
-    return stdout.split('\n').flatMap((line) => (line.includes(mark) ? Number.parseInt(line, 10) : []))
-  }
-  return readdirSync('/proc').flatMap((name) => {
-    try {
-      return /^\d+$/.test(name) && readFileSync(`/proc/${name}/environ`).includes(mark) ? Number(name) : []
-    } catch {
-      return []
-    }
-  })
 }

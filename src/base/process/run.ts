@@ -1,5 +1,6 @@
 // Every subprocess of gtools starts here, through execa. `runProgram` streams the output of a program that a call waits
 // for, `runToEnd` blocks for a short one, and `startDetached` starts one that outlives the call.
+// `startWatchdog` cleans up after a gtools that was killed.
 import {type Options as ExecaOptions, execa, execaSync, type ResultPromise} from 'execa'
 import {ToolError} from '../errors.ts'
 import type {Environment} from '../folders.ts'
@@ -22,11 +23,17 @@ export interface Invocation {
   env: Environment
   signal: AbortSignal
   input?: string
+  /** The caller's own watchdog ends it, should gtools die. */
+  isWatched?: boolean
   /** Whether the program did its job; it may also throw a better error. By default, whether the status is 0. */
   succeeded?(exit: Exit): boolean
 }
 
 const MAX_STDERR_LENGTH = 65_536
+
+/** These are done in a moment as a rule, and would then have paid for a watchdog in vain. */
+const QUICK_PROGRAMS: Program[] = ['git', 'ripgrep', 'fd', 'find']
+const QUICK_MS = 250
 
 /** A subprocess gets only the environment that it is given, and a failure is a result to be judged. */
 const ALWAYS = {extendEnv: false, reject: false} as const
@@ -34,7 +41,7 @@ const ALWAYS = {extendEnv: false, reject: false} as const
 /** It leads a process group of its own, so that its children can be ended with it. Its output is read as it comes. */
 const DETACHED = {...ALWAYS, detached: true, buffer: false} as const
 
-/** A program's output as it arrives. The program is killed when the reader stops or the signal aborts. */
+/** A program's output as it arrives. The program is killed when the reader stops, the signal aborts or gtools dies. */
 export async function* runProgram(invocation: Invocation): AsyncGenerator<Buffer> {
   const {program, args, cwd, env, signal, input, succeeded = ({status}) => status === 0} = invocation
   const executable = invocation.executable ?? findProgram(program, env)
@@ -46,6 +53,7 @@ export async function* runProgram(invocation: Invocation): AsyncGenerator<Buffer
     if (subprocess.pid !== undefined) kill(-subprocess.pid)
   }
   signal.addEventListener('abort', killGroup)
+  const stopWatching = invocation.isWatched ? undefined : watchGroup(program, subprocess.pid)
   let stderr = ''
   subprocess.stderr.setEncoding('utf8').on('data', (text: string) => {
     if (stderr.length < MAX_STDERR_LENGTH) stderr += text
@@ -61,7 +69,36 @@ export async function* runProgram(invocation: Invocation): AsyncGenerator<Buffer
   } finally {
     signal.removeEventListener('abort', killGroup)
     if (subprocess.exitCode === null && subprocess.signalCode === null) killGroup()
+    stopWatching?.()
   }
+}
+
+/** Has a program's process group killed if gtools dies, until the returned function is called. */
+function watchGroup(program: Program, leader: number | undefined): (() => void) | undefined {
+  if (leader === undefined) return undefined
+  const watch = (): (() => void) => startWatchdog('kill -s KILL -- "-$1"', [String(leader)], {})
+  if (!QUICK_PROGRAMS.includes(program)) return watch()
+  let stopWatching: (() => void) | undefined
+  const timer = setTimeout(() => {
+    stopWatching = watch()
+  }, QUICK_MS)
+  return () => {
+    clearTimeout(timer)
+    stopWatching?.()
+  }
+}
+
+/**
+ * Has a shell script run if gtools dies, until the returned function is called. The shell waits on a pipe, which the
+ * system closes however gtools ends.
+ */
+export function startWatchdog(script: string, args: string[], env: Environment): () => void {
+  const watchdog = startDetached('/bin/sh', ['-c', `read -r _\n${script}`, 'gtools-watchdog', ...args], {
+    cwd: '/',
+    env,
+    stdio: ['pipe', 'ignore', 'ignore'],
+  })
+  return () => watchdog.kill('SIGKILL')
 }
 
 const programFailed = (program: Program, reason: string, status: number | string = reason): ToolError =>

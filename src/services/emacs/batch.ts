@@ -11,7 +11,7 @@ import {type EmacsResponse, encodeRequest, readMessages, unwrapResponse} from '.
 import type {EmacsParameters, EmacsProgress, EmacsResult, OperationVia} from './operations.ts'
 
 interface BatchOptions<Name extends OperationVia<'batch'>> {
-  /** When it aborts, Emacs ends with all that it has started. */
+  /** When it aborts, or gtools dies, Emacs ends with all that it has started. */
   signal: AbortSignal
   /** The environment of the call. */
   env: Environment
@@ -21,24 +21,30 @@ interface BatchOptions<Name extends OperationVia<'batch'>> {
   environment?: string[]
   /** Features to load first, where they exist. */
   libraries?: string[]
+  /** Is removed at once if gtools dies. */
+  scratchFolder?: string
   onProgress?(progress: EmacsProgress<Name>): void
+  /** For an operation that may leave programs running. They are ended when Emacs exits, and this is told of it. */
+  onLeftovers?(): void
 }
 
 export async function callBatchEmacs<Name extends OperationVia<'batch'>>(
   operation: Name,
   parameters: EmacsParameters<Name>,
-  {signal, env, executable, environment, libraries, onProgress}: BatchOptions<Name>,
+  {signal, env, executable, environment, libraries, scratchFolder, onProgress, onLeftovers}: BatchOptions<Name>,
 ): Promise<EmacsResult<Name>> {
-  const family = newFamily()
   const variables = environment?.toReversed().map(splitAssignment) ?? Object.entries(env)
   const inherited = variables.filter(([name]) => !name.startsWith('GTOOLS_'))
+  const input = encodeRequest(operation, {...parameters, libraries})
+  const family = newFamily(env, scratchFolder)
   const output = runProgram({
     program: 'emacs',
     executable: executable ?? findProgram('emacs', env),
     args: ['-Q', '--batch', '-L', join(INSTALLATION_FOLDER, 'lisp'), '-l', 'gtools-batch', '-f', 'gtools--batch-serve'],
     cwd: '/',
     env: {...Object.fromEntries(inherited), ...family.mark},
-    input: encodeRequest(operation, {...parameters, libraries}),
+    input,
+    isWatched: true,
     signal,
   })
   let response: EmacsResponse<Name> | undefined
@@ -49,11 +55,16 @@ export async function callBatchEmacs<Name extends OperationVia<'batch'>>(
       if ('progress' in message) onProgress?.(message.progress)
       else if (!('ready' in message)) response = message
     }
+    if (onLeftovers && (await family.lingers())) {
+      family.kill()
+      onLeftovers()
+    }
   } catch (error) {
     family.kill()
     throw error
   } finally {
     signal.removeEventListener('abort', family.kill)
+    family.stopWatching()
   }
   if (!response) throw new ToolError('failed', 'The batch Emacs ended without an answer', 'Tell the user.')
   return unwrapResponse(response)

@@ -1,5 +1,6 @@
 import {existsSync, readFileSync, statSync} from 'node:fs'
 import {join} from 'node:path'
+import type {Warn} from '../../../base/answer.ts'
 import {isToolError, toToolError} from '../../../base/errors.ts'
 import type {Environment} from '../../../base/folders.ts'
 import {scratchFolder} from '../../../base/scratch.ts'
@@ -28,7 +29,7 @@ const emptyOutcome = (status: BlockOutcome['status'], reason: string): BlockOutc
 
 export async function runBlocks(
   {blocks, approved, emacs, request}: RunPlan,
-  context: {env: Environment; signal: AbortSignal; softDeadline: AbortSignal},
+  context: {env: Environment; signal: AbortSignal; softDeadline: AbortSignal; warn: Warn},
 ): Promise<BabelRun> {
   const runnable = blocks.filter(({obstacle}) => !obstacle)
   const positionsOf = (elements: {position: number}[]): number[] => elements.map(({position}) => position)
@@ -40,7 +41,14 @@ export async function runBlocks(
       await callBatchEmacs(
         'babel-run',
         {...request, scratchFolder: scratch, blocks: positionsOf(runnable), approved: positionsOf(approved)},
-        {signal: context.softDeadline, env: context.env, ...emacs, onProgress: (outcome) => ended.push(outcome)},
+        {
+          signal: context.softDeadline,
+          env: context.env,
+          ...emacs,
+          scratchFolder: scratch,
+          onProgress: (outcome) => ended.push(outcome),
+          onLeftovers: () => context.warn('A block left a program running, which was ended with the call.'),
+        },
       )
     }
   } catch (error) {
