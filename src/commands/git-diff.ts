@@ -2,10 +2,12 @@ import {flag, integer, offset, text} from '../base/arguments/parameters.ts'
 import {count, inline, quoteClipped} from '../base/wording.ts'
 import {describeChanges, pageChanges} from '../features/git/change-report.ts'
 import {resolveComparison} from '../features/git/comparison.ts'
-import {exclusionsOf, type FileChange, readDiff, untrackedFiles} from '../features/git/diff.ts'
+import {exclusionsOf, type FileChange, ignoredInDiff, readDiff} from '../features/git/diff.ts'
 import {fileInRepository, repositoryPath} from '../features/git/parameters.ts'
 import {explainSilence} from '../features/git/presence.ts'
-import {openRepository} from '../features/git/repository.ts'
+import {openRepository, pathspec} from '../features/git/repository.ts'
+import {explainSubmodules, inspectSubmodules, withSubmodules} from '../features/git/submodules.ts'
+import {listUntracked, summarizeUntracked} from '../features/git/untracked.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
 import {encodingParameter, parseEncoding} from '../services/text/encoding-argument.ts'
 
@@ -42,13 +44,20 @@ export default defineTool({
     const {sides, label, reachesWorkTree} = await resolveComparison(repository, args)
     if (reachesWorkTree) await repository.warnOfBlindSpots(file)
     const exclusions = exclusionsOf(args.exclude)
+    const submodules = reachesWorkTree ? await inspectSubmodules(repository, [...pathspec(file), ...exclusions]) : []
+    const ignored = await ignoredInDiff(repository, submodules, sides)
     const [diff, untracked, index] = await Promise.all([
-      readDiff(repository, sides, file, exclusions),
-      reachesWorkTree ? untrackedFiles(repository, file, exclusions) : [],
+      readDiff(repository, sides, file, [...exclusions, ...ignored]),
+      reachesWorkTree ? listUntracked(repository, {path: args.path, file}, exclusions) : [],
       reachesWorkTree && !args.ref1 ? readDiff(repository, ['--cached', ...sides], file, exclusions) : undefined,
     ])
     const changed = withConflicts(diff.files, index?.files ?? [])
-    const files = changed.concat(untracked)
+    const inspected = submodules.filter(({isIgnored}) => !isIgnored)
+    const files = [
+      ...withSubmodules(changed, inspected, {added: 0, deleted: 0}),
+      ...untracked.map((each) => ({...each, added: null, deleted: null})),
+    ]
+    explainSubmodules(files, context.warn)
     if (file && files.length === 0) await explainSilence(repository, file)
 
     const undone = stagedOnly(index?.files ?? [], changed)
@@ -60,7 +69,9 @@ export default defineTool({
       describeChanges(files, file ? `at ${inline(file.shown)} ${label}` : label) +
       (args.exclude ? `, ${quoteClipped(args.exclude)} aside` : '')
     const patch = args.stat_only || diff.files.length === 0 ? undefined : diff.patch(args.context, choice)
-    return pageChanges({summary, data: {repository: repository.show('')}, files, patch}, args.offset, context)
+    const folders = args.offset === 0 ? summarizeUntracked(repository, files, context.budget) : undefined
+    const data = {repository: repository.show(''), ...folders?.data}
+    return pageChanges({summary, data, heading: folders?.text, files, patch}, args.offset, context)
   },
 })
 

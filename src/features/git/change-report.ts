@@ -131,6 +131,6 @@ function totalsOf(files: FileChange[]): Record<'changed' | 'added' | 'deleted' |
 }
 
 function fileLine(file: FileChange): string {
-  if (file.change === 'untracked') return `${changeLine(file)}\n`
+  if (file.change === 'untracked' || file.submodule) return `${changeLine(file)}\n`
   return `${changeLine(file)} ${file.added === null ? '(binary)' : `+${file.added} -${file.deleted}`}\n`
 }

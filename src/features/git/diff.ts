@@ -6,10 +6,11 @@ import {WITHHELD_WARNING} from '../../services/access/secrets.ts'
 import type {EncodingChoice} from '../../services/text/encoding.ts'
 import {holdsPrivateKey} from '../../services/text/file.ts'
 import {type BlobScan, scanBlobs} from './blob-scan.ts'
-import {changeKind, type PathChange} from './change.ts'
+import {changeKind, GITLINK, type PathChange, submoduleStates} from './change.ts'
 import {DIFF_FLAGS} from './environment.ts'
 import {decodePatch, type PatchedFile} from './patch-text.ts'
 import {nextField, pathspec, type Repository, type RepositoryFile} from './repository.ts'
+import type {Submodule} from './submodules.ts'
 
 export interface FileChange extends PathChange {
   /** Null for a binary or an untracked file. */
@@ -25,6 +26,7 @@ export interface Diff {
 /** One file of a diff, under git's names. */
 interface Pair extends PatchedFile {
   letter: string
+  isSubmodule: boolean
   counts?: Pick<FileChange, 'added' | 'deleted'>
 }
 
@@ -67,12 +69,13 @@ export async function readDiff(
   return {
     files: changed
       .filter((pair) => !withheld.has(pair))
-      .map(({name, origin, letter, counts}) => ({
+      .map(({name, origin, letter, isSubmodule, counts}) => ({
         path: repository.show(name),
         change: changeKind(letter),
         from: origin && repository.show(origin),
         added: counts?.added ?? null,
         deleted: counts?.deleted ?? null,
+        ...(isSubmodule && {submodule: submoduleStates(letter)}),
       })),
     patch(contextLines, choice) {
       const args = diff([`--unified=${contextLines}`, '--src-prefix=a/', '--dst-prefix=b/'], [...paths, ...excluded])
@@ -83,25 +86,18 @@ export async function readDiff(
   }
 }
 
-export async function untrackedFiles(
+/** Pathspecs that keep the ignored submodules out of a diff of the work tree, unless their new commit is staged. */
+export async function ignoredInDiff(
   repository: Repository,
-  file: RepositoryFile | undefined,
-  exclusions: string[],
-): Promise<FileChange[]> {
-  const files: FileChange[] = []
-  for await (const name of repository.fields([
-    'ls-files',
-    '-z',
-    '--others',
-    '--exclude-standard',
-    '--',
-    ...pathspec(file),
-    ...exclusions,
-  ])) {
-    if (!repository.skipIfSecret(name))
-      files.push({path: repository.show(name), change: 'untracked', added: null, deleted: null})
-  }
-  return files
+  submodules: Submodule[],
+  sides: string[],
+): Promise<string[]> {
+  const ignored = new Set(submodules.flatMap(({name, isIgnored}) => (isIgnored ? name : [])))
+  if (ignored.size === 0) return []
+  const paths = [...ignored].map((name) => exactly(name))
+  const staged = repository.fields(['diff', ...DIFF_FLAGS, '--cached', '--name-only', '-z', ...sides, '--', ...paths])
+  for await (const name of staged) ignored.delete(name)
+  return [...ignored].map((name) => exactly(name, ',exclude'))
 }
 
 /** For globs between commas, each of which names files or folders at any depth. */
@@ -118,7 +114,8 @@ const NO_BLOB = /^0+$/
 async function readPairs(fields: AsyncGenerator<string, void>): Promise<Pair[]> {
   const pairs = new Map<string, Pair>()
   for await (const field of fields) {
-    const [, oldBlob = '', newBlob = '', letter] = /^:\d+ \d+ (\w+) (\w+) ([A-Z])\d*$/.exec(field) ?? []
+    const [, oldMode, newMode, oldBlob = '', newBlob = '', letter] =
+      /^:(\d+) (\d+) (\w+) (\w+) ([A-Z])\d*$/.exec(field) ?? []
     if (letter !== undefined) {
       const origin = 'RC'.includes(letter) ? await nextField(fields) : undefined
       const name = await nextField(fields)
@@ -126,6 +123,7 @@ async function readPairs(fields: AsyncGenerator<string, void>): Promise<Pair[]> 
         name,
         origin,
         letter,
+        isSubmodule: (letter === 'D' ? oldMode : newMode) === GITLINK,
         oldBlob: NO_BLOB.test(oldBlob) ? undefined : oldBlob,
         newBlob: NO_BLOB.test(newBlob) ? undefined : newBlob,
         isOnDisk: letter !== 'D' && NO_BLOB.test(newBlob),

@@ -18,6 +18,10 @@ export interface Layout {
   isShallow: boolean
   /** The filter drivers that the repository's own config defines. The user's global ones, such as LFS, are trusted. */
   ownFilters: string[]
+  /** Its own config has `status.showUntrackedFiles=no`, as a repository of dotfiles does. */
+  hidesUntracked: boolean
+  /** Its refs are not files, but lie in a reftable. */
+  hasRefDatabase: boolean
 }
 
 /** rev-parse repeats a flag that it does not know, which parts paths that may hold line breaks. */
@@ -34,15 +38,13 @@ export async function discover(
     git(['rev-parse', '--path-format=absolute', ...questions.flatMap((question) => [question, SEPARATOR])], (exit) =>
       isRepository(exit, boundary.show(folder)),
     ),
-    git(['config', '--null', '--name-only', '--show-scope', '--list'], () => true),
+    git(['config', '--null', '--show-scope', '--list'], () => true),
   ])
   const [top = '', gitFolder = '', commonFolder = '', isShallow] = answers.split(`\n${SEPARATOR}\n`)
-  const ownKeys = [...config.matchAll(/(\w+)\0([^\0]*)\0/g)].flatMap(([, scope, key = '']) =>
-    scope === 'local' || scope === 'worktree' ? key : [],
-  )
-  confine({top, gitFolder, commonFolder}, ownKeys.includes('core.worktree'), boundary)
+  const own = ownSettings(config)
+  confine({top, gitFolder, commonFolder}, own.has('core.worktree'), boundary)
 
-  const ownFilters = ownKeys.flatMap((key) => /^filter\.(.*)\.(clean|process)$/s.exec(key)?.[1] ?? [])
+  const ownFilters = [...own.keys()].flatMap((key) => /^filter\.(.*)\.(clean|process)$/s.exec(key)?.[1] ?? [])
   // A name that is not UTF-8 cannot be passed back to git, so that filter could not be switched off.
   if (ownFilters.some((name) => name.includes('\ufffd'))) {
     throw new ToolError(
@@ -51,7 +53,24 @@ export async function discover(
       'Ask the user to rename it.',
     )
   }
-  return {top, gitFolder, commonFolder, isShallow: isShallow === 'true', ownFilters: [...new Set(ownFilters)]}
+  return {
+    top,
+    gitFolder,
+    commonFolder,
+    isShallow: isShallow === 'true',
+    ownFilters: [...new Set(ownFilters)],
+    hidesUntracked: /^(no|false|off|0)$/i.test(own.get('status.showuntrackedfiles') ?? ''),
+    hasRefDatabase: (own.get('extensions.refstorage') ?? 'files') !== 'files',
+  }
+}
+
+/** Each setting is its scope, a NUL, its key, a line feed and its value if it has one, and a NUL. The last one counts. */
+function ownSettings(config: string): Map<string, string> {
+  const settings = new Map<string, string>()
+  for (const [, scope, key = '', value = ''] of config.matchAll(/(\w+)\0([^\n\0]*)\n?([^\0]*)\0/g)) {
+    if (scope === 'local' || scope === 'worktree') settings.set(key, value)
+  }
+  return settings
 }
 
 function isRepository({status, stderr}: Exit, shown: string): boolean {

@@ -18,7 +18,7 @@ const SETTINGS: Setting[] = [
   ['log.showRoot', 'true'],
 ]
 
-/** For every command that compares content. A submodule's own config is not ours to vet, so none is entered. */
+/** For every command that compares content. Git must enter no submodule, whose own config it would obey there. */
 export const DIFF_FLAGS = [
   ...['--no-ext-diff', '--no-textconv', '--ignore-submodules=dirty', '--submodule=short'],
   ...['--no-color', '--no-relative', '--find-renames'],

@@ -1,7 +1,5 @@
-import {existsSync, readFileSync} from 'node:fs'
-import {join} from 'node:path'
-import {entryAt} from '../../base/paths.ts'
-import {changeKind, type PathChange} from './change.ts'
+import {changeKind, type PathChange, submoduleStates} from './change.ts'
+import {operationInProgress, rebasedBranch} from './operation.ts'
 import {nextField, type Repository} from './repository.ts'
 
 export const AREAS = ['conflicted', 'staged', 'unstaged', 'untracked'] as const
@@ -36,25 +34,17 @@ const CONFLICTS: Record<string, string> = {
   UD: 'deleted by them',
 }
 
-/** What each operation keeps in the git folder while it waits. The first that exists counts. */
-const OPERATIONS = [
-  ['rebase-apply/applying', 'am'],
-  ['rebase-apply', 'rebase'],
-  ['rebase-merge', 'rebase'],
-  ['MERGE_HEAD', 'merge'],
-  ['CHERRY_PICK_HEAD', 'cherry-pick'],
-  ['REVERT_HEAD', 'revert'],
-  ['BISECT_LOG', 'bisect'],
-] as const
-
 /** How many words stand before the path, by type of record, in git's porcelain format 2. */
 const WORDS_BEFORE_PATH: Record<string, number> = {'#': 2, '?': 1, 1: 8, 2: 9, u: 10}
 
-export async function readStatus(repository: Repository): Promise<{branch: Branch; entries: StatusEntry[]}> {
-  await repository.warnOfBlindSpots()
+/** Submodules count only by their commit. `untracked` is git's mode: `normal` names a folder instead of all that is in it. */
+export async function readStatus(
+  repository: Repository,
+  untracked: 'all' | 'normal' | 'no',
+): Promise<{branch: Branch; entries: StatusEntry[]}> {
   const fields = repository.fields([
     ...['status', '--porcelain=v2', '-z', '--branch', '--ahead-behind'],
-    ...['--untracked-files=all', '--find-renames', '--ignore-submodules=dirty'],
+    ...[`--untracked-files=${untracked}`, '--find-renames', '--ignore-submodules=dirty'],
   ])
   const headers = new Map<string, string>()
   const entries: StatusEntry[] = []
@@ -65,41 +55,33 @@ export async function readStatus(repository: Repository): Promise<{branch: Branc
     const origin = type === '2' ? await nextField(fields) : undefined
     if (type === '#') headers.set(code, name)
     else if (!repository.skipIfSecret(name, origin)) {
-      entries.push(...toEntries(type, code, repository.show(name), origin && repository.show(origin)))
+      entries.push(...toEntries(words, repository.show(name), origin && repository.show(origin)))
     }
   }
-  entries.sort((a, b) => AREAS.indexOf(a.area) - AREAS.indexOf(b.area))
-  return {branch: toBranch(headers, repository.layout.gitFolder), entries}
+  return {branch: await toBranch(headers, repository), entries}
 }
 
-function toEntries(type: string, code: string, path: string, from: string | undefined): StatusEntry[] {
+function toEntries([type, code = '', kind = '']: string[], path: string, from: string | undefined): StatusEntry[] {
   if (type === '?') return [{area: 'untracked', path, change: 'untracked'}]
   if (type === 'u') return [{area: 'conflicted', path, change: 'conflicted', conflict: CONFLICTS[code]}]
   return (['staged', 'unstaged'] as const).flatMap((area, side) => {
     const letter = code.charAt(side)
-    return letter === '.'
-      ? []
-      : {area, path, change: changeKind(letter), from: 'RC'.includes(letter) ? from : undefined}
+    if (letter === '.') return []
+    const entry = {area, path, change: changeKind(letter), from: 'RC'.includes(letter) ? from : undefined}
+    return kind.startsWith('S') ? {...entry, submodule: submoduleStates(letter)} : entry
   })
 }
 
-function toBranch(headers: Map<string, string>, gitFolder: string): Branch {
+async function toBranch(headers: Map<string, string>, repository: Repository): Promise<Branch> {
   const head = headers.get('branch.head')
   const commit = headers.get('branch.oid')
   const [ahead = null, behind = null] = headers.get('branch.ab')?.match(/\d+/g)?.map(Number) ?? []
   return {
-    branch: (head === '(detached)' ? rebasedBranch(gitFolder) : head) ?? null,
+    branch: (head === '(detached)' ? rebasedBranch(repository) : head) ?? null,
     commit: commit === '(initial)' ? null : (commit ?? null),
     upstream: headers.get('branch.upstream') ?? null,
     ahead,
     behind,
-    operation: OPERATIONS.find(([marker]) => existsSync(join(gitFolder, marker)))?.[1] ?? null,
+    operation: await operationInProgress(repository),
   }
-}
-
-function rebasedBranch(gitFolder: string): string | undefined {
-  const file = ['rebase-merge', 'rebase-apply']
-    .map((folder) => join(gitFolder, folder, 'head-name'))
-    .find((path) => entryAt(path)?.isFile())
-  return file && /^refs\/heads\/(.*)/.exec(readFileSync(file, 'utf8'))?.[1]
 }

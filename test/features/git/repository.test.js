@@ -102,7 +102,6 @@ test('no setting or variable changes an answer', async () => {
     'diff.context': '0',
     'diff.suppressBlankEmpty': 'true',
     'diff.orderFile': 'missing',
-    'status.showUntrackedFiles': 'no',
     'core.quotePath': 'true',
     'i18n.logOutputEncoding': 'latin1',
     'format.pretty': 'oneline',
@@ -112,6 +111,7 @@ test('no setting or variable changes an answer', async () => {
     'blame.ignoreRevsFile': 'missing',
   }
   for (const setting of Object.entries(settings)) box.git('config', ...setting)
+  box.git('config', '--global', 'status.showUntrackedFiles', 'no')
   const env = {
     GIT_DIR: box.outside,
     GIT_INDEX_FILE: `${box.outside}/index`,
