@@ -1,7 +1,8 @@
 import {integer, offset, path, text} from '../base/arguments/parameters.ts'
 import {describePage, type Page, pageable, pageOf} from '../base/paging/page.ts'
+import {entryAt} from '../base/paths.ts'
 import {clip, count, inline, quoteClipped} from '../base/wording.ts'
-import {type Note, searchNotes} from '../features/org/notes.ts'
+import {type Note, type Notes, searchNotes} from '../features/org/notes.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
 import {encodingParameter, parseEncoding} from '../services/text/encoding-argument.ts'
 
@@ -26,20 +27,19 @@ export default defineTool({
 
   async run(args, context) {
     const choice = await parseEncoding(args.encoding)
-    const {notes, fileCount, isComplete, missing} = await searchNotes(args.path, {...args, choice}, context)
+    const result = await searchNotes(args.path, {...args, choice}, context)
+    const {notes, fileCount, skipped, isComplete} = result
     const filters = [
       args.tag && ` tagged ${quoteClipped(args.tag)}`,
       args.todo && ` in state ${quoteClipped(args.todo)}`,
     ]
       .filter(Boolean)
       .join('')
-    if (fileCount === 0)
-      context.warn(
-        `No Org file is in ${inline(args.path.shown)}. Pass the folder of the notes as path; find_file_by_name *.org finds it.`,
-      )
-    else if (missing.length > 0) context.warn(`No file has: ${missing.map(quoteClipped).join(', ')}.`)
-    else if (notes.length === 0 && !filters)
-      context.warn('Each word occurs, but no one entry has all in its own text. Try fewer.')
+    const advice = adviceOn(result, args.path.shown, filters !== '')
+    if (advice) context.warn(advice)
+    const isEmptyWalk = notes.length === 0 && entryAt(args.path.real)?.isDirectory()
+    const gaps = (isEmptyWalk ? ', hidden, ignored and linked files aside' : '') + describeSkipped(skipped)
+    const skippedCount = skipped.binary + skipped.unreadable
     const found = pageOf(notes, args.offset, args.max_results)
     const candidates: Page<Note> = {
       ...found,
@@ -47,17 +47,46 @@ export default defineTool({
       ...(!isComplete && {rest: 'timeout', total: undefined}),
     }
     return pageable(candidates, (page) => ({
-      summary: describePage(
-        page,
-        'entry',
-        'entries',
-        `for ${quoteClipped(args.query)}${filters} in ${count(fileCount, 'Org file')}`,
-      ),
-      data: {entries: page.items, total: page.total ?? null, files_searched: fileCount},
+      summary:
+        describePage(
+          page,
+          'entry',
+          'entries',
+          `for ${quoteClipped(args.query)}${filters} in ${count(fileCount, 'Org file')}`,
+        ) + gaps,
+      data: {
+        entries: page.items,
+        total: page.total ?? null,
+        files_searched: fileCount,
+        ...(skippedCount > 0 && {files_skipped: skipped}),
+      },
       content: page.items.map(noteView).join(''),
     }))
   },
 })
+
+function adviceOn(
+  {notes, fileCount, skipped, isComplete, missing}: Notes,
+  place: string,
+  isFiltered: boolean,
+): string | undefined {
+  const hasSkipped = skipped.binary + skipped.unreadable > 0
+  if (!isComplete || (fileCount === 0 && hasSkipped)) return undefined
+  if (fileCount === 0) {
+    return `No Org file is in ${inline(place)}. Pass the folder of the notes as path; find_file_by_name *.org finds it.`
+  }
+  if (missing.length > 0) {
+    return `No file ${hasSkipped ? 'that was searched ' : ''}has: ${missing.map(quoteClipped).join(', ')}.`
+  }
+  if (notes.length > 0 || isFiltered) return undefined
+  return 'Each word occurs, but no one entry has all in its own text. Try fewer.'
+}
+
+const describeSkipped = (skipped: Notes['skipped']): string =>
+  Object.entries(skipped)
+    .filter(([, amount]) => amount > 0)
+    .map(([kind, amount]) => `; ${count(amount, `${kind} file was`, `${kind} files were`)} not searched`)
+    .join('')
 
 function noteView({path, line, end_line, todo, outline, tags, excerpt}: Note): string {
   const title = [

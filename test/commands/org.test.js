@@ -1,9 +1,9 @@
-import {existsSync, readdirSync} from 'node:fs'
+import {chmodSync, existsSync, readdirSync} from 'node:fs'
 import {join} from 'node:path'
 import {describe, expect, test} from 'vitest'
 import {eventually, lisp, liveEmacs} from '../support/emacs.js'
 import {WITHHELD} from '../support/fixtures.js'
-import {PROJECT, sandbox} from '../support/sandbox.js'
+import {PROJECT, sandbox, UNPRIVILEGED} from '../support/sandbox.js'
 
 describe('search_org_notes', () => {
   const NOTES = `#+FILETAGS: :home:
@@ -62,6 +62,25 @@ seeds only
     expect((await box.call('search_org_notes', {query: 'x'})).warnings).toContainEqual(
       expect.stringContaining('broken.org was passed over'),
     )
+  })
+
+  test('says how many files it did not search', async () => {
+    const box = sandbox({'nul.org': '* Needle\n\0\n'})
+    expect(await box.call('search_org_notes', {query: 'needle'})).toMatchObject({
+      summary:
+        'no entries for needle in 0 Org files, hidden, ignored and linked files aside; 1 binary file was not searched',
+      warnings: [expect.stringMatching(/^nul.org was passed over/)],
+    })
+    expect((await box.error('search_org_notes', {query: 'needle', path: 'nul.org'})).code).toBe('binary_file')
+
+    box.write({'a.org': '* Hay\n', 'b.org': '\0\x01', 'locked.org': '* Needle\n'})
+    chmodSync(box.path('locked.org'), 0)
+    const search = (query) => box.call('search_org_notes', {query}, {through: UNPRIVILEGED})
+    expect(await search('hay')).toMatchObject({
+      summary: '1 entry for hay in 1 Org file; 2 binary files were not searched; 1 unreadable file was not searched',
+      data: {files_searched: 1, files_skipped: {binary: 2, unreadable: 1}},
+    })
+    expect((await search('needle')).warnings).toContain('No file that was searched has: needle.')
   })
 })
 

@@ -1,3 +1,5 @@
+import {settingsOf} from './settings.ts'
+
 /** The TODO keywords in the user's Emacs config are not known here, so the usual ones stand in. */
 const USUAL_KEYWORDS = [
   'TODO',
@@ -29,16 +31,13 @@ export interface OrgEntry {
   body: string
 }
 
-export function entriesOf(text: string, knownKeywords: string[]): OrgEntry[] {
-  const setting = (name: string): string[] =>
-    [...text.matchAll(new RegExp(`^[ \\t]*#\\+${name}:(.*)`, 'gim'))].map(([, value = '']) => value.trim())
-  const declared = setting('(?:SEQ_|TYP_)?TODO').flatMap((value) =>
-    value
-      .replace(/\(.*?\)|\|/g, '')
-      .split(/\s+/)
-      .filter(Boolean),
-  )
-  const keywords = declared.length > 0 ? declared : [...USUAL_KEYWORDS, ...knownKeywords]
+/** In the order of the file, one at a time, so that the reader can keep its deadline. */
+export function entriesOf(text: string, knownKeywords: string[]): Iterable<OrgEntry> {
+  const lines = text.split('\n')
+  const settings = settingsOf(lines)
+  const setting = (name: string): string[] => settings.get(name) ?? []
+  const sequences = ['TODO', 'SEQ_TODO', 'TYP_TODO'].flatMap(setting)
+  const keywords = new Set(sequences.length > 0 ? sequences.flatMap(keywordsIn) : [...USUAL_KEYWORDS, ...knownKeywords])
   const fileTags = setting('FILETAGS').flatMap((value) => value.split(/[:\s]+/).filter(Boolean))
 
   const top: OrgEntry = {
@@ -50,26 +49,37 @@ export function entriesOf(text: string, knownKeywords: string[]): OrgEntry[] {
     heading: setting('TITLE').join(' '),
     body: '',
   }
-  const entries = [top]
+  return splitAtHeadings(lines, top, keywords)
+}
+
+function* splitAtHeadings(lines: string[], top: OrgEntry, keywords: Set<string>): Generator<OrgEntry> {
   const ancestors: {level: number; entry: OrgEntry}[] = []
   let current = top
-  text.split('\n').forEach((line, index) => {
+  for (const [index, line] of lines.entries()) {
     const [, stars, heading = ''] = HEADING.exec(line) ?? []
     if (stars) {
+      if (current.endLine > 0) yield current
       while ((ancestors.at(-1)?.level ?? 0) >= stars.length) ancestors.pop()
       current = toEntry(heading.trimEnd(), index + 1, ancestors.at(-1)?.entry ?? top, keywords)
       ancestors.push({level: stars.length, entry: current})
-      entries.push(current)
     } else current.body += `${line}\n`
     if (line.trim() !== '') current.endLine = index + 1
-  })
-  return entries.filter(({endLine}) => endLine > 0)
+  }
+  if (current.endLine > 0) yield current
 }
 
-function toEntry(heading: string, line: number, parent: OrgEntry, keywords: string[]): OrgEntry {
+/** `WAIT(w@/!) | DONE` has the keywords WAIT and DONE. */
+const keywordsIn = (sequence: string): string[] =>
+  sequence
+    .split(/\s+/)
+    .map((word) => (word.endsWith(')') ? word.replace(/\(.*/, '') : word))
+    .filter((word) => word !== '' && word !== '|')
+
+function toEntry(heading: string, line: number, parent: OrgEntry, keywords: Set<string>): OrgEntry {
   const [tagText = '', tags = ''] = TAGS.exec(heading) ?? []
   const words = heading.slice(0, heading.length - tagText.length).trim()
-  const todo = keywords.find((keyword) => `${words} `.startsWith(`${keyword} `)) ?? null
+  const [firstWord = ''] = words.split(' ', 1)
+  const todo = keywords.has(firstWord) ? firstWord : null
   const title = words.slice(todo?.length).replace(/^\s*(\[#\w+\]\s*)?/, '')
   return {
     outline: [...parent.outline, title],

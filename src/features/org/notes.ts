@@ -1,14 +1,16 @@
 // Org files as notes. `searchNotes` takes a `NoteQuery`, splits each file that has its words into `OrgEntry`s
 // (entries.ts), and returns a `Note` for each entry that fits. It needs no Emacs. Source blocks, which do, are in babel/.
 import {basename} from 'node:path'
-import {toToolError} from '../../base/errors.ts'
+import type {Warn} from '../../base/answer.ts'
+import {checkDeadline, type Deadline} from '../../base/deadline.ts'
+import {type ToolError, toToolError} from '../../base/errors.ts'
 import {tolerateTimeout} from '../../base/paging/page.ts'
 import {type AdmittedPath, entryAt, isWithin, type NamedPath} from '../../base/paths.ts'
 import {clip, inline} from '../../base/wording.ts'
 import {skipIfSecret} from '../../services/access/boundary.ts'
-import {type Encoding, type EncodingChoice, PLAIN_UTF8} from '../../services/text/encoding.ts'
+import type {Encoding, EncodingChoice} from '../../services/text/encoding.ts'
 import {type DecodedFile, warnOfEncodings} from '../../services/text/encoding-notices.ts'
-import {openText, type ReadContext} from '../../services/text/file.ts'
+import {openText} from '../../services/text/file.ts'
 import {withLineFeeds} from '../../services/text/line-ends.ts'
 import {withoutWarnings} from '../../services/text/source.ts'
 import {findByName} from '../search/find.ts'
@@ -17,6 +19,10 @@ import type {SearchContext} from '../search/scope.ts'
 import {entriesOf, type OrgEntry} from './entries.ts'
 
 const EXCERPT = {before: 60, length: 200}
+const MAX_NAMED_FILES = 5
+
+/** One pass over a text of more characters may outlast the deadline. */
+const LONG_TEXT = 1_000_000
 
 export interface NoteQuery {
   query: string
@@ -41,10 +47,18 @@ type Found = Omit<Note, 'excerpt'> & {excerpt(): string}
 export interface Notes {
   /** Those with the words in their heading come first. */
   notes: Found[]
+  /** Of the files that were searched. */
   fileCount: number
+  /** How many Org files could not be searched. */
+  skipped: {binary: number; unreadable: number}
   isComplete: boolean
   /** The words that no file has at all. */
   missing: string[]
+}
+
+interface SkippedFile {
+  path: string
+  error: ToolError
 }
 
 const collapseSpace = (text: string): string => text.normalize('NFC').replace(/\s+/g, ' ')
@@ -58,8 +72,9 @@ const foldLetters = (text: string): string =>
 export async function searchNotes(
   place: AdmittedPath,
   {query, tag, todo, choice}: NoteQuery,
-  context: SearchContext,
+  context: SearchContext & Pick<Deadline, 'compute'>,
 ): Promise<Notes> {
+  const passOver = <T>(text: string, work: () => T): T => (text.length > LONG_TEXT ? context.compute(work) : work())
   const terms = [...foldLetters(collapseSpace(query)).matchAll(/"([^"]+)"|(\S+)/g)]
     .map(([, phrase, word = '']) => phrase ?? word)
     .filter((term) => term !== '*')
@@ -77,26 +92,32 @@ export async function searchNotes(
   const inHeading: Found[] = []
   const inBody: Found[] = []
   const decoded: DecodedFile[] = []
+  const skipped: SkippedFile[] = []
+  const knownKeywords = states.map((state) => state.toUpperCase())
   const found = (complete: boolean): Notes => ({
     notes: [...inHeading, ...inBody],
-    fileCount: files.length,
+    fileCount: decoded.length,
+    skipped: countSkipped(skipped),
     isComplete: complete,
     missing: [...missing],
   })
   try {
-    for (const [index, real] of files.entries()) {
-      if (index % 50 === 0) await new Promise(setImmediate)
-      context.softDeadline.throwIfAborted()
+    for (const real of files) {
+      await checkDeadline(context.softDeadline)
       const path = context.boundary.show(real)
-      const {text, encoding} = await readOrg({real, shown: path}, {...choice, isForMany: real !== place.real}, context)
+      const file = await readOrg({real, shown: path}, {...choice, isForMany: real !== place.real}, context)
+      if ('error' in file) {
+        skipped.push(file)
+        continue
+      }
+      const {text, encoding} = file
       decoded.push({path, encoding})
-      const present = termsIn(text, terms)
+      const present = passOver(text, () => termsIn(text, terms))
       for (const term of present) missing.delete(term)
       if (present.length < terms.length) continue
-      for (const entry of entriesOf(
-        text,
-        states.map((state) => state.toUpperCase()),
-      ).filter(fits)) {
+      for (const entry of passOver(text, () => entriesOf(text, knownKeywords))) {
+        await checkDeadline(context.softDeadline)
+        if (!passOver(entry.body, () => fits(entry))) continue
         const {outline, line, endLine} = entry
         const note = {
           path,
@@ -105,7 +126,7 @@ export async function searchNotes(
           tags: entry.tags,
           line,
           end_line: endLine,
-          excerpt: () => excerptOf(entry, terms),
+          excerpt: () => passOver(entry.body, () => excerptOf(entry, terms)),
         }
         if (hasAll(entry.heading, terms)) inHeading.push(note)
         else inBody.push(note)
@@ -117,6 +138,19 @@ export async function searchNotes(
     return found(false)
   } finally {
     warnOfEncodings(decoded, choice, context.warn)
+    warnOfSkipped(skipped, context.warn)
+  }
+}
+
+function countSkipped(files: SkippedFile[]): Notes['skipped'] {
+  const binary = files.filter(({error}) => error.code === 'binary_file').length
+  return {binary, unreadable: files.length - binary}
+}
+
+function warnOfSkipped(files: SkippedFile[], warn: Warn): void {
+  for (const {path, error} of files.slice(0, MAX_NAMED_FILES)) {
+    if (error.code === 'denied') warn('A file that may not be read was passed over.')
+    else warn(`${inline(path)} was passed over: ${error.message}.`)
   }
 }
 
@@ -144,35 +178,36 @@ async function orgFiles({real}: AdmittedPath, context: SearchContext): Promise<{
   return {files: [...items, ...neverSaved], isComplete: rest === 'none'}
 }
 
-/** A file that was named must be readable. Any other is passed over with a warning. */
+/** A file that was named must be readable. Any other is passed over. */
 async function readOrg(
   path: NamedPath,
   choice: EncodingChoice,
-  context: ReadContext,
-): Promise<{text: string; encoding: Encoding}> {
+  context: SearchContext,
+): Promise<{text: string; encoding: Encoding} | SkippedFile> {
   try {
-    const source = await openText(path, withoutWarnings(context), choice)
+    const source = await openText(path, withoutWarnings({...context, signal: context.softDeadline}), choice)
     let text = ''
     for await (const chunk of source.chunks()) text += chunk
     return {text: withLineFeeds(text, source.lineEnding), encoding: source.encoding}
   } catch (error) {
     if (!choice.isForMany) throw error
-    context.signal.throwIfAborted()
-    const {code, message} = toToolError(error)
-    context.warn(
-      code === 'denied'
-        ? 'A file that may not be read was passed over.'
-        : `${inline(path.shown)} was passed over: ${message}.`,
-    )
-    return {text: '', encoding: PLAIN_UTF8}
+    context.softDeadline.throwIfAborted()
+    return {path: path.shown, error: toToolError(error)}
   }
 }
 
 function excerptOf({body}: OrgEntry, terms: string[]): string {
-  const text = collapseSpace(body.replace(/^[ \t]*:PROPERTIES:\n[\s\S]*?:END:$/im, '')).trim()
-  const places = terms.map((term) => foldLetters(text).indexOf(term)).filter((place) => place !== -1)
+  const text = collapseSpace(withoutProperties(body)).trim()
+  const folded = foldLetters(text)
+  const places = terms.map((term) => folded.indexOf(term)).filter((place) => place !== -1)
   const first = places.length > 0 ? Math.min(...places) : 0
   if (first <= EXCERPT.before) return clip(text, EXCERPT.length)
   const start = Math.min(first, text.indexOf(' ', first - EXCERPT.before) + 1 || first)
   return `…${clip(text.slice(start), EXCERPT.length)}`
+}
+
+/** Only the first start of a drawer is tried, since a search from each of many that never end takes quadratic time. */
+function withoutProperties(body: string): string {
+  const start = body.search(/^[ \t]*:PROPERTIES:$/im)
+  return start === -1 ? body : body.slice(0, start) + body.slice(start).replace(/^.*?:END:(?=\n)/is, '')
 }
