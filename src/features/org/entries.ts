@@ -15,6 +15,8 @@ const USUAL_KEYWORDS = [
   'CANCELED',
 ]
 
+const KEYWORD_SETTINGS = ['TODO', 'SEQ_TODO', 'TYP_TODO']
+
 const HEADING = /^(\*+) +(.*)$/
 const TAGS = /(?:^|[ \t]):((?:[\p{L}\p{N}\p{M}_@#%]+:)+)$/u
 
@@ -34,9 +36,9 @@ export interface OrgEntry {
 /** In the order of the file, one at a time, so that the reader can keep its deadline. */
 export function entriesOf(text: string, knownKeywords: string[]): Iterable<OrgEntry> {
   const lines = text.split('\n')
-  const settings = settingsOf(lines)
+  const settings = settingsOf(lines, [...KEYWORD_SETTINGS, 'FILETAGS', 'TITLE'])
   const setting = (name: string): string[] => settings.get(name) ?? []
-  const sequences = ['TODO', 'SEQ_TODO', 'TYP_TODO'].flatMap(setting)
+  const sequences = KEYWORD_SETTINGS.flatMap(setting)
   const keywords = new Set(sequences.length > 0 ? sequences.flatMap(keywordsIn) : [...USUAL_KEYWORDS, ...knownKeywords])
   const fileTags = setting('FILETAGS').flatMap((value) => value.split(/[:\s]+/).filter(Boolean))
 

@@ -18,8 +18,9 @@ interface Opening {
   isLiteral: boolean
 }
 
-/** The values of each setting, by its name in upper case. */
-export function settingsOf(lines: string[]): Map<string, string[]> {
+/** The values of the settings with these names, which are in upper case. */
+export function settingsOf(allLines: string[], names: string[]): Map<string, string[]> {
+  const lines = throughLastSetting(allLines, names)
   const settings = new Map<string, string[]>()
   const findNext = indexClosers(lines)
   /** The last lines of the blocks, drawers and footnotes that are open, innermost last. */
@@ -45,11 +46,19 @@ export function settingsOf(lines: string[]): Map<string, string[]> {
       const end = findNext('footnote', index + 1)
       if (end < limit) limits.push(end)
     } else {
-      const [, name, value = ''] = SETTING.exec(line) ?? []
-      if (name !== undefined) append(settings, name.toUpperCase(), value.trim())
+      const [, name = '', value = ''] = SETTING.exec(line) ?? []
+      if (names.includes(name.toUpperCase())) append(settings, name.toUpperCase(), value.trim())
     }
   }
   return settings
+}
+
+/** Settings mostly stand at the top, and nothing after the next heading bears on them. */
+function throughLastSetting(lines: string[], names: string[]): string[] {
+  const wanted = new RegExp(`^[ \\t]*#\\+(?:${names.join('|')}):`, 'i')
+  const last = lines.findLastIndex((line) => wanted.test(line))
+  const heading = lines.findIndex((line, index) => index > last && HEADING.test(line))
+  return heading === -1 ? lines : lines.slice(0, heading)
 }
 
 function openingOf(line: string): Opening | undefined {
