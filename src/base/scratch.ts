@@ -1,12 +1,13 @@
-import {mkdirSync, mkdtempSync, readdirSync, rmSync} from 'node:fs'
+import {mkdtempSync, readdirSync, rmSync} from 'node:fs'
 import {join} from 'node:path'
 import {systemCode, ToolError} from './errors.ts'
 import {type Environment, isPrivateFolder, socketFolders} from './folders.ts'
+import {makePrivateFolder} from './make-folder.ts'
 
 /** For sockets and short-lived files. It is made if need be. */
 export function runtimeFolder(env: Environment): string {
   const [folder = ''] = socketFolders(env)
-  mkdirSync(folder, {recursive: true, mode: 0o700})
+  makePrivateFolder(folder)
   if (isPrivateFolder(folder)) return folder
   throw new ToolError(
     'denied',

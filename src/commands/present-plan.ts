@@ -1,9 +1,9 @@
-import {mkdirSync} from 'node:fs'
 import {join} from 'node:path'
 import {content, text} from '../base/arguments/parameters.ts'
 import {oneLine} from '../base/envelope.ts'
 import {isToolError} from '../base/errors.ts'
 import type {Folders} from '../base/folders.ts'
+import {makePrivateFolder} from '../base/make-folder.ts'
 import {quoteClipped} from '../base/wording.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
 import {createFile} from '../services/changes/disk.ts'
@@ -61,7 +61,7 @@ function savePlan(title: string, document: string, {state}: Folders): string {
     folder,
     `${new Date().toISOString().replace(/\D/g, '')}-${process.pid}-${[...words].slice(0, 50).join('')}.md`,
   )
-  mkdirSync(folder, {recursive: true, mode: 0o700})
+  makePrivateFolder(folder)
   createFile(path, document, 0o600)
   return path
 }

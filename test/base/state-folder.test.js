@@ -32,7 +32,7 @@ test('a journal that cannot be read does not pass for an empty one, and a read o
 
 test.runIf(process.platform === 'linux')('a state folder that cannot be made is named', async () => {
   const env = {XDG_STATE_HOME: '/proc/x', GTOOLS_CONVERSATION: 'chat'}
-  const {error, warnings} = await sandbox({a: 'old'}).call('edit_file', EDIT, {env})
+  const {error, warnings} = await sandbox({a: 'old'}).useBinary().call('edit_file', EDIT, {env})
   expect([error.message, ...warnings]).toEqual(Array(2).fill(expect.stringContaining('/proc/x cannot be made')))
 })
 

@@ -2,7 +2,6 @@
 // So a family of processes is known by a variable that they all inherit. It is found and ended by a shell script, as
 // that must also happen once gtools is dead.
 import {randomUUID} from 'node:crypto'
-import {setTimeout as sleep} from 'node:timers/promises'
 import type {Environment} from '../folders.ts'
 import {runToEnd, startWatchdog} from './run.ts'
 
@@ -19,9 +18,6 @@ freeze_with_descendants() {
   done
 }`
 
-const LIST = `${FUNCTIONS}
-marked "$1"`
-
 /**
  * Descendants and groups take along those that have cleared their environment. There are several rounds, since a
  * process may start another while the family is being looked up.
@@ -36,17 +32,12 @@ done`
 const KILL_AND_CLEAR = `${KILL}
 [ -z "$2" ] || rm -rf -- "$2"`
 
-/** An interpreter that has lost its terminal needs a moment to exit. */
-const GRACE = {looks: 10, pauseMs: 100}
-
 /** Processes that end together, at the latest when gtools dies. */
 export interface Family {
   /** To be added to the environment of its first member. */
   mark: Record<string, string>
   kill(): void
-  /** Whether any member stays, though it is given a moment to exit. */
-  lingers(): Promise<boolean>
-  /** For when it has no members left. */
+  /** For when its first member has ended by itself. */
   stopWatching(): void
 }
 
@@ -54,17 +45,9 @@ export interface Family {
 export function newFamily({PATH = ''}: Environment, scratchFolder = ''): Family {
   const id = randomUUID()
   const env = {PATH: `/usr/bin:/bin:${PATH}`}
-  const run = (script: string): string => runToEnd('/bin/sh', ['-c', script, 'sh', id], {env}).stdout
   return {
     mark: {GTOOLS_FAMILY: id},
-    kill: () => run(KILL),
-    async lingers() {
-      for (let look = 0; look < GRACE.looks; look++) {
-        if (run(LIST) === '') return false
-        await sleep(GRACE.pauseMs)
-      }
-      return true
-    },
+    kill: () => runToEnd('/bin/sh', ['-c', KILL, 'sh', id], {env}),
     stopWatching: startWatchdog(KILL_AND_CLEAR, [id, scratchFolder], env),
   }
 }

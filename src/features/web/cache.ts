@@ -1,8 +1,9 @@
 // Lets `next` continue in the very text that the first page came from.
 import {createHash} from 'node:crypto'
-import {mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync} from 'node:fs'
+import {readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync} from 'node:fs'
 import {join} from 'node:path'
 import type {Folders} from '../../base/folders.ts'
+import {makePrivateFolder} from '../../base/make-folder.ts'
 import type {WebPage} from './fetch.ts'
 
 const KEPT = {milliseconds: 15 * 60_000, pages: 20}
@@ -28,7 +29,7 @@ export function recallPage(key: unknown, folders: Folders): WebPage | undefined 
 export function rememberPage(key: unknown, page: WebPage, folders: Folders): void {
   const folder = cacheFolder(folders)
   try {
-    mkdirSync(folder, {recursive: true, mode: 0o700})
+    makePrivateFolder(folder)
     const draft = `${fileOf(key, folder)}.${process.pid}`
     writeFileSync(draft, JSON.stringify(page), {mode: 0o600})
     renameSync(draft, fileOf(key, folder))

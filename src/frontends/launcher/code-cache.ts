@@ -1,7 +1,8 @@
 // A cache file is one line of JSON, then the compiled code of each chunk that the line lists, twice. V8 crashes on
 // damaged code, and comparing two copies takes less time than loading a module that has a checksum.
-import {mkdirSync, readFileSync, renameSync, writeFileSync} from 'node:fs'
+import {readFileSync, renameSync, writeFileSync} from 'node:fs'
 import {dirname} from 'node:path'
+import {makePrivateFolder} from '../../base/make-folder.ts'
 
 type CompiledChunks = Map<string, Buffer>
 
@@ -33,7 +34,7 @@ export function writeCodeCache(file: string, stamp: string, chunks: CompiledChun
   const header: Header = {stamp, sizes: [...chunks].map(([chunk, {length}]) => [chunk, length])}
   const draft = `${file}.${process.pid}`
   try {
-    mkdirSync(dirname(file), {recursive: true, mode: 0o700})
+    makePrivateFolder(dirname(file))
     writeFileSync(draft, Buffer.concat([Buffer.from(`${JSON.stringify(header)}\n`), code, code]), {mode: 0o600})
     renameSync(draft, file)
   } catch {

@@ -15,6 +15,8 @@ export interface PermissionRequest {
   subjects: Subject[]
   /** Why it asks even where calls of its tool usually do not. Only an allow rule and yolo mode lift that. */
   caution?: string
+  /** The caution holds without a mode too, and no rule lifts it, as for a file that runs by itself. */
+  isGuarded?: boolean
   /** All that an approval is an approval of: the arguments, and the content that they affect. */
   substance: unknown
   preview(): string
@@ -77,13 +79,13 @@ function reasonOf({act, mode, rule, guarded: [guarded]}: Grounds, {caution}: Per
   return caution ?? `${act.tool.name} asks first in ${mode} mode`
 }
 
-function offerFor({subjects, caution}: PermissionRequest, {act, guarded}: Grounds): Rule[] {
+function offerFor({subjects, caution, isGuarded}: PermissionRequest, {act, guarded}: Grounds): Rule[] {
   const scope: Rule =
     act.effect === 'write' && !caution && subjects.every(({kind}) => kind !== 'command')
       ? {effect: 'write'}
       : {tool: act.tool.name}
   // A standing permission to plant code is for the user to write by hand.
-  if (guarded.length > 0) return []
+  if (guarded.length > 0 || isGuarded) return []
   if (subjects.length === 0) return [{tool: act.tool.name}]
   const offers = new Map<string, Rule>()
   const folders: string[] = []

@@ -104,7 +104,8 @@ export class Policy {
     const isWary = caution !== undefined && (mode ?? 'yolo') !== 'yolo'
     const isOpen =
       (this.#defaultDecision(request) === 'allow' && !isWary) || isAllowed(this.#rules.allow, act, subjects)
-    if (!rule && guarded.length === 0 && isOpen) return
+    const isGuarded = guarded.length > 0 || (request.isGuarded && mode !== 'yolo')
+    if (!rule && !isGuarded && isOpen) return
     const {approvalRequired, tokenOf} = await import('./approval.ts')
     if (approvedSteps.includes(tokenOf(request))) return
     throw approvalRequired(request, {act, rule, guarded, mode})

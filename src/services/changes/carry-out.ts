@@ -63,6 +63,7 @@ async function planAndApply(call: ChangingCall, context: ChangeContext): Promise
   }))
   const cargo = await checkCargo(changes, context)
   if (cargo && call.isDryRun) context.warn(`It would take along ${cargo}.`)
+  const isGuarded = cargo !== undefined && !call.isDryRun
   if (!changes.isEmpty) {
     // The name that a file gets in the trash is no part of what the user approves.
     const substance = [
@@ -74,7 +75,8 @@ async function planAndApply(call: ChangingCall, context: ChangeContext): Promise
     await call.permit({
       title: call.isDryRun ? `see what it would mean to ${title}` : title,
       subjects,
-      caution: cargo && !call.isDryRun ? `it takes along ${cargo}` : caution,
+      caution: isGuarded ? `it takes along ${cargo}` : caution,
+      isGuarded,
       substance,
       preview: () => context.compute(() => previewOf(changes, boundary).text),
     })

@@ -157,15 +157,6 @@ export function* readChanges(folders: Folders): Generator<{id: string} & (Stored
   }
 }
 
-/** Newest first. `skipped` hears of each entry that is damaged, or from a later release. */
-export function readJournal(folders: Folders, skipped: (folder: string) => void): StoredChange[] {
-  return [...readChanges(folders)].flatMap((change) => {
-    if ('entry' in change) return change
-    skipped(change.folder)
-    return []
-  })
-}
-
 /** Drops the oldest changes, but never the newest. */
 export function prune(folders: Folders): void {
   const oldest = Date.now() - KEPT.days * 86_400_000

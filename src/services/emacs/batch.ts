@@ -24,14 +24,12 @@ interface BatchOptions<Name extends OperationVia<'batch'>> {
   /** Is removed at once if gtools dies. */
   scratchFolder?: string
   onProgress?(progress: EmacsProgress<Name>): void
-  /** For an operation that may leave programs running. They are ended when Emacs exits, and this is told of it. */
-  onLeftovers?(): void
 }
 
 export async function callBatchEmacs<Name extends OperationVia<'batch'>>(
   operation: Name,
   parameters: EmacsParameters<Name>,
-  {signal, env, executable, environment, libraries, scratchFolder, onProgress, onLeftovers}: BatchOptions<Name>,
+  {signal, env, executable, environment, libraries, scratchFolder, onProgress}: BatchOptions<Name>,
 ): Promise<EmacsResult<Name>> {
   const variables = environment?.toReversed().map(splitAssignment) ?? Object.entries(env)
   const inherited = variables.filter(([name]) => !name.startsWith('GTOOLS_'))
@@ -54,10 +52,6 @@ export async function callBatchEmacs<Name extends OperationVia<'batch'>>(
     for await (const message of readMessages<Name>(decodeUtf8(output))) {
       if ('progress' in message) onProgress?.(message.progress)
       else if (!('ready' in message)) response = message
-    }
-    if (onLeftovers && (await family.lingers())) {
-      family.kill()
-      onLeftovers()
     }
   } catch (error) {
     family.kill()

@@ -38,12 +38,11 @@ test('a Babel block ends with its children, and its scratch folder goes', async 
   await eventually(() => expect([running(), temporaryFiles(box)]).toEqual([[], []]))
 })
 
-test('what a finished block leaves running ends with the call, which says so', async () => {
+test('what a finished block leaves running on purpose goes on', async () => {
   const box = withBlock('nohup sleep 600 >/dev/null 2>&1 & echo $! > server')
-  const {data, warnings} = await box.call('execute_org_babel_buffer', {path: 'a.org'})
-  expect([data.blocks[0].status, warnings]).toEqual(['ok', [expect.stringContaining('left a program running')]])
+  await box.data('execute_org_babel_buffer', {path: 'a.org'})
   const running = await awaitProcesses(box, ['server'])
-  await eventually(() => expect([running(), temporaryFiles(box)]).toEqual([[], []]))
+  expect([running(), temporaryFiles(box)]).toEqual([['server'], []])
 })
 
 test.each([

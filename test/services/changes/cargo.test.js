@@ -77,3 +77,11 @@ test('a template whose number in the trash makes it look secret goes there and b
   await box.data('undo_change')
   expect(box.read('.env.dist')).toBe('second')
 })
+
+test.each([[[]], [['--permission-mode', 'apply', '--allow', '[{"effect":"write"}]']]])(
+  'it asks without a mode too, and whatever a rule allows (%j)',
+  async (flags) => {
+    const error = await sandbox({'d/.env': ''}).error('move_file', {path: 'd', destination: 'e'}, {flags})
+    expect(error).toMatchObject({code: 'approval_required', details: {offer: []}})
+  },
+)

@@ -117,6 +117,7 @@ test.each([...DAMAGE, ['missing'], ['of a later release', (json) => json.replace
     const naming = expect.stringContaining(folder)
     for (const args of [{}, {id: newest}])
       expect(await box.error('undo_change', args)).toMatchObject({code: 'failed', message: naming})
+    expect((await box.error('show_change', {id: newest})).message).toEqual(naming)
     expect(box.read('a')).toBe('new')
     expect(await box.call('list_changes')).toMatchObject({data: {changes: [{id: older}]}, warnings: [naming]})
     await box.data('undo_change', {id: older})

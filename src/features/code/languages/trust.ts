@@ -1,7 +1,8 @@
 // The projects in which the user has let a server run build code: one file for each, which names them.
-import {existsSync, mkdirSync, readFileSync, writeFileSync} from 'node:fs'
+import {existsSync, readFileSync, writeFileSync} from 'node:fs'
 import {dirname, join} from 'node:path'
 import type {Folders} from '../../../base/folders.ts'
+import {makePrivateFolder} from '../../../base/make-folder.ts'
 import {shortHash} from '../../../base/wording.ts'
 import type {ServerInProject} from '../protocol/operations.ts'
 
@@ -19,6 +20,6 @@ export function isTrusted(server: ServerInProject, trustedForThisCall: ServerInP
 export function rememberTrust(server: ServerInProject, folders: Folders): void {
   const record = recordOf(server)
   const file = fileOf(record, folders)
-  mkdirSync(dirname(file), {recursive: true, mode: 0o700})
+  makePrivateFolder(dirname(file))
   writeFileSync(file, record, {mode: 0o600})
 }

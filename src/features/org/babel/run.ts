@@ -47,7 +47,6 @@ export async function runBlocks(
           ...emacs,
           scratchFolder: scratch,
           onProgress: (outcome) => ended.push(outcome),
-          onLeftovers: () => context.warn('A block left a program running, which was ended with the call.'),
         },
       )
     }

@@ -1,12 +1,12 @@
-import {mkdirSync} from 'node:fs'
 import {dirname} from 'node:path'
 import {content} from '../../../base/arguments/parameters.ts'
 import type {Folders} from '../../../base/folders.ts'
+import {makePrivateFolder} from '../../../base/make-folder.ts'
 import {entryAt, realPath} from '../../../base/paths.ts'
-import {lock} from '../../../base/process/lock.ts'
 import {count, inline} from '../../../base/wording.ts'
 import {defineTool} from '../../../pipeline/command/tool-command.ts'
 import {createFile, discard, rename} from '../../../services/changes/disk.ts'
+import {lockChanges} from '../../../services/changes/transaction.ts'
 import {loadConfig} from '../../../services/config/config.ts'
 import {parseRules} from '../../../services/config/config-schema.ts'
 
@@ -21,9 +21,9 @@ export default defineTool({
   parameters: {rules: content('A JSON list of rules, as in the config', {required: true, needsText: true})},
   examples: [{title: 'Let tools change your notes unasked', argv: ['[{"effect":"write","path":"~/notes/**"}]']}],
 
-  async run(args, {folders, signal}) {
+  async run(args, {folders, softDeadline}) {
     const rules = parseRules(args.rules, 'rules')
-    const release = await lock(folders.changeLock, signal)
+    const release = await lockChanges({folders, softDeadline})
     try {
       const config = await loadConfig(folders)
       const present = config.permissions?.allow ?? []
@@ -45,7 +45,7 @@ export default defineTool({
 function saveConfig({configFile}: Folders, config: object): void {
   const file = realPath(configFile)
   const draft = `${file}.draft`
-  mkdirSync(dirname(file), {recursive: true, mode: 0o700})
+  makePrivateFolder(dirname(file))
   discard(draft)
   createFile(draft, `${JSON.stringify(config, null, 2)}\n`, (entryAt(file)?.mode ?? 0o600) & 0o777)
   rename(draft, file)

@@ -4,7 +4,8 @@ import {pageable} from '../../../base/paging/page.ts'
 import {textPage} from '../../../base/paging/pieces.ts'
 import {quoteClipped} from '../../../base/wording.ts'
 import {defineTool} from '../../../pipeline/command/tool-command.ts'
-import {keptDiff, readJournal} from '../../../services/changes/journal.ts'
+import {findChange} from '../../../services/changes/history.ts'
+import {keptDiff} from '../../../services/changes/journal.ts'
 
 export default defineTool({
   name: 'show_change',
@@ -16,8 +17,8 @@ export default defineTool({
   parameters: {id: text('From a result, the transcript or list-changes', {required: true}), offset: offset()},
   examples: [{title: 'Show a change', argv: ['mk3f9x2a', '--format', 'text']}],
 
-  async run({id, offset}, {budget, folders}) {
-    const change = readJournal(folders, () => {}).find(({entry}) => entry.id === id)
+  async run({id, offset}, {budget, folders, signal}) {
+    const change = await findChange(id, {folders, signal, warn() {}})
     if (!change)
       throw new ToolError(
         'not_found',
