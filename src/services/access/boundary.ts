@@ -11,6 +11,7 @@ import type {Surroundings} from '../../base/surroundings.ts'
 import {quoteClipped} from '../../base/wording.ts'
 import type {Config} from '../config/config.ts'
 import type {Options} from '../config/options.ts'
+import {refuseIfMisread} from './misread-names.ts'
 import {type Secrets, secretError, secretsFor, WITHHELD_WARNING} from './secrets.ts'
 
 /** What one call may reach: the roots, less the secrets. */
@@ -57,6 +58,7 @@ export class Boundary {
     const isSecret = (form: string): boolean =>
       expects === 'anything' ? this.secrets.hasAlready(form) : this.secrets.has(form)
     if ([spelt, entry, real].some(isSecret)) throw secretError(shown)
+    refuseIfMisread(real)
     return {real, shown, spelt, claimsFolder}
   }
 

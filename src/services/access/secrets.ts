@@ -210,7 +210,7 @@ let latest: {key: string; secrets: Secrets} | undefined
 
 /** Links are resolved anew for each call. A resident server compiles the globs again only when they have changed. */
 export function secretsFor(
-  {home, configFile, state}: Folders,
+  {home, configFile, usualConfigFile, state}: Folders,
   {add = [], allow = []}: Config['secrets'] = {},
   closedPaths: string[] = [],
 ): Secrets {
@@ -220,7 +220,10 @@ export function secretsFor(
   const linked = HOME_SECRETS.filter((name) => !allowed.includes(name))
     .map((name) => asPrefix(home) + name)
     .filter((path) => linkTarget(path) !== undefined)
-  const added = [...globsOf(add, 'close'), ...[...linked, configFile, state].map(placeGlob)]
+  const added = [
+    ...globsOf(add, 'close'),
+    ...[...new Set([...linked, configFile, usualConfigFile, state])].map(placeGlob),
+  ]
   const globs = {added, allowed, closed: globsOf(closedPaths, 'close')}
   const key = JSON.stringify(globs)
   if (latest?.key !== key) latest = {key, secrets: new Secrets(globs)}

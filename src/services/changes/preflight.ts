@@ -73,8 +73,8 @@ export const named = (path: string, boundary: Boundary): string => inline(bounda
 /** A place goes by two names when it is a link. */
 const spellings = (paths: string[]): string[] => paths.flatMap((path) => [realEntry(path), realPath(path)])
 
-export const ownFolders = ({configFile, state}: Folders): string[] =>
-  spellings([dirname(configFile), state, INSTALLATION_FOLDER])
+export const ownFolders = ({usualConfigFile, configFile, state}: Folders): string[] =>
+  spellings([dirname(usualConfigFile), configFile, state, INSTALLATION_FOLDER])
 
 export const isGitFolder = (folder: string): boolean =>
   /\/\.git$/i.test(folder) || ['HEAD', 'objects', 'refs'].every((name) => existsSync(join(folder, name)))

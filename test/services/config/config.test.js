@@ -61,6 +61,15 @@ test('--config names the file in force, which must exist', async () => {
   })
 })
 
+test('a named config is closed to tools, as the usual one stays, but its folder is not', async () => {
+  const box = sandbox({'own.json': '{}'}).configure({})
+  const options = {flags: ['--config', 'own.json']}
+  for (const path of ['own.json', FILE]) expect((await box.error('read_file', {path}, options)).code).toBe('denied')
+  for (const path of ['own.json', '~/.config/gtools/extensions/a.mjs'])
+    expect((await box.error('write_file', {path, content: '', overwrite: true}, options)).code).toBe('denied')
+  await box.data('write_file', {path: 'beside', content: ''}, options)
+})
+
 test("an extension's own argument config keeps its flag", async () => {
   const box = sandbox().extend(`gtools.tools.register({name: 'lint', effect: 'read', execute: (args) => args,
     parameters: {properties: {config: {type: 'string'}}}})`)
