@@ -49,18 +49,29 @@ export default defineTool({
     const choice = await parseEncoding(args.encoding)
     const found = await search(toQuery(args), {...args, choice}, offset + limit, context)
     const {scope, counts, decoded} = found
-    const {totals} = counts
-    const totalsData = {total_matches: totals?.matches ?? null, total_files: totals?.files ?? null}
+    const {totals, passedOver} = counts
+    const totalsData = {
+      total_matches: totals?.matches ?? null,
+      total_files: totals?.files ?? null,
+      binary_files_not_searched: totals ? passedOver.binary : null,
+      unreadable_files: totals ? passedOver.unreadable : null,
+    }
     const subject = `for ${quoteClipped(args.pattern)}`
-    const gaps = decoded.unsearchedCount > 0 ? `; ${count(decoded.unsearchedCount, 'file')} could not be decoded` : ''
-    const nothing = `no matches ${subject} in ${inline(args.path.shown)}${args.glob ? ` (${quoteClipped(args.glob)})` : ''}${uncovered(scope)}${gaps}`
+    const hasMatches = totals?.files !== 0
+    const undecoded =
+      decoded.unsearchedCount > 0 ? `; ${count(decoded.unsearchedCount, 'file')} could not be decoded` : ''
+    const nothing = `no matches ${subject} in ${inline(args.path.shown)}${args.glob ? ` (${quoteClipped(args.glob)})` : ''}${uncovered(scope)}${undecoded}`
+    const gaps = totals ? passedOver.describe({hasMatches}) : []
+    const summarize = (shown: string): string => [hasMatches ? shown : nothing, ...gaps].join('; ')
+    const advice = passedOver.advice()
+    if (advice && !hasMatches) context.warn(advice)
 
     if (mode === 'lines') {
       const matches = await readMatches(found, {offset, limit, contextLines: args.context}, context)
       decoded.warn()
       const spread = totals && totals.files > 1 ? ` in ${totals.files} files` : ''
       return pageable(matches, (page) => ({
-        summary: totals?.files === 0 ? nothing : describePage(page, 'match', 'matches', subject + spread),
+        summary: summarize(describePage(page, 'match', 'matches', subject + spread)),
         data: {matches: page.items, ...totalsData},
         content: matchView(page.items),
         warnings: page.items.some(({cut}) => cut) ? ['Long matches are cut at …; read_file shows them whole.'] : [],
@@ -75,7 +86,7 @@ export default defineTool({
     }
     const holding = totals ? `with ${count(totals.matches, 'match', 'matches')}` : 'with matches'
     return pageable(files, (page) => ({
-      summary: totals?.files === 0 ? nothing : describePage(page, 'file', 'files', `${holding} ${subject}`),
+      summary: summarize(describePage(page, 'file', 'files', `${holding} ${subject}`)),
       data: {files: page.items, ...totalsData},
       content: page.items
         .map(({path, count}) => (mode === 'count' ? `${inline(path)}: ${count}\n` : `${inline(path)}\n`))

@@ -21,7 +21,10 @@ export function portableGlobs(glob: string): string[] {
  * elsewhere, or ends at the folder or above it.
  */
 export function remaindersBelow(folder: string, glob: string): string[] {
-  const parts = glob.split('/').slice(1)
+  const parts = glob
+    .split('/')
+    .slice(1)
+    .filter((part, index, all) => part !== '**' || all[index - 1] !== '**')
   let positions = [0]
   for (const name of folder.split('/').filter(Boolean)) {
     positions = [...new Set(positions.flatMap((position) => positionsAfter(name, parts, position)))]

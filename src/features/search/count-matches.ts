@@ -2,6 +2,7 @@
 import {basename} from 'node:path'
 import {byPath, FirstSorted} from '../../base/paging/first-sorted.ts'
 import {tolerateTimeout} from '../../base/paging/page.ts'
+import {inSlices} from '../../base/paging/slices.ts'
 import type {AdmittedPath} from '../../base/paths.ts'
 import {skipIfSecret} from '../../services/access/boundary.ts'
 import {globsBelow, WITHHELD_WARNING} from '../../services/access/secrets.ts'
@@ -10,15 +11,17 @@ import type {EncodingChoice} from '../../services/text/encoding.ts'
 import {holdsPrivateKey, openText, type ReadContext} from '../../services/text/file.ts'
 import {isReportable} from '../files/entry.ts'
 import type {DecodedFiles, Suspect} from './decoded-files.ts'
-import type {Engine, FileCount} from './engine.ts'
+import type {Engine, FileCount, LeftOut} from './engine.ts'
+import {PassedOver} from './passed-over.ts'
 import type {PathPattern} from './path-pattern.ts'
-import {absoluteIn, isVisibleIn, type Scope} from './scope.ts'
+import {absoluteIn, isVisibleIn, type Scope, type SearchContext} from './scope.ts'
 
 export interface MatchCounts {
   /** The first of the matching files, by path. */
   files: FileCount[]
   /** Undefined when the deadline came first. */
   totals: {files: number; matches: number} | undefined
+  passedOver: PassedOver
 }
 
 export interface TreeSearch {
@@ -33,10 +36,11 @@ export interface TreeSearch {
 export async function countMatchesInTree(
   engine: Engine,
   search: TreeSearch,
-  context: Pick<ReadContext, 'boundary' | 'signal' | 'warn'>,
+  context: Pick<SearchContext, 'boundary' | 'softDeadline' | 'warn'>,
 ): Promise<MatchCounts> {
   const {scope, filter, decoded} = search
   const {secrets} = context.boundary
+  const paced = <Item>(batches: AsyncIterable<Item[]> | Item[][]) => inSlices(batches, context.softDeadline)
   const clue = filter?.clue ?? ''
   const isWanted = (path: string): boolean => isVisibleIn(scope, path) && (filter?.matches(path) ?? true)
   // Were the warning to depend on a match, a series of searches could spell out a secret. It comes from the names.
@@ -45,12 +49,13 @@ export async function countMatchesInTree(
   const warnOfSecrets = async (): Promise<void> => {
     // Each glob slows the walk, and most of them name hidden files.
     const globs = globsBelow(scope.folder, secrets.patterns).filter((glob) => isVisibleIn(scope, glob))
-    for await (const paths of engine.list(globs)) {
+    for await (const paths of paced(engine.list(globs))) {
       if (paths.some((path) => isWanted(path) && skipIfSecret(absoluteIn(scope, path), context))) return
     }
   }
 
   const totals = {files: 0, matches: 0}
+  const passedOver = new PassedOver(context.boundary)
   const first = new FirstSorted<FileCount>(search.maxFiles, ({path, count}) => {
     if (!holdsPrivateKey(absoluteIn(scope, path), context.boundary)) return true
     context.warn(WITHHELD_WARNING)
@@ -66,36 +71,39 @@ export async function countMatchesInTree(
   const countMatches = async (): Promise<void> => {
     const suspects = new Map<string, Suspect>()
     if (search.decodesAll) {
-      for await (const paths of engine.listBeyondAscii(clue)) {
+      for await (const paths of paced(engine.listBeyondAscii(clue))) {
         for (const path of paths) {
           if (isOpen(path) && !decoded.isUtf8(path, {hasHighBytes: true})) suspects.set(path, {path, count: 0})
         }
       }
     }
-    const refused: string[] = []
+    const leftOut: LeftOut = {refused: [], passedOver: []}
     const isSuspect = (path: string): boolean => (search.decodesAll ? suspects.has(path) : !decoded.isUtf8(path))
-    for await (const counts of engine.countAll(clue, refused)) {
+    for await (const counts of paced(engine.countAll(clue, leftOut))) {
       for (const file of counts.filter(({path}) => isOpen(path))) {
         if (isSuspect(file.path)) suspects.set(file.path, file)
         else add(file)
       }
     }
-    for (const path of refused.filter(isOpen)) suspects.set(path, {path, count: 0, isRefused: true})
+    for (const path of leftOut.refused.filter(isOpen)) suspects.set(path, {path, count: 0, isRefused: true})
     for await (const file of decoded.recount([...suspects.values()].sort(byPath))) add(file)
+    for await (const paths of paced([leftOut.passedOver.sort()])) {
+      for (const path of paths) if (isOpen(path) && !decoded.hasDealtWith(path)) passedOver.add(absoluteIn(scope, path))
+    }
   }
   const warnIfNoFileFits = async (): Promise<void> => {
-    for await (const paths of engine.list([`**/*${clue}*`])) if (paths.some(isWanted)) return
+    for await (const paths of paced(engine.list([`**/*${clue}*`]))) if (paths.some(isWanted)) return
     context.warn('No file fits the glob, so nothing was searched. Write it as *.ts, src/** or *.{js,ts}.')
   }
 
   try {
     await Promise.all([countMatches(), warnOfSecrets()])
     if (filter && totals.files === 0) await warnIfNoFileFits()
-    return {files: first.sorted(), totals}
+    return {files: first.sorted(), totals, passedOver}
   } catch (error) {
     const files = first.sorted()
     tolerateTimeout(error, files.length > 0, context.warn)
-    return {files, totals: undefined}
+    return {files, totals: undefined, passedOver}
   }
 }
 
@@ -117,5 +125,9 @@ export async function countMatchesInFile(
   if (encoding.codec !== UTF8 || encoding.undecodable || refused.length > 0) {
     for await (const found of decoded.recount([{path, count, isRefused: refused.length > 0}])) files.push(found)
   } else if (count > 0) files.push({path, count})
-  return {files, totals: {files: files.length, matches: files[0]?.count ?? 0}}
+  return {
+    files,
+    totals: {files: files.length, matches: files[0]?.count ?? 0},
+    passedOver: new PassedOver(context.boundary),
+  }
 }

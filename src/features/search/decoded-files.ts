@@ -50,6 +50,7 @@ export interface Suspect extends FileCount {
 export class DecodedFiles {
   readonly #read: DecodedFile[] = []
   readonly #unsearched: {path: string; note: string}[] = []
+  readonly #dealtWith = new Set<string>()
   #copies: {folder: string; engine: Engine} | undefined
   #room = MAX_DECODED_BYTES
 
@@ -60,6 +61,11 @@ export class DecodedFiles {
 
   get unsearchedCount(): number {
     return this.#unsearched.length
+  }
+
+  /** Whether it was searched in a copy, or a warning will say why it was not. */
+  hasDealtWith(path: string): boolean {
+    return this.#dealtWith.has(path)
   }
 
   /** A quick look, as it is taken at every file that matches. One that cannot be read is left to the engine. */
@@ -143,6 +149,7 @@ export class DecodedFiles {
     const copy = join(this.#scratch().folder, path)
     await mkdir(dirname(copy), {recursive: true})
     await writeFile(copy, source.chunks())
+    this.#dealtWith.add(path)
     return {...asItIs, isCopied: true}
   }
 
@@ -203,6 +210,7 @@ export class DecodedFiles {
   }
 
   #noteUnsearched(path: string, note: string): void {
+    this.#dealtWith.add(path)
     this.#unsearched.push({path: this.#shown(path), note})
   }
 

@@ -20,15 +20,20 @@ export interface Hit {
   byte: number
 }
 
+/** The files in which a walk counted nothing, though they may hold a match. An engine fills these in as it goes. */
+export interface LeftOut {
+  /** It cannot search them until they are decoded. */
+  refused: string[]
+  /** They are binary, or could not be read. */
+  passedOver: string[]
+}
+
 /** A program that searches one scope for one query. It only says where matches are: it never delivers a line. */
 export interface Engine {
   /** Whether it drops a byte order mark, and decodes UTF-16 that has one. */
   readsMarks: boolean
-  /**
-   * Walks the scope. `clue` is text that the name of any wanted file holds. Files that it cannot search without
-   * decoding them go into `refused`.
-   */
-  countAll(clue: string, refused: string[]): AsyncIterable<FileCount[]>
+  /** Walks the scope. `clue` is text that the name of any wanted file holds. */
+  countAll(clue: string, leftOut: LeftOut): AsyncIterable<FileCount[]>
   count(paths: string[], refused?: string[]): AsyncIterable<FileCount[]>
   /** In the order of `paths`. */
   locate(paths: string[]): AsyncIterable<Hit[]>

@@ -1,5 +1,6 @@
 import {FirstSorted} from '../../base/paging/first-sorted.ts'
 import {type Page, pageOf, tolerateTimeout} from '../../base/paging/page.ts'
+import {inSlices} from '../../base/paging/slices.ts'
 import {findProgram, missingProgram} from '../../base/process/programs.ts'
 import {decodeUtf8, splitRecords} from '../../base/process/records.ts'
 import {type Exit, runProgram} from '../../base/process/run.ts'
@@ -58,7 +59,7 @@ export async function findByName(
     return {...pageOf(paths, query.offset, query.limit, total), total: isTotalExact ? total : undefined}
   }
   try {
-    for await (const batch of splitRecords(decodeUtf8(output), '\0')) {
+    for await (const batch of inSlices(splitRecords(decodeUtf8(output), '\0'), context.softDeadline)) {
       for (const found of batch) consider(withoutDot(found.endsWith('/') ? found.slice(0, -1) : found))
     }
     return page()

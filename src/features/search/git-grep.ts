@@ -1,11 +1,15 @@
 import {devNull} from 'node:os'
+import {inSlices} from '../../base/paging/slices.ts'
 import {installCommand, missingProgram} from '../../base/process/programs.ts'
 import {runProgram} from '../../base/process/run.ts'
 import {gitEnvironment} from '../git/environment.ts'
 import {BEYOND_PLAIN_ASCII, type Engine, readCounts, readHits, readPaths} from './engine.ts'
 import {ignoreTest} from './ignore-files.ts'
+import {startsAsBinary} from './passed-over.ts'
 import {invalidRegex, type Query} from './query.ts'
 import {type Scope, type SearchContext, warnOfUnreadable} from './scope.ts'
+
+const UNREADABLE_FILE = /^error: (?:failed to stat )?'(.*)': /gm
 
 /** Stands in for ripgrep on a machine that lacks it. */
 export function gitGrep(
@@ -22,7 +26,7 @@ export function gitGrep(
   const grep = (
     args: string[],
     pathspecs: string[],
-    {signal = context.softDeadline, env = {}} = {},
+    {signal = context.softDeadline, env = {}, unreadable = [] as string[]} = {},
   ): AsyncIterable<Buffer> =>
     runProgram({
       program: 'git',
@@ -40,6 +44,7 @@ export function gitGrep(
       succeeded({status, stderr}) {
         if (stderr.startsWith('fatal: -e option'))
           throw invalidRegex(stderr.slice(stderr.lastIndexOf("': ") + 3).trim())
+        unreadable.push(...[...stderr.matchAll(UNREADABLE_FILE)].map(([, path = '']) => path))
         if (status < 2) warnOfUnreadable(stderr, context.warn)
         return status < 2
       },
@@ -55,12 +60,29 @@ export function gitGrep(
   const walking = (clue: string): string[] => [`:(glob,icase)**/*${clue}*`, ...unhidden]
   const literally = (paths: string[]): string[] => paths.map((path) => `:(literal)${path}`)
   const isIgnored = ignoreTest(scope, '.rgignore', context.folders)
+  async function* listHolding(bytes: string, clue: string): AsyncGenerator<string[]> {
+    // In the C locale, the pattern is one for bytes.
+    const args = ['--files-with-matches', '--text', '--perl-regexp', '-e', bytes]
+    const output = grep(args, walking(clue), {env: {LC_ALL: 'C'}})
+    for await (const paths of inSlices(readPaths(output), context.softDeadline))
+      yield paths.filter((path) => !isIgnored(path))
+  }
 
   return {
     readsMarks: false,
-    async *countAll(clue) {
-      const output = grep([...matching, '--count', '-I'], walking(clue))
-      for await (const counts of readCounts(output)) yield counts.filter(({path}) => !isIgnored(path))
+    async *countAll(clue, leftOut) {
+      const unreadable: string[] = []
+      const matched = new Set<string>()
+      const output = grep([...matching, '--count', '-I'], walking(clue), {unreadable})
+      for await (const counts of inSlices(readCounts(output), context.softDeadline)) {
+        for (const {path} of counts) matched.add(path)
+        yield counts.filter(({path}) => !isIgnored(path))
+      }
+      leftOut.passedOver = unreadable.filter((path) => !isIgnored(path))
+      // git judges a file by its start, and has searched one whose first NUL comes later.
+      for await (const paths of listHolding('\\x00|^%PDF-', clue)) {
+        leftOut.passedOver.push(...paths.filter((path) => !matched.has(path) && startsAsBinary(scope, path)))
+      }
     },
     count: (paths) => readCounts(grep([...matching, '--count', '--text'], literally(paths))),
     list: (globs) =>
@@ -70,12 +92,7 @@ export function gitGrep(
           globs.map((glob) => `:(glob,icase)${glob}`),
         ),
       ),
-    async *listBeyondAscii(clue) {
-      // In the C locale, the pattern is one for bytes.
-      const args = ['--files-with-matches', '--text', '--perl-regexp', '-e', BEYOND_PLAIN_ASCII]
-      const output = grep(args, walking(clue), {env: {LC_ALL: 'C'}})
-      for await (const paths of readPaths(output)) yield paths.filter((path) => !isIgnored(path))
-    },
+    listBeyondAscii: (clue) => listHolding(BEYOND_PLAIN_ASCII, clue),
     locate: (paths) =>
       readHits(grep([...matching, '--text', '--line-number', '--column'], literally(paths), {signal: context.signal})),
   }

@@ -3,15 +3,33 @@ import {existsSync, readFileSync, statSync} from 'node:fs'
 import {dirname, join, resolve} from 'node:path'
 import ignore, {type Ignore} from 'ignore'
 import {expandHome, type Folders} from '../../base/folders.ts'
-import {expandBraces} from '../../base/glob/glob.ts'
+import {hasTooManyBraces, pathGlobSource, tryExpandBraces} from '../../base/glob/glob.ts'
 import {ancestry, asPrefix, entryAt} from '../../base/paths.ts'
 import {absoluteIn, type Scope} from './scope.ts'
 
-/** The rules of one file, as they apply to the entries of one folder. */
+/** The library tries every way to share a path among the `**` of a line, which with more of them may never end. */
+const MAX_GLOBSTARS = 2
+
+/** Of all that the braces of one file stand for. */
+const MAX_CHOICES_LENGTH = 200_000
+
+/** No path is longer. A longer line is left out, as it may be too much for a regular expression. */
+const MAX_LINE_LENGTH = 4096
+
+/** A line with too many `**` for the library. */
+interface DeepRule {
+  fits: RegExp
+  keeps: boolean
+}
+
+/** Some lines of one file. */
+type Rules = Ignore | DeepRule
+
+/** Those lines, as they apply to the entries of one folder. */
 interface FolderRules {
   /** The folder that the rules are relative to, with a final slash. */
   prefix: string
-  rules: Ignore
+  rules: Rules
 }
 
 /** `ownFile` is the program's own ignore file, which outranks the others. */
@@ -21,10 +39,9 @@ export function ignoreTest(scope: Scope, ownFile: string, folders: Folders): (re
   const rulesOf = memoize(readRules)
   const isRepository = memoize((folder) => existsSync(join(folder, '.git')))
   const rulesIn = memoize((folder) =>
-    filesInForce(folder, ownFile, globalFile, isRepository).flatMap(({base, file}) => {
-      const rules = rulesOf(file)
-      return rules ? narrowToFolder(rules, base, folder) : []
-    }),
+    filesInForce(folder, ownFile, globalFile, isRepository).flatMap(({base, file}) =>
+      rulesOf(file).map((rules) => narrowToFolder(rules, base, folder)),
+    ),
   )
   const isIgnored = (path: string): boolean => {
     if (path === scope.folder) return false
@@ -43,7 +60,12 @@ export function ignoreTest(scope: Scope, ownFile: string, folders: Folders): (re
 /** The first file that says anything about the path decides. A folder's path ends in a slash. */
 function verdictOn(path: string, inForce: FolderRules[]): 'ignored' | 'kept' | undefined {
   for (const {prefix, rules} of inForce) {
-    const {ignored, unignored} = rules.test(path.slice(prefix.length))
+    const relative = path.slice(prefix.length)
+    if ('fits' in rules) {
+      if (rules.fits.test(relative)) return rules.keeps ? 'kept' : 'ignored'
+      continue
+    }
+    const {ignored, unignored} = rules.test(relative)
     if (ignored) return 'ignored'
     if (unignored) return 'kept'
   }
@@ -54,8 +76,9 @@ function verdictOn(path: string, inForce: FolderRules[]): 'ignored' | 'kept' | u
  * The library ignores all in a folder that the same file ignores. But a stronger file may have kept that folder, or the
  * walk may start in it, so each folder on the way is kept here.
  */
-function narrowToFolder(rules: Ignore, base: string, folder: string): FolderRules {
+function narrowToFolder(rules: Rules, base: string, folder: string): FolderRules {
   const prefix = asPrefix(base)
+  if ('fits' in rules) return {prefix, rules}
   const depth = asPrefix(folder).slice(prefix.length).split('/').length - 1
   const keepWay = Array.from({length: depth}, (_, level) => keepFoldersAt(`!/${'*/'.repeat(level + 1)}`))
   return {prefix, rules: newRules().add([rules, ...keepWay])}
@@ -91,20 +114,43 @@ function globalIgnoreFile({home, userConfig}: Folders): string {
   return chosen === undefined ? join(userConfig, 'git/ignore') : expandHome(chosen, home)
 }
 
-/** Unlike git, fd and ripgrep read `*.{a,b}` as a choice. */
-function readRules(file: string): Ignore | undefined {
+/** Strongest first, so from the end of the file. */
+function readRules(file: string): Rules[] {
   const text = readIfFile(file)
-  if (text === '') return undefined
-  return newRules().add(text.split('\n').flatMap(choicesOf).join('\n'))
+  if (text === '') return []
+  const groups: (string[] | DeepRule)[] = []
+  for (const line of withChoicesExpanded(text.split('\n').filter(({length}) => length <= MAX_LINE_LENGTH))) {
+    const last = groups.at(-1)
+    if (isDeep(line)) groups.push(deepRule(line))
+    else if (Array.isArray(last)) last.push(line)
+    else groups.push([line])
+  }
+  return groups.map((group) => (Array.isArray(group) ? newRules().add(group.join('\n')) : group)).reverse()
 }
 
-function choicesOf(line: string): string[] {
-  try {
-    return line.includes(',') ? expandBraces(line) : [line]
-  } catch {
-    // A project's ignore file must not fail the call. With too many choices, the line is read as git reads it.
-    return [line]
-  }
+const isDeep = (line: string): boolean =>
+  !line.startsWith('#') && line.split('/').filter((name) => /^\*{2,}$/.test(name)).length > MAX_GLOBSTARS
+
+function deepRule(line: string): DeepRule {
+  const pattern = line.replace(/^!?\/?|(?<![\\ ]) *\r?$/g, '')
+  // Here a final `**` is what lies in a folder, and not the folder itself.
+  const glob = pattern.replace(/\/$/, '').replace(/\/\*{2,}$/, '/**/*')
+  const ending = pattern.endsWith('/') ? '/' : '/?'
+  return {fits: new RegExp(`^${pathGlobSource(glob)}${ending}$`, 's'), keeps: line.startsWith('!')}
+}
+
+/**
+ * Unlike git, fd and ripgrep read `*.{a,b}` as a choice. A project's ignore file must neither fail the call nor hold it
+ * up, so once there are too many choices, lines are read as git reads them.
+ */
+function withChoicesExpanded(lines: string[]): string[] {
+  let room = MAX_CHOICES_LENGTH
+  return lines.flatMap((line) => {
+    if (room <= 0 || !line.includes(',') || !line.includes('{') || hasTooManyBraces(line)) return line
+    const choices = tryExpandBraces(line)
+    room -= choices?.join('').length ?? MAX_CHOICES_LENGTH / 10
+    return choices && room > 0 ? choices : line
+  })
 }
 
 function readIfFile(file: string): string {

@@ -1,6 +1,6 @@
 // What a model means by `config`, `*.org` or `src/**/*.ts`. The walking programs disagree, so it is decided here.
 import {join} from 'node:path'
-import {escapeGlob, expandBraces, globRegExp, splitGlobs} from '../../base/glob/glob.ts'
+import {escapeGlob, expandBraces, globRegExp, refuseIfTooComplex, splitGlobs} from '../../base/glob/glob.ts'
 import {asPrefix, tryRealPath} from '../../base/paths.ts'
 import {BEYOND_ASCII} from '../../base/unicode.ts'
 
@@ -17,6 +17,7 @@ const HAS_WILDCARD = /[*?[{]/
 
 /** A plain word is part of a name, and a glob is a whole name. With a slash, either is a path at any depth. */
 export function namePattern(given: string, folder: string, home: string): PathPattern {
+  refuseIfTooComplex([given])
   const {text, glob} = resolveStart(given, home)
   const asPartOfName = escapeGlob(text).replace(/[^/]*$/, (name) => `*${name}*`)
   const matchesAsText = pathMatcher(asPartOfName, folder)

@@ -1,8 +1,9 @@
 import type {Warn} from '../../base/answer.ts'
 import {ToolError} from '../../base/errors.ts'
-import {decodeUtf8, splitRecords} from '../../base/process/records.ts'
+import {decodeUtf8, splitRecords, wholeText} from '../../base/process/records.ts'
 import {type Exit, runProgram} from '../../base/process/run.ts'
 import {BEYOND_PLAIN_ASCII, type Engine, type Hit, readCounts, readHits, readPaths} from './engine.ts'
+import {isNamedPdf} from './passed-over.ts'
 import {invalidRegex, type Query} from './query.ts'
 import {type Scope, type SearchContext, warnOfUnreadable, withoutDot} from './scope.ts'
 
@@ -10,6 +11,9 @@ import {type Scope, type SearchContext, warnOfUnreadable, withoutDot} from './sc
 const REFUSED_FILE = /^(?:rg: )?\.\/(.*): PCRE2: error matching: UTF-8.*\n/gm
 
 const MAX_JSON_LENGTH = 16_000_000
+
+const SMALL_CHUNK_BYTES = 8000
+const PAUSE_MS = 1
 
 export function ripgrep(
   scope: Scope,
@@ -47,7 +51,21 @@ export function ripgrep(
 
   return {
     readsMarks: true,
-    countAll: (clue, refused) => readCounts(rg([...counting, ...walking(clue)], context.softDeadline, refused)),
+    // ripgrep passes over a binary file in silence, also one in which it has found matches before a late NUL. Such a
+    // file is among those that it lists, but not among those that it gives a count for.
+    async *countAll(clue, leftOut) {
+      const listing = wholeText(rg(['--files', ...walking(clue)]))
+      // It is awaited only if the count succeeds.
+      listing.catch(() => {})
+      const searched = new Set<string>()
+      const output = rg([...counting, '--include-zero', ...walking(clue)], context.softDeadline, leftOut.refused)
+      for await (const counts of readCounts(inLargeChunks(output))) {
+        for (const {path, count} of counts) if (count > 0 || !isNamedPdf(scope, path)) searched.add(path)
+        yield counts.filter(({count}) => count > 0)
+      }
+      const listed = (await listing).split('\0').slice(0, -1).map(withoutDot)
+      leftOut.passedOver = listed.filter((path) => !searched.has(path))
+    },
     count: (paths, refused) => readCounts(rg([...counting, ...reading(paths)], context.softDeadline, refused)),
     list: (globs) =>
       readPaths(rg(['--files', ...globs.map((glob) => `--iglob=${glob}`), '--iglob=!.git', ...walking()])),
@@ -63,6 +81,18 @@ export function ripgrep(
       const firstOfLine = matching(`(?:${closedRegex}).*`)
       return readHits(rg([...firstOfLine, '--no-heading', '--column', '--max-columns=1', ...inOrder], context.signal))
     },
+  }
+}
+
+/**
+ * ripgrep writes the count of each file by itself, and to wake this process for each would double the time of a search.
+ * So a small chunk is followed by a pause, in which more can gather. It must block, or Node would go on reading.
+ */
+async function* inLargeChunks(output: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  const neverSet = new Int32Array(new SharedArrayBuffer(4))
+  for await (const chunk of output) {
+    yield chunk
+    if (chunk.length < SMALL_CHUNK_BYTES) Atomics.wait(neverSet, 0, 0, PAUSE_MS)
   }
 }
 

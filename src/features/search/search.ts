@@ -62,7 +62,7 @@ export async function search(query: Query, where: Where, maxFiles: number, conte
   if (isFile && filter?.matches(basename(path.real)) === false)
     context.warn('path names one file, so glob was not applied.')
 
-  const choice = {...where.choice, isForMany: !isFile}
+  const choice = {...where.choice, isForMany: !isFile, allowsStrayNuls: isFile}
   const isBeyondAscii = [BEYOND_ASCII, ESCAPE_BEYOND_ASCII, ALL_BUT_ASCII].some((sign) => sign.test(query.regex))
   const decoded = new DecodedFiles({scope, engineFor, readsMarks: engine.readsMarks, choice, isBeyondAscii}, context)
   const decodesAll = isBeyondAscii || choice.codec !== undefined

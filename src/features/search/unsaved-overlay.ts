@@ -5,7 +5,7 @@ import {asPrefix} from '../../base/paths.ts'
 import {scratchFolder} from '../../base/scratch.ts'
 import {skipIfSecret} from '../../services/access/boundary.ts'
 import {startsAsPrivateKey} from '../../services/access/secrets.ts'
-import type {Engine} from './engine.ts'
+import type {Engine, LeftOut} from './engine.ts'
 import {ignoreTest} from './ignore-files.ts'
 import {absoluteIn, isVisibleIn, type Scope, type SearchContext} from './scope.ts'
 
@@ -47,11 +47,12 @@ function overlay(disk: Engine, copies: Engine, copied: Set<string>): Engine {
     readsMarks: disk.readsMarks,
     count,
     locate: split((engine, paths) => engine.locate(paths)),
-    async *countAll(clue, refused) {
+    async *countAll(clue, leftOut) {
       yield* count([...copied])
-      const all: string[] = []
-      for await (const counts of disk.countAll(clue, all)) yield counts.filter(({path}) => isSaved(path))
-      refused.push(...all.filter(isSaved))
+      const onDisk: LeftOut = {refused: [], passedOver: []}
+      for await (const counts of disk.countAll(clue, onDisk)) yield counts.filter(({path}) => isSaved(path))
+      leftOut.refused = onDisk.refused.filter(isSaved)
+      leftOut.passedOver = onDisk.passedOver.filter(isSaved)
     },
     list: disk.list,
     async *listBeyondAscii(clue) {

@@ -19,6 +19,13 @@ export function looksBinary(start: Buffer): boolean {
   return controls > sample.length / 20 && !startsAsUtf8(start)
 }
 
+/** Lines of UTF-8 that look binary only for a stray NUL or a few, as a log may after a crash. */
+export function hasStrayNuls(start: Buffer): boolean {
+  const sample = start.subarray(0, BINARY_SAMPLE_BYTES)
+  const nuls = sample.filter((byte) => byte === 0).length
+  return nuls > 0 && nuls <= Math.max(1, sample.length / 100) && sample.includes('\n') && startsAsUtf8(sample)
+}
+
 interface BinaryContent {
   name: string
   head: Buffer

@@ -1,7 +1,7 @@
 // `chooseEncoding` is the one place that decides how bytes become text, for every tool that reads, searches or changes.
 import {isAscii, isUtf8} from 'node:buffer'
 import {readByteOrderMark} from '../../base/byte-order-mark.ts'
-import {BINARY_SAMPLE_BYTES, isPdf, looksBinary, startsAsUtf8} from './binary.ts'
+import {BINARY_SAMPLE_BYTES, hasStrayNuls, isPdf, looksBinary, startsAsUtf8} from './binary.ts'
 import {type Codec, codecFor, decodeAll, UTF8} from './codec.ts'
 import {COOKIE_REACH, readCodingCookie} from './coding-cookie.ts'
 import {guessEncoding, guessWideEncoding} from './guess.ts'
@@ -21,6 +21,8 @@ export interface EncodingChoice {
   wantsMark?: boolean
   /** The call covers many files, and does not mean those among them that have a mark or are UTF-8. */
   isForMany?: boolean
+  /** UTF-8 with a stray NUL is to be read as text. */
+  allowsStrayNuls?: boolean
 }
 
 /** How one file is read, and on what grounds. */
@@ -58,6 +60,7 @@ export const sampleOf = (bytes: Buffer): ByteSample => ({
 export async function chooseEncoding(sample: ByteSample, choice: EncodingChoice = {}): Promise<Encoding | undefined> {
   if (isPdf(sample.head)) return undefined
   const marked = await markedEncoding(sample.head)
+  if (choice.allowsStrayNuls && !marked && !choice.codec && hasStrayNuls(sample.head)) return PLAIN_UTF8
   if (choice.codec && !choice.isForMany) return namedEncoding(sample, choice.codec, choice, marked)
   if (marked) return marked
   const named = choice.codec && !isPlainUtf8(sample) && namedEncoding(sample, choice.codec, choice)
