@@ -29,7 +29,7 @@ export async function findByName(
 ): Promise<Page<string>> {
   const program = (['fd', 'find'] as const).find((each) => findProgram(each, context.env))
   if (!program) throw missingProgram('fd')
-  const isIgnored = program === 'find' ? ignoreTest(scope, '.fdignore', context.folders) : () => false
+  const isIgnored = program === 'find' ? ignoreTest(scope, '.fdignore', context.folders, context.warn) : () => false
   const output = runProgram({
     program,
     args: program === 'fd' ? fdArguments(scope, query) : findArguments(scope, query),

@@ -59,7 +59,7 @@ export function gitGrep(
   const unhidden = scope.hidden ? [] : [':(exclude,glob)**/.*', ':(exclude,glob)**/.*/**']
   const walking = (clue: string): string[] => [`:(glob,icase)**/*${clue}*`, ...unhidden]
   const literally = (paths: string[]): string[] => paths.map((path) => `:(literal)${path}`)
-  const isIgnored = ignoreTest(scope, '.rgignore', context.folders)
+  const isIgnored = ignoreTest(scope, '.rgignore', context.folders, context.warn)
   async function* listHolding(bytes: string, clue: string): AsyncGenerator<string[]> {
     // In the C locale, the pattern is one for bytes.
     const args = ['--files-with-matches', '--text', '--perl-regexp', '-e', bytes]

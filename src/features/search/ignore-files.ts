@@ -1,20 +1,22 @@
 // The ignore rules of fd and ripgrep, for the programs that stand in for them and know none.
 import {existsSync, readFileSync, statSync} from 'node:fs'
-import {dirname, join, resolve} from 'node:path'
+import {basename, dirname, join, resolve} from 'node:path'
 import ignore, {type Ignore} from 'ignore'
+import type {Warn} from '../../base/answer.ts'
 import {expandHome, type Folders} from '../../base/folders.ts'
 import {hasTooManyBraces, pathGlobSource, tryExpandBraces} from '../../base/glob/glob.ts'
 import {ancestry, asPrefix, entryAt} from '../../base/paths.ts'
+import {inline} from '../../base/wording.ts'
 import {absoluteIn, type Scope} from './scope.ts'
 
 /** The library tries every way to share a path among the `**` of a line, which with more of them may never end. */
 const MAX_GLOBSTARS = 2
 
 /** Of all that the braces of one file stand for. */
-const MAX_CHOICES_LENGTH = 200_000
+const MAX_CHOICES_LENGTH = 100_000
 
-/** No path is longer. A longer line is left out, as it may be too much for a regular expression. */
-const MAX_LINE_LENGTH = 4096
+/** Of one file. Each line is compiled and tried on each path, which nothing can interrupt. */
+const MAX_RULES = {lines: 10_000, length: 500_000, lineLength: 4096}
 
 /** A line with too many `**` for the library. */
 interface DeepRule {
@@ -33,10 +35,15 @@ interface FolderRules {
 }
 
 /** `ownFile` is the program's own ignore file, which outranks the others. */
-export function ignoreTest(scope: Scope, ownFile: string, folders: Folders): (relative: string) => boolean {
+export function ignoreTest(
+  scope: Scope,
+  ownFile: string,
+  folders: Folders,
+  warn: Warn = () => {},
+): (relative: string) => boolean {
   if (scope.ignored) return () => false
   const globalFile = globalIgnoreFile(folders)
-  const rulesOf = memoize(readRules)
+  const rulesOf = memoize((file) => rulesFrom(readLines(file, warn)))
   const isRepository = memoize((folder) => existsSync(join(folder, '.git')))
   const rulesIn = memoize((folder) =>
     filesInForce(folder, ownFile, globalFile, isRepository).flatMap(({base, file}) =>
@@ -114,12 +121,27 @@ function globalIgnoreFile({home, userConfig}: Folders): string {
   return chosen === undefined ? join(userConfig, 'git/ignore') : expandHome(chosen, home)
 }
 
-/** Strongest first, so from the end of the file. */
-function readRules(file: string): Rules[] {
+/** Of a file that is too long, the last lines, since they outrank the others. */
+function readLines(file: string, warn: Warn): string[] {
   const text = readIfFile(file)
   if (text === '') return []
+  const isCut = text.length > MAX_RULES.length
+  const all = text
+    .slice(-MAX_RULES.length)
+    .split('\n')
+    .slice(isCut ? 1 : 0)
+  const lines = all.slice(-MAX_RULES.lines).filter(({length}) => length <= MAX_RULES.lineLength)
+  if (isCut || lines.length < all.length)
+    warn(
+      `An ignore file, ${inline(basename(file))}, is too long to apply in full, so some ignored files may be included.`,
+    )
+  return lines
+}
+
+/** Strongest first, so from the end of the file. */
+function rulesFrom(lines: string[]): Rules[] {
   const groups: (string[] | DeepRule)[] = []
-  for (const line of withChoicesExpanded(text.split('\n').filter(({length}) => length <= MAX_LINE_LENGTH))) {
+  for (const line of withChoicesExpanded(lines)) {
     const last = groups.at(-1)
     if (isDeep(line)) groups.push(deepRule(line))
     else if (Array.isArray(last)) last.push(line)

@@ -18,7 +18,7 @@ export async function withUnsaved(
   context: SearchContext,
 ): Promise<Engine> {
   const folder = scratchFolder(context)
-  const isIgnored = ignoreTest(scope, '.rgignore', context.folders)
+  const isIgnored = ignoreTest(scope, '.rgignore', context.folders, context.warn)
   const copied = new Set<string>()
   for (const path of files.map((file) => file.slice(asPrefix(scope.folder).length))) {
     const real = absoluteIn(scope, path)

@@ -1,4 +1,4 @@
-import {clip} from '../../base/wording.ts'
+import {clip, head} from '../../base/wording.ts'
 
 export interface Heading {
   level: number
@@ -7,19 +7,28 @@ export interface Heading {
   offset: number
 }
 
+/** Only the start of a heading is shown, and this much of its source is enough for that. */
+const MAX_SOURCE_LENGTH = 2000
+
+const LONGEST_LINE_BYTES = 270
+
 /** The headings of Markdown from an offset on. The deepest are left out until the list takes at most so many bytes. */
 export function headingsOf(markdown: string, from: number, maxBytes: number): Heading[] {
   let headings: Heading[] = []
   let fence: string | undefined
+  // For each level, the bytes of the list that goes down to it. Once that is full, no more of that level can be shown.
+  const listSizes = [0, 0, 0, 0, 0, 0, 0]
+  const isFull = (level: number): boolean => (listSizes[level] ?? 0) > maxBytes + LONGEST_LINE_BYTES
   for (const {1: ticks, 2: marks, 3: text = '', index} of markdown.matchAll(/^(?:(`{3,})[^`\n]*| *(#{1,6}) (.+))$/gm)) {
     if (ticks !== undefined && (fence === undefined || ticks.length >= fence.length))
       fence = fence === undefined ? ticks : undefined
-    if (marks === undefined || fence !== undefined || index < from) continue
-    headings.push({
-      level: marks.length,
-      text: clip(text.replace(/\[([^\]]{0,200})\]\([^)]{0,500}\)/g, '$1'), 80),
-      offset: index,
-    })
+    if (marks === undefined || fence !== undefined || index < from || isFull(marks.length)) continue
+    const withoutLinks = head(text, MAX_SOURCE_LENGTH).replace(/\[([^\]]{0,200})\]\([^)]{0,500}\)/g, '$1')
+    const heading = {level: marks.length, text: clip(withoutLinks, 80), offset: index}
+    headings.push(heading)
+    const bytes = Buffer.byteLength(headingLines([heading]))
+    for (let level = heading.level; level <= 6; level++) listSizes[level] = (listSizes[level] ?? 0) + bytes
+    if (isFull(1)) break
   }
   const size = (): number => Buffer.byteLength(headingLines(headings))
   for (let level = 6; level > 1 && size() > maxBytes; level--) {

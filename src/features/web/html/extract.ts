@@ -36,13 +36,14 @@ export async function extract(
 ): Promise<Extracted> {
   const $ = compute(() => load(parseHtml(html)))
   const title = compute(() => clip($('title:not(svg title)').first().text().replace(/\s+/g, ' ').trim(), 300)) || null
-  const base = URL.parse($('base[href]').attr('href') ?? '', url.href) ?? url
+  const base = URL.parse(compute(() => $('base[href]').attr('href')) ?? '', url.href) ?? url
 
   let chosen = compute(() => askedFor($, url, choice, warn))
   if (!chosen && compute(() => isArticle($, url))) {
     const {articleOf} = await import('./article.ts')
     const article = compute(() => parseHtml(articleOf($) ?? ''))
-    if (textLength(article) >= LITTLE.characters) chosen = ['article', textIn(article.children)]
+    if (compute(() => textLength(article)) >= LITTLE.characters)
+      chosen = ['article', compute(() => textIn(article.children))]
   }
   return compute(() => {
     const [part, nodes] = chosen ?? mainContent($, html, base, warn)
