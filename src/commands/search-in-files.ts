@@ -53,8 +53,8 @@ export default defineTool({
     const totalsData = {
       total_matches: totals?.matches ?? null,
       total_files: totals?.files ?? null,
-      binary_files_not_searched: totals ? passedOver.binary : null,
-      unreadable_files: totals ? passedOver.unreadable : null,
+      ...(totals && passedOver.binary > 0 && {binary_files_not_searched: passedOver.binary}),
+      ...(totals && passedOver.unreadable > 0 && {unreadable_files: passedOver.unreadable}),
     }
     const subject = `for ${quoteClipped(args.pattern)}`
     const hasMatches = totals?.files !== 0

@@ -1,6 +1,8 @@
 import {execFileSync, spawnSync} from 'node:child_process'
+import fc from 'fast-check'
+import picomatch from 'picomatch'
 import {describe, expect, test} from 'vitest'
-import {escapeGlob, globRegExp, splitGlobs} from '../../src/base/glob/glob.ts'
+import {escapeGlob, globRegExp, refuseIfTooComplex, splitGlobs, textGlobSource} from '../../src/base/glob/glob.ts'
 import {portableGlobs, remaindersBelow} from '../../src/base/glob/portable.ts'
 import {repository} from '../support/sandbox.js'
 
@@ -51,6 +53,49 @@ describe.each(CASES)('%j', (glob, matching, others) => {
 test('an escaped name matches itself alone', () => {
   const names = [...new Set(CASES.flatMap(([glob, matching, others]) => [glob, ...matching, ...others]))]
   for (const name of names) expect(names.filter((other) => globRegExp(escapeGlob(name)).test(other))).toEqual([name])
+})
+
+test('a path fits just where picomatch says so', () => {
+  const pathOf = (...pieces) =>
+    fc.array(fc.array(fc.constantFrom(...pieces), {minLength: 1, maxLength: 3}), {minLength: 1, maxLength: 3})
+  const join = (names) => names.map((name) => name.join('')).join('/')
+  const globs = pathOf('a', 'b', '*', '*a*', '**', '?', '[ab]')
+    .map(join)
+    .filter((glob) => !glob.includes('***') && glob.match(/\[/g)?.[3] === undefined)
+  const paths = fc.array(pathOf('a', 'b', 'ab', '[ab]').map(join), {minLength: 20})
+  fc.assert(
+    fc.property(globs, paths, (glob, names) => {
+      const theirs = picomatch.makeRe(glob, {dot: true, fastpaths: false})
+      const ours = globRegExp(glob)
+      expect(names.filter((name) => ours.test(name))).toEqual(names.filter((name) => theirs.test(name)))
+    }),
+    {numRuns: 500, seed: 1},
+  )
+})
+
+// With a plain wildcard for each star, none of these would ever end.
+test.each([
+  ['stars', `${'*a'.repeat(12)}*b`, 'a'.repeat(60)],
+  ['stars in many names', `${'*a*/'.repeat(12)}*b`, `${'a'.repeat(60)}/`.repeat(12)],
+  ['stars for folders', `${'**/a/'.repeat(12)}**/b`, 'a/'.repeat(60)],
+  ['a run of those', `${'**/'.repeat(30)}b`, 'a/'.repeat(60)],
+  ['sets that a name spells out', `${'*[id]x'.repeat(20)}*b`, '[id]x'.repeat(50)],
+  ['sets of accented letters', `${'[é]'.repeat(60)}b`, 'é'.repeat(60)],
+])('a glob of many %s answers', (_, glob, start) => {
+  expect([`${start}a`, `${start}b`].filter((path) => globRegExp(glob).test(path))).toEqual([`${start}b`])
+})
+
+test('so does a rule for a command', () => {
+  const rule = new RegExp(`^${textGlobSource(`${'* '.repeat(12)}*b`)}$`, 's')
+  expect(['a', 'b'].map((end) => rule.test('a/ '.repeat(60) + end))).toEqual([false, true])
+})
+
+test.each([
+  ['wildcards', ['*{a,b}'.repeat(10)]],
+  ['nested braces', [`${'{'.repeat(2000)}a,b${'}'.repeat(2000)}`]],
+  ['choices in all', Array(100).fill('day{1..1000}')],
+])('globs with too many %s are refused', (_, globs) => {
+  expect(() => refuseIfTooComplex(globs)).toThrow('too many wildcards or braces')
 })
 
 test('too many choices are an error, and are never cut short', () => {

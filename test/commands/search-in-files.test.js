@@ -1,7 +1,7 @@
 import {chmodSync} from 'node:fs'
 import iconv from 'iconv-lite'
 import {describe, expect, test} from 'vitest'
-import {numberedLines, privateKey, WITHHELD} from '../support/fixtures.js'
+import {numberedLines, pdfOf, privateKey, WITHHELD} from '../support/fixtures.js'
 import {repository, sandbox, UNPRIVILEGED} from '../support/sandbox.js'
 
 const places = ({matches}) => matches.map(({path, line, column}) => `${path}:${line}:${column}`)
@@ -61,6 +61,74 @@ describe.each(['rg', 'git'])('with %s', (program) => {
     expect(await search(box, {pattern: 'hit', ignored: true})).toEqual(['built:1:1'])
     expect(await search(box, {pattern: 'hit', path: 'built'})).toEqual(['built:1:1'])
     expect((await call(box, {pattern: 'hit', path: 'binary'})).error.code).toBe('binary_file')
+  })
+
+  describe('files that a walk passes over', () => {
+    const LATE_NUL = `hit\n${'filler\n'.repeat(30_000)}\0\nhit\n`
+    const PICTURE = Buffer.from(Array.from({length: 512}, (_, index) => index % 256))
+
+    test.each(['lines', 'paths', 'count'])('are counted and named in mode %s', async (mode) => {
+      const box = sandbox({
+        '1.png': PICTURE,
+        '2.png': PICTURE,
+        'book.pdf': pdfOf(['hit']),
+        log: 'a\0\nneedle\n',
+        wide: iconv.encode('a needle in a haystack\n', 'utf-16le'),
+        empty: '',
+        'error.pdf': 'Not found',
+      })
+      const {summary, data, warnings} = await call(box, {pattern: 'needle', mode})
+      expect(summary).toMatch(/^no matches .*; 5 binary files were not searched$/)
+      expect(data.binary_files_not_searched).toBe(5)
+      expect(warnings).toContainEqual(expect.stringMatching(/book.pdf, log, wide, and 2 others.*as path.*read_file/))
+
+      box.write({text: 'needle\n'})
+      expect((await call(box, {pattern: 'needle', mode})).summary).toMatch(
+        /1 match for needle; 5 binary files were not searched \(such as book.pdf\)$/,
+      )
+    })
+
+    test.each([
+      ['an early NUL', 'a\0\nhit\n', ['a:2:1']],
+      ['a late NUL', LATE_NUL, ['a:1:1', 'a:30003:1']],
+      ['UTF-16 without a mark', iconv.encode('there is a\nhit in this text\n', 'utf-16le'), ['a:2:1']],
+    ])('one with %s is searched when it is named', async (_, a, expected) => {
+      expect(await search(sandbox({a}), {pattern: 'hit', path: 'a'})).toEqual(expected)
+    })
+
+    test('one with a late NUL is either searched to its end or counted', async () => {
+      const {data} = await call(sandbox({a: LATE_NUL}), {pattern: 'hit'})
+      expect([data.total_matches, data.binary_files_not_searched]).toEqual(program === 'rg' ? [0, 1] : [2, undefined])
+    })
+
+    test('one that was decoded and searched is not counted', async () => {
+      const box = sandbox({wide: iconv.encode('a café in a street\n', 'utf-16le'), picture: PICTURE})
+      expect((await call(box, {pattern: 'café'})).data).toMatchObject({total_matches: 1, binary_files_not_searched: 1})
+    })
+
+    test('no secret is counted, nor what the call leaves out anyway', async () => {
+      const box = repository({'.gitignore': 'built'})
+      const key = privateKey('abc')
+      box.write({'a.kdbx': PICTURE, note: `${key}\0`, wide: iconv.encode(key, 'utf-16le')})
+      box.write({built: PICTURE, '.dot': PICTURE, 'a.png': PICTURE})
+      const {summary, data} = await call(box, {pattern: 'hit', glob: '!*.png'})
+      expect(summary).not.toContain('binary')
+      expect(data).toEqual({matches: [], total_matches: 0, total_files: 0})
+    })
+
+    test('one that cannot be read is counted apart', async () => {
+      const box = sandbox({closed: 'hit\n', 'closed.kdbx': 'hit\n', picture: PICTURE})
+      for (const name of ['closed', 'closed.kdbx']) chmodSync(box.path(name), 0)
+      const {summary, data} = await call(box, {pattern: 'hit'}, {through: UNPRIVILEGED})
+      expect(summary).toMatch(/; 1 binary file was not searched; 1 file could not be read$/)
+      expect(data).toMatchObject({binary_files_not_searched: 1, unreadable_files: 1})
+    })
+  })
+
+  test('answers for a glob of many stars', async () => {
+    const name = 'a'.repeat(60)
+    const box = sandbox({[name]: 'hit', [`${name}b`]: 'hit'})
+    expect(await search(box, {pattern: 'hit', glob: `${'*a'.repeat(12)}*b`})).toEqual([`${name}b:1:1`])
   })
 
   test('looks around in a file that is not UTF-8', async () => {

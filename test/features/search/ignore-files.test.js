@@ -28,6 +28,19 @@ test.each([
   {title: 'all but some', rules: '*\n!*/\n!*.c', kept: ['x/y/a.c'], ignored: ['x/y/a.h']},
   {title: 'anchors', rules: '/top\nx/mid', kept: ['x/top', 'y/x/mid'], ignored: ['top', 'x/mid']},
   {title: 'stars', rules: 'a/**\n!a/k\n**/b/c\nd/*\n!d/e/', kept: ['a/k', 'd/e/f'], ignored: ['a/j', 'x/b/c', 'd/g/h']},
+  {
+    title: 'many stars for folders',
+    rules: '*.c\n**/a/**/b/**/c*\r\n!/a/**/b/**/x/**/*.c\n!cat\n**/d/**/e/**/f/ \n**/g/**/h/**',
+    kept: ['a/b/x/y.c', 'a/b/cat', 'b/a/c', 'd/e/f', 'g/h'],
+    ignored: ['y.c', 'x/a/y/b/c/z', 'x/a/b/x/y.c', 'd/x/e/f/y', 'g/x/h/y'],
+  },
+  {
+    title: 'more of them than could be tried in every way',
+    rules: `${'**/a/'.repeat(12)}b`,
+    kept: [`${'a/'.repeat(60)}c`],
+    ignored: [`${'a/'.repeat(60)}b`],
+    programs: ['fd', 'ripgrep'],
+  },
   {title: 'CRLF and spaces', rules: 'a\r\nb  \r\nc\\ \n', kept: ['c'], ignored: ['a', 'b', 'c ']},
   {title: 'escapes', rules: '#a\n\\#b\n\\!c\n\\[d\\]\n\\*', kept: ['#a', 'd'], ignored: ['#b', '!c', '[d]', '*']},
   {title: 'plain signs', rules: '(a|b)+\nc$', kept: ['a', 'c'], ignored: ['(a|b)+', 'c$']},
@@ -66,4 +79,13 @@ test.each([
   )
   expect(names.filter((name) => !isIgnored(name))).toEqual(kept)
   for (const program of programs) expect(keptBy(program, box, names, folder).sort(), program).toEqual(kept.toSorted())
+})
+
+test('of a file that is too long, the last lines apply, with a warning', () => {
+  const box = repository({'.gitignore': `first\n${'other\n'.repeat(10_000)}last\n`})
+  const warnings = []
+  const scope = {folder: box.project, hidden: false, ignored: false}
+  const isIgnored = ignoreTest(scope, '.rgignore', foldersOf(box.env), (warning) => warnings.push(warning))
+  expect(['first', 'last'].filter(isIgnored)).toEqual(['last'])
+  expect(warnings).toEqual([expect.stringContaining('too long')])
 })
