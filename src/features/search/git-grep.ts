@@ -78,7 +78,7 @@ export function gitGrep(
         for (const {path} of counts) matched.add(path)
         yield counts.filter(({path}) => !isIgnored(path))
       }
-      leftOut.passedOver = unreadable.filter((path) => !isIgnored(path))
+      leftOut.passedOver = [...new Set(unreadable)].filter((path) => !isIgnored(path))
       // git judges a file by its start, and has searched one whose first NUL comes later.
       for await (const paths of listHolding('\\x00|^%PDF-', clue)) {
         leftOut.passedOver.push(...paths.filter((path) => !matched.has(path) && startsAsBinary(scope, path)))
