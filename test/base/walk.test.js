@@ -1,7 +1,6 @@
 import {mkdirSync, readdirSync, writeFileSync} from 'node:fs'
 import {expect, test} from 'vitest'
 import {byName, FolderWalk} from '../../src/base/walk.ts'
-import {treeAt} from '../../src/services/changes/tree.ts'
 import {sandbox} from '../support/sandbox.js'
 
 test('a walk visits what was entered right after its folder, and lists no other folder', () => {

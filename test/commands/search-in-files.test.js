@@ -256,3 +256,15 @@ test('without ripgrep, says what differs and refuses what it cannot do', async (
   ])
   expect((await box.error('search_in_files', {pattern: 'hit', multiline: true})).code).toBe('missing_dependency')
 })
+
+test('in a large tree, binary files are counted when nothing else matches, whatever a secret holds', async () => {
+  const many = Object.fromEntries(Array.from({length: 5001}, (_, index) => [`many/${index}`, '']))
+  const box = sandbox({...many, 'a.txt': 'plain\n', 'b.dat': 'needle\0', 'prod.env': 'needle\n'})
+  expect((await box.call('search_in_files', {pattern: 'plain'})).summary).toMatch(
+    /; any binary files were not searched$/,
+  )
+  for (const pattern of ['needle', 'absent'])
+    expect((await box.call('search_in_files', {pattern})).summary).toMatch(
+      /^no matches.*; 1 binary file was not searched$/,
+    )
+})

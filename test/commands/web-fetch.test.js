@@ -261,3 +261,10 @@ describe('a proxy', () => {
     expect((await box.error('web_fetch', {url: `docs.test:${secure.port}`})).message).toContain('self-signed')
   })
 })
+
+test('a page that is slow to convert comes whole, with its warnings', async () => {
+  const {fetch, origin} = await site(answering(`<body>${'<p>a b</p>'.repeat(100_000)}</body>`, 'text/html'))
+  const {data, warnings} = await fetch({url: `${origin}/#gone`})
+  expect(data.size).toBe('a b\n\n'.length * 100_000 - 1)
+  expect(warnings).toEqual([expect.stringContaining('no section #gone')])
+})

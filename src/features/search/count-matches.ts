@@ -16,6 +16,9 @@ import {PassedOver} from './passed-over.ts'
 import type {PathPattern} from './path-pattern.ts'
 import {absoluteIn, isVisibleIn, type Scope, type SearchContext} from './scope.ts'
 
+/** In a larger tree, the files that were passed over are counted only if nothing has matched. */
+const MAX_FILES_TO_ACCOUNT = 5000
+
 export interface MatchCounts {
   /** The first of the matching files, by path. */
   files: FileCount[]
@@ -77,7 +80,7 @@ export async function countMatchesInTree(
         }
       }
     }
-    const leftOut: LeftOut = {refused: [], passedOver: []}
+    const leftOut: LeftOut = {refused: [], maxFilesToAccount: MAX_FILES_TO_ACCOUNT}
     const isSuspect = (path: string): boolean => (search.decodesAll ? suspects.has(path) : !decoded.isUtf8(path))
     for await (const counts of paced(engine.countAll(clue, leftOut))) {
       for (const file of counts.filter(({path}) => isOpen(path))) {
@@ -87,7 +90,16 @@ export async function countMatchesInTree(
     }
     for (const path of leftOut.refused.filter(isOpen)) suspects.set(path, {path, count: 0, isRefused: true})
     for await (const file of decoded.recount([...suspects.values()].sort(byPath))) add(file)
-    for await (const paths of paced([leftOut.passedOver.sort()])) {
+    await countPassedOver(leftOut.passedOver ?? (first.sorted().length === 0 ? await findPassedOver() : undefined))
+  }
+  const findPassedOver = async (): Promise<string[] | undefined> => {
+    const leftOut: LeftOut = {refused: [], maxFilesToAccount: Number.POSITIVE_INFINITY}
+    for await (const _counts of paced(engine.countAll(clue, leftOut)));
+    return leftOut.passedOver
+  }
+  const countPassedOver = async (all: string[] | undefined): Promise<void> => {
+    passedOver.isCounted = all !== undefined
+    for await (const paths of paced([all?.sort() ?? []])) {
       for (const path of paths) if (isOpen(path) && !decoded.hasDealtWith(path)) passedOver.add(absoluteIn(scope, path))
     }
   }

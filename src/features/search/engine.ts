@@ -24,8 +24,10 @@ export interface Hit {
 export interface LeftOut {
   /** It cannot search them until they are decoded. */
   refused: string[]
-  /** They are binary, or could not be read. */
-  passedOver: string[]
+  /** They are binary, or could not be read. Undefined if the scope has more than `maxFilesToAccount`. */
+  passedOver?: string[]
+  /** To tell which files were passed over makes a search of many take half as long again. */
+  readonly maxFilesToAccount: number
 }
 
 /** A program that searches one scope for one query. It only says where matches are: it never delivers a line. */

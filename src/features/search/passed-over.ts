@@ -17,6 +17,7 @@ const MAX_FILES_SAMPLED = 2000
 export class PassedOver {
   binary = 0
   unreadable = 0
+  isCounted = true
   /** The first few, of those that may hold text and of the rest. */
   readonly #promising: string[] = []
   readonly #others: string[] = []
@@ -40,6 +41,7 @@ export class PassedOver {
 
   /** Clauses for a summary. Beside matches, where there is no `advice`, they name a file that may hold more. */
   describe({hasMatches}: {hasMatches: boolean}): string[] {
+    if (!this.isCounted) return ['any binary files were not searched']
     const [first] = this.#promising
     const example =
       hasMatches && first !== undefined ? ` (${this.binary > 1 ? 'such as ' : ''}${this.#shown(first)})` : ''

@@ -1,6 +1,6 @@
 import type {Warn} from '../../base/answer.ts'
 import {ToolError} from '../../base/errors.ts'
-import {decodeUtf8, splitRecords, wholeText} from '../../base/process/records.ts'
+import {decodeUtf8, splitRecords} from '../../base/process/records.ts'
 import {type Exit, runProgram} from '../../base/process/run.ts'
 import {BEYOND_PLAIN_ASCII, type Engine, type Hit, readCounts, readHits, readPaths} from './engine.ts'
 import {isNamedPdf} from './passed-over.ts'
@@ -54,16 +54,14 @@ export function ripgrep(
     // ripgrep passes over a binary file in silence, also one in which it has found matches before a late NUL. Such a
     // file is among those that it lists, but not among those that it gives a count for.
     async *countAll(clue, leftOut) {
-      const listing = wholeText(rg(['--files', ...walking(clue)]))
-      // It is awaited only if the count succeeds.
-      listing.catch(() => {})
+      const listed = await takeAllUpTo(readPaths(rg(['--files', ...walking(clue)])), leftOut.maxFilesToAccount)
+      if (!listed) return yield* readCounts(rg([...counting, ...walking(clue)], context.softDeadline, leftOut.refused))
       const searched = new Set<string>()
       const output = rg([...counting, '--include-zero', ...walking(clue)], context.softDeadline, leftOut.refused)
       for await (const counts of readCounts(inLargeChunks(output))) {
         for (const {path, count} of counts) if (count > 0 || !isNamedPdf(scope, path)) searched.add(path)
         yield counts.filter(({count}) => count > 0)
       }
-      const listed = (await listing).split('\0').slice(0, -1).map(withoutDot)
       leftOut.passedOver = listed.filter((path) => !searched.has(path))
     },
     count: (paths, refused) => readCounts(rg([...counting, ...reading(paths)], context.softDeadline, refused)),
@@ -82,6 +80,16 @@ export function ripgrep(
       return readHits(rg([...firstOfLine, '--no-heading', '--column', '--max-columns=1', ...inOrder], context.signal))
     },
   }
+}
+
+/** Undefined if there are more. */
+async function takeAllUpTo(batches: AsyncIterable<string[]>, most: number): Promise<string[] | undefined> {
+  const taken: string[] = []
+  for await (const paths of batches) {
+    for (const path of paths) taken.push(path)
+    if (taken.length > most) return undefined
+  }
+  return taken
 }
 
 /**

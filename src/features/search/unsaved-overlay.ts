@@ -49,10 +49,10 @@ function overlay(disk: Engine, copies: Engine, copied: Set<string>): Engine {
     locate: split((engine, paths) => engine.locate(paths)),
     async *countAll(clue, leftOut) {
       yield* count([...copied])
-      const onDisk: LeftOut = {refused: [], passedOver: []}
+      const onDisk: LeftOut = {...leftOut, refused: []}
       for await (const counts of disk.countAll(clue, onDisk)) yield counts.filter(({path}) => isSaved(path))
       leftOut.refused = onDisk.refused.filter(isSaved)
-      leftOut.passedOver = onDisk.passedOver.filter(isSaved)
+      leftOut.passedOver = onDisk.passedOver?.filter(isSaved)
     },
     list: disk.list,
     async *listBeyondAscii(clue) {

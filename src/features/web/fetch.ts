@@ -56,8 +56,8 @@ export async function fetchPage(url: URL, choice: Choice & {raw: boolean}, conte
   if (text.slice(0, 10).includes('\0'))
     context.warn('The page is not in the encoding that it declares, so it is garbled.')
   if (!isHtml || choice.raw) return {...decoded, title: null, part: 'body', content: text}
-  const {extract} = await import('./html/extract.ts')
-  return {...decoded, ...(await extract(text, response.url, choice, context))}
+  const {extractInTime} = await import('./html/extract-in-time.ts')
+  return {...decoded, ...(await extractInTime(text, response.url, choice, context))}
 }
 
 /** Many servers call their JSON HTML, and some call their pages nothing. */

@@ -1,10 +1,13 @@
-import {readdirSync} from 'node:fs'
+import {opendirSync} from 'node:fs'
 import {join} from 'node:path'
 import {ToolError} from '../../base/errors.ts'
 import {nearest} from '../../base/nearest.ts'
 import {entryAt, type NamedPath, realPath} from '../../base/paths.ts'
 import {clip, inline} from '../../base/wording.ts'
 import type {Boundary} from './boundary.ts'
+
+/** No deadline interrupts the search for a suggestion, so in a larger folder it may miss one. */
+const MAX_SIBLINGS = 20_000
 
 export function notFound(path: NamedPath, boundary: Boundary, problem = 'does not exist'): ToolError {
   const message = `${inline(clip(path.shown, 300))} ${problem}`
@@ -35,7 +38,7 @@ function nearPath(path: string, boundary: Boundary): string | undefined {
         continue
       }
       if (!boundary.contains(folder) || boundary.secrets.has(folder)) return undefined
-      const siblings = readdirSync(folder).filter((sibling) => !boundary.secrets.has(join(folder, sibling)))
+      const siblings = firstNamesIn(folder).filter((sibling) => !boundary.secrets.has(join(folder, sibling)))
       const meant = nearest(name, siblings.sort())
       if (meant === undefined) return undefined
       current = join(folder, meant)
@@ -44,6 +47,18 @@ function nearPath(path: string, boundary: Boundary): string | undefined {
   } catch {
     return undefined
   }
+}
+
+function firstNamesIn(path: string): string[] {
+  const names: string[] = []
+  const folder = opendirSync(path)
+  try {
+    for (let entry = folder.readSync(); entry && names.length < MAX_SIBLINGS; entry = folder.readSync())
+      names.push(entry.name)
+  } finally {
+    folder.closeSync()
+  }
+  return names
 }
 
 /** A combining accent or an unusual space cannot be copied by eye. */
