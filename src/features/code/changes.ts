@@ -1,9 +1,11 @@
 // From what a server proposes to a change set, which takes the write path as any other does.
 
+import {checkDeadline} from '../../base/deadline.ts'
 import {ToolError} from '../../base/errors.ts'
 import type {AdmittedPath} from '../../base/paths.ts'
 import {count, inline} from '../../base/wording.ts'
 import type {Confinement} from '../../services/access/boundary.ts'
+import {deniedBy, readingAct, ruleAgainst} from '../../services/access/rules.ts'
 import {ChangeSet} from '../../services/changes/change-set.ts'
 import {Document} from '../../services/text/document.ts'
 import {splicesBetween} from '../../services/text/splices.ts'
@@ -18,10 +20,11 @@ const PROBLEMS_SHOWN = 10
 
 export async function changeSetOf(
   rewrites: Rewrite[],
-  context: Pick<CodeContext, 'boundary' | 'bridge' | 'unsaved' | 'warn'>,
+  context: Pick<CodeContext, 'boundary' | 'bridge' | 'signal' | 'unsaved' | 'warn'>,
 ): Promise<ChangeSet> {
   const changes = new ChangeSet()
   for (const {path, before, after} of rewrites) {
+    await checkDeadline(context.signal)
     const document = await Document.open(context.boundary.admit(path), context)
     if (document.view !== before)
       throw new ToolError(
@@ -48,6 +51,14 @@ export function reportIntroduced(
   return {introduced_diagnostics: shown, files_checked: checked}
 }
 
+/** The diff of a rename would show lines of files that the call has not named. */
+function refuseIfUnreadable(rewrites: Rewrite[], {config, folders}: Pick<CodeContext, 'config' | 'folders'>): void {
+  const rules = config.permissions?.deny?.filter(({path}) => path !== undefined) ?? []
+  const subjects = rewrites.map(({path}) => ({kind: 'path', value: path}) as const)
+  const rule = ruleAgainst(rules, readingAct(folders.home), subjects)
+  if (rule) throw deniedBy(rule)
+}
+
 export interface PlannedRename extends FindingGaps {
   /** What is renamed, such as "a to b, 3 times in 2 files". */
   object: string
@@ -66,6 +77,7 @@ export async function planRename(
     context,
   )
   const {oldName, rewrites, clashes} = result
+  refuseIfUnreadable(rewrites, context)
   const changes = await changeSetOf(rewrites, context)
   if (clashes.length > 0) {
     const files = clashes.slice(0, 5).map((path) => inline(context.boundary.show(path)))

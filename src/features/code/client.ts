@@ -4,10 +4,19 @@
 import type {NamedPath} from '../../base/paths.ts'
 import {inline} from '../../base/wording.ts'
 import type {Confinement} from '../../services/access/boundary.ts'
+import {closedToReading} from '../../services/access/rules.ts'
+import {WITHHELD_WARNING} from '../../services/access/secrets.ts'
 import {callDaemon} from '../../services/daemon/client.ts'
 import {guessNotice, listFiles} from '../../services/text/encoding-notices.ts'
 import type {CodeContext} from './context.ts'
-import type {CodeCaller, CodeQuestion, Finding, FindingGaps, ServerInProject} from './protocol/operations.ts'
+import type {CodeCaller, CodeQuestion, Finding, FindingGaps, ServerInProject, Withheld} from './protocol/operations.ts'
+
+const WITHHELD_WARNINGS: Record<Withheld, string> = {
+  files: WITHHELD_WARNING,
+  values:
+    'Files that are secret or outside the roots had their values withheld from the server: it sees each string as "withheld" and each number as 1. A type or a diagnostic that depends on them may be false.',
+  words: "The server's own words were withheld, as they could quote a file that is secret or outside the roots.",
+}
 
 /** As `callServers`, for a tool that only reads. It warns if the result may be incomplete. */
 export async function queryServers<Args, Result>(
@@ -32,6 +41,8 @@ export async function callServers<Args, Result>(
     path: path.real,
     roots: context.boundary.roots,
     workingDirectory: context.boundary.workingDirectory,
+    secrets: context.config.secrets,
+    deniedPaths: closedToReading(context.config.permissions?.deny ?? [], context.folders.home),
     env: context.env,
     config: context.config.lsp ?? {},
     unsaved: await context.unsaved.texts(),
@@ -41,6 +52,7 @@ export async function callServers<Args, Result>(
     const outcome = await callDaemon(question, {caller, args}, context)
     if ('finding' in outcome) {
       warnOfGuesses(outcome.finding, path.real, context)
+      for (const what of outcome.finding.withheld) context.warn(WITHHELD_WARNINGS[what])
       return outcome.finding
     }
     await askUserForTrust(outcome.untrusted, context)

@@ -9,7 +9,7 @@ import {type Options, stepToken} from '../config/options.ts'
 import type {Decision, Effect, Mode, PermissionDefaults, Rule} from '../config/permissions.ts'
 import type {PermissionRequest} from './approval.ts'
 import {pathGlobs} from './patterns.ts'
-import {type Act, concerns, isAllowed, ruleAgainst, type Subject} from './rules.ts'
+import {type Act, concerns, deniedBy, isAllowed, ruleAgainst, type Subject} from './rules.ts'
 
 const DEFAULT_DECISIONS: Record<Effect, Record<Mode, Decision>> = {
   read: {normal: 'allow', plan: 'allow', apply: 'allow', yolo: 'allow'},
@@ -76,10 +76,7 @@ export class Policy {
       throw new ToolError('denied', `${name} exists only in ${modes.join(' and ')} mode`, 'Go on without it.', {mode})
     }
     const rule = ruleAgainst(this.#rules.deny, this.#actOf(deviation), subjects)
-    if (rule) {
-      const hint = 'Do not work around it. Tell the user what you wanted to do.'
-      throw new ToolError('denied', `The user's config denies this: ${JSON.stringify(rule)}`, hint, {rule})
-    }
+    if (rule) throw deniedBy(rule)
     if (this.#defaultDecision(deviation) === 'deny') {
       const wayOut = mode === 'plan' ? '; call present_plan when you have a plan' : ''
       const preview = 'dry_run' in parameters ? ' dry_run shows what it would do.' : ''

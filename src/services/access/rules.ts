@@ -1,3 +1,4 @@
+import {ToolError} from '../../base/errors.ts'
 import {snakeCase} from '../../base/wording.ts'
 import type {Effect, Rule} from '../config/permissions.ts'
 import {type Purpose, pathGlobs, pathRegExp, textRegExp} from './patterns.ts'
@@ -50,6 +51,14 @@ export function ruleAgainst(rules: Rule[], act: Act, subjects: Subject[]): Rule 
   })
 }
 
+export const deniedBy = (rule: Rule): ToolError =>
+  new ToolError(
+    'denied',
+    `The user's config denies this: ${JSON.stringify(rule)}`,
+    'Do not work around it. Tell the user what you wanted to do.',
+    {rule},
+  )
+
 /** For allow: whether each subject is covered by some rule. */
 export function isAllowed(rules: Rule[], act: Act, subjects: Subject[]): boolean {
   const own = rules.filter((rule) => concerns(rule, act))
@@ -67,6 +76,16 @@ export function closedToWrites(rules: Rule[], home: string): RegExp {
   const globs = rules.flatMap(({effect, path}) => (effect === 'write' && path ? pathGlobs(path, 'close', home) : []))
   return pathRegExp(globs, 'i')
 }
+
+/** The patterns of the paths that deny rules close to `read_file`. No language server may quote those. */
+export const closedToReading = (rules: Rule[], home: string): string[] =>
+  rules.flatMap((rule) => (rule.path && concerns(rule, readingAct(home)) ? rule.path : []))
+
+export const readingAct = (home: string): Act => ({
+  tool: {name: 'read_file', aliases: ['read-text-file']},
+  effect: 'read',
+  home,
+})
 
 const hasPattern = (rule: Rule): boolean => KINDS.some((kind) => rule[kind] !== undefined)
 

@@ -56,6 +56,7 @@ export const findReferences = (
   {includeDeclaration, ...position}: SymbolPosition & {includeDeclaration: boolean},
 ) =>
   router.withFile(async (session, path) => {
+    await session.removeMasks()
     const at = await resolvePosition(session, path, position)
     const name = textOf(at)
     const mentions = await mentionsOf(session, name)

@@ -4,6 +4,7 @@ import {type Diagnostic, DiagnosticSeverity, type DocumentDiagnosticReport} from
 import {ToolError} from '../../../base/errors.ts'
 import {clip} from '../../../base/wording.ts'
 import type {CheckedFiles, IntroducedProblems, Problem, Rewrite} from '../protocol/findings.ts'
+import {concealClosedFiles} from './conceal.ts'
 import type {LanguageServer} from './server.ts'
 import type {Session} from './session.ts'
 import {Source} from './source.ts'
@@ -11,7 +12,9 @@ import {Source} from './source.ts'
 /** How many of the files that a change may have broken are checked. */
 const MAX_RECHECKED = 40
 
-const lastChecks = new WeakMap<Source, {server: LanguageServer; changeCount: number; problems: Problem[]}>()
+const WITHHELD_MESSAGE = '(withheld)'
+
+const lastChecks = new WeakMap<Source, {server: LanguageServer; changeCount: number; diagnostics: Diagnostic[]}>()
 const serversWithChecker = new WeakSet<LanguageServer>()
 
 /** Adds to `progress` as it goes, so that a deadline leaves what was found. */
@@ -20,18 +23,30 @@ export async function checkFiles(session: Session, sources: Source[], progress: 
   await session.show(sources.slice(0, 1))
   await session.whenReady()
   await refuseIfNoChecker(session)
+  const isConcealed = await concealClosedFiles(
+    session,
+    sources.map(({path}) => path),
+  )
   await session.inBatches(sources, async (source) => {
     const last = lastChecks.get(source)
     const isCurrent = last?.server === server && last.changeCount === server.changeCount
-    const problems = isCurrent ? last.problems : await problemsIn(session, source)
-    lastChecks.set(source, {server, changeCount: server.changeCount, problems})
-    progress.problems.push(...problems)
+    const diagnostics = isCurrent ? last.diagnostics : await diagnosticsOf(session, source)
+    lastChecks.set(source, {server, changeCount: server.changeCount, diagnostics})
+    const sayable = isConcealed ? diagnostics : diagnostics.map((diagnostic) => withoutQuotes(session, diagnostic))
+    progress.problems.push(...problemsOf(session, source, sayable))
     if (!server.unfollowedFiles.has(source.path)) progress.checked.push(source.path)
   })
 }
 
-async function problemsIn(session: Session, source: Source): Promise<Problem[]> {
-  return (await diagnosticsOf(session, source))
+/** Takes out a message that could quote a closed file. */
+function withoutQuotes({spec, call}: Session, diagnostic: Diagnostic): Diagnostic {
+  if (spec.singleFileCheckers?.includes(diagnostic.source ?? '')) return diagnostic
+  call.withheld.add('words')
+  return {...diagnostic, message: WITHHELD_MESSAGE}
+}
+
+function problemsOf(session: Session, source: Source, diagnostics: Diagnostic[]): Problem[] {
+  return diagnostics
     .filter(({severity = DiagnosticSeverity.Error}) => severity <= DiagnosticSeverity.Warning)
     .map(({range, severity, message, code}) => ({
       ...source.placeAt(session.spanOf(source, range).start),
@@ -82,7 +97,9 @@ export async function findIntroducedProblems(
   dependents: string[],
   rename?: {oldName: string; newName: string},
 ): Promise<IntroducedProblems> {
-  const affected = [...new Set([...rewrites.map(({path}) => path), ...dependents])]
+  const affected = [...new Set([...rewrites.map(({path}) => path), ...dependents])].filter(
+    (path) => !session.call.closed.has(path),
+  )
   const paths = affected.slice(0, MAX_RECHECKED)
   const currentProblems = async (): Promise<Problem[]> => {
     const progress: CheckedFiles = {problems: [], checked: []}

@@ -18,6 +18,7 @@ export class DiskFile {
   readonly #changedAt: number
   /** Null when it has no text that a model may see. */
   source: Source | null | undefined
+  holdsPrivateKey = false
 
   constructor(
     readonly path: string,
@@ -35,7 +36,8 @@ export class DiskFile {
   async read(): Promise<Source | null> {
     try {
       const source = this.size > MAX_SOURCE_BYTES ? null : await decode(this.path, readFileSync(this.path))
-      return source && !startsAsPrivateKey(source.text.slice(0, 200)) ? source : null
+      this.holdsPrivateKey = source !== null && startsAsPrivateKey(source.text.slice(0, 200))
+      return this.holdsPrivateKey ? null : source
     } catch {
       // It is unreadable, or gone.
       return null

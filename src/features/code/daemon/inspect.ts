@@ -2,9 +2,11 @@
 import type {Hover} from 'vscode-languageserver-protocol'
 import {ToolError} from '../../../base/errors.ts'
 import {quoteClipped} from '../../../base/wording.ts'
+import {libraryOf} from '../../../services/access/libraries.ts'
 import {handlesFile} from '../languages/projects.ts'
 import type {Inspection, SymbolInfo} from '../protocol/findings.ts'
 import type {SymbolPosition} from '../protocol/operations.ts'
+import {concealClosedFiles} from './conceal.ts'
 import {extentOf} from './extent.ts'
 import {ifRefusedUse} from './failures.ts'
 import {resolvePosition} from './position.ts'
@@ -22,8 +24,8 @@ export async function inspectPosition(session: Session, path: string, position: 
   const at = await resolvePosition(session, path, position)
   const name = textOf(at)
   const mentions = await mentionsOf(session, name)
-  const hover = markdownOf(await session.requestAt<Hover | null>('textDocument/hover', at).catch(ifRefusedUse(null)))
   const definitions = await definitionsOf(session, at, mentions).catch(ifRefusedUse([]))
+  const hover = await hoverAt(session, at, definitions)
   if (definitions.length === 0 && hover === '')
     throw new ToolError(
       'not_found',
@@ -31,7 +33,11 @@ export async function inspectPosition(session: Session, path: string, position: 
       'It may be in a comment, or not be defined. Call diagnostics.',
     )
 
-  const body = await findLongestBody(session, [...definitions, at])
+  const isClosed = ({source}: Span): boolean => session.call.closed.has(source.path)
+  const body = await findLongestBody(
+    session,
+    [...definitions, at].filter((span) => !isClosed(span)),
+  )
   const definition = body?.at ?? definitions[0]
   const references = await withoutDeclarations(
     session,
@@ -48,11 +54,8 @@ export async function inspectPosition(session: Session, path: string, position: 
   return {
     name,
     signature: CODE_BLOCK.exec(hover)?.[1] ?? null,
-    docs: hover
-      .replace(CODE_BLOCK, '')
-      .replace(/^-{3,}$/gm, '')
-      .replace(/\s*\n\s*\n/g, '\n\n')
-      .trim(),
+    // An index keeps the comments that are on disk, whatever mask the server has.
+    docs: definitions.some(isClosed) ? '' : docsOf(hover),
     definition: definition ? placeOf(definition) : null,
     symbol: body?.symbol ?? null,
     body: body?.code ?? null,
@@ -60,6 +63,18 @@ export async function inspectPosition(session: Session, path: string, position: 
       implementations?.filter((span) => !definition || keyOf(span) !== keyOf(definition)).map(placeOf) ?? null,
     references: references.map(({source}) => source.path),
   }
+}
+
+/** Empty where it could quote a closed file. */
+async function hoverAt(session: Session, at: Span, definitions: Span[]): Promise<string> {
+  const files = definitions.map(({source}) => source.path)
+  const isConcealed = await concealClosedFiles(session, [at.source.path, ...files])
+  const isOfLibrary = files.length > 0 && files.every((file) => libraryOf(file) && !session.call.closed.has(file))
+  if (!isConcealed && !isOfLibrary) {
+    session.call.withheld.add('words')
+    return ''
+  }
+  return markdownOf(await session.requestAt<Hover | null>('textDocument/hover', at).catch(ifRefusedUse(null)))
 }
 
 /** Of a declaration and its definition, or of overloads, the longest has the code. */
@@ -78,6 +93,13 @@ async function findLongestBody(
   }
   return bodies.sort((a, b) => b.code.text.length - a.code.text.length)[0]
 }
+
+const docsOf = (hover: string): string =>
+  hover
+    .replace(CODE_BLOCK, '')
+    .replace(/^-{3,}$/gm, '')
+    .replace(/\s*\n\s*\n/g, '\n\n')
+    .trim()
 
 function markdownOf(hover: Hover | null): string {
   return [hover?.contents ?? []].flat().map(markdownOfPart).join('\n\n').trim()

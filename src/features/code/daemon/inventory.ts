@@ -22,6 +22,8 @@ export class Inventory {
   files = new Map<string, DiskFile>()
   /** Those with the lock link of an Emacs. */
   locked: string[] = []
+  /** Ignored files, and links. A server may read them all the same. */
+  unlisted: string[] = []
   isWhole = true
   #watchers: FSWatcher[] = []
   #isCurrent = false
@@ -42,6 +44,7 @@ export class Inventory {
     this.close()
     this.#isCurrent = process.platform === 'linux' && WATCHABLE_SYSTEMS.includes(statfsSync(this.folder).type)
     this.locked = []
+    this.unlisted = []
     const found = this.#scan()
     this.isWhole = found.size < MAX_FILES
     if (found.size !== this.files.size || [...found.values()].some((file) => file !== this.files.get(file.path)))
@@ -59,6 +62,11 @@ export class Inventory {
       this.#cachedBytes += source ? file.size : 0
     }
     return source
+  }
+
+  /** Known once the file has been read. */
+  holdsPrivateKey(path: string): boolean {
+    return (this.files.get(path) ?? this.#others.get(path))?.holdsPrivateKey === true
   }
 
   close(): void {
@@ -80,7 +88,11 @@ export class Inventory {
     const walk = new FolderWalk(this.folder, (folder) => this.#watchAndList(folder))
     for (const {path, entry} of walk) {
       if (entry.name.startsWith('.#')) this.locked.push(asPrefix(dirname(path)) + entry.name.slice(2))
-      if (found.size >= MAX_FILES || isIgnored(path.slice(prefixLength))) continue
+      if (found.size >= MAX_FILES) continue
+      if (entry.isSymbolicLink() || isIgnored(path.slice(prefixLength))) {
+        if (!entry.isDirectory()) this.unlisted.push(path)
+        continue
+      }
       const known = this.files.get(path)
       const stats = entry.isFile() ? entryAt(path) : undefined
       if (stats) found.set(path, known?.isAsIn(stats) ? known : new DiskFile(path, stats))

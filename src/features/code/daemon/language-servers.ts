@@ -2,6 +2,7 @@
 // each file, and takes its turn with that server in the `ServerPool`. The turn is a `Session`, through which answers.ts
 // and the files that it calls do their work. A `LanguageServer` remembers what a server has been told of the files, its
 // `Connection` speaks to the process, and an `Inventory` keeps each file's text, as a `Source`, in step with the disk.
+// conceal.ts keeps what the call may not read out of a server's words.
 import {setMaxListeners} from 'node:events'
 import {ToolError} from '../../../base/errors.ts'
 import {handleOperation, type OperationHandler, type Resident} from '../../../services/daemon/resident.ts'
@@ -79,7 +80,7 @@ export class LanguageServers implements Resident {
     const router = new Router(pool, caller, blameServer(softDeadline))
     try {
       const result = await pool.keepDuring(() => work(router))
-      return {finding: {result, guesses: router.guesses, ...router.gaps}}
+      return {finding: {result, guesses: router.guesses, withheld: router.withheld, ...router.gaps}}
     } catch (error) {
       if (error instanceof UntrustedServer) return {untrusted: error.untrusted}
       throw error

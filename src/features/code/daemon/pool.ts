@@ -78,6 +78,7 @@ export class ServerPool {
     call: SessionCall,
     work: (session: Session) => Promise<Result>,
   ): Promise<Result> {
+    refuseIfUntrusted(route, call)
     const key = JSON.stringify([route.spec.name, route.executable, route.project])
     const slot = this.#slots.get(key) ?? {...route, queue: Promise.resolve(), users: 0, lastUsed: 0, errors: []}
     this.#slots.set(key, slot)
@@ -148,11 +149,8 @@ export class ServerPool {
     }
   }
 
-  #startServer(slot: Slot, {caller, folders}: SessionCall, {files}: Inventory): LanguageServer {
+  #startServer(slot: Slot, {caller}: SessionCall, {files}: Inventory): LanguageServer {
     const {spec, project, executable} = slot
-    const serverInProject = {server: spec.name, root: project.root}
-    if (spec.runsProjectCode && !isTrusted(serverInProject, caller.trusted, folders))
-      throw new UntrustedServer(serverInProject)
     this.#makeRoomFor(1)
     return new LanguageServer(spec, project, {executable, env: caller.env}, files, (message) => {
       slot.errors = [...new Set([...slot.errors, clip(message, 700)])].slice(-ERRORS_KEPT)
@@ -166,6 +164,13 @@ export class ServerPool {
     const unused = running.filter(({users}) => users === 0).sort((a, b) => a.lastUsed - b.lastUsed)
     for (const {server} of unused.slice(0, Math.max(0, surplus))) server?.connection.stop()
   }
+}
+
+/** Also where another caller has started the server, since it runs the project's code again when that changes. */
+function refuseIfUntrusted({spec, project: {root}}: Route, {caller, folders}: SessionCall): void {
+  const runsCode = typeof spec.runsProjectCode === 'function' ? spec.runsProjectCode(root) : spec.runsProjectCode
+  const serverInProject = {server: spec.name, root}
+  if (runsCode && !isTrusted(serverInProject, caller.trusted, folders)) throw new UntrustedServer(serverInProject)
 }
 
 async function waitForTurn(earlierTurns: Promise<unknown>, softDeadline: AbortSignal): Promise<void> {

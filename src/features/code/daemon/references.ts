@@ -65,7 +65,9 @@ function sourcesToShow({spec, server}: Session, mentions: Span[], missedMentions
 }
 
 function doubtUnfollowedFiles({spec, server, call}: Session, missedMentions: Span[]): void {
-  const mention = missedMentions.find(({source}) => server.unfollowedFiles.has(source.path))
+  const mention = missedMentions.find(
+    ({source}) => server.unfollowedFiles.has(source.path) && !call.closed.has(source.path),
+  )
   if (!mention) return
   const file = inline(call.showPath(mention.source.path))
   call.doubts.add(`${spec.name} cannot follow ${file}: ${spec.cannotFollow?.cause}`)
@@ -119,11 +121,10 @@ export function findUnaccounted(session: Session, mentions: Span[], spans: Span[
     inFile.push(span)
     byPath.set(span.source.path, inFile)
   }
-  const left = sortedSpans(
-    mentions.filter(
-      ({source, start, end}) => !byPath.get(source.path)?.some((span) => span.start <= end && start <= span.end),
-    ),
-  )
+  const isAccounted = ({source, start, end}: Span): boolean =>
+    byPath.get(source.path)?.some((span) => span.start <= end && start <= span.end) === true
+  // Not even the count may show whether a closed file has the name.
+  const left = sortedSpans(mentions.filter((span) => !isAccounted(span) && !session.call.closed.has(span.source.path)))
   const isCode = ({source}: Span): boolean => handlesFile(session.spec, source.path)
   return {
     places: [...left.filter(isCode), ...left.filter((span) => !isCode(span))].slice(0, MAX_UNACCOUNTED).map(placeOf),

@@ -27,6 +27,7 @@ export async function proposeRename(
     {argument: 'new_name'},
   )
   if (!isIdentifier(newName, spec)) throw invalidName
+  await session.removeMasks()
   const at = await resolvePosition(session, path, position)
   const kind = (await symbolAt(session, at))?.kind ?? ''
   if (spec.keywords?.includes(newName) && !(spec.hasKeywordsAsMembers && ['method', 'property'].includes(kind)))
@@ -69,7 +70,9 @@ export async function proposeRename(
 /** A method that keeps the old name may override or implement the renamed one. Not every server follows that. */
 async function findNamesakes(session: Session, mentions: Span[], edits: SpanEdit[]): Promise<SymbolInfo[]> {
   const edited = new Set(edits.map(keyOf))
-  const left = mentions.filter((span) => !edited.has(keyOf(span)) && handlesFile(session.spec, span.source.path))
+  const left = mentions
+    .filter((span) => !edited.has(keyOf(span)))
+    .filter(({source}) => handlesFile(session.spec, source.path) && !session.call.closed.has(source.path))
   const places = new Set(left.map(keyOf))
   const found: SymbolInfo[] = []
   await session.ifInTime('there was no time to look for overrides', () =>

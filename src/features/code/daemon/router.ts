@@ -1,11 +1,13 @@
 // Takes one call to the server of its file, or to the servers of the files in its folder.
 import {dirname, extname} from 'node:path'
+import {checkDeadline} from '../../../base/deadline.ts'
 import {ToolError} from '../../../base/errors.ts'
 import {foldersOf} from '../../../base/folders.ts'
 import {asPrefix, entryAt, isWithin, shownFrom, workTreeOf} from '../../../base/paths.ts'
 import {configuredServers, executableOf, handlesFile, missingServer, projectOf} from '../languages/projects.ts'
 import type {ServerSpec} from '../languages/spec.ts'
-import type {CodeCaller, Finding, FindingGaps} from '../protocol/operations.ts'
+import type {CodeCaller, Finding, FindingGaps, Withheld} from '../protocol/operations.ts'
+import {ClosedFiles} from './closed-files.ts'
 import type {Route, ServerPool} from './pool.ts'
 import type {Session, SessionCall} from './session.ts'
 import type {Source} from './source.ts'
@@ -28,13 +30,26 @@ export class Router {
   ) {
     const folders = foldersOf(caller.env)
     const showPath = (path: string): string => shownFrom(caller.workingDirectory, path)
-    this.#call = {caller, folders, softDeadline, doubts: new Set(), guesses: new Map(), showPath}
+    this.#call = {
+      caller,
+      folders,
+      softDeadline,
+      closed: new ClosedFiles(caller, folders),
+      doubts: new Set(),
+      withheld: new Set(),
+      guesses: new Map(),
+      showPath,
+    }
     this.#specs = configuredServers(caller.config, folders.home)
   }
 
   /** What the work so far may have missed. */
   get gaps(): FindingGaps {
     return {doubts: [...this.#call.doubts], locked: [...this.#lockedFiles]}
+  }
+
+  get withheld(): Withheld[] {
+    return [...this.#call.withheld]
   }
 
   get guesses(): Finding<unknown>['guesses'] {
@@ -111,8 +126,13 @@ export class Router {
       if (wanted.length === 0) continue
       const passed: string[] = []
       for (const file of wanted) {
-        // A text that is already known is not waited for, which counts over thousands of files.
-        const text = unsaved[file] ?? (inventory.files.get(file)?.source ?? (await inventory.sourceOf(file)))?.text
+        await checkDeadline(this.#call.softDeadline)
+        // This comes before the test, or the warning would tell what the file holds.
+        if (this.#call.closed.has(file)) {
+          this.#call.withheld.add('files')
+          continue
+        }
+        const text = unsaved[file] ?? (await inventory.sourceOf(file))?.text
         if (test(text ?? '')) passed.push(file)
       }
       return passed

@@ -29,6 +29,8 @@ export class LanguageServer {
   readonly filesToShow = new Set<string>()
   /** Files that it has said it cannot follow. */
   readonly unfollowedFiles = new Set<string>()
+  /** The closed files for which it has been given a mask. */
+  readonly maskedFiles = new Set<string>()
   /** Goes up with each change of any file, which may change the diagnostics of any other. */
   changeCount = 0
   #version = 0
@@ -84,7 +86,7 @@ export class LanguageServer {
       })
     } else {
       this.connection.notify('textDocument/didOpen', {
-        textDocument: {uri, version, text, languageId: this.spec.extensions[extname(path)]},
+        textDocument: {uri, version, text, languageId: this.#languageOf(path)},
       })
     }
     const document = {source, version, changeCountWhenSent: this.changeCount}
@@ -97,6 +99,12 @@ export class LanguageServer {
     this.documents.delete(path)
     if (!this.spec.indexesOnOpen) this.shownTexts.delete(path)
     this.connection.notify('textDocument/didClose', {textDocument: {uri}})
+  }
+
+  /** A mask may stand for a file of any kind. */
+  #languageOf(path: string): string | undefined {
+    const {extensions} = this.spec
+    return extname(path) === '.json' ? 'json' : (extensions[extname(path)] ?? Object.values(extensions)[0])
   }
 
   #keepDiagnostics({uri, version, diagnostics}: PublishDiagnosticsParams): void {

@@ -1,13 +1,17 @@
-// One call's turn with a server. It sees the disk, with the caller's unsaved text laid over it.
+// One call's turn with a server. It sees the disk, with the caller's unsaved text and the masks laid over it.
+import {existsSync} from 'node:fs'
 import {fileURLToPath} from 'node:url'
 import type {Location, LocationLink, Range, ServerCapabilities} from 'vscode-languageserver-protocol'
+import {checkDeadline} from '../../../base/deadline.ts'
 import {isToolError, ToolError} from '../../../base/errors.ts'
 import type {Folders} from '../../../base/folders.ts'
 import {isWithin, tryRealPath} from '../../../base/paths.ts'
 import {inline} from '../../../base/wording.ts'
+import {maskOf} from '../languages/masks.ts'
 import {handlesFile} from '../languages/projects.ts'
 import type {ServerSpec} from '../languages/spec.ts'
-import type {CodeCaller} from '../protocol/operations.ts'
+import type {CodeCaller, Withheld} from '../protocol/operations.ts'
+import type {ClosedFiles} from './closed-files.ts'
 import {MAX_SOURCE_BYTES} from './disk-file.ts'
 import {ServerGone} from './failures.ts'
 import type {Inventory} from './inventory.ts'
@@ -26,6 +30,8 @@ export interface SessionCall {
   folders: Folders
   /** Aborts when it is time to answer with what there is. */
   softDeadline: AbortSignal
+  closed: ClosedFiles
+  withheld: Set<Withheld>
   /** Why the answer may be incomplete. */
   doubts: Set<string>
   /** The guessed encoding of each file that the call has read in one. */
@@ -38,6 +44,7 @@ export class Session {
   readonly spec: ServerSpec
   /** The unsaved texts, by path. */
   #overlay = new Map<string, Source>()
+  readonly #masks = new Map<string, Source>()
 
   constructor(
     readonly server: LanguageServer,
@@ -68,13 +75,42 @@ export class Session {
     for (const {path, text} of this.unsaved.filter(({path}) => handlesFile(spec, path))) {
       if (server.shownTexts.get(path) !== text) server.filesToShow.add(path)
     }
-    for (const [path, text] of server.shownTexts) {
-      if ((this.#cachedSourceOf(path) ?? (await this.sourceOf(path)))?.text !== text) server.filesToShow.add(path)
+    // A mask stays from call to call, as each change makes the server check everything anew.
+    for (const path of server.maskedFiles) {
+      if (this.call.closed.has(tryRealPath(path), path)) await this.#putOnMask(path)
+      else server.maskedFiles.delete(path)
     }
-    if (server.filesToShow.size > 0) await this.#showChangedFiles()
+    await this.#showChangedFiles()
+  }
+
+  /** From here on, the server and this session see these files without their values. */
+  async addMasks(paths: string[]): Promise<void> {
+    for (const path of paths) await this.#putOnMask(path)
+    await this.#showChangedFiles()
+  }
+
+  /** For a question that must find every use of a name, also one within a string, and whose answer is only places. */
+  async removeMasks(): Promise<void> {
+    this.#masks.clear()
+    this.server.maskedFiles.clear()
+    await this.#showChangedFiles()
+  }
+
+  async #putOnMask(path: string): Promise<void> {
+    const real = tryRealPath(path)
+    const source = await this.unmaskedSourceOf(real)
+    if (!source && !existsSync(real)) return
+    const text = maskOf(real, source?.text ?? '', this.spec)
+    if (this.#masks.get(path)?.text !== text) this.#masks.set(path, new Source(path, text))
+    this.server.maskedFiles.add(path)
+    if (this.server.shownTexts.get(path) !== text) this.server.filesToShow.add(path)
   }
 
   async sourceOf(path: string): Promise<Source | null> {
+    return this.#masks.get(path) ?? this.unmaskedSourceOf(path)
+  }
+
+  async unmaskedSourceOf(path: string): Promise<Source | null> {
     const source = this.#overlay.get(path) ?? (await this.inventory.sourceOf(path))
     if (source) this.#noteIfGuessed(source)
     return source
@@ -107,6 +143,7 @@ export class Session {
     const neverSaved = [...this.#overlay.keys()].filter((path) => !this.inventory.files.has(path))
     for (const path of [...this.inventory.files.keys(), ...neverSaved]) {
       const cached = this.#cachedSourceOf(path)
+      if (cached === undefined) await checkDeadline(this.call.softDeadline)
       const source = cached === undefined ? await this.sourceOf(path) : cached
       if (!source) this.#doubtIfTooLarge(path)
       else if (test(source.text)) found.push(source)
@@ -134,7 +171,7 @@ export class Session {
   /** Waits for diagnostics that the server has made since anything last changed. */
   async waitForPushedDiagnostics(source: Source): Promise<OpenDocument> {
     let document = await this.#open(source)
-    if (document.changeCountWhenSent < this.server.changeCount) document = await this.#send(source)
+    if (document.changeCountWhenSent < this.server.changeCount) document = await this.#send(document.source)
     await this.#waitUntil(() => document.pushed !== undefined)
     return document
   }
@@ -154,17 +191,29 @@ export class Session {
 
   /** Asks for locations. Those in a file that is gone are dropped. */
   async spansAt(method: string, at: Span, params?: object): Promise<Span[]> {
-    const answer = await this.requestAt<Location | (Location | LocationLink)[] | null>(method, at, params)
     const sources = new Map<string, Source | null>()
     const spans: Span[] = []
-    for (const location of [answer ?? []].flat()) {
-      const {uri, range} =
-        'uri' in location ? location : {uri: location.targetUri, range: location.targetSelectionRange}
+    for (const {uri, range} of await this.#locationsAt(method, at, params)) {
       if (!sources.has(uri)) sources.set(uri, await this.sourceAt(uri))
       const source = sources.get(uri)
       if (source) spans.push(this.spanOf(source, range))
     }
     return sortedSpans(spans)
+  }
+
+  /** Asks for locations, and gives their files as the server spells them. */
+  async filesAt(method: string, at: Span): Promise<string[]> {
+    const locations = await this.#locationsAt(method, at)
+    return locations.filter(({uri}) => uri.startsWith('file:')).map(({uri}) => fileURLToPath(uri))
+  }
+
+  async #locationsAt(method: string, at: Span, params?: object): Promise<Location[]> {
+    const answer = await this.requestAt<Location | (Location | LocationLink)[] | null>(method, at, params)
+    return [answer ?? []]
+      .flat()
+      .map((location) =>
+        'uri' in location ? location : {uri: location.targetUri, range: location.targetSelectionRange},
+      )
   }
 
   async sourceAt(uri: string): Promise<Source | null> {
@@ -194,17 +243,21 @@ export class Session {
 
   #doubtIfTooLarge(path: string): void {
     const size = this.inventory.files.get(path)?.size ?? 0
-    if (size > MAX_SOURCE_BYTES && handlesFile(this.spec, path))
+    if (size > MAX_SOURCE_BYTES && handlesFile(this.spec, path) && !this.call.closed.has(path))
       this.call.doubts.add(`${inline(this.call.showPath(path))} is too large to be checked`)
   }
 
   async #showChangedFiles(): Promise<void> {
     const {server} = this
+    for (const [path, text] of server.shownTexts) {
+      if ((this.#cachedSourceOf(path) ?? (await this.sourceOf(path)))?.text !== text) server.filesToShow.add(path)
+    }
+    if (server.filesToShow.size === 0) return
     server.changeCount++
     const sources: Source[] = []
     for (const path of server.filesToShow) {
       const source = await this.sourceOf(path)
-      if (source) {
+      if (source && (handlesFile(this.spec, path) || this.#masks.has(path))) {
         sources.push(source)
         continue
       }
@@ -216,16 +269,18 @@ export class Session {
     for (const source of sources) await this.#open(source)
     // What the server pushes for one of them may be from before it had the next.
     if (sources.length > 1) server.changeCount++
-    await this.show(sources)
+    await this.show(sources.filter(({path}) => handlesFile(this.spec, path)))
     server.filesToShow.clear()
   }
 
   /** Undefined if the file has yet to be read. It saves an `await`, which counts over thousands of files. */
   #cachedSourceOf(path: string): Source | null | undefined {
-    return this.#overlay.get(path) ?? this.inventory.files.get(path)?.source
+    return this.#masks.get(path) ?? this.#overlay.get(path) ?? this.inventory.files.get(path)?.source
   }
 
-  async #open(source: Source): Promise<OpenDocument> {
+  /** A text that was read before its file was masked must not undo the mask. */
+  async #open(given: Source): Promise<OpenDocument> {
+    const source = this.#masks.get(given.path) ?? given
     const document = this.server.documents.get(source.path)
     return document?.source.text === source.text ? document : this.#send(source)
   }
@@ -239,7 +294,7 @@ export class Session {
 
   #closeSurplusDocuments(): void {
     const idle = [...this.server.documents.values()].filter(
-      ({source, pushed}) => pushed && !this.#overlay.has(source.path),
+      ({source, pushed}) => pushed && !this.#overlay.has(source.path) && !this.#masks.has(source.path),
     )
     for (const document of idle.slice(0, -MAX_PARSED)) this.server.close(document)
   }

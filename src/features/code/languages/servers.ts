@@ -3,7 +3,9 @@
 // config and finds a file's `Project`. Of the servers for one file, the first that is installed is used.
 import {readFileSync, realpathSync} from 'node:fs'
 import {dirname, join} from 'node:path'
-import {clangdLaunch, tsserverDiagnostics} from './quirks.ts'
+import {cImports, goImports, pythonImports, rustImports, typescriptImports} from './imports.ts'
+import {cLiterals, goLiterals, pythonLiterals, rustLiterals, typescriptLiterals} from './masks.ts'
+import {clangdLaunch, hasOwnTypescript, tsserverDiagnostics} from './quirks.ts'
 import type {Language, ServerSpec} from './spec.ts'
 
 const words = (list: string): string[] => list.split(' ')
@@ -16,6 +18,8 @@ const typescript: Language = {
   rootMarkers: ['tsconfig.json', 'jsconfig.json', 'package.json'],
   usesOutermostRoot: true,
   configFiles: /^([tj]sconfig.*\.json|package(-lock)?\.json|yarn\.lock|pnpm-lock\.yaml)$/,
+  imports: typescriptImports,
+  literals: typescriptLiterals,
   nameCharacters: '$#',
   renamesByAlias: true,
   hasKeywordsAsMembers: true,
@@ -27,6 +31,8 @@ const typescript: Language = {
 const python: Language = {
   extensions: {'.py': 'python', '.pyi': 'python'},
   rootMarkers: ['pyrightconfig.json', 'pyproject.toml', 'setup.py', 'setup.cfg'],
+  imports: pythonImports,
+  literals: pythonLiterals,
   keywords: words(
     'False None True and as assert async await break class continue def del elif else except finally for from global if import in is lambda nonlocal not or pass raise return try while with yield',
   ),
@@ -38,6 +44,8 @@ const c: Language = {
     ...Object.fromEntries(words('.h .cc .cpp .cxx .hh .hpp .hxx').map((extension) => [extension, 'cpp'])),
   },
   rootMarkers: ['compile_commands.json', 'build/compile_commands.json', 'compile_flags.txt', '.clangd'],
+  imports: cImports,
+  literals: cLiterals,
   keywords: words(
     'auto break case char const continue default do double else enum extern float for goto if inline int long register return short signed sizeof static struct switch typedef union unsigned void volatile while',
   ),
@@ -46,6 +54,8 @@ const c: Language = {
 const go: Language = {
   extensions: {'.go': 'go'},
   rootMarkers: ['go.work', 'go.mod'],
+  imports: goImports,
+  literals: goLiterals,
   keywords: words(
     'break case chan const continue default defer else fallthrough for func go goto if import interface map package range return select struct switch type var',
   ),
@@ -54,6 +64,8 @@ const go: Language = {
 const rust: Language = {
   extensions: {'.rs': 'rust'},
   rootMarkers: ['Cargo.toml'],
+  imports: rustImports,
+  literals: rustLiterals,
   usesOutermostRoot: true,
   keywords: words(
     'as async await break const continue crate dyn else enum extern false fn for if impl in let loop match mod move mut pub ref return self Self static struct super trait true type unsafe use where while',
@@ -88,6 +100,8 @@ export const SERVERS: ServerSpec[] = [
       disableAutomaticTypingAcquisition: true,
     },
     pullDiagnostics: tsserverDiagnostics,
+    readsJsonFromDisk: true,
+    runsProjectCode: hasOwnTypescript,
     lagsBehindNewFiles: true,
   },
   {
@@ -109,6 +123,7 @@ export const SERVERS: ServerSpec[] = [
     seesWholeProject: true,
     readsOthersFromDisk: true,
     pushesWithoutVersion: true,
+    singleFileCheckers: ['pyflakes', 'pycodestyle', 'pydocstyle', 'mccabe', 'flake8', 'ruff'],
     brokenSample: 'def (:\n',
   },
   {

@@ -2,6 +2,14 @@
 // from the others. The code that makes up for it lies in ../daemon, wherever that key is read.
 import type {Diagnostic} from 'vscode-languageserver-protocol'
 import type {Folders} from '../../../base/folders.ts'
+import type {ImportRules} from './imports.ts'
+
+/** How a language writes what a mask leaves out (see masks.ts). */
+export interface Literals {
+  comment: RegExp
+  string: RegExp
+  character?: RegExp
+}
 
 export interface Language {
   /** The language id of each extension. */
@@ -21,6 +29,8 @@ export interface Language {
    * key of a shorthand property.
    */
   renamesByAlias?: boolean
+  imports?: ImportRules
+  literals?: Literals
 }
 
 export interface LaunchSite {
@@ -36,6 +46,10 @@ export interface Launch {
   readySignal?: ReadySignal
   /** The files that the server indexes without being shown them. */
   indexed?: Set<string>
+  /** What the compiler's flags add: the folders in which it finds headers, and the files that it includes unasked. */
+  includes?: {folders: string[]; files: string[]}
+  /** It ignores the text that it is sent for a header, except in questions about that header. */
+  readsIncludesFromDisk?: boolean
 }
 
 /** A notification, and a pattern for its parameters as JSON. */
@@ -80,6 +94,10 @@ export interface ServerSpec extends Language {
   pullDiagnostics?(request: SendRequest, uri: string): Promise<Diagnostic[]>
   /** For a server whose checker may not be installed: a text in which any checker finds a fault. */
   brokenSample?: string
-  /** The user is asked before its first start in a project. */
-  runsProjectCode?: boolean
+  /** It reads an imported JSON file from the disk, whatever text it is sent. */
+  readsJsonFromDisk?: boolean
+  /** The sources of its diagnostics that never look beyond the file. */
+  singleFileCheckers?: string[]
+  /** The user is asked before its first use in a project. A function says so for one root. */
+  runsProjectCode?: boolean | ((root: string) => boolean)
 }

@@ -25,6 +25,9 @@ export interface CodeCaller {
   path: string
   roots: string[]
   workingDirectory: string
+  secrets: Config['secrets']
+  /** The patterns of the deny rules that close a file to reading. */
+  deniedPaths: string[]
   env: Environment
   config: LspConfig
   /** The text of each unsaved buffer, by path. */
@@ -46,8 +49,12 @@ export interface FindingGaps {
   locked: string[]
 }
 
+/** What was kept back because of a closed file: its values from the server, the server's words, or the file itself. */
+export type Withheld = 'values' | 'words' | 'files'
+
 export interface Finding<Result> extends FindingGaps {
   result: Result
+  withheld: Withheld[]
   /** The files that were read in a guessed encoding, whether or not the result is about them. */
   guesses: {path: string; encoding: string}[]
 }
