@@ -14,6 +14,7 @@ export default defineTool({
   category: 'files',
   tags: ['read', 'explore'],
   effect: 'read',
+  readsNamedSources: true,
   parameters: {
     path: path('The file', {required: true, expects: 'file'}),
     ...passageParameters,

@@ -2,7 +2,7 @@
 import {existsSync} from 'node:fs'
 import type {Answer, Pageable} from '../base/answer.ts'
 import type {Deadline} from '../base/deadline.ts'
-import {isToolError} from '../base/errors.ts'
+import {isToolError, type ToolError} from '../base/errors.ts'
 import type {Surroundings} from '../base/surroundings.ts'
 import {type Admitted, admitArguments} from '../services/access/admit-arguments.ts'
 import {Boundary} from '../services/access/boundary.ts'
@@ -34,7 +34,10 @@ export async function execute(
   const argumentBoundary = new Boundary(surroundings, options, config)
   const bridge = new Bridge(env, signal, warn)
   const unsaved = new UnsavedFiles(bridge, argumentBoundary, env, warn)
-  const {args, paths} = await admitWithUnsaved(tool, given, argumentBoundary, unsaved)
+  const {args, paths} = await admitWithUnsaved(tool, given, argumentBoundary, unsaved).catch((error: unknown) => {
+    if (!tool.readsNamedSources || !isToolError(error, 'outside_roots')) throw error
+    return admitNamedSource(tool, given, error, {surroundings, boundary: argumentBoundary, config, policy})
+  })
   const subjects: Subject[] = tool.subjects?.(args, config) ?? paths.map(pathSubject)
   // This comes before the preflight, whose errors may quote a file.
   policy.refuseIfDenied(subjects)
@@ -103,4 +106,29 @@ async function admitWithUnsaved(
     if (!isToolError(error, 'not_found')) throw error
     return admitArguments(parameters, given, boundary, [...(await unsaved.buffers()).keys()])
   }
+}
+
+/** A path that no server has named gets the same `refusal` as ever, whether or not it exists. */
+async function admitNamedSource(
+  {parameters}: Tool,
+  given: Record<string, unknown>,
+  refusal: ToolError,
+  {
+    surroundings,
+    boundary,
+    config,
+    policy,
+  }: Pick<Context, 'boundary' | 'config'> & {surroundings: Surroundings; policy: Policy},
+): Promise<Admitted> {
+  const sources = new (await import('../services/access/named-sources.ts')).NamedSources(surroundings)
+  const path = boundary.absolute(String(given.path))
+  if (!sources.isNamed(path, boundary)) throw refusal
+  const admitted = admitArguments(
+    parameters,
+    given,
+    new Boundary(surroundings, {roots: []}, {...config, roots: [path]}),
+  )
+  policy.refuseIfDenied(admitted.paths.map(pathSubject))
+  await sources.confirmReading(path, policy)
+  return admitted
 }

@@ -1,7 +1,7 @@
 // The code tools answer from language servers, which live in the daemon. This folder is the call's side: it sends one
 // of the questions of protocol/ with what the daemon must know of the call, and confines and words the `Finding` that
 // comes back. daemon/ is the other side. languages/ describes the servers and their languages to both.
-import type {NamedPath} from '../../base/paths.ts'
+import {isWithin, type NamedPath} from '../../base/paths.ts'
 import {inline} from '../../base/wording.ts'
 import type {Confinement} from '../../services/access/boundary.ts'
 import {closedToReading} from '../../services/access/rules.ts'
@@ -55,7 +55,7 @@ export async function callServers<Args, Result>(
       for (const what of outcome.finding.withheld) context.warn(WITHHELD_WARNINGS[what])
       return outcome.finding
     }
-    await askUserForTrust(outcome.untrusted, context)
+    await askUserForTrust(outcome.untrusted, path.real, context)
     caller.trusted.push(outcome.untrusted)
   }
 }
@@ -86,15 +86,21 @@ function stringsIn(value: unknown): string[] {
 /** Throws unless the server may start. Only a yes from the user is remembered, not a mode that asks nothing. */
 async function askUserForTrust(
   untrusted: ServerInProject,
+  path: string,
   context: Pick<CodeContext, 'confirmStep' | 'folders'>,
 ): Promise<void> {
   const {server, root} = untrusted
+  const command = `gtools diagnostics ${quoteForShell(isWithin(root, path) ? path : root)} --root . --yes`
   const wasAsked = await context.confirmStep({
     title: `start ${server} in ${inline(root)}`,
-    caution: "it runs the project's build code with all of your rights",
+    caution: "it runs the project's own code with all of your rights",
     preview: `If you allow this, ${server} starts in this project from now on without asking.\n`,
+    remedy: `The user can trust the project by running this once: cd ${quoteForShell(root)} && ${command}`,
+    runsCodeIn: root,
   })
   if (!wasAsked) return
   const {rememberTrust} = await import('./languages/trust.ts')
   rememberTrust(untrusted, context.folders)
 }
+
+const quoteForShell = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`

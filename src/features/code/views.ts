@@ -1,7 +1,10 @@
 // What a server has found, confined and worded for a model.
 
+import {messageOf} from '../../base/errors.ts'
+import type {Surroundings} from '../../base/surroundings.ts'
 import {count, inline} from '../../base/wording.ts'
 import {type Confinement, skipIfSecret} from '../../services/access/boundary.ts'
+import {NamedSources} from '../../services/access/named-sources.ts'
 import type {CodeContext} from './context.ts'
 import type {Place, Problem, SymbolInfo, UnaccountedPlaces} from './protocol/findings.ts'
 
@@ -18,11 +21,28 @@ export function confineResults<Item extends {path: string}>(items: Item[], conte
     .map((item) => ({...item, path: boundary.show(item.path)}))
 }
 
-/** A definition in a library is worth knowing of, though its text cannot be shown. */
-export const confineDefinitions = (places: Place[], context: Confinement): Place[] =>
-  places.flatMap((place) =>
-    context.boundary.contains(place.path) ? confineResults([place], context) : {...place, text: '(outside the roots)'},
+/** A definition in a library is worth knowing of. Its text is not shown, but `read_file` may now ask for it. */
+export function confineDefinitions(places: Place[], context: Confinement & Surroundings): Place[] {
+  const {boundary} = context
+  const open = places.filter(({path}) => !skipIfSecret(path, context))
+  const outside = open.map(({path}) => path).filter((path) => !boundary.contains(path))
+  if (outside.length > 0) offerToRead(outside, context)
+  return open.map((place) =>
+    boundary.contains(place.path)
+      ? {...place, path: boundary.show(place.path)}
+      : {...place, text: '(outside the roots)'},
   )
+}
+
+function offerToRead(paths: string[], context: Confinement & Surroundings): void {
+  try {
+    new NamedSources(context).noteNamed(paths)
+    context.warn('read_file can read a definition outside the roots by this path, if the user agrees.')
+  } catch (error) {
+    // The place is an answer even so.
+    context.warn(`read_file cannot read this definition, as it could not be noted: ${messageOf(error)}`)
+  }
+}
 
 export const placeLine = ({path, line, text}: Place): string => `${inline(path)}:${line}: ${text}\n`
 

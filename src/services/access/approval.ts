@@ -34,6 +34,8 @@ export type Question = {
   token: string
   /** Allow rules under which calls like this one would not ask. */
   offer: Rule[]
+  /** What the user can do instead, where they cannot be asked and no offered rule would help. */
+  remedy?: string
 }
 
 interface Grounds {
@@ -41,8 +43,9 @@ interface Grounds {
   mode: Mode | undefined
   rule: Rule | undefined
   guarded: Subject[]
-  /** For one step of a call, which no rule can allow. */
+  /** These two are for one step of a call, for which no rule is offered. */
   stepToken?: string
+  remedy?: string
 }
 
 export const tokenOf = ({substance}: PermissionRequest): string =>
@@ -68,6 +71,7 @@ export function approvalRequired(request: PermissionRequest, grounds: Grounds): 
     preview: request.preview(),
     token,
     offer: grounds.rule || grounds.stepToken ? [] : offerFor(request, grounds),
+    remedy: grounds.remedy,
   }
   const hint = `Nothing was done. If the user approves the preview, repeat the call with --approve ${token}`
   return new ToolError('approval_required', `Approval is needed to ${title}: ${question.reason}`, hint, question)

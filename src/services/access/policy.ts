@@ -29,6 +29,8 @@ export interface PermissionProfile {
   modes?: Mode[]
   /** It is about gtools itself, and for the user: no model is offered it, and no permission rule applies. */
   isUtility?: true
+  /** Its `path` may be a file outside the roots that a language server has named, once the user has said yes. */
+  readsNamedSources?: true
 }
 
 /** One step of a call that needs the user's word, apart from the call itself. */
@@ -36,6 +38,10 @@ export interface StepToConfirm {
   title: string
   caution: string
   preview: string
+  /** What the user can do instead, where they cannot be asked. */
+  remedy: string
+  /** The folder whose code it runs. Rules and yolo mode can allow that, whereas any other step always asks. */
+  runsCodeIn?: string
 }
 
 /** How a call differs from the usual ones of its tool. */
@@ -109,20 +115,29 @@ export class Policy {
   }
 
   /** True if the user said yes, and false if nobody need be asked. The call itself may still need an approval. */
-  async confirmStep({title, caution, preview}: StepToConfirm): Promise<boolean> {
+  async confirmStep({title, caution, preview, remedy, runsCodeIn}: StepToConfirm): Promise<boolean> {
     const {options} = this.sources
     const {approvedSteps, yes, permissionMode: mode} = options
     const {approvalRequired, tokenOf} = await import('./approval.ts')
     const request = {title, caution, subjects: [], substance: title, preview: () => preview}
     if (yes || approvedSteps.includes(tokenOf(request))) return true
-    if (mode === undefined || mode === 'yolo') return false
+    if (runsCodeIn !== undefined && this.#mayRunCodeIn(runsCodeIn)) return false
     throw approvalRequired(request, {
       act: this.#actOf(),
       rule: undefined,
       guarded: [],
       mode,
       stepToken: stepToken(options, tokenOf(request)),
+      remedy,
     })
+  }
+
+  #mayRunCodeIn(folder: string): boolean {
+    const {permissionMode: mode, runsReadsUnasked} = this.sources.options
+    if (mode === 'yolo' || (mode === undefined && !runsReadsUnasked)) return true
+    // In plan mode, no rule lets code run.
+    const act: Act = {...this.#actOf(), effect: 'execute'}
+    return mode !== 'plan' && isAllowed(this.#rules.allow, act, [{kind: 'path', value: folder}])
   }
 
   #actOf({effect = this.tool.effect}: Deviation = {}): Act {

@@ -13,6 +13,8 @@ export interface Options {
   within?: string[]
   /** The roots are found from here, where that is not the working directory of the call. */
   startedIn?: string
+  /** The caller runs tools that read without asking its user, as MCP clients do, so such a call vouches for nothing. */
+  runsReadsUnasked?: boolean
   /** These two are undefined when the tool's own or the default holds. */
   budget: number | undefined
   timeout: number | undefined

@@ -18,7 +18,10 @@ const MAX_STARTS = 3
 /** No daemon listens, or it ended before it had answered, or it has made way for one of this build. */
 const NO_DAEMON: number[] = [ErrorCodes.MessageWriteError, ErrorCodes.PendingResponseRejected, OUTDATED_BUILD]
 
-/** Starts the daemon if need be. If that ends before it has answered, the operation is run again in a new one. */
+/**
+ * Starts the daemon if need be. If that ends before it has answered, the operation is run again in a new one, so it must
+ * be safe to repeat. Past the soft deadline, a new daemon could do nothing in time, and none is started.
+ */
 export async function callDaemon<Params, Result>(
   operation: Operation<Params, Result>,
   params: NoInfer<Params>,
@@ -29,6 +32,7 @@ export async function callDaemon<Params, Result>(
     const answer = await sendRequest(operation, {build, params}, context)
     if (answer) return answer.result
     if (starts === MAX_STARTS) throw new ToolError('failed', 'The daemon keeps ending', 'Tell the user.')
+    context.softDeadline.throwIfAborted()
     const {startDaemon} = await import('./start-daemon.ts')
     await startDaemon(build, context)
   }
