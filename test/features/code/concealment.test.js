@@ -1,4 +1,5 @@
 import {expect, test} from 'vitest'
+import {SERVERS as BUILT_IN} from '../../../src/features/code/languages/servers.ts'
 import {WITHHELD_WARNING} from '../../../src/services/access/secrets.ts'
 import {withServer} from '../../support/language-servers.js'
 import {repository} from '../../support/sandbox.js'
@@ -151,6 +152,21 @@ test.each(['typescript', 'typescript-language-server'])('%s: aliases, links, glo
   const json = await box.call('diagnostics', {path: 'b.ts'})
   expect(JSON.stringify(json)).not.toMatch(LEAK)
   expect(json.data.diagnostics[0].message).toContain('withheld')
+})
+
+test("a server of the user's own gets masks too, if its language is known", async () => {
+  const box = project({
+    '.env.ts': "export const KEY = 'canary'",
+    'a.ts': "import {KEY} from './.env'\nlet a: null = KEY",
+  })
+  const own = {
+    cmd: ['tsc', '--lsp', '--stdio'],
+    extensions: ['ts'],
+    language_id: 'typescript',
+    settings: BUILT_IN[0].settings,
+  }
+  box.configure({lsp: {servers: {own}}})
+  expect((await box.data('diagnostics', {path: 'a.ts'})).diagnostics[0].message).toContain('"withheld"')
 })
 
 test('an #include of a secret that is no header shows nothing of it', async () => {

@@ -7,6 +7,8 @@ import type {Session} from './session.ts'
 /** False if the server reads a closed file and takes no mask for it. Its words must then be withheld. */
 export async function concealClosedFiles(session: Session, askedAbout: string[]): Promise<boolean> {
   const {spec, server, call} = session
+  // In a language that gtools does not know, it can tell neither a value from a name nor a library from the user's files.
+  if (!spec.literals) return true
   const closed = await findClosedFiles(session, askedAbout)
   if (closed.length === 0) return true
   if (spec.readsOthersFromDisk || server.connection.launch.readsIncludesFromDisk) return false

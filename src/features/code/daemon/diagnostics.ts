@@ -19,30 +19,32 @@ const serversWithChecker = new WeakSet<LanguageServer>()
 
 /** Adds to `progress` as it goes, so that a deadline leaves what was found. */
 export async function checkFiles(session: Session, sources: Source[], progress: CheckedFiles): Promise<void> {
-  const {server} = session
+  const {server, spec} = session
   await session.show(sources.slice(0, 1))
   await session.whenReady()
   await refuseIfNoChecker(session)
-  const isConcealed = await concealClosedFiles(
-    session,
-    sources.map(({path}) => path),
-  )
+  let concealment: Promise<boolean> | undefined
+  const conceal = (): Promise<boolean> => {
+    concealment ??= concealClosedFiles(
+      session,
+      sources.map(({path}) => path),
+    )
+    return concealment
+  }
+  // A server that takes no masks is spared the search, until it has a message that could quote another file.
+  if (!spec.readsOthersFromDisk) await conceal()
+  const mayQuote = ({source = ''}: Diagnostic): boolean => !spec.singleFileCheckers?.includes(source)
   await session.inBatches(sources, async (source) => {
     const last = lastChecks.get(source)
     const isCurrent = last?.server === server && last.changeCount === server.changeCount
     const diagnostics = isCurrent ? last.diagnostics : await diagnosticsOf(session, source)
     lastChecks.set(source, {server, changeCount: server.changeCount, diagnostics})
-    const sayable = isConcealed ? diagnostics : diagnostics.map((diagnostic) => withoutQuotes(session, diagnostic))
+    const isSafe = !diagnostics.some(mayQuote) || (await conceal())
+    if (!isSafe) session.call.withheld.add('words')
+    const sayable = diagnostics.map((each) => (isSafe || !mayQuote(each) ? each : {...each, message: WITHHELD_MESSAGE}))
     progress.problems.push(...problemsOf(session, source, sayable))
     if (!server.unfollowedFiles.has(source.path)) progress.checked.push(source.path)
   })
-}
-
-/** Takes out a message that could quote a closed file. */
-function withoutQuotes({spec, call}: Session, diagnostic: Diagnostic): Diagnostic {
-  if (spec.singleFileCheckers?.includes(diagnostic.source ?? '')) return diagnostic
-  call.withheld.add('words')
-  return {...diagnostic, message: WITHHELD_MESSAGE}
 }
 
 function problemsOf(session: Session, source: Source, diagnostics: Diagnostic[]): Problem[] {

@@ -33,7 +33,7 @@ export async function inspectPosition(session: Session, path: string, position: 
       'It may be in a comment, or not be defined. Call diagnostics.',
     )
 
-  const isClosed = ({source}: Span): boolean => session.call.closed.has(source.path)
+  const isClosed = ({source}: Span): boolean => session.server.maskedFiles.has(source.path)
   const body = await findLongestBody(
     session,
     [...definitions, at].filter((span) => !isClosed(span)),

@@ -30,7 +30,10 @@ export function configuredServers(config: LspConfig, home: string): ServerSpec[]
         `The config key lsp.servers.${name} needs cmd and extensions`,
         'Ask the user to mend the config.',
       )
+    const language = SERVERS.find((spec) => extensions.some((each) => Object.hasOwn(spec.extensions, each)))
     return {
+      imports: language?.imports,
+      literals: language?.literals,
       ...builtIn,
       ...(entry.cmd && {accepts: undefined}),
       name,
