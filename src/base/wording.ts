@@ -52,3 +52,7 @@ export function shortHash(text: string): string {
   for (const byte of Buffer.from(text)) hash = BigInt.asUintN(64, (hash ^ BigInt(byte)) * 0x100000001b3n)
   return hash.toString(36)
 }
+
+/** A word of a command line that a person may copy. */
+export const quoteForShell = (word: string): string =>
+  /^\w[\w./~-]*$|^[.-][\w-]*$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`

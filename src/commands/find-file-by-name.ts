@@ -1,3 +1,4 @@
+import {filter} from '../base/arguments/filters.ts'
 import {choice, flag, integer, offset, path, text} from '../base/arguments/parameters.ts'
 import {describePage, pageable} from '../base/paging/page.ts'
 import {type AdmittedPath, isWithin, realPath} from '../base/paths.ts'
@@ -23,7 +24,7 @@ export default defineTool({
     }),
     path: path('The folder to search (default: the home folder; pass . for the project)', {expects: 'folder'}),
     max_results: integer('Most paths to return', {default: 100, minimum: 1, cap: 500}),
-    type: choice('Only this kind of entry', ['file', 'directory', 'symlink']),
+    type: filter(choice('Only this kind', ['file', 'directory', 'symlink'])),
     hidden: flag('Include names that start with a dot'),
     offset: offset(),
     ignored: flag('Include what .gitignore excludes'),

@@ -1,3 +1,4 @@
+import {filter} from '../base/arguments/filters.ts'
 import {flag, integer, offset, text} from '../base/arguments/parameters.ts'
 import {describePage, pageable, pageOf} from '../base/paging/page.ts'
 import {quoteClipped} from '../base/wording.ts'
@@ -15,7 +16,7 @@ export default defineTool({
     query: text('Part of a name, or a path such as Class/method', {required: true}),
     path: fileOrFolder,
     kind: kindParameter,
-    exact: flag('The whole name, in its case'),
+    exact: filter(flag('The whole name, in its case')),
     max_results: integer('Most to return', {default: 30, minimum: 1, cap: 200}),
     offset: offset(),
   },

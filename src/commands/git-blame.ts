@@ -62,8 +62,9 @@ export default defineTool({
     if (repository.layout.isShallow)
       context.warn('This is a shallow clone: its first commit is credited with all older lines.')
 
-    const fromEnd =
-      args.start_line < 0 ? (await TextCursor.over(source.chunks(), (cursor) => cursor.countLines())) + 1 : 0
+    // git quotes the lines, so all are read here first: that refuses a key however late it comes.
+    const lineCount = await TextCursor.over(source.chunks(), (cursor) => cursor.countLines())
+    const fromEnd = args.start_line < 0 ? lineCount + 1 : 0
     const startLine = Math.max(1, fromEnd + args.start_line)
     const blamed = await readBlame(repository, {file, commit, startLine, lineCount: args.max_lines + 1, codec})
     const width = Math.min(MAX_LINE_WIDTH, Math.ceil(context.budget / 12))

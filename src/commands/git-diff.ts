@@ -1,3 +1,4 @@
+import {filter} from '../base/arguments/filters.ts'
 import {flag, integer, offset, text} from '../base/arguments/parameters.ts'
 import {count, inline, quoteClipped} from '../base/wording.ts'
 import {describeChanges, pageChanges} from '../features/git/change-report.ts'
@@ -23,12 +24,12 @@ export default defineTool({
     path: repositoryPath(),
     ref1: text('The older commit (default HEAD), or main...topic for what a branch added'),
     ref2: text('The newer commit (default: the work tree)'),
-    file: fileInRepository('Only this file or folder'),
-    staged: flag('Only what is staged'),
+    file: filter(fileInRepository('Only this file or folder')),
+    staged: filter(flag('Only what is staged')),
     stat_only: flag('Only the list of files'),
     context: integer('Lines around each change', {default: 3, minimum: 0, cap: 1000}),
     offset: offset(),
-    exclude: text('Leave out these: *.lock,dist'),
+    exclude: filter(text('Leave out these: *.lock,dist')),
     encoding: encodingParameter(),
   },
   positionals: ['ref1', 'ref2'],

@@ -1,3 +1,4 @@
+import {filter} from '../base/arguments/filters.ts'
 import {integer, offset, text} from '../base/arguments/parameters.ts'
 import {describePage, type Page, pageable, takePage} from '../base/paging/page.ts'
 import {localTime, toTheMinute} from '../base/time.ts'
@@ -23,12 +24,12 @@ export default defineTool({
   parameters: {
     path: repositoryPath(),
     n: integer('Most commits', {default: 20, minimum: 1, cap: 50}),
-    since: text('Committed on or after: 2024-03-15, yesterday, 2 weeks ago'),
-    until: text('Committed on or before'),
-    author: text("Part of the author's name or email"),
-    grep: text('Text or regex in the message, in any case'),
-    changed_text: text('Exact text that it added or removed'),
-    file: fileInRepository('Only this file or folder; follows renames'),
+    since: filter(text('Committed on or after: 2024-03-15, yesterday, 2 weeks ago')),
+    until: filter(text('Committed on or before')),
+    author: filter(text("Part of the author's name or email")),
+    grep: filter(text('Text or regex in the message, in any case')),
+    changed_text: filter(text('Exact text that it added or removed')),
+    file: filter(fileInRepository('Only this file or folder; follows renames')),
     ref: text('A branch, tag, hash or range such as main..topic (default HEAD)'),
     offset: offset(),
   },

@@ -1,4 +1,5 @@
 import type {Dirent} from 'node:fs'
+import {filter} from '../base/arguments/filters.ts'
 import {flag, integer, offset, path, text} from '../base/arguments/parameters.ts'
 import {describePage, pageable, takePage} from '../base/paging/page.ts'
 import {toTheMinute} from '../base/time.ts'
@@ -18,7 +19,7 @@ export default defineTool({
   parameters: {
     path: path('The folder (default: the working directory)', {default: '.', expects: 'folder'}),
     recursive: flag('List subfolders too'),
-    filter_extension: text('Only files with this extension, such as org'),
+    filter_extension: filter(text('Only files with this extension, such as org')),
     hidden: flag('Include names that start with a dot'),
     max_results: integer('Most entries to return', {default: 200, minimum: 1, cap: 1000}),
     offset: offset(),

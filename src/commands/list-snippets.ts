@@ -1,3 +1,4 @@
+import {filter} from '../base/arguments/filters.ts'
 import {offset, text} from '../base/arguments/parameters.ts'
 import {describePage, pageable, pageOf} from '../base/paging/page.ts'
 import {indented, quoteClipped} from '../base/wording.ts'
@@ -12,7 +13,7 @@ export default defineTool({
   category: 'org',
   tags: ['org', 'emacs'],
   effect: 'read',
-  parameters: {mode: text('Only those for this major mode, such as org-mode'), offset: offset()},
+  parameters: {mode: filter(text('Only those for this major mode, such as org-mode')), offset: offset()},
   examples: [{title: 'List the templates for Org', argv: ['org-mode']}],
 
   async run(args, context) {

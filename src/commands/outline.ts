@@ -1,3 +1,4 @@
+import {filter} from '../base/arguments/filters.ts'
 import {integer, offset, text} from '../base/arguments/parameters.ts'
 import {describePage, pageable, pageOf} from '../base/paging/page.ts'
 import {inline} from '../base/wording.ts'
@@ -16,7 +17,7 @@ export default defineTool({
     path: sourceFile,
     max_depth: integer('1 for the top level only', {minimum: 1}),
     kind: kindParameter,
-    name_contains: text('Only names with this text'),
+    name_contains: filter(text('Only names with this text')),
     offset: offset(),
   },
   examples: [{title: 'Outline a file', argv: ['src/greet.ts']}],

@@ -1,3 +1,4 @@
+import {filter} from '../base/arguments/filters.ts'
 import {choice, flag, integer, offset, path, text} from '../base/arguments/parameters.ts'
 import {describePage, type Page, pageable, pageOf} from '../base/paging/page.ts'
 import {count, inline, quoteClipped} from '../base/wording.ts'
@@ -24,14 +25,14 @@ export default defineTool({
       default: '.',
       expects: 'file or folder',
     }),
-    glob: text('Only such files: *.ts, src/**/*.{c,h}, or !*.md to exclude'),
+    glob: filter(text('Only such files: *.ts, src/**/*.{c,h}, or !*.md to exclude')),
     max_results: integer('Most matches or files', {default: 50, minimum: 1, cap: 200}),
     mode: choice('Default lines; count is per file', ['lines', 'paths', 'count'], {
       default: 'lines',
     }),
     context: integer('Lines around each match', {default: 0, minimum: 0, cap: 20}),
-    literal: flag('The pattern is plain text'),
-    case_sensitive: flag('Always match case'),
+    literal: filter(flag('The pattern is plain text')),
+    case_sensitive: filter(flag('Always match case')),
     multiline: flag('Let a match span lines, with \\n or (?s)'),
     hidden: flag('Include names that start with a dot'),
     offset: offset(),

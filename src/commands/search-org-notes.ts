@@ -1,3 +1,4 @@
+import {filter} from '../base/arguments/filters.ts'
 import {integer, offset, path, text} from '../base/arguments/parameters.ts'
 import {describePage, type Page, pageable, pageOf} from '../base/paging/page.ts'
 import {entryAt} from '../base/paths.ts'
@@ -17,8 +18,8 @@ export default defineTool({
   parameters: {
     query: text('Words and "quoted phrases"; * for any entry', {required: true}),
     path: path('The folder or file (default: the working directory)', {default: '.', expects: 'file or folder'}),
-    tag: text('Only entries that have or inherit this tag'),
-    todo: text('Only entries in this state, such as TODO or TODO|NEXT'),
+    tag: filter(text('Only entries that have or inherit this tag')),
+    todo: filter(text('Only entries in this state, such as TODO or TODO|NEXT')),
     max_results: integer('Most entries to return', {default: 20, minimum: 1, cap: 200}),
     offset: offset(),
     encoding: encodingParameter(),

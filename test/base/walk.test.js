@@ -1,6 +1,7 @@
 import {mkdirSync, readdirSync, writeFileSync} from 'node:fs'
 import {expect, test} from 'vitest'
 import {byName, FolderWalk} from '../../src/base/walk.ts'
+import {readTree} from '../../src/services/changes/tree.ts'
 import {sandbox} from '../support/sandbox.js'
 
 test('a walk visits what was entered right after its folder, and lists no other folder', () => {
@@ -19,11 +20,11 @@ test('a walk visits what was entered right after its folder, and lists no other 
   expect(listed).toEqual(['', '/a', '/a/b'])
 })
 
-test('a tree comes in the order of its bytes, also where a name is not UTF-8', () => {
+test('a tree comes in the order of its bytes, also where a name is not UTF-8', async () => {
   const box = sandbox({'é/😀': '', 'é/\uff21': '', 'é/link': {link: '..'}})
   const odd = Buffer.concat([Buffer.from(box.path('é/')), Buffer.from([0x2f, 0xff])])
   mkdirSync(odd)
   writeFileSync(Buffer.concat([odd, Buffer.from('/in')]), '')
-  const suffixes = [...treeAt(box.path('é'))].map(({suffix}) => suffix)
+  const suffixes = (await readTree(box.path('é'), new AbortController().signal)).entries.map(({suffix}) => suffix)
   expect(suffixes).toEqual(['', '/link', '/\uff21', '/😀', '/\ufffd', '/\ufffd/in'])
 })

@@ -1,5 +1,6 @@
 // Input that is refused before any tool runs.
 import {expect, test} from 'vitest'
+import {validateArguments} from '../../src/base/arguments/validate.ts'
 import {PROJECT, sandbox} from '../support/sandbox.js'
 import {CANARY, describeEachTool, pathsOf, requiredOf} from './support.js'
 
@@ -19,10 +20,31 @@ describeEachTool(({name, command, tool}) => {
       expect(await errorOf(box, args)).toMatchObject({code: 'invalid_input', details: {argument: key}})
     for (const key of ['nonsense', 'root', 'yes']) await refuses({...required, [key]: '/'}, key)
     for (const key of Object.keys(required)) await refuses({...required, [key]: null}, key)
-    for (const key of keys) await refuses({...required, [key]: {nested: true}}, key)
+    for (const key of keys)
+      await refuses({...required, [key]: tool.parameters[key].fields ? true : {nested: true}}, key)
     for (const [key, call] of paths) await refuses(call('a\0b'), key.split('.').at(-1))
     expect((await box.runInProcess([command.id, '--nonsense'])).error.code).toBe('invalid_input')
     expect((await box.runInProcess([command.id, '--input', '{'])).error.code).toBe('invalid_input')
+  })
+
+  test('refuses JSON that is nested too deep', async () => {
+    const deep = `${'['.repeat(20_000)}${']'.repeat(20_000)}`
+    const {error} = await project().runInProcess([name, '--input', `{"${keys[0]}":${deep}}`])
+    expect(error).toMatchObject({code: 'invalid_input', message: expect.stringContaining('nested')})
+  })
+
+  test('takes a value for each optional argument that means "not given", as a model must fill in', () => {
+    const blankOf = ({schema, isFilter, verbatim}) => {
+      if (schema.enum && isFilter) return 'any'
+      if (schema.minimum > 0) return 0
+      return schema.type === 'string' && !verbatim ? '' : null
+    }
+    const blanks = Object.entries(tool.parameters).map(([key, parameter]) => [key, blankOf(parameter)])
+    const given = validateArguments(tool.parameters, {...Object.fromEntries(blanks), ...required}, () => {})
+    expect(given).toEqual(required)
+    // A model cannot send "" for an enum, so one that is optional needs a default or a neutral value.
+    for (const [key, {schema, required}] of Object.entries(tool.parameters))
+      if (schema.enum && !required) expect(schema.enum, key).toContain(schema.default ?? 'any')
   })
 
   test.each(paths)('keeps %s inside the roots', async (_, call) => {

@@ -2,7 +2,7 @@
 // of the questions of protocol/ with what the daemon must know of the call, and confines and words the `Finding` that
 // comes back. daemon/ is the other side. languages/ describes the servers and their languages to both.
 import {isWithin, type NamedPath} from '../../base/paths.ts'
-import {inline} from '../../base/wording.ts'
+import {inline, quoteForShell} from '../../base/wording.ts'
 import type {Confinement} from '../../services/access/boundary.ts'
 import {closedToReading} from '../../services/access/rules.ts'
 import {WITHHELD_WARNING} from '../../services/access/secrets.ts'
@@ -102,5 +102,3 @@ async function askUserForTrust(
   const {rememberTrust} = await import('./languages/trust.ts')
   rememberTrust(untrusted, context.folders)
 }
-
-const quoteForShell = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`

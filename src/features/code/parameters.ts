@@ -1,3 +1,4 @@
+import {filter} from '../../base/arguments/filters.ts'
 import {choice, integer, path, text} from '../../base/arguments/parameters.ts'
 import {ToolError} from '../../base/errors.ts'
 import {LONG_TIMEOUT} from '../../services/config/options.ts'
@@ -13,19 +14,21 @@ export const fileOrFolder = path('A file or folder (default: the working directo
   expects: 'file or folder',
 })
 
-export const kindParameter = choice('Only this kind', [
-  'class',
-  'interface',
-  'struct',
-  'enum',
-  'type',
-  'function',
-  'method',
-  'variable',
-  'constant',
-  'property',
-  'field',
-])
+export const kindParameter = filter(
+  choice('Only this kind', [
+    'class',
+    'interface',
+    'struct',
+    'enum',
+    'type',
+    'function',
+    'method',
+    'variable',
+    'constant',
+    'property',
+    'field',
+  ]),
+)
 
 export const positionParameters = {
   path: sourceFile,

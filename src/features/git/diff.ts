@@ -1,15 +1,13 @@
-import {join} from 'node:path'
 import {splitGlobs} from '../../base/glob/glob.ts'
 import {portableGlobs} from '../../base/glob/portable.ts'
 import {isWithin} from '../../base/paths.ts'
-import {WITHHELD_WARNING} from '../../services/access/secrets.ts'
 import type {EncodingChoice} from '../../services/text/encoding.ts'
-import {holdsPrivateKey} from '../../services/text/file.ts'
-import {type BlobScan, scanBlobs} from './blob-scan.ts'
+import {scanBlobs} from './blob-scan.ts'
 import {changeKind, GITLINK, type PathChange, submoduleStates} from './change.ts'
 import {DIFF_FLAGS} from './environment.ts'
 import {decodePatch, type PatchedFile} from './patch-text.ts'
 import {nextField, pathspec, type Repository, type RepositoryFile} from './repository.ts'
+import {skipIfPatchIsSecret} from './secret-patch.ts'
 import type {Submodule} from './submodules.ts'
 
 export interface FileChange extends PathChange {
@@ -64,7 +62,9 @@ export async function readDiff(
     repository,
     changed.flatMap((pair) => (pair.counts?.added === null ? [] : blobsOf(pair))),
   )
-  const withheld = secretsAmong(repository, changed, scan)
+  const withheld = new Set(
+    changed.filter((pair) => skipIfPatchIsSecret(repository, pair, pair.counts?.added === null, scan)),
+  )
   const excluded = [...withheld].flatMap(namesOf).map((name) => exactly(name, ',exclude'))
   return {
     files: changed
@@ -136,18 +136,6 @@ async function readPairs(fields: AsyncGenerator<string, void>): Promise<Pair[]> 
     if (pair) pair.counts = {added: toCount(added), deleted: toCount(deleted)}
   }
   return [...pairs.values()]
-}
-
-function secretsAmong(repository: Repository, pairs: Pair[], {privateKeys}: BlobScan): Set<Pair> {
-  const {context, layout} = repository
-  const secret = pairs.filter((pair) => {
-    const {name, origin, isOnDisk} = pair
-    const path = join(layout.top, name)
-    if (repository.skipIfSecret(name, origin) || (isOnDisk && holdsPrivateKey(path, context.boundary))) return true
-    return blobsOf(pair).some((blob) => privateKeys.has(blob)) && !context.boundary.secrets.excepts(path)
-  })
-  if (secret.length > 0) context.warn(WITHHELD_WARNING)
-  return new Set(secret)
 }
 
 const blobsOf = ({oldBlob, newBlob}: Pair): string[] => [oldBlob, newBlob].filter((hash) => hash !== undefined)

@@ -4,7 +4,8 @@ import {dirname, join} from 'node:path'
 import {asPrefix} from '../../base/paths.ts'
 import {scratchFolder} from '../../base/scratch.ts'
 import {skipIfSecret} from '../../services/access/boundary.ts'
-import {startsAsPrivateKey} from '../../services/access/secrets.ts'
+import {isSecretText} from '../../services/access/secret-text.ts'
+import {WITHHELD_WARNING} from '../../services/access/secrets.ts'
 import type {Engine, LeftOut} from './engine.ts'
 import {ignoreTest} from './ignore-files.ts'
 import {absoluteIn, isVisibleIn, type Scope, type SearchContext} from './scope.ts'
@@ -26,7 +27,9 @@ export async function withUnsaved(
     const text = await context.unsaved.textOf(real)
     if (text === undefined) continue
     mkdirSync(dirname(join(folder, path)), {recursive: true})
-    writeFileSync(join(folder, path), startsAsPrivateKey(text) ? '' : text)
+    const isSecret = isSecretText(text, real, context.boundary)
+    if (isSecret) context.warn(WITHHELD_WARNING)
+    writeFileSync(join(folder, path), isSecret ? '' : text)
     copied.add(path)
   }
   return overlay(engineFor(scope), engineFor({folder, hidden: true, ignored: true}), copied)

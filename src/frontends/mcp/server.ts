@@ -51,7 +51,7 @@ export async function serve(
     {name: 'gtools', version},
     {capabilities: {tools: {listChanged: true}}, instructions: `${INSTRUCTIONS} ${configNotice}`},
   )
-  const options = {...given, startedIn: start.workingDirectory}
+  const options = {...given, startedIn: start.workingDirectory, runsReadsUnasked: true}
   const conversation = start.conversation ?? `mcp-${process.pid}-${Date.now()}`
   const describeChosen = async (): Promise<CatalogueEntry[]> =>
     selectTools(await describeTools(toolbox, await loadConfig(start.folders), start.env), selection, () => {})
@@ -101,9 +101,10 @@ export async function serve(
         options: {...options, within, budget: style().budget},
       })
       const {error} = reply.envelope
-      if (error?.code === 'approval_required')
-        error.hint =
-          'Nothing was done, as this client cannot ask. The user can do it, or add an allow rule to the config.'
+      if (error?.code === 'approval_required') {
+        const remedy = error.details.remedy ?? 'The user can do it, or add an allow rule to the config.'
+        error.hint = `Nothing was done, as this client cannot ask. ${remedy}`
+      }
       return reply
     } catch (error) {
       return failure(name, error)

@@ -1,8 +1,9 @@
 // The one way to read outside the roots. A language server names a file as a definition, and the user says yes to
 // reading it. Both facts are kept for the conversation, as empty files in the state folder.
 import {createHash} from 'node:crypto'
-import {mkdirSync, readdirSync, rmSync, writeFileSync} from 'node:fs'
+import {readdirSync, rmSync, writeFileSync} from 'node:fs'
 import {dirname, join} from 'node:path'
+import {makePrivateFolder} from '../../base/make-folder.ts'
 import {entryAt, tryRealPath} from '../../base/paths.ts'
 import type {Surroundings} from '../../base/surroundings.ts'
 import {inline} from '../../base/wording.ts'
@@ -54,7 +55,7 @@ export class NamedSources {
   }
 
   #record(fact: Fact, path: string): void {
-    mkdirSync(this.#folder, {recursive: true, mode: 0o700})
+    makePrivateFolder(this.#folder)
     writeFileSync(this.#fileOf(fact, path), '', {mode: 0o600})
   }
 

@@ -158,15 +158,16 @@ export class Policy {
   /** Only an allow rule that names the very file lifts the guard. */
   async #findSelfRunning(subjects: Subject[], act: Act): Promise<Subject[]> {
     if (act.effect !== 'write' || this.#mode === 'yolo') return []
-    const isSelfRunning = (await import('./self-running.ts')).selfRunningTest(this.sources.surroundings)
+    const {leavesWithVirtualenv, selfRunningTest} = await import('./self-running.ts')
+    const isSelfRunning = selfRunningTest(this.sources.surroundings)
     const named = this.#rules.allow.flatMap((rule) =>
       concerns(rule, act) && rule.path && !rule.path.endsWith('*')
         ? pathGlobs(rule.path, 'open', act.home).map(literalOf)
         : [],
     )
-    return subjects.filter(
-      ({kind, value, alias}) =>
-        kind === 'path' && (isSelfRunning(value) || isSelfRunning(alias ?? value)) && !named.includes(value),
-    )
+    return subjects
+      .filter(({kind, value}) => kind === 'path' && !named.includes(value))
+      .filter((subject) => !leavesWithVirtualenv(subject))
+      .filter(({value, alias}) => isSelfRunning(value) || isSelfRunning(alias ?? value))
   }
 }

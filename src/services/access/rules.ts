@@ -11,6 +11,8 @@ export interface Subject {
   value: string
   /** Another name of the same thing, such as a path through a link. It can tighten a decision, but never loosen one. */
   alias?: string
+  /** It goes to the trash along with its folder. */
+  isDiscarded?: boolean
 }
 
 export const pathSubject = ({real, spelt}: {real: string; spelt: string}): Subject => ({

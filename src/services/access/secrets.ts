@@ -50,8 +50,6 @@ const COPY_SUFFIX = String.raw`(?:[._ -](?:\d[\dtz:]*|\(\d+\)|(?:bak|backup|old|
 
 export const WITHHELD_WARNING = 'Secret files (keys, .env and the like) were withheld.'
 
-export {startsAsPrivateKey} from './private-key.ts'
-
 export const secretError = (shown: string): ToolError =>
   new ToolError(
     'denied',

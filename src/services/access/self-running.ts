@@ -5,6 +5,7 @@ import {escapeGlob} from '../../base/glob/glob.ts'
 import {isWithin, tryRealPath} from '../../base/paths.ts'
 import type {Surroundings} from '../../base/surroundings.ts'
 import {pathRegExp} from './patterns.ts'
+import type {Subject} from './rules.ts'
 
 /** Under these names they count wherever they are: in a folder of dotfiles too. */
 const ANYWHERE = [
@@ -67,6 +68,10 @@ export function selfRunningTest({env, folders}: Pick<Surroundings, 'env' | 'fold
     programFolders.has(dirname(path)) ||
     (/\.(elc?(\.gz)?|so)$/.test(path) && lispFolders.has(dirname(path)))
 }
+
+/** Nearly every virtualenv has such files, and they run only with it. */
+export const leavesWithVirtualenv = ({value, isDiscarded}: Subject): boolean =>
+  isDiscarded === true && /\/site-packages\/[^/]*\.pth$/.test(value)
 
 function linksIn(folder: string): string[] {
   try {

@@ -5,7 +5,7 @@ import {inline} from '../../base/wording.ts'
 import type {Boundary} from '../access/boundary.ts'
 import type {ChangeContext} from './context.ts'
 import {readChanges, type StoredChange, type UnreadableChange} from './journal.ts'
-import {contentPathOf, isIncidental, pathsOf} from './steps.ts'
+import {isIncidental, isSecretIn, pathsOf, type Step} from './steps.ts'
 
 export interface PastChange extends StoredChange {
   /** The id of the change that took it back, unless that was taken back in turn. */
@@ -71,12 +71,11 @@ const pathsIn = ({entry: {steps, buffers = []}}: StoredChange): string[] => [
 ]
 
 export function isReachable({entry: {steps, buffers = []}}: StoredChange, boundary: Boundary): boolean {
-  const isOpen = (path: string, contentPath = path): boolean =>
-    boundary.contains(path) && !boundary.secrets.has(path, contentPath)
+  const isOpen = (step: Step): boolean =>
+    pathsOf(step).every((path) => boundary.contains(path) && !isSecretIn(step, path, boundary.secrets))
   return (
-    steps.every(
-      (step) => isIncidental(step) || pathsOf(step).every((path) => isOpen(path, contentPathOf(step, path))),
-    ) && buffers.every(({path}) => path === null || isOpen(path))
+    steps.every((step) => isIncidental(step) || isOpen(step)) &&
+    buffers.every(({path}) => path === null || (boundary.contains(path) && !boundary.secrets.has(path)))
   )
 }
 

@@ -8,13 +8,14 @@ import {INSTALLATION_FOLDER} from '../../base/installation.ts'
 import {type AdmittedPath, ancestry, entryAt, isWithin, linkTarget, realEntry, realPath} from '../../base/paths.ts'
 import {inline} from '../../base/wording.ts'
 import type {Boundary} from '../access/boundary.ts'
+import {isPublicText} from '../access/public-content.ts'
 import type {Subject} from '../access/rules.ts'
 import {secretError} from '../access/secrets.ts'
 import {changeBuffers} from './buffer-steps.ts'
 import type {ChangeSet} from './change-set.ts'
 import type {ChangeContext} from './context.ts'
 import {refuseIfUnmovable} from './movable.ts'
-import {contentPathOf, isIncidental, pathsOf, routeOf, type Step} from './steps.ts'
+import {isIncidental, isSecretIn, pathsOf, routeOf, type Step, type WriteStep} from './steps.ts'
 
 export const LEAVE_IT = 'No tool may do that. If it is needed, ask the user to.'
 
@@ -27,19 +28,22 @@ export async function preflight(
   for (const step of changes.steps) {
     const tops = pathsOf(step)
     for (const top of tops) {
-      refuseIfOutOfReach(top, boundary, contentPathOf(step, top))
+      refuseIfOutOfReach(top, boundary, step)
       if ('fingerprint' in step) refuseIfVital(top, boundary)
     }
     for (const {suffix} of 'fingerprint' in step ? changes.treeOf(step).entries : [{suffix: ''}]) {
       await checkDeadline(signal)
       const paths = tops.map((top) => top + suffix)
       await unsaved.refuseIfAny(paths)
-      if (!isIncidental(step)) for (const value of paths) affected.push({kind: 'path', value})
+      const isDiscarded = step.action === 'trash' && suffix !== ''
+      if (!isIncidental(step)) for (const value of paths) affected.push({kind: 'path', value, isDiscarded})
     }
+    if (step.action === 'write') refuseIfItBecomesSecret(step, changes, boundary)
     refuseIfReadOnly(step, boundary)
     if ('fingerprint' in step) await refuseIfUnmovable(changes.treeOf(step), routeOf(step)[1], signal)
   }
-  for (const {name, path, file} of changes.buffers) {
+  for (const {name, path, file, after} of changes.buffers) {
+    if (path !== null) refuseIfItBecomesSecret({path, after}, changes, boundary)
     if (path !== null) refuseIfOutOfReach(path, boundary)
     affected.push(path === null ? {kind: 'buffer', value: name} : {kind: 'path', value: path, alias: file ?? path})
   }
@@ -48,13 +52,28 @@ export async function preflight(
 }
 
 /** A path from the journal was real when it was stored, but may run through a link by now. */
-export function refuseIfOutOfReach(path: string, boundary: Boundary, contentPath = path): void {
+export function refuseIfOutOfReach(path: string, boundary: Boundary, step?: Step): void {
   const real = realEntry(path)
   if (!boundary.contains(real)) throw boundary.outside(path)
-  if (boundary.secrets.has(real, contentPath)) throw secretError(boundary.show(path))
+  if (step ? isSecretIn(step, real, boundary.secrets) : boundary.secrets.has(real))
+    throw secretError(boundary.show(path))
   if (real !== path)
     throw new ToolError('conflict', `${named(path, boundary)} now leads through a link`, 'Make the change by hand.')
   refuseIfProtected(path, boundary)
+}
+
+/** No tool could read the file afterwards, or undo the change. */
+function refuseIfItBecomesSecret(
+  {path, after}: Pick<WriteStep, 'path' | 'after'>,
+  changes: ChangeSet,
+  boundary: Boundary,
+): void {
+  if (after === null || !boundary.secrets.needsPublicContent(path) || isPublicText(changes.textOf(after))) return
+  throw new ToolError(
+    'denied',
+    `${named(path, boundary)} would be a secret with that text`,
+    'Under such a name, write only whole certificates or public keys. For anything else, ask the user.',
+  )
 }
 
 /** To the system `link/` is the folder behind the link, but few who write it mean that the folder should go. */

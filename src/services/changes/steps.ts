@@ -1,6 +1,7 @@
 // A change is a list of steps, each of which has an inverse. The journal stores them as they are: see docs/changes.md.
 import {createHash} from 'node:crypto'
-import {entryAt} from '../../base/paths.ts'
+import {asPrefix, entryAt} from '../../base/paths.ts'
+import type {Secrets} from '../access/secrets.ts'
 import type {BufferPlace} from '../emacs/buffers.ts'
 
 export interface WriteStep {
@@ -75,6 +76,8 @@ export function routeOf(step: RelocationStep): [from: string, to: string] {
   return step.action === 'trash' ? [step.path, step.trashed] : [step.trashed, step.path]
 }
 
-/** Where the content lies now that a step has, or will have, at a path. It can show that a name is no secret's. */
-export const contentPathOf = (step: Step, path: string): string =>
-  'fingerprint' in step ? (routeOf(step).find((end) => entryAt(end)) ?? path) : path
+/** Whether a path that a step names is secret. What a step writes is judged apart, by its text. */
+export function isSecretIn(step: Step, path: string, secrets: Secrets): boolean {
+  if ('fingerprint' in step) return secrets.has(path, routeOf(step).find((end) => entryAt(end)) ?? path)
+  return step.action === 'write' ? secrets.hasAlready(path) : secrets.has(asPrefix(path))
+}

@@ -17,7 +17,6 @@ import {digestAt} from './operations.ts'
 import {refuseIfOutOfReach} from './preflight.ts'
 import {
   type BufferStep,
-  contentPathOf,
   digestOf,
   type FolderStep,
   inverse,
@@ -45,7 +44,7 @@ export async function planUndo(
 
   for (const step of change.entry.steps.map(inverse).reverse()) {
     await checkDeadline(signal)
-    for (const path of pathsOf(step)) refuseIfOutOfReach(path, boundary, contentPathOf(step, path))
+    for (const path of pathsOf(step)) refuseIfOutOfReach(path, boundary, step)
     if (step.action === 'write') {
       if (digestAt(step.path) !== step.before) throw conflict(step.path, 'has changed since')
       await addWrite(changes, change, step, context)

@@ -87,6 +87,7 @@ export class Document implements Content {
   static async of(path: NamedPath, bytes: Buffer, context: Confinement, choice?: EncodingChoice): Promise<Document> {
     const {encoding, lineEnding} = await sourceOf(path, bytes, context, choice)
     const document = new Document(path, bytes, {encoding, lineEnding, choice})
+    if (bytes.length > HEAD_BYTES) refuseIfKey(document.raw, path, context.boundary)
     if (document.turnsInvalidLater) context.warn(laterBytesNotice(path.shown, choice))
     return document
   }

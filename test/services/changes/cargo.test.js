@@ -85,3 +85,12 @@ test.each([[[]], [['--permission-mode', 'apply', '--allow', '[{"effect":"write"}
     expect(error).toMatchObject({code: 'approval_required', details: {offer: []}})
   },
 )
+
+test('a virtualenv goes to the trash unasked, but one of its .pth files alone does not', async () => {
+  const packages = '.venv/lib/python3.11/site-packages'
+  const box = sandbox({'.venv/pyvenv.cfg': '', [`${packages}/distutils-precedence.pth`]: 'import os\n'})
+  expect((await box.error('move_to_trash', {path: `${packages}/distutils-precedence.pth`})).code).toBe(
+    'approval_required',
+  )
+  expect((await box.data('move_to_trash', {path: '.venv'})).written).toBe(true)
+})

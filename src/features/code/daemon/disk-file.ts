@@ -1,6 +1,6 @@
 import {isUtf8} from 'node:buffer'
 import {readFileSync, type Stats} from 'node:fs'
-import {startsAsPrivateKey} from '../../../services/access/secrets.ts'
+import {containsPrivateKey} from '../../../services/access/private-key.ts'
 import {decodeAll} from '../../../services/text/codec.ts'
 import {chooseEncoding, sampleOf} from '../../../services/text/encoding.ts'
 import {lineEndingOf, withLineFeeds} from '../../../services/text/line-ends.ts'
@@ -36,7 +36,7 @@ export class DiskFile {
   async read(): Promise<Source | null> {
     try {
       const source = this.size > MAX_SOURCE_BYTES ? null : await decode(this.path, readFileSync(this.path))
-      this.holdsPrivateKey = source !== null && startsAsPrivateKey(source.text.slice(0, 200))
+      this.holdsPrivateKey = source !== null && containsPrivateKey(source.text)
       return this.holdsPrivateKey ? null : source
     } catch {
       // It is unreadable, or gone.

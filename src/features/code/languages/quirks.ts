@@ -1,8 +1,9 @@
 // The functions that entries of servers.ts refer to.
-import {existsSync, mkdirSync, readFileSync, writeFileSync} from 'node:fs'
+import {existsSync, readFileSync, writeFileSync} from 'node:fs'
 import {dirname, join, resolve} from 'node:path'
 import type {Diagnostic, DiagnosticSeverity} from 'vscode-languageserver-protocol'
 import type {Folders} from '../../../base/folders.ts'
+import {makePrivateFolder} from '../../../base/make-folder.ts'
 import {ancestry, tryRealPath} from '../../../base/paths.ts'
 import {shortHash} from '../../../base/wording.ts'
 import type {Launch, LaunchSite, SendRequest} from './spec.ts'
@@ -58,7 +59,7 @@ function includesOf(entries: CompileCommand[], root: string): Launch['includes']
 function copyCompilationDatabase(entries: CompileCommand[], root: string, {state}: Folders): Launch {
   if (entries.length === 0) return {args: ['--background-index=false']}
   const folder = join(state, 'clangd', shortHash(root))
-  mkdirSync(folder, {recursive: true, mode: 0o700})
+  makePrivateFolder(folder)
   writeFileSync(join(folder, 'compile_commands.json'), JSON.stringify(entries))
   return {
     args: [`--compile-commands-dir=${folder}`, '--background-index'],

@@ -1,6 +1,6 @@
 // What help, the man page and the tool reference all say of a command. Each of them only lays it out.
 
-import {kebabCase} from '../../../base/wording.ts'
+import {kebabCase, quoteForShell} from '../../../base/wording.ts'
 import {INPUT_DESCRIPTION, placeholderOf, positionalsOf} from '../../../pipeline/command/flags.ts'
 import {type Tool, titleOf} from '../../../pipeline/tool.ts'
 import {optionDefinitions} from '../../../services/config/options.ts'
@@ -56,6 +56,3 @@ export const outlineOptions = (): FlagOutline[] => [
   {usage: '--help', description: 'Show help, for a command if one is given'},
   {usage: '--version', description: 'Show the version'},
 ]
-
-const quoteForShell = (word: string): string =>
-  /^\w[\w./~-]*$|^[.-][\w-]*$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`
