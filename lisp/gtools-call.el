@@ -5,7 +5,7 @@
 ;;; Commentary:
 
 ;; Turns a tool's name and arguments, and whatever then happens, into one
-;; string.
+;; string.  The calls of a chat take their turns here, and are stopped here.
 
 ;;; Code:
 
@@ -18,41 +18,82 @@
 (defvar gtools--requests nil
   "The requests that have yet to be answered, newest first.")
 
+(defvar gtools--called-by-user nil
+  "Non-nil while the user makes a call, which need not wait for a model's.")
+
+(defvar gtools--stop-functions nil
+  "Called with a chat that is stopped, before its calls are cancelled.
+Each keeps a client from going on to another round.  The second
+argument is non-nil if the chat is being killed.")
+
 ;;;###autoload
 (defun gtools-call (name arguments callback)
   "Start the tool NAME with ARGUMENTS, an alist of names and values.
 It runs in `default-directory', with the current buffer's settings,
-and waits for the user where `gtools-permission-mode' says so.
+and waits for the user where `gtools-permission-mode' says so.  The
+calls of one buffer take effect in the order in which they are made.
 
 CALLBACK is called exactly once, later, with the answer as a string,
 and in this buffer if it still lives.  Any failure is such an answer
 too."
   (let ((request (gtools--register name arguments callback)))
-    (if (gtools--must-wait-p request)
+    (if (and (not gtools--called-by-user) (gtools--must-wait-p request))
         (setq gtools--held (append gtools--held (list request)))
       (gtools--run request)))
   nil)
 
+(defun gtools--call-in-turn (name callback action)
+  "Run ACTION, for the user's own tool NAME, when its turn has come.
+ACTION answers by itself.  CALLBACK is told if it is cancelled before that."
+  (if (not (gtools--requests-of (current-buffer)))
+      (funcall action)
+    (let ((request (gtools--register name nil callback)))
+      (setf (gtools--request-action request) action)
+      (setq gtools--held (append gtools--held (list request))))))
+
 (defun gtools--register (name arguments callback)
   "Return a new request for the tool NAME with ARGUMENTS and CALLBACK."
-  (letrec ((request (gtools--make-request
-                     name arguments
-                     (lambda (answer)
-                       (setq gtools--requests (remq request gtools--requests)
-                             gtools--held (remq request gtools--held))
-                       (mapc #'gtools--release (seq-remove #'gtools--must-wait-p gtools--held))
-                       (funcall callback answer)))))
+  (letrec ((request (gtools--make-request name arguments
+                                          (lambda (answer)
+                                            (gtools--forget request)
+                                            (unwind-protect (gtools--release-ready)
+                                              (funcall callback answer))))))
     (push request gtools--requests)
+    (gtools--stop-when-killed)
+    (force-mode-line-update)
     request))
 
+(defun gtools--forget (request)
+  "Have no other call wait for REQUEST any longer."
+  (setq gtools--requests (remq request gtools--requests)
+        gtools--held (remq request gtools--held))
+  (force-mode-line-update :all))
+
+(defun gtools--requests-of (chat)
+  "Return the unanswered requests of the buffer CHAT, newest first."
+  (seq-filter (lambda (request) (eq (gtools--request-buffer request) chat)) gtools--requests))
+
+(defun gtools--may-change-p (request)
+  "Return non-nil unless REQUEST is known only to read."
+  (or (gtools--request-action request) (member (gtools--request-name request) gtools--changing-tools)))
+
 (defun gtools--must-wait-p (request)
-  "Return non-nil if REQUEST is a change, and its chat has an earlier one open.
-A model that creates a file and edits it in one turn means that order."
-  (let ((is-change (lambda (other)
-                     (and (member (gtools--request-name other) gtools--changing-tools)
-                          (eq (gtools--request-buffer other) (gtools--request-buffer request))))))
-    (and (funcall is-change request)
-         (seq-some is-change (cdr (memq request gtools--requests))))))
+  "Return non-nil if an earlier call of its chat must end before REQUEST may run.
+A model that creates a file, edits it and reads it in one turn means
+that order.  Only reads run side by side."
+  (let ((earlier (cdr (memq request (gtools--requests-of (gtools--request-buffer request))))))
+    (and earlier (seq-some #'gtools--may-change-p (cons request earlier)))))
+
+(defun gtools--release-ready ()
+  "Start each held request whose turn has come."
+  (when-let* ((request (seq-find (lambda (held) (not (gtools--must-wait-p held))) gtools--held)))
+    (cond ((gtools--request-action request)
+           (gtools--forget request)
+           (funcall (gtools--request-action request)))
+          ((gtools--may-change-p request) (gtools--release request))
+          (t (setq gtools--held (remq request gtools--held))
+             (gtools--run request)))
+    (gtools--release-ready)))
 
 (defun gtools-call-and-wait (name arguments)
   "Return the answer of the tool NAME to ARGUMENTS, as `gtools-call' gives it.
@@ -87,19 +128,54 @@ Since no command can run, a question is asked in the minibuffer."
     (cond ((processp process) (gtools--stop process reason))
           ((not process) (apply #'gtools--decline request reason)))))
 
+(defun gtools--cancel-all (requests)
+  "End REQUESTS, which have the newest first, so that no held one is released."
+  (dolist (request requests)
+    (when (memq request gtools--requests)
+      (gtools--cancel request))))
+
 ;;;###autoload
 (defun gtools-cancel (&optional everywhere)
   "Cancel each unanswered tool call of this chat, and tell the model so.
-If this buffer has none, or EVERYWHERE is non-nil (interactively,
-with a prefix argument), cancel those of every chat."
+If this buffer has none, cancel those of every chat.  The model goes on.
+
+If EVERYWHERE is non-nil (interactively, with a prefix argument), stop
+every chat instead, as `gtools-stop' does."
   (interactive "P")
-  (let ((requests
-         (or (and (not everywhere)
-                  (seq-filter (lambda (request) (eq (gtools--request-buffer request) (current-buffer)))
-                              gtools--requests))
-             gtools--requests)))
-    (mapc #'gtools--cancel requests)
-    (message "Cancelled %d tool call%s" (length requests) (if (length= requests 1) "" "s"))))
+  (let ((requests (or (and (not everywhere) (gtools--requests-of (current-buffer))) gtools--requests)))
+    (when everywhere
+      (dolist (buffer (buffer-list))
+        (run-hook-with-args 'gtools--stop-functions buffer nil)))
+    (gtools--cancel-all requests)
+    (message "%s %d tool call%s" (if everywhere "Stopped every chat, and cancelled" "Cancelled")
+             (length requests) (if (length= requests 1) "" "s"))))
+
+;;;###autoload
+(defun gtools-stop (&optional chat)
+  "Stop CHAT, which by default is the one that this buffer belongs to.
+Its running calls end, its questions and plans are withdrawn, and its
+request ends with no further round.  What has been changed stays;
+`gtools-undo-chat' takes that back."
+  (interactive)
+  (let ((chat (or chat (gtools--current-chat))))
+    (gtools--stop-chat chat nil)
+    (message "Stopped %s" (or (buffer-name chat) "the chat"))))
+
+(defun gtools--stop-chat (chat is-killed)
+  "Stop CHAT.  IS-KILLED is non-nil if its buffer is about to go."
+  (when (buffer-live-p chat)
+    (run-hook-with-args 'gtools--stop-functions chat is-killed))
+  (gtools--cancel-all (gtools--requests-of chat)))
+
+(defun gtools--stop-when-killed ()
+  "Have this chat stopped if it is killed.
+A temporary buffer is no chat, and Lisp may mean its calls to outlive it."
+  (unless (string-prefix-p " " (buffer-name))
+    (add-hook 'kill-buffer-hook #'gtools--stop-killed-chat nil t)))
+
+(defun gtools--stop-killed-chat ()
+  "Stop the chat in this buffer, which is being killed."
+  (gtools--stop-chat (current-buffer) t))
 
 (provide 'gtools-call)
 ;;; gtools-call.el ends here

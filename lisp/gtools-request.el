@@ -57,6 +57,9 @@ work tree of the chat's directory."
 (defvar-local gtools--allowed nil
   "The allow rules that the user has added for this chat.")
 
+(defvar-local gtools--chat-root nil
+  "The folder in which this chat works, while `gtools-chat-mode' is on.")
+
 (dolist (variable '(gtools-roots gtools-permission-mode gtools--conversation gtools--allowed))
   (put variable 'permanent-local t))
 
@@ -64,15 +67,34 @@ work tree of the chat's directory."
   "The most seconds that the program gives any tool by default.")
 
 ;;;###autoload
-(defun gtools-set-permission-mode (mode)
-  "Switch this chat to the permission MODE; see `gtools-permission-mode'."
+(defun gtools-set-permission-mode (mode &optional chat)
+  "Switch to the permission MODE; see `gtools-permission-mode'.
+It holds for CHAT, which by default is the current buffer.
+Interactively, that is the chat that this buffer belongs to."
   (interactive
-   (list (intern (completing-read (format "Permission mode (now %s): " gtools-permission-mode)
-                                  gtools--permission-modes nil t))))
+   (let ((chat (gtools--current-chat)))
+     (list (intern (completing-read (format "Permission mode of %s (now %s): " (buffer-name chat)
+                                            (buffer-local-value 'gtools-permission-mode chat))
+                                    gtools--permission-modes nil t))
+           chat)))
   (unless (memq mode gtools--permission-modes)
     (user-error "The permission modes are %s" gtools--permission-modes))
-  (setq-local gtools-permission-mode mode)
-  (message "%s is in %s mode" (buffer-name) mode))
+  (with-current-buffer (or chat (current-buffer))
+    (setq-local gtools-permission-mode mode)
+    (force-mode-line-update)
+    (message "%s is in %s mode" (buffer-name) mode)))
+
+(defun gtools--current-chat ()
+  "Return the chat that the current buffer belongs to.
+That is the buffer itself if it is a chat, else the latest chat that
+`gtools' has opened for a folder around it, else the buffer after all."
+  (let ((directory (expand-file-name default-directory)))
+    (or (and (not (or gtools--conversation (bound-and-true-p gptel-mode)))
+             (seq-find (lambda (buffer)
+                         (when-let* ((root (buffer-local-value 'gtools--chat-root buffer)))
+                           (string-prefix-p root directory)))
+                       (buffer-list)))
+        (current-buffer))))
 
 (cl-defstruct (gtools--request (:constructor gtools--make-request (name arguments callback))
                                (:copier nil))
@@ -92,6 +114,7 @@ work tree of the chat's directory."
   (mode gtools-permission-mode)
   (process nil :documentation "Non-nil while it runs.")
   (question nil :documentation "The details of the approval that it waits for.")
+  (action nil :documentation "For a tool of the user's own, the function that runs it.")
   (era nil :documentation "The value of `gtools--era' when it last started."))
 
 (defun gtools--conversation ()

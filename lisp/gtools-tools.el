@@ -150,7 +150,8 @@ Limits and defaults are left out, as the description states them."
       (eval `(lambda (&rest values)
                (interactive (cons (apply-partially #'gtools--display ,name)
                                   (gtools--read-arguments ',parameters current-prefix-arg)))
-               (gtools--apply ,name ',parameters values))
+               (let ((gtools--called-by-user (called-interactively-p 'any)))
+                 (gtools--apply ,name ',parameters values)))
             t)
       (gtools--docstring spec))))
 
@@ -163,9 +164,15 @@ After any of these may come an alist of further arguments, by name."
          (arguments (append (seq-mapn (lambda (parameter value) (cons (plist-get parameter :name) value))
                                       parameters (seq-take values count))
                             (if (listp named) named `((surplus_argument . ,named))))))
-    (if callback
-        (gtools-call name arguments callback)
-      (gtools-call-and-wait name arguments))))
+    (cond ((not callback) (gtools-call-and-wait name arguments))
+          ((gtools--llm-waits-p) (funcall callback (gtools-call-and-wait name arguments)))
+          (t (gtools-call name arguments callback)))))
+
+(defun gtools--llm-waits-p ()
+  "Return non-nil if the caller is `llm-chat', which waits for its tools.
+The user can run no command meanwhile, and so must be asked at once."
+  ;; A timer or a process filter that runs during that wait is another caller.
+  (and (not inhibit-quit) (backtrace-frame 0 'llm-chat)))
 
 (defun gtools--count-positional (parameters values)
   "Return how many of VALUES stand for PARAMETERS, and come before an alist.

@@ -14,10 +14,10 @@
 ;;
 ;; With gptel, this is the whole set-up:
 ;;
-;;   (require 'gtools)
-;;   (gtools-register-gptel)
+;;   (use-package gtools :bind-keymap ("C-c g" . gtools-prefix-map))
 ;;
-;; Then write @gtools in a prompt, or pick tools in gptel's menu.
+;; Then `gtools' opens a chat at the root of the project.  For gptel's other
+;; buffers, call `gtools-register-gptel', and write @gtools in a prompt.
 ;;
 ;; With llm, make the tools from their specs:
 ;;
@@ -34,6 +34,7 @@
         (error "The gtools program was not found; install it, or set `gtools-program' first"))
       (add-to-list 'load-path folder :append))))
 
+;;;###autoload (autoload 'gtools "gtools" nil t)
 ;;;###autoload (autoload 'gtools-register-gptel "gtools" nil t)
 ;;;###autoload (autoload 'gtools-bridge-mode "gtools" nil t)
 
@@ -41,7 +42,25 @@
 (require 'gtools-call)
 (require 'gtools-tools)
 (require 'gtools-gptel)
+(require 'gtools-chat)
+(require 'gtools-chat-state)
 (require 'gtools-transcript)
+
+(defvar gtools-prefix-map
+  (let ((map (make-sparse-keymap)))
+    (pcase-dolist (`(,key . ,command)
+                   '(("?" . gtools-menu)
+                     ("g" . gtools) ("G" . gtools-new-chat) ("m" . gtools-set-permission-mode)
+                     ("s" . gtools-stop) ("x" . gtools-cancel)
+                     ("r" . gtools-review) ("y" . gtools-allow-once) ("c" . gtools-allow-in-chat)
+                     ("A" . gtools-allow-always) ("n" . gtools-refuse)
+                     ("t" . gtools-transcript)
+                     ("T" . gtools-chat-mode) ("R" . gtools-register-gptel) ("B" . gtools-bridge-mode)))
+      (define-key map key command))
+    map)
+  "The commands of gtools, to bind to a prefix key of your choice.
+`gtools-menu' has them under the same keys.")
+(defalias 'gtools-prefix-map gtools-prefix-map)
 
 (provide 'gtools)
 ;;; gtools.el ends here

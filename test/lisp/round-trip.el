@@ -26,22 +26,47 @@
                           (princ "[asked]\n")
                           (gtools-allow-once)))))
 
+(defun round-trip-backend (&optional dialect)
+  "Have gptel talk to the scripted server in DIALECT, which by default is OpenAI's."
+  (require 'gptel)
+  (require (intern (format "gptel-%s" (or dialect 'openai))))
+  (setq gptel-backend (funcall (intern (format "gptel-make-%s" (or dialect 'openai))) "scripted"
+                               :host (getenv "MODEL_HOST") :protocol "http" :key "none" :stream round-trip-streams
+                               :models '((scripted :capabilities (tool-use))))
+        gptel-model 'scripted
+        gptel-stream round-trip-streams))
+
+(defun round-trip-send (prompt &optional meanwhile)
+  "Send PROMPT from the end of this buffer, call MEANWHILE, and wait for the end."
+  (goto-char (point-max))
+  (insert prompt)
+  (let* (finished
+         (note (lambda (&rest _) (setq finished t))))
+    (add-hook 'gptel-post-response-functions note)
+    (gptel-send)
+    (when meanwhile (funcall meanwhile))
+    (gtools-test-wait (lambda () finished))
+    (remove-hook 'gptel-post-response-functions note)))
+
 (defun round-trip-gptel ()
   (gtools-register-gptel)
-  (require 'gptel-openai)
-  (setq gptel-backend (gptel-make-openai "scripted" :host (getenv "MODEL_HOST") :protocol "http"
-                                         :key "none" :stream round-trip-streams :models '((scripted :capabilities (tool-use))))
-        gptel-model 'scripted
-        gptel-stream round-trip-streams)
+  (round-trip-backend)
   (round-trip-chat)
   (text-mode)
   (gptel-mode)
-  (insert (or (getenv "PROMPT") "@gtools What changed?"))
-  (let (finished)
-    (add-hook 'gptel-post-response-functions (lambda (&rest _) (setq finished t)))
-    (gptel-send)
-    (gtools-test-wait (lambda () finished))
-    (princ (buffer-string))))
+  (round-trip-send (or (getenv "PROMPT") "@gtools What changed?"))
+  (princ (buffer-string)))
+
+(defun round-trip-settle ()
+  "Wait until no call or request runs, and a moment longer for one that should not."
+  (dotimes (_ 2)
+    (gtools-test-wait (lambda () (not (or gtools--requests gptel--request-alist))))
+    (sleep-for 0.2)))
+
+(defun round-trip-header ()
+  "Return our part of the header line, which a batch Emacs does not draw."
+  (should (memq gtools--header-segment (car header-line-format)))
+  (substring-no-properties (gtools--header-text)))
 
 (defun round-trip-llm ()
   (require 'llm-openai)

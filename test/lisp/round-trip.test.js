@@ -1,30 +1,9 @@
-// GPTEL_DIR and LLM_DIR name checkouts. Those of llm's dependencies (plz and its kin) are looked for beside it.
-import {readdirSync} from 'node:fs'
-import {dirname, join, resolve} from 'node:path'
 import {describe, expect, test} from 'vitest'
 import {x11} from '../support/desktop.js'
-import {emacs} from '../support/emacs.js'
 import {exampleProject} from '../support/fixtures.js'
+import {GPTEL_DIR, inEmacs, LLM_DIR} from '../support/gptel.js'
 import {modelServer} from '../support/model-server.js'
 import {streamingServer} from './streaming-server.js'
-
-const {GPTEL_DIR, LLM_DIR} = process.env
-
-function loadPath() {
-  const beside = LLM_DIR && dirname(resolve(LLM_DIR))
-  const plz = beside
-    ? readdirSync(beside)
-        .filter((name) => name.startsWith('plz'))
-        .map((name) => join(beside, name))
-    : []
-  return [GPTEL_DIR, LLM_DIR, ...plz].filter(Boolean).flatMap((folder) => ['-L', resolve(folder)])
-}
-
-async function inEmacs(box, form, env) {
-  const {stdout, stderr, exitCode} = await emacs(box, [...loadPath(), '-l', 'round-trip', '--eval', form], env)
-  expect(exitCode, stderr).toBe(0)
-  return stdout
-}
 
 const CALLS = [
   ['git_diff', {staged: false, file: null}],
