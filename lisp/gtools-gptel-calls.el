@@ -99,7 +99,7 @@ of the others."
              collect (gtools--make-model-call (list :id id :name name :args (gtools--read-call-arguments json)) nil json))))
 
 (defun gtools--read-call-arguments (json)
-  "Return the text JSON as gptel reads it, or nil if it cannot be read."
+  "Return the text JSON in the form that gptel has, or nil if it is broken."
   (ignore-errors (json-parse-string json :object-type 'plist :null-object nil :false-object :json-false)))
 
 (defun gtools--call-id (call)
