@@ -103,7 +103,7 @@ one.  In the file of a saved chat, go on with that.  Return its buffer."
 
 (defvar gtools-chat-mode-map
   (let ((map (make-sparse-keymap)))
-    (define-key map (kbd "C-c C-/") 'gtools-menu)
+    (define-key map (kbd "C-c ?") 'gtools-menu)
     map))
 
 ;;;###autoload
