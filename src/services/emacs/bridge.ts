@@ -13,6 +13,12 @@ import type {EmacsArguments, EmacsParameters, EmacsResult, OperationVia} from '.
 /** How long Emacs has to pick up a request. With start-up, a call that needs it in vain ends within two seconds. */
 const PATIENCE_MS = {needed: 1500, optional: 100}
 
+/**
+ * The same where the Emacs package has made the call. That Emacs is not blocked by the call, and could not take the answer
+ * before it is free, so the wait costs nothing.
+ */
+const PATIENCE_WITH_CALLER_MS = 10_000
+
 /** Emacs carries out a request only after this, so one that we have given up on does nothing. */
 const GO_AHEAD = '\n'
 
@@ -21,6 +27,7 @@ const TURN_IT_ON = 'Ask the user to run M-x gtools-bridge-mode in Emacs.'
 /** The way to the user's running Emacs, for one call. */
 export class Bridge {
   #sockets: string[] | undefined
+  #hasWaitedInVain = false
 
   constructor(
     private readonly env: Environment,
@@ -38,7 +45,7 @@ export class Bridge {
     operation: Name,
     ...[parameters]: EmacsArguments<Name>
   ): Promise<EmacsResult<Name>> {
-    return this.#call(operation, parameters, PATIENCE_MS.needed)
+    return this.#call(operation, parameters, this.#patienceFor('needed'))
   }
 
   /** For work that can do without Emacs. If Emacs is there but busy, the caller is warned of the `consequence`. */
@@ -47,7 +54,7 @@ export class Bridge {
     parameters: EmacsParameters<Name>,
     consequence: string,
   ): Promise<EmacsResult<Name> | undefined> {
-    const result = await this.#callIfFree(operation, parameters)
+    const result = await this.#callIfFree(operation, parameters, this.#patienceFor('optional'))
     if (result === undefined && this.exists) this.warn(`Emacs did not answer, so ${consequence}.`)
     return result
   }
@@ -61,12 +68,22 @@ export class Bridge {
     parameters: EmacsParameters<Name>,
     consequence: string,
   ): Promise<void> {
-    if (!this.env.GTOOLS_REQUESTS_TO_STDERR) {
+    if (!this.#isCalledByPackage) {
       await this.callEmacsIfFree(operation, parameters, consequence)
-    } else if ((await this.#callIfFree(operation, parameters)) === undefined) {
+    } else if ((await this.#callIfFree(operation, parameters, PATIENCE_MS.optional)) === undefined) {
       // An extension may have printed half a line there.
       await write(2, Buffer.from(`\n${encodeRequest(operation, parameters)}`))
     }
+  }
+
+  /** `GTOOLS_EMACS` does not tell, as `call-process` and the shells in Emacs inherit it. */
+  get #isCalledByPackage(): boolean {
+    return Boolean(this.env.GTOOLS_REQUESTS_TO_STDERR)
+  }
+
+  /** A call waits long in vain only once, so that it has time left for its work. */
+  #patienceFor(need: keyof typeof PATIENCE_MS): number {
+    return this.#isCalledByPackage && !this.#hasWaitedInVain ? PATIENCE_WITH_CALLER_MS : PATIENCE_MS[need]
   }
 
   #findSockets(): string[] {
@@ -77,13 +94,15 @@ export class Bridge {
   async #callIfFree<Name extends OperationVia<'bridge'>>(
     operation: Name,
     parameters: object,
+    patience: number,
   ): Promise<EmacsResult<Name> | undefined> {
     if (!this.exists) return undefined
     try {
-      return await this.#call(operation, parameters, PATIENCE_MS.optional)
+      return await this.#call(operation, parameters, patience)
     } catch (error) {
-      if (isToolError(error, 'emacs_unavailable')) return undefined
-      throw error
+      if (!isToolError(error, 'emacs_unavailable')) throw error
+      if (patience === PATIENCE_WITH_CALLER_MS) this.#hasWaitedInVain = true
+      return undefined
     }
   }
 

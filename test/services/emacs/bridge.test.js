@@ -77,6 +77,17 @@ test('under call-process, a tool that needs Emacs fails and one that does not wo
   expect((await call('search-emacs-help', 'car', '--kind', 'function')).data.emacs).toBe('batch')
 })
 
+test('a call that the package has made waits for a busy Emacs to report unsaved text', async () => {
+  const box = sandbox({a: 'saved\n'})
+  // Emacs is slower to pick up each request than any other call would wait.
+  const user = await liveEmacs(
+    box,
+    `(advice-add 'gtools--receive :before (lambda (&rest _) (call-process "sleep" nil nil nil "2")))`,
+  )
+  await user.type('a', 'typed\n')
+  expect(await user(`(gtools-call-and-wait "read_file" '((path . "a")))`)).toContain('2: typed')
+})
+
 test('a change that was given up on is not made later, and its files are restored', async () => {
   const box = sandbox({saved: 'old\n', open: 'old\n'})
   mkdirSync(box.path('gate'))
@@ -138,7 +149,10 @@ test.each([
   ['from a shell', undefined],
   ['from Emacs', ''],
   ['from Emacs, with the bridge off', '(gtools-bridge-mode -1)'],
-  ['from Emacs, which is too busy for the bridge', `(advice-add 'gtools--receive :override #'ignore)`],
+  [
+    'from Emacs, which is too busy for the bridge by then',
+    `(advice-add 'gtools--receive :before-until (lambda (_ bytes) (string-search "follow-files" bytes)))`,
+  ],
 ])('buffers follow each change of a call %s, once', async (_, setup) => {
   const box = sandbox({
     a: 'old\n',
