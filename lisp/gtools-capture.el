@@ -10,6 +10,7 @@
 
 (require 'gtools-buffers)
 (require 'gtools-capture-text)
+(require 'gtools-capture-view)
 (require 'gtools-operations)
 (require 'org-capture)
 (eval-when-compile (require 'let-alist))
@@ -51,9 +52,17 @@ Later steps run through GUARD."
        ((active-minibuffer-window)
         (run-at-time 0.2 nil guard (lambda () (gtools--capture request finish guard))))
        (t (gtools--freshen-target (gtools--capture-file (nth 3 entry)))
-          (with-current-buffer (gtools--open-capture entry .text .title)
-            (gtools--watch-capture (gtools--await-user finish))
-            (when is-immediate (org-capture-finalize))))))))
+          (let* ((unsaved (gtools--unsaved-files))
+                 (buffer (gtools--open-capture entry .text .title))
+                 (answer (gtools--await-user finish)))
+            (with-current-buffer buffer
+              (gtools--watch-capture answer)
+              (add-hook 'org-capture-prepare-finalize-hook #'gtools--keep-windows 90 t)
+              (if is-immediate
+                  (gtools--end-capture #'org-capture-finalize)
+                (let ((withdraw (gtools--capture-withdrawer unsaved answer)))
+                  (set-process-sentinel .client (lambda (&rest _) (funcall guard withdraw))))
+                (gtools--show-capture)))))))))
 
 (defun gtools--freshen-target (file)
   "Read FILE anew if a buffer has it and it has changed, as after a sync."
@@ -65,7 +74,7 @@ Later steps run through GUARD."
                            "Ask the user to settle that first."))))))
 
 (defun gtools--open-capture (entry text title)
-  "Return a capture buffer for ENTRY, filled with TEXT and TITLE."
+  "Return a capture buffer for ENTRY, filled with TEXT and TITLE, but not shown."
   (let* ((options (append '(:immediate-finish nil :time-prompt nil)
                           (and (plist-get (nthcdr 5 entry) :immediate-finish) '(:jump-to-captured nil))))
          (org-capture-entry (append (seq-take entry 5) (org-combine-plists (nthcdr 5 entry) options)))
@@ -74,10 +83,12 @@ Later steps run through GUARD."
          (org-store-link-plist nil)
          (org-overriding-default-time nil)
          (enable-local-variables :safe)
+         (display-buffer-overriding-action '(display-buffer-no-window (allow-no-window . t)))
          (fill (symbol-function 'org-capture-fill-template))
          (buffer nil)
          (org-capture-mode-hook (cons (lambda () (setq buffer (current-buffer))) org-capture-mode-hook)))
-    (cl-letf (((symbol-function 'org-capture-fill-template)
+    (cl-letf (((symbol-function 'delete-other-windows) #'ignore)
+              ((symbol-function 'org-capture-fill-template)
                (lambda (&rest _)
                  (pcase-let ((`(,template ,heading ,body) (gtools--lay-out (org-capture-get :template) text title)))
                    (setq title heading text body)
@@ -85,7 +96,9 @@ Later steps run through GUARD."
                      (when (string-match "%!\\[.*\\]" filled)
                        (error "The template's own Lisp has failed, or wants to prompt: %s" (match-string 0 filled)))
                      filled)))))
-      (with-current-buffer (window-buffer) (org-capture)))
+      (save-window-excursion
+        (with-current-buffer (window-buffer)
+          (save-excursion (save-restriction (org-capture))))))
     (with-current-buffer buffer
       (gtools--replace-stand-ins text title)
       buffer)))
@@ -94,9 +107,7 @@ Later steps run through GUARD."
   "Call FINISH with what becomes of the capture in the current buffer."
   (let (filed)
     (add-hook 'org-capture-before-finalize-hook
-              (lambda ()
-                (setq filed (buffer-substring-no-properties (org-capture-get :begin-marker 'local)
-                                                            (org-capture-get :end-marker 'local))))
+              (lambda () (setq filed (gtools--captured-text)))
               90 t)
     (add-hook 'kill-buffer-hook
               (lambda ()

@@ -187,6 +187,73 @@ describe('org_capture', () => {
     expect((await refiled).outline).toEqual(['Archive', 'Yes'])
   })
 
+  const WINDOWS = `(mapcar (lambda (window) (buffer-name (window-buffer window))) (window-list))`
+
+  test.each(['(org-capture-finalize)', '(org-capture-kill)'])(
+    'a capture leaves the keyboard where it is, and %s leaves the windows as they have become',
+    async (ending) => {
+      const {box, user, inCapture} = await withTemplates()
+      await user('(switch-to-buffer "first") (set-window-buffer (split-window-right) (get-buffer-create "beside"))')
+      const call = box.data('org_capture', {template: 't', text: 'Note'})
+      await inCapture('')
+      expect(await user(WINDOWS)).toEqual(['first', 'beside', 'CAPTURE-inbox.org'])
+      await user('(execute-kbd-macro "typed") (switch-to-buffer "later") (gtools-review)')
+      expect([await user.textOf('first'), (await user(WINDOWS))[0]]).toEqual(['typed', 'CAPTURE-inbox.org'])
+      await inCapture(ending)
+      await call
+      expect(await user(WINDOWS)).toEqual(['later', 'beside'])
+      expect(await user('(or gtools--question-buffers (memq gtools--reminder mode-line-misc-info))')).toBeNull()
+    },
+  )
+
+  test('a capture opens while the user is in a side window', async () => {
+    const {box, user, inCapture} = await withTemplates()
+    await user(`(select-window (display-buffer-in-side-window (get-buffer-create "chat") '((side . right)))) nil`)
+    const call = box.data('org_capture', {template: 't', text: 'Note'})
+    await inCapture('(org-capture-finalize)')
+    expect([(await call).status, await user(WINDOWS)]).toEqual(['filed', ['chat', '*scratch*']])
+  })
+
+  /** Opens a capture, lets the user do something, and cancels the call. */
+  async function cancelAfter({box, user, inCapture}, forms) {
+    const call = box.spawn(['org_capture', 't', '--text', 'Note'])
+    await inCapture(forms)
+    call.kill()
+    await call
+    await eventually(async () => expect(await user('gtools--open-questions')).toBe(0))
+    expect(await user('gtools--question-buffers')).toBeNull()
+  }
+
+  test('a cancelled capture is withdrawn without a trace', async () => {
+    const setting = await withTemplates()
+    const {box, user} = setting
+    await cancelAfter(setting, '')
+    expect([await user(WINDOWS), await user('kill-ring'), await user('(gtools--unsaved-files)')]).toEqual([
+      ['*scratch*'],
+      ['clipboard'],
+      null,
+    ])
+    expect([await user.textOf('inbox.org'), box.read('inbox.org')]).toEqual(Array(2).fill('* Tasks\n* Archive\n'))
+  })
+
+  test('a withdrawal neither saves nor disturbs what the user types in the target', async () => {
+    const setting = await withTemplates()
+    const {box, user} = setting
+    await cancelAfter(setting, '(switch-to-buffer "inbox.org") (goto-char (point-max)) (insert "typed")')
+    await user('(execute-kbd-macro " on")')
+    expect([await user.textOf('inbox.org'), box.read('inbox.org')]).toEqual([
+      '* Tasks\n* Archive\ntyped on',
+      '* Tasks\n* Archive\n',
+    ])
+  })
+
+  test('a cancelled capture that the user has typed in is theirs to finish', async () => {
+    const setting = await withTemplates()
+    await cancelAfter(setting, '(insert " mine")')
+    await setting.inCapture('(org-capture-finalize)')
+    expect(setting.box.read('inbox.org')).toContain('** TODO Note mine\n')
+  })
+
   test('a killed capture and a template that prompts leave nothing, and a synced file is read anew', async () => {
     const {box, inCapture} = await withTemplates()
     const killed = box.data('org_capture', {template: 't', text: 'No'})
