@@ -65,13 +65,13 @@ export async function listReachableBuffers(
 /** Admits the buffer with this name, or else the one whose file has this path. Undefined if there is none. */
 export async function findBuffer(name: string, context: BufferContext): Promise<AdmittedBuffer | undefined> {
   const {buffer} = await lookUpBuffer(name, context)
-  return buffer && admit(buffer, context)
+  return buffer && admitLiveBuffer(buffer, context)
 }
 
 /** The same, where the buffer must exist. */
 export async function admitBuffer(name: string, context: BufferContext): Promise<AdmittedBuffer> {
   const {buffer, all} = await lookUpBuffer(name, context)
-  if (buffer) return admit(buffer, context)
+  if (buffer) return admitLiveBuffer(buffer, context)
   const names = all.filter((each) => isBufferWithinReach(each, context.boundary)).map((each) => each.name)
   throw new ToolError(
     'not_found',
@@ -99,7 +99,7 @@ async function lookUpBuffer(
   return {buffer, all}
 }
 
-function admit(
+export function admitLiveBuffer(
   buffer: LiveBuffer,
   context: Pick<BufferContext, 'boundary' | 'config' | 'refuseIfDenied'>,
 ): AdmittedBuffer {

@@ -41,6 +41,78 @@ export interface LiveBuffer extends BufferId {
   isReadOnly: boolean
 }
 
+// What the user sees: lisp/gtools-context.el
+
+export interface EditorView {
+  windows: {buffer: LiveBuffer; isChat: boolean; lines: LineSpan}[]
+  /** The buffer that the user was last in. */
+  current: LiveBuffer | null
+  compilation: LiveBuffer | null
+}
+
+/** Lines count from the start of the buffer, however it is narrowed. Both belong to the span. */
+export interface LineSpan {
+  first: number
+  last: number
+}
+
+/** Both count from 1, and a column counts characters. */
+export interface BufferPosition {
+  line: number
+  column: number
+}
+
+export interface Selection {
+  start: BufferPosition
+  /** Just after its last character. */
+  end: BufferPosition
+  isRectangle: boolean
+  /** In characters, of which `text` may have only the first. */
+  length: number
+  text: string | null
+}
+
+export interface BufferFocus {
+  /** All of the buffer. Null, like each other piece of its text, unless that was asked for and is not too large. */
+  text: string | null
+  projectRoot: string | null
+  point: BufferPosition
+  narrowing: LineSpan | null
+  selection: Selection | null
+  /** It is `unknown` where the major mode could not be asked, or gave no answer. */
+  definition: {name: string | null; lines: LineSpan} | 'unknown' | null
+}
+
+// What Emacs knows to be wrong: lisp/gtools-problems.el
+
+export interface EditorProblem {
+  /** As the checker or the compiler spells it. Null for the buffer that was checked. */
+  file: string | null
+  line: number | null
+  column: number | null
+  severity: 'error' | 'warning' | 'note'
+  message: string
+}
+
+export interface BufferCheck {
+  checker: 'Flymake' | 'Flycheck'
+  /** After `stale`, the text has changed since the last check. After `unchecked`, there has been none, or it failed. */
+  state: 'finished' | 'running' | 'stale' | 'unchecked'
+  /** Those of its backends that have given up. */
+  failed: string[]
+  problems: (EditorProblem & {code: string | null})[]
+}
+
+export interface Compilation {
+  command: string | null
+  /** Such as `running` or `exit [2]`. */
+  status: string | null
+  /** Its `message` is the whole line of output, and its file may lie in any of the `folders`. */
+  problems: (EditorProblem & {file: string; folders: string[]; outputLine: number})[]
+  /** False if the output is too long for all of its problems to be listed. */
+  isWhole: boolean
+}
+
 // Help: lisp/gtools-help.el and lisp/gtools-apropos.el
 
 export interface SymbolFacts {
