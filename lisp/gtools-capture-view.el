@@ -40,7 +40,11 @@ Org would bring back the windows of the moment when the capture began."
      :return-to-wconf
      (save-window-excursion
        (when (and window (not (frame-root-window-p window)))
-         (quit-restore-window window))
+         (let ((next (if (eq window (selected-window)) (get-mru-window nil t t) (selected-window))))
+           ;; This selects the window in which the user was back then.
+           (quit-restore-window window)
+           (when (window-live-p next)
+             (select-window next :norecord))))
        (current-window-configuration)))))
 
 (defun gtools--end-capture (command)

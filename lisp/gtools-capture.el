@@ -100,8 +100,16 @@ Later steps run through GUARD."
         (with-current-buffer (window-buffer)
           (save-excursion (save-restriction (org-capture))))))
     (with-current-buffer buffer
+      (gtools--mend-capture-start)
       (gtools--replace-stand-ins text title)
       buffer)))
+
+(defun gtools--mend-capture-start ()
+  "Have the current capture start no later than its text.
+Org 9.5 is off by the blank lines that it has removed before the text."
+  (let ((start (org-capture-get :begin-marker 'local)))
+    (when (and (buffer-narrowed-p) (not (org-capture-get :unnarrowed 'local)))
+      (set-marker start (min start (point-min))))))
 
 (defun gtools--watch-capture (finish)
   "Call FINISH with what becomes of the capture in the current buffer."

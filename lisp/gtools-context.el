@@ -82,7 +82,12 @@ If CONVERSATION is held in a source file, that is the one."
   (with-current-buffer (window-buffer window)
     (list :buffer (gtools--buffer-facts (current-buffer))
           :isChat (gtools--boolean (gtools--chat-p (current-buffer)))
-          :lines (gtools--line-span (window-start window) (or (window-end window t) (point-max))))))
+          :lines (gtools--line-span (window-start window) (or (window-end window t) (point-max)))
+          :selected (and (gtools--has-selection-p) (gtools--line-span (region-beginning) (region-end))))))
+
+(defun gtools--has-selection-p ()
+  "Return non-nil if some text of the current buffer is selected."
+  (and (region-active-p) (< (region-beginning) (region-end))))
 
 (defun gtools--line-span (start end)
   "Return the first and the last line of the text from START to END."
@@ -116,7 +121,7 @@ If CONVERSATION is held in a source file, that is the one."
 (defun gtools--selection (max-length)
   "Describe the active region, if any, with up to MAX-LENGTH characters of it.
 If MAX-LENGTH is nil, leave its text out."
-  (when (and (region-active-p) (< (region-beginning) (region-end)))
+  (when (gtools--has-selection-p)
     (let* ((is-rectangle (bound-and-true-p rectangle-mark-mode))
            (rows (if is-rectangle (region-bounds) (list (cons (region-beginning) (region-end))))))
       (list :start (gtools--position (caar rows))

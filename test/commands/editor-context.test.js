@@ -116,6 +116,12 @@ describe('the selection', () => {
     expect((await bufferOf(box)).selection).toBeNull()
   })
 
+  test('is pointed out if they have passed through another window on the way', async () => {
+    const box = sandbox({'a.txt': TEXT, 'b.txt': ''})
+    await liveEmacs(box, `(find-file "a.txt") ${select([2], [4])} (find-file-other-window "b.txt") ${TO_CHAT}`)
+    expect(await box.text('editor_context')).toMatch(/^the user is in b.txt .*a.txt \(lines 1-4; lines 2-3 selected\)/s)
+  })
+
   test('may be a rectangle', async () => {
     const box = sandbox({'a.txt': 'abcd\nefgh\nijkl\n'})
     await liveEmacs(box, `(find-file "a.txt") ${select([1, 2], [3, 4])} (rectangle-mark-mode) ${TO_CHAT}`)
@@ -272,6 +278,7 @@ sub/a.c:1:5: error: expected ';' (output line 7)
 sub/a.c:2:1: error: (withheld, as it may quote a file that is secret or outside the roots) (output line 10)
 error: gone.c:3: error: lost (output line 11)
 b.ts:1:2: warning: unused (output line 5)
+For the end of its output: read_buffer {"buffer":"*compilation*","start_line":-30}
 warning: Withheld: 2 messages of *compilation* in files that are secret or outside the roots.`)
     expect(text).not.toContain('canary')
   })

@@ -236,10 +236,20 @@ describe('org_capture', () => {
     expect([await user.textOf('inbox.org'), box.read('inbox.org')]).toEqual(Array(2).fill('* Tasks\n* Archive\n'))
   })
 
+  test('nothing is left of a withdrawn capture that followed blank lines', async () => {
+    const setting = await withTemplates()
+    setting.box.write({'inbox.org': '* Tasks\n** Old\n\n\n'})
+    await cancelAfter(setting, '')
+    expect(setting.box.read('inbox.org').trimEnd()).toBe('* Tasks\n** Old')
+  })
+
   test('a withdrawal neither saves nor disturbs what the user types in the target', async () => {
     const setting = await withTemplates()
     const {box, user} = setting
-    await cancelAfter(setting, '(switch-to-buffer "inbox.org") (goto-char (point-max)) (insert "typed")')
+    await cancelAfter(
+      setting,
+      '(select-window (split-window-right)) (switch-to-buffer "inbox.org") (goto-char (point-max)) (insert "typed")',
+    )
     await user('(execute-kbd-macro " on")')
     expect([await user.textOf('inbox.org'), box.read('inbox.org')]).toEqual([
       '* Tasks\n* Archive\ntyped on',

@@ -13,6 +13,7 @@ import type {Scene} from './scene.ts'
 const MAX_PROBLEMS = 10
 const MAX_WINDOWS = 20
 const MAX_NAME_LENGTH = 200
+const LAST_LINES = 30
 
 /** Each list gets one more item for so many characters of the excerpt. */
 const LENGTH_PER_ITEM = 200
@@ -82,9 +83,17 @@ const spanText = ({first, last}: LineSpan): string => lineRange(first, last - fi
 
 function reportWindows(windows: Scene['windows'], limit: number): Section {
   const shown = windows.slice(0, limit)
-  const names = shown.map(({path, isChat, lines}) => `${inline(path.shown)} (${isChat ? 'chat' : spanText(lines)})`)
+  const names = shown.map(({path, isChat, lines, selected}) => {
+    const selection = selected ? `; ${spanText(selected)} selected` : ''
+    return `${inline(path.shown)} (${isChat ? 'chat' : spanText(lines)}${selection})`
+  })
   return {
-    data: shown.map((window) => ({...identify(window), chat: window.isChat, ...spanData(window.lines)})),
+    data: shown.map((window) => ({
+      ...identify(window),
+      chat: window.isChat,
+      ...spanData(window.lines),
+      selected: window.selected && spanData(window.selected),
+    })),
     content: shown.length > 0 ? `Visible: ${names.join(', ')}\n` : '',
     cuts: shown.length < windows.length ? [`${count(windows.length - shown.length, 'window')} left out.`] : [],
   }
@@ -172,6 +181,9 @@ function reportBuild({buffer, command, status, problems}: Build, limit: number):
   const shownCommand = command && clip(command, MAX_NAME_LENGTH)
   const facts = [shownCommand && inline(shownCommand), status, problems ? countProblems(problems) : 'withheld']
   const lines = shown.map((problem) => `${describeProblem(problem)} (output line ${problem.output_line})\n`)
+  // Many a failure, such as an exception or a test's, is told in lines that Emacs does not take for errors.
+  if (problems && status !== null && status !== 'exit [0]')
+    lines.push(`For the end of its output: read_buffer ${JSON.stringify({buffer, start_line: -LAST_LINES})}\n`)
   const unseenLines = problems?.slice(limit).map(({output_line}) => output_line) ?? []
   const rest = {buffer, start_line: Math.min(...unseenLines)}
   return {

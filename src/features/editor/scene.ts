@@ -4,10 +4,10 @@
 import {isToolError} from '../../base/errors.ts'
 import {type AdmittedBuffer, admitLiveBuffer, type BufferContext} from '../../services/emacs/admit-buffer.ts'
 import {isWithinReach} from '../../services/emacs/reach.ts'
-import type {LineSpan, LiveBuffer} from '../../services/emacs/shapes.ts'
+import type {LiveBuffer, WindowView} from '../../services/emacs/shapes.ts'
 
 export interface Scene {
-  windows: (AdmittedBuffer & {isChat: boolean; lines: LineSpan})[]
+  windows: (AdmittedBuffer & WindowView)[]
   /** The buffer that the user was last in. No earlier one stands in for one that is withheld. */
   current: AdmittedBuffer | 'withheld' | undefined
   compilation: AdmittedBuffer | undefined

@@ -43,8 +43,15 @@ export interface LiveBuffer extends BufferId {
 
 // What the user sees: lisp/gtools-context.el
 
+export interface WindowView {
+  isChat: boolean
+  lines: LineSpan
+  /** The user may have passed through other windows on the way from their selection to the chat. */
+  selected: LineSpan | null
+}
+
 export interface EditorView {
-  windows: {buffer: LiveBuffer; isChat: boolean; lines: LineSpan}[]
+  windows: (WindowView & {buffer: LiveBuffer})[]
   /** The buffer that the user was last in. */
   current: LiveBuffer | null
   compilation: LiveBuffer | null
