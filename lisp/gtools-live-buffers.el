@@ -51,7 +51,8 @@
             :size (buffer-size)
             :isModified (gtools--boolean (buffer-modified-p))
             :isStale (gtools--boolean (gtools--stale-p buffer))
-            :isReadOnly (gtools--boolean buffer-read-only)))))
+            :isReadOnly (gtools--boolean buffer-read-only)
+            :hasChecker (gtools--boolean (or (bound-and-true-p flymake-mode) (bound-and-true-p flycheck-mode)))))))
 
 (defun gtools--list-buffers (request)
   "Describe the buffers that are not hidden, or on REQUEST the unsaved ones."

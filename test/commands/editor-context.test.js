@@ -187,6 +187,17 @@ describe('what is withheld', () => {
     expect(envelope.warnings).toEqual(['The text of deploy was withheld, as it is a secret.'])
   })
 
+  test('and one that is pasted into source code, and not yet saved', async () => {
+    const box = sandbox({'a.py': 'import os\n'})
+    const material = 'Canary7f3a'.repeat(7)
+    const user = await liveEmacs(box, '(find-file "a.py")')
+    await user.type('a.py', `KEY = '''${privateKey(`${material}\n${material}`)}'''\n`)
+    await user(`(with-current-buffer "a.py" ${select([3], [4])})`)
+    const envelope = await box.call('editor_context')
+    expect(JSON.stringify(envelope)).not.toContain('Canary')
+    expect(envelope.warnings).toEqual(['The text of a.py was withheld, as it is a secret.'])
+  })
+
   test('of a private buffer, the model learns which lines to ask for', async () => {
     const box = sandbox()
     await liveEmacs(box, `(switch-to-buffer "mail") (mail-mode) (insert "a\\ncanary\\n") ${select([2], [3])}`)

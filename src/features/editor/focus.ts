@@ -1,6 +1,6 @@
 // The user's place in the buffer that they were last in, with the text and the diagnostics that belong to it.
 import {inline} from '../../base/wording.ts'
-import {startsAsPrivateKey} from '../../services/access/secrets.ts'
+import {isSecretText} from '../../services/access/secret-text.ts'
 import type {AdmittedBuffer, BufferContext} from '../../services/emacs/admit-buffer.ts'
 import type {BufferCheck, BufferFocus, BufferPosition, LineSpan} from '../../services/emacs/shapes.ts'
 import {confineChecks} from './checks.ts'
@@ -37,7 +37,7 @@ export async function readFocus(
   const {text, projectRoot, point, narrowing, selection} = found
   const place = {...admitted, projectRoot, point, narrowing}
 
-  if (text === null || (startsAsPrivateKey(text) && !boundary.secrets.excepts(admitted.path.real))) {
+  if (text === null || isSecretText(text, admitted.path.real, boundary)) {
     warn(explainWithheld(admitted, text))
     const bounds = selection && {...selection, text: null}
     return {...place, selection: bounds, definition: null, excerpt: null, checks: [], problems: []}

@@ -2,7 +2,7 @@
 import {statSync} from 'node:fs'
 import {clip, count, inline} from '../../base/wording.ts'
 import type {Boundary, Confinement} from '../../services/access/boundary.ts'
-import {startsAsPrivateKey} from '../../services/access/secrets.ts'
+import {containsPrivateKey} from '../../services/access/private-key.ts'
 import {isWithinReach} from '../../services/emacs/reach.ts'
 import type {EditorProblem} from '../../services/emacs/shapes.ts'
 import {holdsPrivateKey} from '../../services/text/file.ts'
@@ -55,7 +55,7 @@ export class ProblemFilter {
   /** The message on one line, or a note in its place. `cause` is more text that may name what the message quotes. */
   showMessage(message: string, folders: string[], cause = ''): string {
     const shown = clip(message.trim().replace(/\s*\n\s*/g, ' '), MAX_MESSAGE_LENGTH)
-    const mayQuote = startsAsPrivateKey(message) || this.#namesClosedFile(`${message}\n${cause}`, folders)
+    const mayQuote = containsPrivateKey(message) || this.#namesClosedFile(`${message}\n${cause}`, folders)
     return mayQuote ? WITHHELD_MESSAGE : shown
   }
 }

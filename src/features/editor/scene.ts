@@ -1,8 +1,8 @@
 // What the user sees in Emacs. `findScene` asks which buffers matter, and admits them as a `Scene`. Of those, focus.ts
 // reads the user's place, checks.ts the findings of Flymake and Flycheck, and compilation.ts those of the last build.
-// problems.ts confines both kinds of finding, and report.ts words it all.
-import {isToolError} from '../../base/errors.ts'
-import {type AdmittedBuffer, admitLiveBuffer, type BufferContext} from '../../services/emacs/admit-buffer.ts'
+// problems.ts confines both kinds of finding, and report.ts words it all. open-files.ts has the checkers stand in for a
+// language server.
+import {type AdmittedBuffer, admitIfAllowed, type BufferContext} from '../../services/emacs/admit-buffer.ts'
 import {isWithinReach} from '../../services/emacs/reach.ts'
 import type {LiveBuffer, WindowView} from '../../services/emacs/shapes.ts'
 
@@ -35,13 +35,4 @@ export async function findScene(context: BufferContext & {conversation: string |
 function admitCompilation(buffer: LiveBuffer, context: BufferContext): AdmittedBuffer | undefined {
   if (buffer.isRemote || buffer.folder === null || !isWithinReach(buffer.folder, context.boundary)) return undefined
   return admitIfAllowed(buffer, context)
-}
-
-function admitIfAllowed(buffer: LiveBuffer, context: BufferContext): AdmittedBuffer | undefined {
-  try {
-    return admitLiveBuffer(buffer, context)
-  } catch (error) {
-    if (isToolError(error, 'denied') || isToolError(error, 'outside_roots')) return undefined
-    throw error
-  }
 }

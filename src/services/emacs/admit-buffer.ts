@@ -1,6 +1,6 @@
 // Which buffers a model may reach.
 
-import {ToolError} from '../../base/errors.ts'
+import {isToolError, ToolError} from '../../base/errors.ts'
 import {suggest} from '../../base/nearest.ts'
 import {type NamedPath, tryRealPath} from '../../base/paths.ts'
 import {inline, quoteClipped} from '../../base/wording.ts'
@@ -65,19 +65,29 @@ export async function listReachableBuffers(
 /** Admits the buffer with this name, or else the one whose file has this path. Undefined if there is none. */
 export async function findBuffer(name: string, context: BufferContext): Promise<AdmittedBuffer | undefined> {
   const {buffer} = await lookUpBuffer(name, context)
-  return buffer && admitLiveBuffer(buffer, context)
+  return buffer && admit(buffer, context)
 }
 
 /** The same, where the buffer must exist. */
 export async function admitBuffer(name: string, context: BufferContext): Promise<AdmittedBuffer> {
   const {buffer, all} = await lookUpBuffer(name, context)
-  if (buffer) return admitLiveBuffer(buffer, context)
+  if (buffer) return admit(buffer, context)
   const names = all.filter((each) => isBufferWithinReach(each, context.boundary)).map((each) => each.name)
   throw new ToolError(
     'not_found',
     `There is no buffer ${quoteClipped(name)}`,
     suggest(name, names, 'list_buffers shows them all.'),
   )
+}
+
+/** For a buffer that a tool comes across by itself. Undefined if it is secret, denied or outside the roots. */
+export function admitIfAllowed(buffer: LiveBuffer, context: BufferContext): AdmittedBuffer | undefined {
+  try {
+    return admit(buffer, context)
+  } catch (error) {
+    if (isToolError(error, 'denied') || isToolError(error, 'outside_roots')) return undefined
+    throw error
+  }
 }
 
 async function lookUpBuffer(
@@ -99,7 +109,7 @@ async function lookUpBuffer(
   return {buffer, all}
 }
 
-export function admitLiveBuffer(
+function admit(
   buffer: LiveBuffer,
   context: Pick<BufferContext, 'boundary' | 'config' | 'refuseIfDenied'>,
 ): AdmittedBuffer {

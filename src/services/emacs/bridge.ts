@@ -27,7 +27,7 @@ const TURN_IT_ON = 'Ask the user to run M-x gtools-bridge-mode in Emacs.'
 /** The way to the user's running Emacs, for one call. */
 export class Bridge {
   #sockets: string[] | undefined
-  #hasWaitedInVain = false
+  #wasBusy = false
 
   constructor(
     private readonly env: Environment,
@@ -38,6 +38,11 @@ export class Bridge {
   /** Whether an Emacs listens. It may still be too busy to answer. */
   get exists(): boolean {
     return this.#findSockets().length > 0
+  }
+
+  /** Whether this call has had to do without Emacs, as it did not answer. */
+  get wasBusy(): boolean {
+    return this.#wasBusy
   }
 
   /** For work that cannot be done without Emacs. It throws if there is none, or if it is busy. */
@@ -55,7 +60,10 @@ export class Bridge {
     consequence: string,
   ): Promise<EmacsResult<Name> | undefined> {
     const result = await this.#callIfFree(operation, parameters, this.#patienceFor('optional'))
-    if (result === undefined && this.exists) this.warn(`Emacs did not answer, so ${consequence}.`)
+    if (result === undefined && this.exists) {
+      this.#wasBusy = true
+      this.warn(`Emacs did not answer, so ${consequence}.`)
+    }
     return result
   }
 
@@ -83,7 +91,7 @@ export class Bridge {
 
   /** A call waits long in vain only once, so that it has time left for its work. */
   #patienceFor(need: keyof typeof PATIENCE_MS): number {
-    return this.#isCalledByPackage && !this.#hasWaitedInVain ? PATIENCE_WITH_CALLER_MS : PATIENCE_MS[need]
+    return this.#isCalledByPackage && !this.#wasBusy ? PATIENCE_WITH_CALLER_MS : PATIENCE_MS[need]
   }
 
   #findSockets(): string[] {
@@ -100,9 +108,8 @@ export class Bridge {
     try {
       return await this.#call(operation, parameters, patience)
     } catch (error) {
-      if (!isToolError(error, 'emacs_unavailable')) throw error
-      if (patience === PATIENCE_WITH_CALLER_MS) this.#hasWaitedInVain = true
-      return undefined
+      if (isToolError(error, 'emacs_unavailable')) return undefined
+      throw error
     }
   }
 

@@ -39,6 +39,8 @@ export interface LiveBuffer extends BufferId {
   /** It is unmodified, and its file has changed since it was read. */
   isStale: boolean
   isReadOnly: boolean
+  /** Flymake or Flycheck is on. An Emacs with an earlier release of the package does not say. */
+  hasChecker?: boolean
 }
 
 // What the user sees: lisp/gtools-context.el
