@@ -15,11 +15,16 @@
 (require 'gtools-request)
 (eval-when-compile (require 'let-alist))
 
+(declare-function gtools-stop "gtools-call")
+
 (defvar gtools--queue nil
   "The requests that wait for the user, oldest first.")
 
 (defvar gtools--held nil
   "The changes that wait for an earlier one of their chat, oldest first.")
+
+(defvar gtools--allowed-ahead nil
+  "The requests that the user has allowed before they were asked about them.")
 
 (defvar gtools--era 0
   "Goes up whenever files or rules change, which may outdate a question.")
@@ -27,8 +32,12 @@
 (defvar gtools--logged-functions nil
   "Called with a request whenever the program may have logged something of it.")
 
+(defvar gtools--turn-ended-functions (list #'gtools--stop-waiting-for)
+  "Called with a chat's buffer when its request to the model has ended.")
+
 (defun gtools--run (request &optional token)
-  "Run REQUEST, with the approval TOKEN if any, until it has an answer."
+  "Run REQUEST, with the approval TOKEN if any, until it has an answer.
+The approval is of the preview as the user has left it."
   (setf (gtools--request-era request) gtools--era)
   (gtools--launch
    request token
@@ -40,24 +49,29 @@
                   (add-to-list 'gtools--queue request :append #'eq)
                   (gtools--advance))
          (when .data.written
-           (cl-incf gtools--era))
+           (cl-incf gtools--era)
+           (when token (gtools--forget-edit request)))
          ;; The user who has approved learns how it went, as the model does.
          (when token
            (message "gtools: %s" (or (alist-get 'summary (gtools--parse-envelope answer))
                                      (car (split-string answer "\n")))))
          (gtools--answer request (if .data.media_type
                                      (gtools--attach-image request .data.path answer)
-                                   answer)))))))
+                                   answer)))))
+   (and token (gtools--edit-of request))))
 
 (defun gtools--answer (request answer)
   "End REQUEST with ANSWER, in its buffer if that still lives."
   (let ((buffer (gtools--request-buffer request))
-        (was-queued (memq request gtools--queue)))
-    (setq gtools--queue (remq request gtools--queue))
+        (was-queued (memq request gtools--queue))
+        (unused-edit (gtools--forget-edit request)))
+    (setq gtools--queue (remq request gtools--queue)
+          gtools--allowed-ahead (remq request gtools--allowed-ahead))
     (unwind-protect
         (with-current-buffer (if (buffer-live-p buffer) buffer (current-buffer))
           (funcall (gtools--request-callback request) answer))
-      (when was-queued (gtools--advance)))))
+      (when was-queued (gtools--advance))
+      (when unused-edit (gtools--keep-unused-edit unused-edit)))))
 
 (defun gtools--release (request)
   "Run REQUEST, which was held back.
@@ -81,16 +95,29 @@ Otherwise the key meant for it would be typed into another buffer."
 The second of two edits to one file is thus shown as it applies after
 the first, and one that a new rule allows is not shown at all."
   (let ((request (car gtools--queue)))
-    (when (and request
-               (not (gtools--request-process request))
-               (/= (gtools--request-era request) gtools--era))
-      (gtools--run request))
+    (when (and request (not (gtools--request-process request)))
+      (gtools--run-if-due request))
     ;; Whatever goes wrong with a window, the call must still be answered.
     (with-demoted-errors "gtools could not show its question: %S"
       (cond ((not request) (gtools--close-question))
             ((gtools--request-process request) (gtools--show-working))
-            (t (gtools--show-question request (+ (length gtools--queue) (length gtools--held))
-                                      #'gtools--refuse-all))))))
+            (t (gtools--show-question request (append (cdr gtools--queue) gtools--held) #'gtools--refuse-all))))))
+
+(defun gtools--run-if-due (request)
+  "Run REQUEST, which is first in the queue, unless its question is to be shown."
+  (let-alist (gtools--request-question request)
+    ;; If an edited preview is out of date, its token will say so.
+    (cond ((gtools--being-amended-p request))
+          ((/= (gtools--request-era request) gtools--era)
+           (gtools--run request))
+          ((and (memq request gtools--allowed-ahead) (not (gtools--singled-out-p (gtools--request-question request))))
+           (setq gtools--allowed-ahead (remq request gtools--allowed-ahead))
+           (gtools--run request .token)))))
+
+(defun gtools--singled-out-p (question)
+  "Return non-nil if QUESTION comes from a rule or a guard, not just from the mode."
+  (let-alist question
+    (or .caution (length= .offer 0) (string-search "." .token))))
 
 (defun gtools--asked ()
   "Return the request that the user is being asked about."
@@ -102,9 +129,13 @@ the first, and one that a new rule allows is not shown at all."
 (defun gtools--seen ()
   "Return the request that the user is being asked about, and can see."
   (let ((request (gtools--asked)))
-    (unless (get-buffer-window gtools--question-buffer 'visible)
+    (unless (and (gtools--buffer-showing request) (get-buffer-window gtools--question-buffer 'visible))
       (gtools--advance)
       (user-error "This is the question; answer again to allow it"))
+    (when (memq this-command '(gtools-allow-once gtools-allow-rest gtools-allow-in-chat gtools-allow-always))
+      (with-current-buffer gtools--question-buffer (gtools--refuse-if-typed-ahead)))
+    (when (and (gtools--edit-of request) (not (gtools--amendable-p (gtools--request-question request))))
+      (user-error "This call cannot be allowed with edits; g discards them"))
     request))
 
 (defun gtools--offer (request)
@@ -132,11 +163,28 @@ the first, and one that a new rule allows is not shown at all."
 
 ;;;###autoload
 (defun gtools-allow-once ()
-  "Allow the call that is shown, exactly as it is shown."
+  "Allow the call that is shown, exactly as it is shown.
+What you have dropped is left out, and what you have edited is written
+as you left it.  If you have dropped everything, the call is refused."
+  (interactive)
+  (let* ((request (gtools--seen))
+         (edit (gtools--edit-of request)))
+    (if (and edit (string-blank-p edit))
+        (gtools-refuse)
+      (gtools--run request (alist-get 'token (gtools--request-question request)))
+      (gtools--advance))))
+
+;;;###autoload
+(defun gtools-allow-rest ()
+  "Allow the call that is shown, and the others of its chat that wait now.
+You are still asked about one that a rule or a guard singles out, and
+about the calls that the model makes later."
   (interactive)
   (let ((request (gtools--seen)))
-    (gtools--run request (alist-get 'token (gtools--request-question request)))
-    (gtools--advance)))
+    (setq gtools--allowed-ahead
+          (append (gtools--of-chat (gtools--request-buffer request) (append (cdr gtools--queue) gtools--held))
+                  gtools--allowed-ahead))
+    (gtools-allow-once)))
 
 ;;;###autoload
 (defun gtools-allow-in-chat ()
@@ -180,6 +228,64 @@ the first, and one that a new rule allows is not shown at all."
                              (if has-reason (concat ", and said: " reason) ""))
                      (if has-reason "Nothing was done. Act on what they said."
                        "Nothing was done. Ask the user what they want instead."))))
+
+;;;###autoload
+(defun gtools-refuse-and-stop ()
+  "Refuse every call of the chat whose question is shown, and stop its model."
+  (interactive)
+  (let* ((request (or (car gtools--queue) (user-error "No call is waiting for your approval")))
+         (chat (gtools--request-buffer request)))
+    (setq gtools--allowed-ahead (seq-difference gtools--allowed-ahead (gtools--of-chat chat gtools--allowed-ahead) #'eq))
+    (gtools-stop chat)
+    (gtools--stop-waiting-for chat)))
+
+(defun gtools--enter-amendable-preview ()
+  "Go to the preview that is shown, or signal if it cannot be amended."
+  (unless (gtools--amendable-p (gtools--request-question (gtools--asked)))
+    (user-error "This call can only be allowed or refused as a whole"))
+  (unless (eq (current-buffer) (get-buffer gtools--question-buffer))
+    (gtools--advance)
+    (pop-to-buffer gtools--question-buffer)))
+
+(defun gtools-drop-hunk ()
+  "Leave the hunk at point out of the change, or the file if point is on its name."
+  (interactive)
+  (gtools--enter-amendable-preview)
+  (unless (gtools--unfold-here)
+    (gtools--drop-here nil)))
+
+(defun gtools-drop-file ()
+  "Leave the file at point out of the change."
+  (interactive)
+  (gtools--enter-amendable-preview)
+  (unless (gtools--unfold-here)
+    (gtools--drop-here :whole-part)))
+
+(defun gtools--insert-added-line ()
+  "Break the line, and mark the new one as added."
+  (interactive)
+  (if (bolp)
+      (progn (insert "+\n") (backward-char))
+    (insert "\n+")))
+
+(defun gtools-edit-proposal ()
+  "Edit the proposed diff before you allow it."
+  (interactive)
+  (gtools--enter-amendable-preview)
+  (let ((map (make-sparse-keymap)))
+    (define-key map (kbd "RET") #'gtools--insert-added-line)
+    (gtools--start-editing (make-composed-keymap map gtools--preview-map)))
+  (message "Edit, add or delete + lines.  To keep a - line, turn its - into a space"))
+
+(defun gtools-visit-line (&optional event)
+  "Visit the line of the preview that is at point, or at the mouse EVENT."
+  (interactive (list last-nonmenu-event))
+  (when (mouse-event-p event)
+    (mouse-set-point event))
+  (unless gtools--parts
+    (user-error "This call names no lines to visit"))
+  (unless (gtools--unfold-here)
+    (gtools--visit-here)))
 
 (provide 'gtools-approval)
 ;;; gtools-approval.el ends here

@@ -129,13 +129,16 @@ That is the buffer itself if it is a chat, else the latest chat that
        (seq-find (lambda (buffer) (equal (buffer-local-value 'gtools--conversation buffer) conversation))
                  (buffer-list))))
 
-(defun gtools--launch (request token on-end)
+(defun gtools--launch (request token on-end &optional amendment)
   "Run REQUEST once, with the approval TOKEN if that is non-nil.
 Call ON-END later with the answer, and with the envelope too if that
-tells of a question, a change or an image."
+tells of a question, a change or an image.  AMENDMENT is the edited
+preview that the user approves in place of the call's own."
   (let* ((default-directory (gtools--request-directory request))
+         (amendment-file nil)
          (finish (lambda (output errors failure)
                    (setf (gtools--request-process request) nil)
+                   (when amendment-file (ignore-errors (delete-file amendment-file)))
                    (when errors (gtools--serve-stderr errors))
                    (funcall on-end
                             (or output (gtools--failure-text (gtools--request-name request) failure
@@ -147,6 +150,10 @@ tells of a question, a change or an image."
                      (exec-path (gtools--request-path request))
                      (command-line (gtools--command-line request token))
                      (process-environment (gtools--environment request)))
+                (when amendment
+                  (setq amendment-file (let ((coding-system-for-write 'utf-8-unix))
+                                         (make-temp-file "gtools-amendment" nil nil amendment))
+                        command-line (append command-line (list "--amend" amendment-file))))
                 (gtools--start command-line (gtools--encode-arguments (gtools--request-arguments request))
                                (gtools--seconds-to-wait request) finish))
             (error (run-at-time 0 nil finish nil nil

@@ -1,11 +1,14 @@
+import {writeFileSync} from 'node:fs'
 import {join} from 'node:path'
 import {content, text} from '../base/arguments/parameters.ts'
 import {oneLine} from '../base/envelope.ts'
 import {isToolError} from '../base/errors.ts'
 import type {Folders} from '../base/folders.ts'
 import {makePrivateFolder} from '../base/make-folder.ts'
+import {cutToFit} from '../base/paging/pieces.ts'
 import {quoteClipped} from '../base/wording.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
+import type {Revision} from '../services/access/prompt.ts'
 import {createFile} from '../services/changes/disk.ts'
 
 const ANSWERS = {
@@ -35,18 +38,32 @@ export default defineTool({
     const document = `# ${title}\n\n${args.plan.trimEnd()}\n`
     const path = savePlan(title, document, context.folders)
     const choices = Object.entries(ANSWERS).map(([value, {label}]) => ({value, label}))
+    const revision: Revision = {text: null, reason: null}
     const answer = await context
-      .askUser({question: 'What is to become of this plan?', detail: document, kind: 'plan', choices})
+      .askUser({
+        question: 'What is to become of this plan?',
+        detail: document,
+        kind: 'plan',
+        choices,
+        onRevision: (given) => Object.assign(revision, given),
+      })
       .catch((error: unknown) => {
         if (!isToolError(error, 'emacs_unavailable')) throw error
         context.warn('Nobody could be asked, so the user has not seen it. Put it in your reply.')
       })
     const mode = answer === 'normal' || answer === 'apply' ? answer : undefined
-    return {
-      summary: `the plan ${quoteClipped(title)} ${ANSWERS[mode ?? 'draft'].outcome}`,
-      data: {status: mode ? 'approved' : 'draft', mode: mode ?? 'plan', path},
-      content: '',
-    }
+    const edited = revision.text
+    const reason = oneLine(revision.reason ?? '').trim()
+    if (edited !== null) writeFileSync(path, edited)
+
+    const name = `the plan ${quoteClipped(title)}${edited === null ? '' : ', as the user has edited it below,'}`
+    const outcome = reason
+      ? `is refused, and kept as a draft. Plan mode stays on. The user said: ${reason}`
+      : ANSWERS[mode ?? 'draft'].outcome
+    const summary = `${name} ${outcome}`
+    const data = {status: mode ? 'approved' : 'draft', mode: mode ?? 'plan', path, reason: reason || undefined}
+    if (edited === null) return {summary, data, content: ''}
+    return cutToFit(edited, (shown) => ({summary, data: {...data, edited_plan: shown}}))
   },
 })
 

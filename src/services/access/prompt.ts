@@ -8,6 +8,15 @@ export interface Prompt {
   kind: 'approval' | 'plan' | 'question'
   /** Without any, the answer is free text. */
   choices: {value: string; label: string}[]
+  /** With this, a front end that can lets the user edit the detail, and say why they refuse. */
+  onRevision?(revision: Revision): void
+}
+
+/** What a user may add to their answer. */
+export interface Revision {
+  /** The detail as they have edited it. */
+  text: string | null
+  reason: string | null
 }
 
 /** Null when the user declines to answer. */

@@ -1,0 +1,178 @@
+;;; gtools-approval-parts.el --- The files and hunks of a proposed change  -*- lexical-binding: t; -*-
+
+;; SPDX-License-Identifier: MIT
+
+;;; Commentary:
+
+;; The program says of which parts a preview consists: each is the diff of
+;; one file or buffer, or one line for a step such as a move.  So no name
+;; is ever read out of the text.  The heading of a part has that part as
+;; its property `gtools-part', and its line in the list of files has it as
+;; `gtools-listed'.  That list never changes, since undo counts positions;
+;; what has become of a part is shown by an overlay.
+
+;;; Code:
+
+(require 'gtools-amend)
+(eval-when-compile (require 'let-alist))
+
+(defvar-local gtools--parts nil
+  "For each part of the preview, a cons of its details and its text as proposed.")
+
+(defvar-local gtools--parts-tick nil
+  "The value of `buffer-chars-modified-tick' when the list was last updated.")
+
+(defun gtools--split-preview (preview parts)
+  "Return a cons of each of PARTS and its text in PREVIEW, with its heading marked."
+  (with-temp-buffer
+    (insert preview)
+    (goto-char (point-min))
+    (mapcar (lambda (part)
+              (let ((start (point))
+                    (lines (alist-get 'lines part)))
+                (add-text-properties start (line-beginning-position (1+ (min lines 2)))
+                                     `(gtools-part ,part rear-nonsticky t))
+                (forward-line lines)
+                (cons part (buffer-substring start (point)))))
+            parts)))
+
+(defun gtools--insert-part-list ()
+  "Insert a line for each part of the preview."
+  (pcase-dolist (`(,part . ,_) gtools--parts)
+    (let-alist part
+      (insert (propertize
+               (concat (format "  %-9s" .change)
+                       (propertize .name 'font-lock-face 'diff-file-header)
+                       (and (> .added 0) (propertize (format " +%d" .added) 'font-lock-face 'diff-indicator-added))
+                       (and (> .deleted 0) (propertize (format " -%d" .deleted) 'font-lock-face 'diff-indicator-removed))
+                       (and .buffer (propertize (if .path "  in its unsaved buffer, not on disk" "  a buffer, with no file")
+                                                'font-lock-face 'warning))
+                       "\n")
+               'gtools-listed part)))))
+
+(defun gtools--part-regions ()
+  "Return each part that is still in the preview, with its start and its end."
+  (save-excursion
+    (goto-char gtools--proposal-start)
+    (let (regions)
+      (while (not (eobp))
+        (when-let* ((part (get-text-property (point) 'gtools-part)))
+          (when regions
+            (setf (nth 2 (car regions)) (point)))
+          (push (list part (point) (point-max)) regions))
+        (goto-char (next-single-property-change (point) 'gtools-part nil (point-max))))
+      (nreverse regions))))
+
+(defun gtools--part-here ()
+  "Return the part that point is in or on the line of, with its start and its end."
+  (let ((listed (get-text-property (point) 'gtools-listed))
+        (regions (gtools--part-regions)))
+    (cond (listed (or (assq listed regions) (user-error "That is dropped; undo brings it back")))
+          ((seq-find (pcase-lambda (`(,_ ,start ,_)) (<= start (point))) (reverse regions)))
+          (t (user-error "Move to a file or a hunk first")))))
+
+(defun gtools--hunk-here (start end)
+  "Return the bounds of the hunk at point, in the part from START to END, if any."
+  (save-excursion
+    (when (and (>= (point) start)
+               (progn (end-of-line) (re-search-backward "^@@ " start t)))
+      (cons (point)
+            (progn (forward-line)
+                   (if (re-search-forward "^@@ " end t) (match-beginning 0) end))))))
+
+(defun gtools--drop-here (whole-part)
+  "Take the hunk at point out of the preview.
+Take out all of its part if WHOLE-PART is non-nil, or it has no other hunk."
+  (pcase-let* ((`(,part ,start ,end) (gtools--part-here))
+               (hunk (and (not whole-part) (> (how-many "^@@ " start end) 1) (gtools--hunk-here start end)))
+               (inhibit-read-only t))
+    (if hunk
+        (delete-region (car hunk) (cdr hunk))
+      (delete-region start end))
+    (when (get-text-property (point) 'gtools-listed)
+      (forward-line))
+    (gtools--update-part-list)
+    (message (if (gtools--part-regions)
+                 "Dropped %s%s; undo brings it back"
+               "Dropped %s%s.  Nothing is left, so to allow is to refuse")
+             (if hunk "a hunk of " "") (alist-get 'name part))))
+
+(defun gtools--update-part-list ()
+  "Have the list of files say which of them are dropped or edited."
+  (unless (eq gtools--parts-tick (buffer-chars-modified-tick))
+    (setq gtools--parts-tick (buffer-chars-modified-tick))
+    (save-excursion
+      (save-restriction
+        (widen)
+        (remove-overlays nil nil 'gtools-fate t)
+        (let ((regions (gtools--part-regions)))
+          (pcase-dolist (`(,part . ,proposed) gtools--parts)
+            (let ((bounds (cdr (assq part regions))))
+              (cond ((not bounds) (gtools--show-fate part "dropped"))
+                    ((not (equal (apply #'buffer-substring bounds) proposed)) (gtools--show-fate part "amended"))))))))))
+
+(defun gtools--show-fate (part fate)
+  "Show the word FATE on the line of PART in the list of files."
+  (goto-char (text-property-any (point-min) gtools--proposal-start 'gtools-listed part))
+  (let ((overlay (make-overlay (point) (line-end-position))))
+    (overlay-put overlay 'gtools-fate t)
+    (overlay-put overlay 'face 'shadow)
+    (overlay-put overlay 'after-string (propertize (concat "  " fate) 'face 'warning))))
+
+(defun gtools--fold-part-list (rows)
+  "Hide the end of the list of files, so as to gain ROWS, if it is long enough."
+  (let* ((hidden (min (1+ rows) (1- (length gtools--parts))))
+         (first (car (car (last gtools--parts hidden)))))
+    (when (> hidden 1)
+      (let ((overlay (make-overlay (text-property-any (point-min) gtools--proposal-start 'gtools-listed first)
+                                   (1- gtools--proposal-start))))
+        (overlay-put overlay 'gtools-fold t)
+        (overlay-put overlay 'display (propertize (format "  and %d more (RET here lists them)" hidden) 'face 'warning))))))
+
+(defun gtools--unfold-here ()
+  "Show the rest of the list of files, if point is on it.  Return non-nil if so."
+  (when (get-char-property (point) 'gtools-fold)
+    (remove-overlays nil nil 'gtools-fold t)
+    t))
+
+(defun gtools--line-here (start end)
+  "Return the line that point stands for, in the text before the change.
+Point is in the part from START to END.  Outside its hunks, the answer
+is its first changed line."
+  (save-excursion
+    (unless (gtools--hunk-here start end)
+      (goto-char start)
+      (re-search-forward "^@@ " end t))
+    (beginning-of-line)
+    (when (looking-at-p "@@ ")
+      (re-search-forward "^[-+]" end t))
+    (let ((here (line-beginning-position)))
+      (goto-char (or (car (gtools--hunk-here start end)) start))
+      (if (looking-at "@@ -\\([0-9]+\\)")
+          (let ((line (+ (string-to-number (match-string 1)) (how-many "^[- ]" (point) here))))
+            ;; An added line stands for the one that it replaces, if there is any.
+            (goto-char here)
+            (while (and (eq (char-after) ?+) (zerop (forward-line -1))))
+            (if (and (< (point) here) (eq (char-after) ?-)) (1- line) line))
+        1))))
+
+(defun gtools--visit-here ()
+  "Go to the line of a file or buffer that point is on in the preview."
+  (pcase-let* ((`(,part ,start ,end) (gtools--part-here))
+               (line (gtools--line-here start end)))
+    (pop-to-buffer (gtools--buffer-of-part part) '(display-buffer-use-some-window (inhibit-same-window . t)))
+    (widen)
+    (goto-char (point-min))
+    (forward-line (1- line))))
+
+(defun gtools--buffer-of-part (part)
+  "Return the buffer of the text that PART would change."
+  (let-alist part
+    ;; The path is one of this host, even if it looks like that of another.
+    (let ((file (and .path (if (string-match-p "\\`/[^/]*:" .path) (concat "/:" .path) .path))))
+      (cond ((and .buffer (get-buffer .buffer)))
+            ((and file (file-exists-p file)) (find-file-noselect file))
+            (t (user-error "%s does not exist yet" .name))))))
+
+(provide 'gtools-approval-parts)
+;;; gtools-approval-parts.el ends here
