@@ -109,7 +109,15 @@ Take out all of its part if WHOLE-PART is non-nil, or it has no other hunk."
           (pcase-dolist (`(,part . ,proposed) gtools--parts)
             (let ((bounds (cdr (assq part regions))))
               (cond ((not bounds) (gtools--show-fate part "dropped"))
-                    ((not (equal (apply #'buffer-substring bounds) proposed)) (gtools--show-fate part "amended"))))))))))
+                    ((not (equal (apply #'buffer-substring bounds) proposed))
+                     (gtools--show-fate part (apply #'gtools--describe-amended bounds)))))))))))
+
+(defun gtools--describe-amended (start end)
+  "Return the counts of added and removed lines in the part from START to END."
+  (goto-char start)
+  (forward-line 2)
+  (let ((hunks (min (point) end)))
+    (format "amended to +%d -%d" (how-many "^\\+" hunks end) (how-many "^-" hunks end))))
 
 (defun gtools--show-fate (part fate)
   "Show the word FATE on the line of PART in the list of files."

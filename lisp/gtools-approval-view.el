@@ -188,6 +188,7 @@ ON-KILL is called if the user kills the buffer."
         (when window (set-window-point window (point))))
       (let ((overlay (make-overlay (line-beginning-position) (line-beginning-position 2))))
         (overlay-put overlay 'gtools-mistake t)
+        (overlay-put overlay 'evaporate t)
         (overlay-put overlay 'before-string (propertize (format "%s. %s\n" .message .hint) 'face 'error)))
       (gtools--fit-window window)
       (message "gtools: Nothing was written.  Mend your edit with e, or discard it with g"))))

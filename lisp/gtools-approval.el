@@ -46,6 +46,8 @@ The approval is of the preview as the user has left it."
      (let-alist envelope
        (if (equal .error.code "approval_required")
            (progn (setf (gtools--request-question request) .error.details)
+                  (when .error.details.amendment_error
+                    (gtools--allow-nothing-ahead (gtools--request-buffer request)))
                   (add-to-list 'gtools--queue request :append #'eq)
                   (gtools--advance))
          (when .data.written
@@ -118,6 +120,11 @@ the first, and one that a new rule allows is not shown at all."
   "Return non-nil if QUESTION comes from a rule or a guard, not just from the mode."
   (let-alist question
     (or .caution (length= .offer 0) (string-search "." .token))))
+
+(defun gtools--allow-nothing-ahead (chat)
+  "Have each waiting call of CHAT ask after all."
+  (setq gtools--allowed-ahead
+        (seq-remove (lambda (request) (eq (gtools--request-buffer request) chat)) gtools--allowed-ahead)))
 
 (defun gtools--asked ()
   "Return the request that the user is being asked about."
@@ -235,7 +242,7 @@ about the calls that the model makes later."
   (interactive)
   (let* ((request (or (car gtools--queue) (user-error "No call is waiting for your approval")))
          (chat (gtools--request-buffer request)))
-    (setq gtools--allowed-ahead (seq-difference gtools--allowed-ahead (gtools--of-chat chat gtools--allowed-ahead) #'eq))
+    (gtools--allow-nothing-ahead chat)
     (gtools-stop chat)
     (gtools--stop-waiting-for chat)))
 

@@ -24,10 +24,10 @@
 
 (defun gtools--display-question ()
   "Show the current buffer.  Select it if the user is waiting for a question."
-  (let* ((approval (get-buffer gtools--question-buffer))
+  (let* ((allowed (car (bound-and-true-p gtools--queue)))
          ;; The call that the user has just allowed may ask about one of its steps.
-         (is-awaited (and (eq (window-buffer) approval)
-                          (gtools--request-process (car (bound-and-true-p gtools--queue)))))
+         (is-awaited (and allowed (gtools--request-process allowed)
+                          (eq (window-buffer) (get-buffer gtools--question-buffer))))
          (window (gtools--display-in-place)))
     (gtools--mark-as-new)
     (gtools--fit-window window)

@@ -141,16 +141,21 @@ If the user is in it, take them to the next question, or hold their place."
     (gtools--remove-buffer buffer)
     (when has-user
       (save-current-buffer
-        (if-let* ((next (or (car gtools--question-buffers) (get-buffer gtools--question-buffer))))
+        (if-let* ((next (gtools--next-question-buffer)))
             (with-current-buffer next
               (gtools--mark-as-new)
-              (gtools--select-question))
+              (gtools--select-own-window))
           (when (or (not chat) (buffer-live-p chat))
             (gtools--start-waiting chat)))))))
 
-(defun gtools--select-question ()
+(defun gtools--next-question-buffer ()
+  "Return the buffer of a question that waits, and that no stray key can alter."
+  (seq-find (lambda (buffer) (and buffer (buffer-local-value 'buffer-read-only buffer)))
+            (append gtools--question-buffers (list (get-buffer gtools--question-buffer)))))
+
+(defun gtools--select-own-window ()
   "Go to the window of the current buffer, which is made if need be."
-  (when-let* ((window (gtools--display-in-place)))
+  (when-let* ((window (gtools--display-unselected)))
     (gtools--fit-window window)
     (select-window window)))
 
@@ -197,7 +202,7 @@ If the user is in it, take them to the next question, or hold their place."
     (setq gtools--asking-chat chat
           header-line-format (gtools--offers-line `(("q" gtools--leave-waiting "close")
                                                     ,@(and chat '(("S" gtools--stop-awaited-chat "stop"))))))
-    (gtools--select-question)
+    (gtools--select-own-window)
     (gtools--linger)
     (add-hook 'post-command-hook #'gtools--stop-waiting-if-left)
     (add-hook 'kill-buffer-hook

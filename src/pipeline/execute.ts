@@ -2,7 +2,7 @@
 import {existsSync} from 'node:fs'
 import type {Answer, Pageable} from '../base/answer.ts'
 import type {Deadline} from '../base/deadline.ts'
-import {isToolError, type ToolError} from '../base/errors.ts'
+import {isToolError, ToolError} from '../base/errors.ts'
 import type {Surroundings} from '../base/surroundings.ts'
 import {type Admitted, admitArguments} from '../services/access/admit-arguments.ts'
 import {Boundary} from '../services/access/boundary.ts'
@@ -73,8 +73,14 @@ export async function execute(
       beforeLock: () => tool.beforeLock?.(args, context),
       plan: () => tool.plan(args, context),
       permit: (request) => policy.permit(request),
+      amendment:
+        options.amendment === undefined
+          ? undefined
+          : {diff: options.amendment, askAgain: (request, mistake) => policy.askAgain(request, mistake)},
     })
   }
+  if (options.amendment !== undefined)
+    throw new ToolError('invalid_input', `A call of ${tool.name} cannot be amended`, 'Approve it without --amend.')
   const action: Action =
     'prepare' in tool
       ? await tool.prepare(args, context)

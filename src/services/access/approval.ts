@@ -20,10 +20,26 @@ export interface PermissionRequest {
   /** All that an approval is an approval of: the arguments, and the content that they affect. */
   substance: unknown
   preview(): string
+  /** For a change, whose preview the user may amend. */
+  parts?(): ListedPart[]
   /** Where this call does less than its tool usually does, as when it answers from a cache. */
   effect?: Effect
   /** Where this call is not to be treated as those of its tool usually are. */
   permissionDefaults?: PermissionDefaults
+}
+
+/** One file, buffer or step of a change. The preview is the text of each, in their order. */
+export interface ListedPart {
+  name: string
+  change: string
+  /** Absolute. Null for a buffer without a file. */
+  path: string | null
+  /** The buffer that is changed, in place of any file. */
+  buffer: string | null
+  /** How many lines of the preview are its own. */
+  lines: number
+  added: number
+  deleted: number
 }
 
 /** The details of `approval_required`. */
@@ -36,9 +52,14 @@ export type Question = {
   offer: Rule[]
   /** What the user can do instead, where they cannot be asked and no offered rule would help. */
   remedy?: string
+  /** It would be asked even where calls of its tool usually go ahead. */
+  caution?: true
+  parts?: ListedPart[]
+  /** Why the amendment that came with the token was not applied, and in which of its lines. */
+  amendment_error?: {message: string; hint: string; line: number | null}
 }
 
-interface Grounds {
+export interface Grounds {
   act: Act
   mode: Mode | undefined
   rule: Rule | undefined
@@ -72,15 +93,29 @@ export function approvalRequired(request: PermissionRequest, grounds: Grounds): 
     token,
     offer: grounds.rule || grounds.stepToken ? [] : offerFor(request, grounds),
     remedy: grounds.remedy,
+    caution: request.caution === undefined ? undefined : true,
+    parts: request.parts?.(),
   }
   const hint = `Nothing was done. If the user approves the preview, repeat the call with --approve ${token}`
   return new ToolError('approval_required', `Approval is needed to ${title}: ${question.reason}`, hint, question)
 }
 
+/** Nothing is done with a bad amendment, so the question is still open. */
+export function amendmentRejected(request: PermissionRequest, grounds: Grounds, mistake: ToolError): ToolError {
+  const {message, hint} = mistake
+  const line = typeof mistake.details.line === 'number' ? mistake.details.line : null
+  return new ToolError(
+    'approval_required',
+    `The amendment cannot be applied${line === null ? '' : `, at its line ${line}`}: ${message}`,
+    `Nothing was done. ${hint} Then repeat the call.`,
+    {...approvalRequired(request, grounds).details, amendment_error: {message, hint, line}},
+  )
+}
+
 function reasonOf({act, mode, rule, guarded: [guarded]}: Grounds, {caution}: PermissionRequest): string {
   if (guarded) return `${inline(guarded.alias ?? guarded.value)} is run by other programs later`
   if (rule) return `the config asks first for ${JSON.stringify(rule)}`
-  return caution ?? `${act.tool.name} asks first in ${mode} mode`
+  return caution ?? `${act.tool.name} asks first in ${mode ?? 'normal'} mode`
 }
 
 function offerFor({subjects, caution, isGuarded}: PermissionRequest, {act, guarded}: Grounds): Rule[] {

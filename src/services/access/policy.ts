@@ -7,7 +7,7 @@ import type {Surroundings} from '../../base/surroundings.ts'
 import type {Config} from '../config/config-schema.ts'
 import {type Options, stepToken} from '../config/options.ts'
 import type {Decision, Effect, Mode, PermissionDefaults, Rule} from '../config/permissions.ts'
-import type {PermissionRequest} from './approval.ts'
+import type {Grounds, PermissionRequest} from './approval.ts'
 import {pathGlobs} from './patterns.ts'
 import {type Act, concerns, deniedBy, isAllowed, ruleAgainst, type Subject} from './rules.ts'
 
@@ -99,11 +99,8 @@ export class Policy {
     if (approve !== undefined) return (await import('./approval.ts')).checkToken(approve, request)
     if (yes) return
 
-    const act = this.#actOf(request)
-    // A rule that asks about a tool means its effect, which a dry run or a cached answer does not have.
-    const asking = this.#rules.ask.filter((rule) => act.effect === this.tool.effect || rule.tool === undefined)
-    const rule = ruleAgainst(asking, act, subjects)
-    const guarded = await this.#findSelfRunning(subjects, act)
+    const grounds = await this.#groundsFor(request)
+    const {act, rule, guarded} = grounds
     const isWary = caution !== undefined && (mode ?? 'yolo') !== 'yolo'
     const isOpen =
       (this.#defaultDecision(request) === 'allow' && !isWary) || isAllowed(this.#rules.allow, act, subjects)
@@ -111,7 +108,12 @@ export class Policy {
     if (!rule && !isGuarded && isOpen) return
     const {approvalRequired, tokenOf} = await import('./approval.ts')
     if (approvedSteps.includes(tokenOf(request))) return
-    throw approvalRequired(request, {act, rule, guarded, mode})
+    throw approvalRequired(request, grounds)
+  }
+
+  /** The error that puts the question again, after an amendment that cannot be applied. */
+  async askAgain(request: PermissionRequest, mistake: ToolError): Promise<ToolError> {
+    return (await import('./approval.ts')).amendmentRejected(request, await this.#groundsFor(request), mistake)
   }
 
   /** True if the user said yes, and false if nobody need be asked. The call itself may still need an approval. */
@@ -138,6 +140,16 @@ export class Policy {
     // In plan mode, no rule lets code run.
     const act: Act = {...this.#actOf(), effect: 'execute'}
     return mode !== 'plan' && isAllowed(this.#rules.allow, act, [{kind: 'path', value: folder}])
+  }
+
+  async #groundsFor(request: PermissionRequest): Promise<Grounds> {
+    const {subjects} = request
+    const act = this.#actOf(request)
+    // A rule that asks about a tool means its effect, which a dry run or a cached answer does not have.
+    const asking = this.#rules.ask.filter((rule) => act.effect === this.tool.effect || rule.tool === undefined)
+    const rule = ruleAgainst(asking, act, subjects)
+    const guarded = await this.#findSelfRunning(subjects, act)
+    return {act, rule, guarded, mode: this.sources.options.permissionMode}
   }
 
   #actOf({effect = this.tool.effect}: Deviation = {}): Act {

@@ -22,8 +22,10 @@ export interface Revision {
 /** Null when the user declines to answer. */
 export type Asker = (prompt: Prompt, signal: AbortSignal) => Promise<string | null>
 
-export const approvalPrompt = ({title, reason, preview}: Question): Prompt => ({
-  question: `May gtools ${title}?`,
+export const approvalPrompt = ({title, reason, preview, amendment_error: mistake}: Question): Prompt => ({
+  question: mistake
+    ? `The amendment cannot be applied: ${mistake.message}. May gtools ${title} without it?`
+    : `May gtools ${title}?`,
   detail: `${preview}${reason}\n`,
   kind: 'approval',
   choices: [

@@ -3,6 +3,7 @@
 // keeps them in the journal, from which undo.ts plans the way back.
 
 import type {MadeChange, Pageable} from '../../base/answer.ts'
+import {type ErrorCode, ToolError} from '../../base/errors.ts'
 import {toPieces} from '../../base/paging/pieces.ts'
 import {inline} from '../../base/wording.ts'
 import type {PermissionRequest} from '../access/approval.ts'
@@ -12,10 +13,13 @@ import type {Proposal} from './change-set.ts'
 import type {ChangeContext} from './context.ts'
 import {cutLists, describeCuts, lengthToFit, listsIn} from './lists.ts'
 import {preflight, refuseIfProtected} from './preflight.ts'
-import {bufferOutcomesOf, outcomesOf, previewOf, previewUpTo} from './preview.ts'
+import {bufferOutcomesOf, listPart, outcomesOf, type PreviewPart, partsOfPreview, previewUpTo} from './preview.ts'
 import {lockChanges, recover, transact} from './transaction.ts'
 
 const KEPT_DIFF_LENGTH = 1_000_000
+
+/** With these errors, an amendment is at fault. */
+const MENDABLE: ErrorCode[] = ['invalid_input', 'failed', 'too_large']
 
 export interface ChangingCall {
   tool: string
@@ -27,6 +31,8 @@ export interface ChangingCall {
   plan(): Promise<Proposal>
   /** Throws unless the change may be made. */
   permit(request: PermissionRequest): Promise<void>
+  /** The preview as the user has edited it. If it cannot be applied, `askAgain` gives the error to throw. */
+  amendment?: {diff: string; askAgain(request: PermissionRequest, mistake: ToolError): Promise<ToolError>}
 }
 
 /** The answer to a change, and the part of its data that says what was written. */
@@ -43,19 +49,17 @@ export async function carryOut(call: ChangingCall, context: ChangeContext): Prom
   const release = call.isDryRun ? undefined : await lockChanges(context)
   try {
     if (release) recover(context)
-    return await planAndApply(call, context)
+    const proposal = await permitProposal(await call.plan(), call, context)
+    return await apply(proposal, call, context)
   } finally {
     release?.()
   }
 }
 
-async function planAndApply(call: ChangingCall, context: ChangeContext): Promise<ChangeAnswer> {
-  const {boundary, conversation, budget} = context
-  const {verb, object, changes, data, undoes = null, caution, shownLines} = await call.plan()
-  const [presentVerb, pastVerb] = verb
-  const title = `${presentVerb} ${object}`
-  const summary = `${pastVerb} ${object}`
-  const {steps, buffers} = changes
+/** Returns what is to be applied: the proposal, or what the user has made of it. */
+async function permitProposal(proposal: Proposal, call: ChangingCall, context: ChangeContext): Promise<Proposal> {
+  const {verb, object, changes, caution} = proposal
+  const title = `${verb[0]} ${object}`
   const aliases = new Map(call.subjects.map(({value, alias}) => [value, alias]))
   const subjects = (await preflight(changes, context)).map((subject) => ({
     alias: aliases.get(subject.value),
@@ -63,24 +67,45 @@ async function planAndApply(call: ChangingCall, context: ChangeContext): Promise
   }))
   const cargo = await checkCargo(changes, context)
   if (cargo && call.isDryRun) context.warn(`It would take along ${cargo}.`)
-  const isGuarded = cargo !== undefined && !call.isDryRun
-  if (!changes.isEmpty) {
-    // The name that a file gets in the trash is no part of what the user approves.
-    const substance = [
-      call.tool,
-      call.given,
-      steps.map((step) => ({...step, trashed: undefined, info: undefined})),
-      buffers,
-    ]
-    await call.permit({
-      title: call.isDryRun ? `see what it would mean to ${title}` : title,
-      subjects,
-      caution: isGuarded ? `it takes along ${cargo}` : caution,
-      isGuarded,
-      substance,
-      preview: () => context.compute(() => previewOf(changes, boundary).text),
-    })
+  if (changes.isEmpty) return proposal
+
+  let knownParts: PreviewPart[] | undefined
+  const parts = (): PreviewPart[] => {
+    knownParts ??= context.compute(() => [...partsOfPreview(changes, context.boundary)])
+    return knownParts
   }
+  // The name that a file gets in the trash is no part of what the user approves.
+  const steps = changes.steps.map((step) => ({...step, trashed: undefined, info: undefined}))
+  const isGuarded = cargo !== undefined && !call.isDryRun
+  const request: PermissionRequest = {
+    title: call.isDryRun ? `see what it would mean to ${title}` : title,
+    subjects,
+    caution: isGuarded ? `it takes along ${cargo}` : caution,
+    isGuarded,
+    substance: [call.tool, call.given, steps, changes.buffers],
+    preview: () =>
+      parts()
+        .map(({text}) => text)
+        .join(''),
+    parts: () => parts().map(listPart),
+  }
+  await call.permit(request)
+  if (!call.amendment) return proposal
+  try {
+    return await (await import('./amend.ts')).amendProposal(proposal, parts(), call.amendment.diff, context)
+  } catch (error) {
+    if (!(error instanceof ToolError && MENDABLE.includes(error.code))) throw error
+    throw await call.amendment.askAgain(request, error)
+  }
+}
+
+async function apply(proposal: Proposal, call: ChangingCall, context: ChangeContext): Promise<ChangeAnswer> {
+  const {boundary, conversation, budget} = context
+  const {verb, object, changes, data, undoes = null, shownLines} = proposal
+  const [presentVerb, pastVerb] = verb
+  const title = `${presentVerb} ${object}`
+  const summary = `${pastVerb} ${object}`
+  const {steps, buffers} = changes
   const {text, isWhole, added, deleted} = await previewUpTo(Math.max(budget, KEPT_DIFF_LENGTH), changes, context)
 
   const about = {tool: call.tool, summary, conversation, undoes}

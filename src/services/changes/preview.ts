@@ -1,7 +1,8 @@
 import {checkDeadline} from '../../base/deadline.ts'
 import {count, inline} from '../../base/wording.ts'
+import type {ListedPart} from '../access/approval.ts'
 import type {Boundary} from '../access/boundary.ts'
-import {type Hunks, hunksOf} from '../text/unified-diff.ts'
+import {countLines, type Hunks, hunksOf} from '../text/unified-diff.ts'
 import type {ChangeSet} from './change-set.ts'
 import {type BufferStep, isIncidental, type Step, type WriteStep} from './steps.ts'
 
@@ -12,9 +13,20 @@ export interface FileOutcome {
   destination?: string
 }
 
-/** A unified diff. A step without content is a line of plain text, which programs that apply patches pass over. */
+/**
+ * A preview is a unified diff, with one part for each step. That of a step without content is a line of plain text,
+ * which programs that apply patches pass over.
+ */
+export interface PreviewPart extends Hunks {
+  step: Step | BufferStep
+  name: string
+  /** The start of its text: the two lines that name a file, or the one line of a step without content. */
+  heading: string
+  hasContent: boolean
+}
+
 export const previewOf = (changes: ChangeSet, boundary: Boundary): Hunks =>
-  joinParts([...partsOfPreview(changes, boundary, Number.POSITIVE_INFINITY)])
+  joinParts([...partsOfPreview(changes, boundary)])
 
 /** The same within the deadline, and with no hunk that would begin past `maxLength`. */
 export async function previewUpTo(
@@ -30,20 +42,37 @@ export async function previewUpTo(
   return joinParts(parts)
 }
 
-function* partsOfPreview(changes: ChangeSet, boundary: Boundary, maxLength: number): Generator<Hunks> {
+export function* partsOfPreview(
+  changes: ChangeSet,
+  boundary: Boundary,
+  maxLength = Number.POSITIVE_INFINITY,
+): Generator<PreviewPart> {
   let room = maxLength
-  const diffOf = (shown: string, {before, after}: WriteStep | BufferStep): Hunks => {
-    const header = `--- ${fileHeader('a', shown, before)}\n+++ ${fileHeader('b', shown, after)}\n`
-    const hunks = hunksOf(changes.textOf(before), changes.textOf(after), room - header.length)
-    room -= header.length + hunks.text.length
-    return {...hunks, text: header + hunks.text}
+  const diffOf = (shown: string, step: WriteStep | BufferStep): PreviewPart => {
+    const heading = `--- ${fileHeader('a', shown, step.before)}\n+++ ${fileHeader('b', shown, step.after)}\n`
+    const hunks = hunksOf(changes.textOf(step.before), changes.textOf(step.after), room - heading.length)
+    room -= heading.length + hunks.text.length
+    return {...hunks, text: heading + hunks.text, step, name: inline(shown), heading, hasContent: true}
   }
-  for (const step of changes.steps.filter((each) => !isIncidental(each))) {
-    if (step.action === 'write') yield diffOf(boundary.show(step.path), step)
-    else yield {text: `${describe(step, changes, boundary)}\n`, isWhole: true, added: 0, deleted: 0}
+  const lineOf = (step: Exclude<Step, WriteStep>): PreviewPart => {
+    const text = `${describe(step, changes, boundary)}\n`
+    const name = inline(boundary.show(step.path))
+    return {text, isWhole: true, added: 0, deleted: 0, step, name, heading: text, hasContent: false}
   }
+  for (const step of changes.steps.filter((each) => !isIncidental(each)))
+    yield step.action === 'write' ? diffOf(boundary.show(step.path), step) : lineOf(step)
   for (const step of changes.buffers) yield diffOf(step.path === null ? step.name : boundary.show(step.path), step)
 }
+
+export const listPart = ({step, name, text, added, deleted}: PreviewPart): ListedPart => ({
+  name,
+  change: 'action' in step ? changeOf(step) : changeOfText(step),
+  path: step.path,
+  buffer: 'action' in step ? null : step.name,
+  lines: countLines(text),
+  added,
+  deleted,
+})
 
 const joinParts = (parts: Hunks[]): Hunks => ({
   text: parts.map(({text}) => text).join(''),

@@ -1,4 +1,5 @@
 // Options belong to the caller, never to the model: they come from flags and the environment, not from `--input`.
+import {readFileSync} from 'node:fs'
 import {delimiter} from 'node:path'
 import {ToolError} from '../../base/errors.ts'
 import type {Environment} from '../../base/folders.ts'
@@ -24,6 +25,8 @@ export interface Options {
   approve: string | undefined
   /** The tokens of steps within the call, which follow its own after dots. */
   approvedSteps: string[]
+  /** The preview as the user has edited it. It goes with `approve`. */
+  amendment?: string
   yes: boolean
 }
 
@@ -74,6 +77,10 @@ export const OPTIONS = {
   },
   config: {description: 'The config file, in place of the usual one', placeholder: 'FILE'},
   approve: {description: 'The user approved the preview that came with this token', placeholder: 'TOKEN'},
+  amend: {
+    description: 'With --approve: the user approved this edited copy of the preview, in its place',
+    placeholder: 'FILE',
+  },
   yes: {description: 'The user approves this call unseen'},
 } as const satisfies Record<string, OptionDefinition>
 
@@ -85,11 +92,12 @@ interface OptionSources {
   env: Environment
 }
 
-type SetByVariable = Exclude<keyof typeof OPTIONS, 'config' | 'approve' | 'yes'>
+type SetByVariable = Exclude<keyof typeof OPTIONS, 'config' | 'approve' | 'amend' | 'yes'>
 
 export async function resolveOptions(sources: OptionSources): Promise<Options> {
   const {flags, env} = sources
   const allow = readOption('allow', sources)
+  const approval = approvalOf(flags.approve as string | undefined)
   return {
     format: oneOf('format', ['json', 'text'], sources) ?? 'json',
     roots:
@@ -100,14 +108,28 @@ export async function resolveOptions(sources: OptionSources): Promise<Options> {
     timeout: amount('timeout', sources),
     permissionMode: oneOf('permission-mode', MODES, sources),
     allow: allow === undefined ? [] : (await import('./config-schema.ts')).parseRules(allow, '--allow'),
-    ...approvalOf(flags.approve as string | undefined),
+    ...approval,
+    amendment: readAmendment(flags.amend as string | undefined, approval.approve),
     yes: flags.yes === true,
   }
 }
 
-export function approvalOf(token: string | undefined): Pick<Options, 'approve' | 'approvedSteps'> {
+function readAmendment(file: string | undefined, token: string | undefined): string | undefined {
+  if (file === undefined) return undefined
+  const hint =
+    'Pass --approve with the token of the question, and --amend with an edited copy of its preview, in UTF-8.'
+  if (token === undefined) throw new ToolError('invalid_input', '--amend needs the token of a change', hint)
+  try {
+    return new TextDecoder('utf-8', {fatal: true}).decode(readFileSync(file))
+  } catch (error) {
+    throw new ToolError('invalid_input', `The amendment cannot be read: ${(error as Error).message}`, hint)
+  }
+}
+
+/** A token by itself approves the preview as it was shown, so no earlier amendment goes with it. */
+export function approvalOf(token: string | undefined): Pick<Options, 'approve' | 'approvedSteps' | 'amendment'> {
   const [own, ...approvedSteps] = token?.split('.') ?? []
-  return {approve: own === '' && approvedSteps.length > 0 ? undefined : own, approvedSteps}
+  return {approve: own === '' && approvedSteps.length > 0 ? undefined : own, approvedSteps, amendment: undefined}
 }
 
 /** The token that approves a step, along with all that is approved already. */
