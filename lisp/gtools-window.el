@@ -14,7 +14,6 @@
 (require 'diff-mode)
 (require 'gtools-request)
 
-(declare-function gptel-fsm-info "ext:gptel-request")
 (declare-function gtools-stop "gtools-call")
 
 (defconst gtools--question-buffer "*gtools approval*")
@@ -223,12 +222,10 @@ If the user is in it, take them to the next question, or hold their place."
                              (gtools--stop-waiting))))))))
 
 (defun gtools--at-work-p (chat)
-  "Return non-nil if CHAT has an unanswered call, or gptel awaits its model."
+  "Return non-nil if CHAT has an unanswered call, or an open request of gptel's."
   (and (buffer-live-p chat)
        (or (memq chat (mapcar #'gtools--request-buffer (bound-and-true-p gtools--requests)))
-           (seq-some (pcase-lambda (`(,_process ,machine . ,_))
-                       (eq (plist-get (gptel-fsm-info machine) :buffer) chat))
-                     (bound-and-true-p gptel--request-alist)))))
+           (with-current-buffer chat (bound-and-true-p gtools--machines)))))
 
 (defun gtools--stop-waiting ()
   "Stop holding the user's place."
