@@ -83,6 +83,8 @@
 (defun gtools--drop-here (whole-part)
   "Take the hunk at point out of the preview.
 Take out all of its part if WHOLE-PART is non-nil, or it has no other hunk."
+  (when (and (get-text-property (point) 'gtools-listed) (gtools--unfold-here))
+    (user-error "These are the other files; choose one"))
   (pcase-let* ((`(,part ,start ,end) (gtools--part-here))
                (hunk (and (not whole-part) (> (how-many "^@@ " start end) 1) (gtools--hunk-here start end)))
                (inhibit-read-only t))
@@ -127,19 +129,32 @@ Take out all of its part if WHOLE-PART is non-nil, or it has no other hunk."
     (overlay-put overlay 'face 'shadow)
     (overlay-put overlay 'after-string (propertize (concat "  " fate) 'face 'warning))))
 
+(defun gtools--fold (start end label)
+  "Show LABEL in place of the text from START to END, until that is unfolded."
+  (let ((overlay (make-overlay start end)))
+    (overlay-put overlay 'gtools-fold t)
+    (overlay-put overlay 'evaporate t)
+    (overlay-put overlay 'display (propertize label 'face 'warning))))
+
 (defun gtools--fold-part-list (rows)
-  "Hide the end of the list of files, so as to gain ROWS, if it is long enough."
-  (let* ((hidden (min (1+ rows) (1- (length gtools--parts))))
-         (first (car (car (last gtools--parts hidden)))))
+  "Hide the end of the list of files so as to gain ROWS, and return the gain."
+  (let ((hidden (min (1+ rows) (1- (length gtools--parts)))))
     (when (> hidden 1)
-      (let ((overlay (make-overlay (text-property-any (point-min) gtools--proposal-start 'gtools-listed first)
-                                   (1- gtools--proposal-start))))
-        (overlay-put overlay 'gtools-fold t)
-        (overlay-put overlay 'display (propertize (format "  and %d more (RET here lists them)" hidden) 'face 'warning))))))
+      (gtools--fold (text-property-any (point-min) gtools--proposal-start 'gtools-listed (caar (last gtools--parts hidden)))
+                    (1- gtools--proposal-start)
+                    (format "  and %d more (RET here lists them)" hidden)))
+    (max 0 (1- hidden))))
+
+(defun gtools--fold-context ()
+  "Hide the unchanged lines between point and the start of its hunk."
+  (let ((start (save-excursion (re-search-backward "^@@ ") (line-end-position))))
+    (when (< start (1- (point)))
+      (gtools--fold start (1- (point)) "  (RET here shows the lines before)"))))
 
 (defun gtools--unfold-here ()
-  "Show the rest of the list of files, if point is on it.  Return non-nil if so."
-  (when (get-char-property (point) 'gtools-fold)
+  "Show all that is folded, if this line has a fold.  Return non-nil if so."
+  (when (seq-some (lambda (overlay) (overlay-get overlay 'gtools-fold))
+                  (overlays-in (line-beginning-position) (1+ (line-end-position))))
     (remove-overlays nil nil 'gtools-fold t)
     t))
 

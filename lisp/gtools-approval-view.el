@@ -167,13 +167,14 @@ ON-KILL is called if the user kills the buffer."
   (when window
     (remove-overlays nil nil 'gtools-fold t)
     (gtools--fit-window window)
-    (set-window-start window (point-min))
     (goto-char gtools--proposal-start)
     (if (not (and gtools--parts (re-search-forward "^@@ " nil t) (re-search-forward "^[-+]" nil t)))
         (goto-char (point-min))
       (beginning-of-line)
-      ;; Where point is below the window even so, Emacs scrolls to it.
-      (gtools--fold-part-list (- (+ (count-screen-lines (point-min) (point) nil window) 2) (window-body-height window))))
+      ;; Two rows are for the change.  Where they do not fit even so, Emacs scrolls to point.
+      (let ((lacking (- (+ (count-screen-lines (point-min) (point) nil window) 2) (window-body-height window))))
+        (when (> lacking (gtools--fold-part-list lacking))
+          (gtools--fold-context))))
     (set-window-start window (point-min) :noforce)
     (set-window-point window (point))))
 

@@ -258,15 +258,13 @@ about the calls that the model makes later."
   "Leave the hunk at point out of the change, or the file if point is on its name."
   (interactive)
   (gtools--enter-amendable-preview)
-  (unless (gtools--unfold-here)
-    (gtools--drop-here nil)))
+  (gtools--drop-here nil))
 
 (defun gtools-drop-file ()
   "Leave the file at point out of the change."
   (interactive)
   (gtools--enter-amendable-preview)
-  (unless (gtools--unfold-here)
-    (gtools--drop-here :whole-part)))
+  (gtools--drop-here :whole-part))
 
 (defun gtools--insert-added-line ()
   "Break the line, and mark the new one as added."
@@ -279,6 +277,7 @@ about the calls that the model makes later."
   "Edit the proposed diff before you allow it."
   (interactive)
   (gtools--enter-amendable-preview)
+  (remove-overlays nil nil 'gtools-fold t)
   (let ((map (make-sparse-keymap)))
     (define-key map (kbd "RET") #'gtools--insert-added-line)
     (gtools--start-editing (make-composed-keymap map gtools--preview-map)))

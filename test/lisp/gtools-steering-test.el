@@ -56,6 +56,18 @@
   (gtools-test-keys "RET")
   (should-not (get-char-property (point) 'display)))
 
+(ert-deftest gtools-folds-unchanged-lines-to-show-a-change-below-other-windows ()
+  (split-window (split-window nil 6))
+  (write-region (concat gtools-test-gap "old\n") nil "a")
+  (gtools-test-start "edit_file" '((path . "a") (old_text . "old") (new_text . "new")))
+  (gtools-test-question)
+  (gtools-review)
+  (should (looking-at-p "-old"))
+  (should (get-char-property (- (point) 2) 'display))
+  (should (<= (- (line-number-at-pos) 3) (window-body-height)))
+  (gtools-test-keys "e")
+  (should-not (get-char-property (- (point) 2) 'display)))
+
 (ert-deftest gtools-offers-every-answer-within-80-columns ()
   (gtools-get-all)
   (dotimes (number 12) (gtools-test-create (format "new%d" number)))

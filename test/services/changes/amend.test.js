@@ -66,6 +66,13 @@ test('the model is told what was really written, and it is one change that can b
   expect(box.snapshot()).toEqual(before)
 })
 
+test('an amended change is logged as approved', async () => {
+  const box = sandbox({a: TWICE})
+  box.env.GTOOLS_CONVERSATION = 'chat'
+  const {summary} = await amend(box, 'edit_file', REPLACE, dropLastHunk)
+  expect((await box.data('transcript')).items.at(-1)).toMatchObject({decision: 'approved', summary})
+})
+
 test('a preview that comes back as it was is no amendment', async () => {
   const {summary} = await amend(sandbox({a: TWICE}), 'edit_file', REPLACE, (preview) => `${preview}\n`)
   expect(summary).toMatch(/^replaced 2 matches in a/)
