@@ -57,9 +57,9 @@ The approval is of the preview as the user has left it."
          (when token
            (message "gtools: %s" (or (alist-get 'summary (gtools--parse-envelope answer))
                                      (car (split-string answer "\n")))))
-         (gtools--answer request (if .data.media_type
-                                     (gtools--attach-image request .data.path answer)
-                                   answer)))))
+         (gtools--answer request (cond (.data.media_type (gtools--attach-image request .data.path answer))
+                                       ((equal .outcome "failed") (propertize answer 'gtools-failed t))
+                                       (t answer))))))
    (and token (gtools--edit-of request))))
 
 (defun gtools--answer (request answer)

@@ -212,7 +212,8 @@ A repository could link it to a secret, which would go to the provider."
 (defun gtools--waits-for-user-p (request)
   "Return non-nil if REQUEST cannot go on until the user has answered."
   (if (gtools--request-process request)
-      (and gtools--question-buffers t)
+      (seq-some (lambda (question) (eq (buffer-local-value 'gtools--asking-chat question) (gtools--request-buffer request)))
+                gtools--question-buffers)
     (memq request gtools--queue)))
 
 (defun gtools--header-button (label face command)

@@ -33,7 +33,9 @@
                  ("y" "Allow once" gtools-allow-once)
                  ("c" "Allow in chat" gtools-allow-in-chat)
                  ("A" "Allow always" gtools-allow-always)
-                 ("n" "Refuse" gtools-refuse)]
+                 ("!" "Allow the rest" gtools-allow-rest)
+                 ("n" "Refuse" gtools-refuse)
+                 ("S" "Refuse and stop" gtools-refuse-and-stop)]
                 ["Afterwards"
                  ("t" "Transcript" gtools-transcript)]
                 ["Set-up"

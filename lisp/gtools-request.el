@@ -132,8 +132,8 @@ That is the buffer itself if it is a chat, else the latest chat that
 (defun gtools--launch (request token on-end &optional amendment)
   "Run REQUEST once, with the approval TOKEN if that is non-nil.
 Call ON-END later with the answer, and with the envelope too if that
-tells of a question, a change or an image.  AMENDMENT is the edited
-preview that the user approves in place of the call's own."
+tells of a question, a change, an image or failed work.  AMENDMENT is the
+edited preview that the user approves in place of the call's own."
   (let* ((default-directory (gtools--request-directory request))
          (amendment-file nil)
          (finish (lambda (output errors failure)

@@ -217,6 +217,15 @@ describe.skipIf(!GPTEL_DIR)('a turn', () => {
     ])
   })
 
+  test('marks a block as failed when its code ran and failed', async () => {
+    const box = exampleProject().write({'run.org': '#+begin_src emacs-lisp\n(error "No")\n#+end_src\n'})
+    const model = await scriptedModel([[['execute_org_babel_buffer', {path: 'run.org'}]]])
+    expect(await chat(box, model, `${SEND} (princ (buffer-string))`, {mode: 'yolo'})).toMatch(
+      /^``` tool ✗ execute_org/m,
+    )
+    expect(model.results()).toEqual([expect.not.stringMatching(/^error/)])
+  })
+
   test('puts no tool block into a source file', async () => {
     const model = await scriptedModel([[['git_status', {}]]])
     const forms = '(find-file "src/greet.ts") (round-trip-send "@gtools Go") (princ (buffer-string))'

@@ -103,8 +103,7 @@
     (gtools-test-edit "hello" "hi" "greet.ts")
     (gtools-test-question)
     (setq default-directory "/")
-    (gtools-set-permission-mode 'plan)
-    (kill-buffer))
+    (gtools-set-permission-mode 'plan))
   (gtools-allow-once)
   (should (equal (gtools-test-await-answers 1) '("replaced 1 match in greet.ts (+1 -1)"))))
 

@@ -2,7 +2,7 @@ import {connect} from 'node:net'
 import {join} from 'node:path'
 import {text} from 'node:stream/consumers'
 import {execa} from 'execa'
-import {onTestFinished, vi} from 'vitest'
+import {expect, onTestFinished, vi} from 'vitest'
 import {needsProcess} from './quick.js'
 import {PROJECT, whereIs} from './sandbox.js'
 
@@ -39,6 +39,27 @@ export function withEmacsOnPath(box) {
 export const lisp = (string) => `"${string.replace(/["\\]/g, '\\$&').replaceAll('\0', '\\^@')}"`
 
 export const eventually = (check) => vi.waitFor(check, {timeout: 60_000, interval: 30})
+
+/** An interactive Emacs in a terminal of 80 by 24, which a test types into and reads as a person would. */
+export async function terminalEmacs(box, args, env = {}) {
+  needsProcess()
+  const options = {cwd: box.project, env: {...box.env, ...env}, extendEnv: false}
+  const tmux = (...words) => execa('tmux', ['-u', '-f', '/dev/null', '-S', join(box.base, 'tmux'), ...words], options)
+  await tmux('new-session', '-d', '-x80', '-y24', EMACS, '-Q', '-nw', '--eval', NO_COMPILING, ...loadPath, ...args)
+  const pid = Number((await tmux('display-message', '-p', '#{pane_pid}')).stdout)
+  onTestFinished(() => process.kill(pid, 'SIGKILL'))
+  return {
+    press: (keys) => tmux('send-keys', ...keys.split(' ')),
+    type: (typed) => tmux('send-keys', '-l', typed),
+    /** Waits until the screen matches, and returns it. */
+    shows: (pattern) =>
+      eventually(async () => {
+        const {stdout} = await tmux('capture-pane', '-p')
+        expect(stdout).toMatch(pattern)
+        return stdout
+      }),
+  }
+}
 
 let count = 0
 
