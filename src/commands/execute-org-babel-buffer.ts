@@ -93,7 +93,8 @@ function report(
     return amount > 0 ? [`${amount} ${status}`] : []
   }
   const record = change?.record ?? {written: false, change_id: null, files: [], buffers: []}
-  const outcome = all.some(({status}) => status === 'failed') ? 'failed' : 'done'
+  const isAllSkipped = all.length > 0 && all.every(({status}) => status === 'skipped')
+  const outcome = isAllSkipped || all.some(({status}) => status === 'failed') ? 'failed' : 'done'
   const isCurrent = !hasNewResults && all.some(({status}) => status === 'ok')
   const verdict =
     all.length === 0

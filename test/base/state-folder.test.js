@@ -20,6 +20,13 @@ test.each(['state', 'state/gtools', 'state/gtools/lock', 'state/gtools/journal']
   },
 )
 
+test('doctor names a state folder that is a file', async () => {
+  const box = sandbox({'../state': ''})
+  expect(await box.text('doctor')).not.toContain('warning')
+  const {warnings} = await box.call('doctor', {}, {env: {XDG_STATE_HOME: box.path('../state')}})
+  expect(warnings).toEqual([expect.stringContaining('state is a file, not a folder. No file can be changed')])
+})
+
 test('a journal that cannot be read does not pass for an empty one, and a read only warns', async () => {
   const box = sandbox({a: '', '../state': ''})
   const env = {XDG_STATE_HOME: box.path('../state'), GTOOLS_CONVERSATION: 'chat'}

@@ -217,7 +217,7 @@ describe.skipIf(!GPTEL_DIR)('a turn', () => {
     ])
   })
 
-  test('marks a block as failed when its code ran and failed', async () => {
+  test('marks a block as failed when the call is answered but its work is not done', async () => {
     const box = exampleProject().write({'run.org': '#+begin_src emacs-lisp\n(error "No")\n#+end_src\n'})
     const model = await scriptedModel([[['execute_org_babel_buffer', {path: 'run.org'}]]])
     expect(await chat(box, model, `${SEND} (princ (buffer-string))`, {mode: 'yolo'})).toMatch(

@@ -1,10 +1,13 @@
-import {existsSync} from 'node:fs'
+import {accessSync, constants, existsSync} from 'node:fs'
 import {version} from '../../../../package.json'
+import {toToolError} from '../../../base/errors.ts'
 import type {Environment} from '../../../base/folders.ts'
+import {makePrivateFolder} from '../../../base/make-folder.ts'
 import {suggest} from '../../../base/nearest.ts'
 import {findProgram, installCommand, type Program, programs} from '../../../base/process/programs.ts'
 import {wholeText} from '../../../base/process/records.ts'
 import {runProgram} from '../../../base/process/run.ts'
+import {explainStateError} from '../../../base/state-folder.ts'
 import {count, inline} from '../../../base/wording.ts'
 import {defineTool} from '../../../pipeline/command/tool-command.ts'
 import {namesTool} from '../../../services/access/rules.ts'
@@ -61,6 +64,8 @@ export default defineTool({
     const file = folders.configFile
     const config = {file, exists: existsSync(file), values: withoutKeys(values), mistakes}
     for (const root of boundary.roots) if (!existsSync(root)) warn(`The root ${inline(root)} does not exist.`)
+    const stateProblem = findStateProblem(folders.state)
+    if (stateProblem) warn(`${stateProblem}. No file can be changed until that is mended.`)
 
     const bridgeAnswers = await bridge.callEmacs('buffers', {unsaved: true}).then(Boolean, () => false)
 
@@ -102,6 +107,16 @@ export default defineTool({
 function describeConfig({exists, values, mistakes}: {exists: boolean; values: object; mistakes: unknown[]}): string {
   if (mistakes.length > 0) return '(broken; the lines above are for the defaults)'
   return exists ? JSON.stringify(values) : '(not there; the defaults hold)'
+}
+
+function findStateProblem(folder: string): string | undefined {
+  try {
+    makePrivateFolder(folder)
+    accessSync(folder, constants.W_OK)
+    return undefined
+  } catch (error) {
+    return toToolError(explainStateError(error, folder)).message
+  }
 }
 
 async function versionOf(program: Program, env: Environment, signal: AbortSignal): Promise<string | null> {
