@@ -111,9 +111,20 @@ What the program prints then outlasts a deadline."
               argument))
           arguments))
 
+(defun gtools--await-python-prompt (session)
+  "Wait until the Python in the buffer SESSION has been set up.
+Org 9.5 waits only 10 ms.  The set-up would then swallow the output of
+the first block, for which Org would wait for ever."
+  (with-current-buffer session
+    (while (and (derived-mode-p 'inferior-python-mode)
+                (not (bound-and-true-p python-shell--first-prompt-received))
+                (process-live-p (get-buffer-process session)))
+      (accept-process-output (get-buffer-process session) 0.05))))
+
 (defun gtools--watch-python-session (send session code)
   "Call SEND with SESSION and CODE, and fail on an exception.
 Org stops listening just before Python prints a traceback."
+  (gtools--await-python-prompt session)
   (pcase-let ((`(,output ,traceback)
                (split-string (funcall send session
                                       (concat "try:\n" (replace-regexp-in-string "^" "    " code)

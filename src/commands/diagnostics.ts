@@ -86,7 +86,8 @@ async function askServersThenEmacs(path: NamedPath, context: Context): Promise<F
   try {
     fromServers = await queryServers(QUESTIONS.diagnostics, path, null, context)
   } catch (error) {
-    if (!isToolError(error, 'missing_dependency')) throw error
+    // A folder with no file that a server knows is not_found.
+    if (!isToolError(error, 'missing_dependency') && !isToolError(error, 'not_found')) throw error
     const openFiles = await checkOpenFiles(path.real, [], context)
     if (!openFiles.some(isChecked)) throw error
     const isFolder = openFiles.some((file) => file.path !== path.shown)

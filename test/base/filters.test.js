@@ -25,7 +25,7 @@ test('a call with every argument filled in finds what a plain one finds', async 
   const blanks = {max_results: 0, type: 'any', hidden: false, offset: 0, ignored: false}
   const {files} = await box.data('find_file_by_name', {pattern: 'greet', path: '', ...blanks})
   expect(files).toEqual([{path: 'src/greet.ts', type: 'file'}])
-  const lines = {start_line: 0, max_lines: '0', start_column: 0, encoding: ''}
+  const lines = {start_line: 0, max_lines: 0, start_column: 0, encoding: ''}
   expect(await box.text('read_file', {path: 'README.md', ...lines})).toBe(
     await box.text('read_file', {path: 'README.md'}),
   )

@@ -198,5 +198,10 @@ test('an edit that is repeated says that its new text is there, unless that is m
   expect((await edit(box, 'limit = 10\n}', 'limit = 20\n}')).error.hint).toMatch(
     /^The new text is already there, at line 2,/,
   )
-  expect((await edit(box, 'absent', '}')).error.hint).not.toContain('already')
+  for (const trifle of ['}', 'o']) expect((await edit(box, 'absent', trifle)).error.hint).not.toContain('already')
+})
+
+test('an edit is not taken for a repeat while its old text still stands', async () => {
+  const box = sandbox({a: 'return None\nreturn  compute(x)\n'})
+  expect((await edit(box, 'return compute(x)', 'return None')).error.hint).toMatch(/^This differs only in white space/)
 })

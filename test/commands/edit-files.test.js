@@ -101,3 +101,12 @@ test('many edits of a large file end at the deadline, and nothing is written', a
   expect((await box.error('edit_files', {edits}, {flags: ['--timeout', '0.2']})).code).toBe('timeout')
   expect(box.read('a') === text).toBe(true)
 })
+
+test('names each edit whose path is out of reach', async () => {
+  const box = sandbox({a: 'x', '.env': 'x'})
+  const edits = ['a', '.env', `${box.outside}/b`].map((path) => edit(path, 'x', 'y'))
+  expect((await box.error('edit_files', {edits})).details.errors).toMatchObject([
+    {index: 1, code: 'denied'},
+    {index: 2, code: 'outside_roots'},
+  ])
+})

@@ -3,6 +3,7 @@ import {truncateSync} from 'node:fs'
 import iconv from 'iconv-lite'
 import {describe, expect, test} from 'vitest'
 import {liveEmacs, withEmacsOnPath} from '../support/emacs.js'
+import {FILTERS} from '../support/fixtures.js'
 import {repository, sandbox} from '../support/sandbox.js'
 
 const RUSSIAN = 'Привет, как твои дела сегодня?\n'
@@ -44,6 +45,10 @@ test('a named encoding brings no notice, and holds for every page', async () => 
 test('UTF-16 that is too short to be guessed can be named', async () => {
   const box = sandbox({a: encode('hi', 'utf-16le')})
   expect((await box.error('read_file', {path: 'a'})).hint).toContain('pass its encoding')
+  box.write({nul: 'x\0y\nz\n'})
+  expect((await box.error('read_file', {path: 'nul', encoding: 'utf-8'})).hint).toMatch(
+    /^It looks like text with a stray NUL/,
+  )
   expect((await box.data('read_file', {path: 'a', encoding: 'utf-16le'})).lines).toEqual([{line: 1, text: 'hi'}])
 })
 
@@ -287,5 +292,6 @@ test('git_log says that it cannot look for text beyond ASCII in a legacy file', 
   const box = repository({a: encode(RUSSIAN, 'koi8-r')})
   expect((await box.call('git_log', {changed_text: 'Привет'})).warnings).toEqual([
     expect.stringContaining('only in UTF-8'),
+    FILTERS,
   ])
 })

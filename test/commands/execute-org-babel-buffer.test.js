@@ -1,4 +1,4 @@
-import {existsSync} from 'node:fs'
+import {chmodSync, existsSync} from 'node:fs'
 import {expect, test} from 'vitest'
 import {isRunning} from '../../src/base/process/liveness.ts'
 import {eventually, liveEmacs, withEmacsOnPath} from '../support/emacs.js'
@@ -267,4 +267,12 @@ test("blocks get the buffer's own options and environment, and an open file show
   expect((await box.call('read_buffer', {buffer: 'a.org'})).warnings).toEqual([
     expect.stringContaining('file has changed'),
   ])
+})
+
+test('a session waits for a Python that is slow to start', async () => {
+  const box = withOrg(src('python :python ./slow-python :session :results output', 'print(6 * 7)'), {
+    'slow-python': '#!/bin/sh\n[ -t 0 ] && sleep 1\nexec python3 "$@"\n',
+  })
+  chmodSync(box.path('slow-python'), 0o755)
+  expect((await run(box)).data.blocks).toMatchObject([{status: 'ok', output: expect.stringMatching(/^42\s*$/)}])
 })

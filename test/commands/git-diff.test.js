@@ -1,6 +1,6 @@
 import {utimesSync, writeFileSync} from 'node:fs'
 import {expect, test} from 'vitest'
-import {numberedLines, privateKey, WITHHELD} from '../support/fixtures.js'
+import {FILTERS, numberedLines, privateKey, WITHHELD} from '../support/fixtures.js'
 import {repository, sandbox} from '../support/sandbox.js'
 
 const changed = async (box, args, options) =>
@@ -61,7 +61,7 @@ test('a file that exists nowhere is not "no diff"', async () => {
   })
   expect(await box.call('git_diff', {file: 'touched'})).toMatchObject({
     summary: expect.stringMatching(/^no changes/),
-    warnings: [],
+    warnings: [FILTERS],
   })
 })
 
@@ -123,7 +123,7 @@ test('with file, still sees a rename, also one from a secret', async () => {
   for (const file of ['old', 'new']) expect(await changed(box, {file})).toEqual(['renamed new'])
   expect(await box.call('git_diff', {file: 'settings'})).toMatchObject({
     data: {files: [], patch: ''},
-    warnings: [WITHHELD],
+    warnings: [WITHHELD, FILTERS],
   })
 })
 

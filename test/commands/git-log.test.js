@@ -1,5 +1,5 @@
 import {expect, test} from 'vitest'
-import {numberedLines, WITHHELD} from '../support/fixtures.js'
+import {FILTERS, numberedLines, WITHHELD} from '../support/fixtures.js'
 import {repository, sandbox} from '../support/sandbox.js'
 
 const subjects = async (box, args, options) =>
@@ -91,7 +91,10 @@ test('changed_text cannot probe a secret', async () => {
   expect((await box.call('git_log', {changed_text: 'KEY='})).warnings).toEqual([])
   box.commit('Leak', {'.env': 'KEY=abc\n'})
   for (const changed_text of ['KEY=a', 'KEY=z']) {
-    expect(await box.call('git_log', {changed_text})).toMatchObject({data: {commits: []}, warnings: [WITHHELD]})
+    expect(await box.call('git_log', {changed_text})).toMatchObject({
+      data: {commits: []},
+      warnings: [WITHHELD, FILTERS],
+    })
   }
 })
 

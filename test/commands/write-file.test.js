@@ -58,6 +58,7 @@ test.each([
 test.each([
   ['one\ntwo\n', '1: one\n2:\n3: three\n', 1],
   ['one\r\n', '1: one\r\n2: two\r\n', 1],
+  ['one\n', 'a: lines 1-2 of 2 (utf-8, lf)\n1: one\n2: two\n', 1],
   [undefined, '7: one\n8: two', 1],
   ['one\n', '1: one\ntwo\n', 0],
   ['one\n', 'one\n2: two\n', 0],

@@ -74,6 +74,9 @@ export async function liveEmacs(box, setup = '', {lispFolder} = {}) {
     `--fg-daemon=${control}-server`,
     '--eval',
     NO_COMPILING,
+    // With an empty XDG_RUNTIME_DIR, Emacs would make this folder in the project.
+    '--eval',
+    `(setq server-socket-dir ${lisp(box.base)})`,
     ...(lispFolder ? ['-L', lispFolder] : []),
     ...loadPath,
     '-l',

@@ -6,6 +6,7 @@ import {repository} from './sandbox.js'
 export const FD = ['fdfind', 'fd']
 
 export const WITHHELD = expect.stringContaining('withheld')
+export const FILTERS = expect.stringContaining('filters were on')
 
 /** Not a real key: only its first line matters. */
 export const privateKey = (body) => `-----BEGIN OPENSSH PRIVATE KEY-----\n${body}\n-----END OPENSSH PRIVATE KEY-----\n`

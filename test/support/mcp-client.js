@@ -11,7 +11,7 @@ export async function mcpClient(box, {flags = [], roots, elicit, cwd = box.proje
   const client = new Client({name, version: '1'}, {capabilities})
   if (roots)
     client.setRequestHandler(ListRootsRequestSchema, () => ({
-      roots: roots().map((root) => ({uri: root.startsWith('file:') ? root : pathToFileURL(root).href})),
+      roots: roots().map((root) => ({uri: root.includes('://') ? root : pathToFileURL(root).href})),
     }))
   if (elicit) client.setRequestHandler(ElicitRequestSchema, ({params}) => elicit(params))
   client.errors = []

@@ -1,10 +1,10 @@
 import type {Warn} from '../answer.ts'
-import {ToolError, toToolError} from '../errors.ts'
+import {ToolError} from '../errors.ts'
 import {isObject, parseJson, refuseIfDeep} from '../json.ts'
 import {suggest} from '../nearest.ts'
 import {clip, quoteClipped, snakeCase} from '../wording.ts'
 import {NEUTRAL_CHOICE} from './filters.ts'
-import {ItemErrors} from './items.ts'
+import {mapItems} from './items.ts'
 import type {Parameter, ParameterSchema, Parameters} from './parameters.ts'
 
 /** Patterns, refs and paths become arguments of other programs, which the system limits. */
@@ -34,8 +34,8 @@ function isGiven({schema, verbatim, required, isFilter}: Parameter, value: unkno
   if (value === undefined || value === null) return false
   if (value === '') return verbatim !== undefined && !verbatim.needsText
   if (value === NEUTRAL_CHOICE && isFilter && schema.enum) return false
-  const cannotBeZero = (schema.minimum ?? 0) > 0
-  return !(cannotBeZero && !required && coerce(schema, value) === 0)
+  // A flag delivers the text "0". Whoever types that means something by it, and is told that it cannot be.
+  return !(value === 0 && (schema.minimum ?? 0) > 0 && !required)
 }
 
 function byParameter(names: string[], input: Record<string, unknown>): Map<string, unknown> {
@@ -71,20 +71,11 @@ function validateList(name: string, parameter: Parameter, fields: Parameters, va
   const keys = Object.keys(fields).join(', ')
   if (!Array.isArray(items) || items.length === 0 || items.length > MAX_ITEMS)
     throw invalidArgument(name, parameter, `must be a list of 1 to ${MAX_ITEMS} objects with ${keys}`)
-  const errors = new ItemErrors(name)
-  const checked = items.map((given: unknown, index) => {
-    try {
-      const item = typeof given === 'string' ? parseJson(given, 'The item') : given
-      if (isObject(item)) return validateArguments(fields, item, warn)
-      throw new ToolError('invalid_input', 'The item is not an object', `Pass an object with ${keys}.`, {
-        argument: name,
-      })
-    } catch (error) {
-      return errors.add(index, toToolError(error))
-    }
+  return mapItems(name, items, (given: unknown) => {
+    const item = typeof given === 'string' ? parseJson(given, 'The item') : given
+    if (isObject(item)) return validateArguments(fields, item, warn)
+    throw new ToolError('invalid_input', 'The item is not an object', `Pass an object with ${keys}.`, {argument: name})
   })
-  errors.throwIfAny()
-  return checked
 }
 
 export const givenTwice = (name: string): ToolError =>
@@ -118,7 +109,8 @@ function findUnmetRule(
       return minimum !== undefined && Number(value) < minimum ? `at least ${minimum}` : undefined
     case 'string':
       if (typeof value !== 'string') return 'a string'
-      if (verbatim) return value.isWellFormed() ? undefined : 'Unicode text, without half of a surrogate pair'
+      if (!value.isWellFormed()) return 'Unicode text, without half of a surrogate pair'
+      if (verbatim) return undefined
       if (value.length > MAX_TEXT_LENGTH) return `at most ${MAX_TEXT_LENGTH} characters`
       return value.includes('\0') ? 'free of NUL' : undefined
   }

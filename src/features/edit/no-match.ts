@@ -24,9 +24,12 @@ const withoutSlips: Simplify = (text) => SLIPS.reduce((simple, [, simplify]) => 
 export function noMatch({path, view}: Document, given: string, replacement = ''): ToolError {
   const unnumbered = withoutLineNumbers(given, view)
   const wanted = unnumbered ?? given
-  const nearest = findSimplified(view, wanted, withoutSlips) ?? findNearest(view, wanted)
+  const miscopied = findSimplified(view, wanted, withoutSlips)
+  const nearest = miscopied ?? findNearest(view, wanted)
 
-  const advice = [noteIfAlreadyThere(view, replacement)]
+  // Where the old text still stands, though miscopied, the edit has not been made.
+  const isUnmade = miscopied !== undefined && !miscopied.text.includes(replacement)
+  const advice = isUnmade ? [] : [noteIfAlreadyThere(view, replacement)]
   if (unnumbered !== undefined)
     advice.push('The line numbers, such as "12: ", are no part of the file. Leave them out of both texts.')
   if (nearest) {
@@ -40,9 +43,9 @@ export function noMatch({path, view}: Document, given: string, replacement = '')
   return new ToolError('no_match', message, advice.filter(Boolean).join(' '), nearest && {nearest})
 }
 
-/** Many failed edits are repeats. Mere punctuation is found everywhere, and proves nothing. */
+/** Many failed edits are repeats. Mere punctuation, or a letter or two, is found everywhere and proves nothing. */
 function noteIfAlreadyThere(text: string, replacement: string): string | undefined {
-  const at = /[\p{L}\p{N}]/u.test(replacement) ? text.indexOf(replacement) : -1
+  const at = /[\p{L}\p{N}]/u.test(replacement) && replacement.trim().length > 2 ? text.indexOf(replacement) : -1
   if (at === -1) return undefined
   const more = text.includes(replacement, at + replacement.length) ? ' and later' : ''
   return `The new text is already there, at line ${lineAt(text, at)}${more}, so this edit may have been made before.`

@@ -9,7 +9,7 @@ import {SEVERITY_RANK, type ShownProblem} from './problems.ts'
 const LINES_AROUND_POINT = 5
 
 /** The text that the user most likely means. */
-export interface Excerpt {
+export interface FocusText {
   of: 'selection' | 'definition' | 'point'
   start: BufferPosition
   lastLine: number
@@ -21,7 +21,7 @@ export interface Excerpt {
 export interface Focus extends AdmittedBuffer, Pick<BufferFocus, 'projectRoot' | 'point' | 'narrowing' | 'selection'> {
   definition: Exclude<BufferFocus['definition'], 'unknown'>
   /** Null where the text is withheld, and the diagnostics with it. */
-  excerpt: Excerpt | null
+  excerpt: FocusText | null
   checks: BufferCheck[]
   problems: ShownProblem[]
 }
@@ -65,7 +65,7 @@ function explainWithheld({buffer, caution}: AdmittedBuffer, text: string | null)
 function chooseExcerpt(
   text: string,
   {point, selection, definition}: Pick<Focus, 'point' | 'selection' | 'definition'>,
-): Excerpt {
+): FocusText {
   if (selection?.text) {
     const {start, end, isRectangle, length} = selection
     const lastLine = end.column === 1 && !isRectangle ? end.line - 1 : end.line

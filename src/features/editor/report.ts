@@ -6,7 +6,7 @@ import type {AdmittedBuffer} from '../../services/emacs/admit-buffer.ts'
 import type {LineSpan, Selection} from '../../services/emacs/shapes.ts'
 import {numbered, positionAfter, splitLines} from '../../services/text/lines.ts'
 import type {Build} from './compilation.ts'
-import type {Excerpt, Focus} from './focus.ts'
+import type {Focus, FocusText} from './focus.ts'
 import {describeProblem, SEVERITY_RANK, type ShownProblem} from './problems.ts'
 import type {Scene} from './scene.ts'
 
@@ -18,7 +18,7 @@ const LAST_LINES = 30
 /** Each list gets one more item for so many characters of the excerpt. */
 const LENGTH_PER_ITEM = 200
 
-const EXCERPT_TITLES: Record<Excerpt['of'], string> = {
+const EXCERPT_TITLES: Record<FocusText['of'], string> = {
   selection: 'Selected text',
   definition: 'Text of the definition',
   point: 'Text around point',
@@ -138,7 +138,7 @@ function describeSelection({start, end, isRectangle, length}: Selection): string
   return `${isRectangle ? 'a rectangle' : count(length, 'character')} ${extent}`
 }
 
-function reportExcerpt({of, start, lastLine, text, isWhole}: Excerpt, buffer: string, length: number): Section {
+function reportExcerpt({of, start, lastLine, text, isWhole}: FocusText, buffer: string, length: number): Section {
   const isCut = !isWhole || text.length > length
   // A cut falls at the end of a line, unless the first is too long.
   const opening = head(text, length)

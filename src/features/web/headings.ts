@@ -1,4 +1,4 @@
-import {clip, head} from '../../base/wording.ts'
+import {clip} from '../../base/wording.ts'
 
 export interface Heading {
   level: number
@@ -7,8 +7,8 @@ export interface Heading {
   offset: number
 }
 
-/** Only the start of a heading is shown, and this much of its source is enough for that. */
-const MAX_SOURCE_LENGTH = 2000
+/** Only the start of a heading is shown. A repetition without a bound could overflow the stack on a very long line. */
+const FENCE_OR_HEADING = /^(?:(`{3,2000})[^`\n]{0,2000}$| {0,2000}(#{1,6}) (.{1,2000}))/gm
 
 const LONGEST_LINE_BYTES = 270
 
@@ -19,11 +19,11 @@ export function headingsOf(markdown: string, from: number, maxBytes: number): He
   // For each level, the bytes of the list that goes down to it. Once that is full, no more of that level can be shown.
   const listSizes = [0, 0, 0, 0, 0, 0, 0]
   const isFull = (level: number): boolean => (listSizes[level] ?? 0) > maxBytes + LONGEST_LINE_BYTES
-  for (const {1: ticks, 2: marks, 3: text = '', index} of markdown.matchAll(/^(?:(`{3,})[^`\n]*| *(#{1,6}) (.+))$/gm)) {
+  for (const {1: ticks, 2: marks, 3: text = '', index} of markdown.matchAll(FENCE_OR_HEADING)) {
     if (ticks !== undefined && (fence === undefined || ticks.length >= fence.length))
       fence = fence === undefined ? ticks : undefined
     if (marks === undefined || fence !== undefined || index < from || isFull(marks.length)) continue
-    const withoutLinks = head(text, MAX_SOURCE_LENGTH).replace(/\[([^\]]{0,200})\]\([^)]{0,500}\)/g, '$1')
+    const withoutLinks = text.replace(/\[([^\]]{0,200})\]\([^)]{0,500}\)/g, '$1')
     const heading = {level: marks.length, text: clip(withoutLinks, 80), offset: index}
     headings.push(heading)
     const bytes = Buffer.byteLength(headingLines([heading]))

@@ -1,5 +1,6 @@
 import type {Stats} from 'node:fs'
 import {dirname} from 'node:path'
+import {mapItems} from '../../base/arguments/items.ts'
 import type {Parameters, PathRules} from '../../base/arguments/parameters.ts'
 import {ToolError} from '../../base/errors.ts'
 import {type AdmittedPath, entryAt, isWithin, realPath, workTreeOf} from '../../base/paths.ts'
@@ -24,7 +25,7 @@ export function admitArguments(
   for (const [name, {schema, path: rules, fields}] of Object.entries(parameters)) {
     const value = given[name] ?? schema.default
     if (fields && Array.isArray(value))
-      args[name] = value.map((item) => admitArguments(fields, item, boundary, unsavedFiles, paths).args)
+      args[name] = mapItems(name, value, (item) => admitArguments(fields, item, boundary, unsavedFiles, paths).args)
     else if (rules && typeof value === 'string') {
       const anchor = rules.inRepositoryOf ? (args[rules.inRepositoryOf] as AdmittedPath | undefined) : undefined
       const admitted = admitPath(anchor ? inRepository(anchor, value, boundary) : value, rules, boundary, unsavedFiles)

@@ -112,10 +112,16 @@ export function amendmentRejected(request: PermissionRequest, grounds: Grounds, 
   )
 }
 
-function reasonOf({act, mode, rule, guarded: [guarded]}: Grounds, {caution}: PermissionRequest): string {
-  if (guarded) return `${inline(guarded.alias ?? guarded.value)} is run by other programs later`
-  if (rule) return `the config asks first for ${JSON.stringify(rule)}`
-  return caution ?? `${act.tool.name} asks first in ${mode ?? 'normal'} mode`
+/** One approval covers every reason, so all are given. */
+function reasonOf({act, mode, rule, guarded}: Grounds, {caution}: PermissionRequest): string {
+  const [first, ...others] = new Set(guarded.map(({alias, value}) => inline(alias ?? value)))
+  const verb = others.length > 0 ? `and ${others.length} more are` : 'is'
+  const reasons = [
+    caution,
+    first && `${first} ${verb} run by other programs later`,
+    rule && `the config asks first for ${JSON.stringify(rule)}`,
+  ]
+  return reasons.filter(Boolean).join('; ') || `${act.tool.name} asks first in ${mode ?? 'normal'} mode`
 }
 
 function offerFor({subjects, caution, isGuarded}: PermissionRequest, {act, guarded}: Grounds): Rule[] {

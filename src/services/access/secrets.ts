@@ -13,8 +13,8 @@ import {isPublicFile} from './public-content.ts'
 
 /** These live in the home folder, often as links into a folder of dotfiles where they have other names. */
 const HOME_SECRETS = [
-  ...['.ssh', '.gnupg', '.aws', '.azure', '.password-store', '.authinfo', '.netrc', '.pgpass', '.npmrc', '.pypirc'],
-  ...['.git-credentials', '.vault-token', '.docker/config.json', '.kube/config', '.cargo/credentials.toml'],
+  ...['.ssh', '.gnupg', '.aws', '.azure', '.password-store', '.authinfo', '.netrc', '_netrc', '.pgpass', '.npmrc'],
+  ...['.pypirc', '.git-credentials', '.vault-token', '.docker/config.json', '.kube/config', '.cargo/credentials.toml'],
   ...['.config/gh/hosts.yml', '.config/gcloud', '.config/git/credentials', '.local/share/keyrings'],
 ]
 

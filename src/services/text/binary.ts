@@ -31,7 +31,7 @@ interface BinaryContent {
   head: Buffer
   size: number | null
   claimedType?: string
-  /** The tool has the argument `encoding`. */
+  /** The tool has the argument `encoding`, and the call has not tried it yet. */
   takesEncoding?: boolean
 }
 
@@ -41,6 +41,8 @@ export async function binaryFile({name, head, size, claimedType, takesEncoding}:
   const type = known ?? claimedType ?? 'application/octet-stream'
   const message = `${name} is a binary file (${type}${size === null ? '' : `, ${byteSize(size)}`})`
   const otherwise = takesEncoding && !known ? ' If it is text after all, pass its encoding, such as utf-16le.' : ''
-  const hint = `It has no text to show. Ask the user to open or convert it.${otherwise}`
+  const hint = hasStrayNuls(head)
+    ? 'It looks like text with a stray NUL. search_in_files finds its lines if you pass it as path.'
+    : `It has no text to show. Ask the user to open or convert it.${otherwise}`
   return new ToolError('binary_file', message, hint, {type, size})
 }

@@ -49,7 +49,8 @@ export async function decodeText(
   }
   refuseIfFound(new KeyScanner().add(head))
   const encoding = await chooseEncoding(bytes, choice)
-  if (!encoding) throw await binaryFile({name: inline(path.shown), head, size, takesEncoding: choice !== undefined})
+  const takesEncoding = choice !== undefined && choice.codec === undefined
+  if (!encoding) throw await binaryFile({name: inline(path.shown), head, size, takesEncoding})
 
   const afterBom = head.subarray(encoding.bomLength)
   const opening = encoding.codec.decoder().write(afterBom)

@@ -7,6 +7,7 @@
 
 (defun compatibility-function (symbol)
   "Describe SYMBOL as a function or a macro."
+  (autoload-do-load (symbol-function symbol) symbol)
   (let ((arity (func-arity (indirect-function symbol))))
     `((kind . ,(if (macrop symbol) "macro" "function"))
       (fewest . ,(car arity))
@@ -27,7 +28,7 @@
         (name (symbol-name symbol)))
     (seq-filter
      #'cdr
-     `((function . ,(and (fboundp symbol) (compatibility-function symbol)))
+     `((function . ,(and (fboundp symbol) (not (keymapp symbol)) (compatibility-function symbol)))
        (command . ,(commandp symbol))
        (variable . ,(boundp symbol))
        (option . ,(and (custom-variable-p symbol) t))

@@ -49,7 +49,7 @@ test('required properties come first, and the catalogue keeps its order for Lisp
 test.each(['100% c#?', 'a%20b', 'café ü'])('the root %j is found, percent-encoded or not', async (folder) => {
   const box = sandbox({[`${folder}/a`]: 'x', b: 'x'})
   let root = `file://${box.path(folder)}`
-  const client = await mcpClient(box, {roots: () => [root]})
+  const client = await mcpClient(box, {roots: () => ['vscode-remote://other/src', root]})
   const codes = async () => [
     (await client.envelope('read_file', {path: 'a'})).error?.code,
     (await client.envelope('read_file', {path: box.path('b')})).error?.code,

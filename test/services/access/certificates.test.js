@@ -2,7 +2,7 @@ import {existsSync, readFileSync} from 'node:fs'
 import {expect, test} from 'vitest'
 import {HEAD_BYTES} from '../../../src/services/text/encoding.ts'
 import {liveEmacs} from '../../support/emacs.js'
-import {WITHHELD} from '../../support/fixtures.js'
+import {FILTERS, WITHHELD} from '../../support/fixtures.js'
 import {CERTIFICATE, KEY, OTHER_CERTIFICATE} from '../../support/keys.js'
 import {repository, sandbox} from '../../support/sandbox.js'
 
@@ -18,7 +18,7 @@ test('a diff is open only if each of its sides is', async () => {
   expect((await box.data('git_diff')).patch).toContain(OTHER_CERTIFICATE.split('\n')[2])
   box.write({'tls.key': 'canary\n'}).git('add', '.')
   box.write({'tls.key': CERTIFICATE})
-  expect(await box.call('git_diff', {staged: true})).toMatchObject(withheld)
+  expect(await box.call('git_diff', {staged: true})).toMatchObject({...withheld, warnings: [WITHHELD, FILTERS]})
   box.git('rm', '--force', 'tls.key')
   expect((await box.data('git_diff')).patch).toContain('------BEGIN CERTIFICATE')
 })

@@ -39,3 +39,16 @@ test('a name that really has U+FFFD is used', async () => {
   await box.data('write_file', {path: 'caf\ufffd/new', content: 'x'})
   expect(box.read('caf\ufffd/new')).toBe('x')
 })
+
+test('so is the escape by which Python spells such a name', async () => {
+  const box = withLatin1Folder({})
+  expect((await box.error('write_file', {path: 'caf\udce9/new', content: 'x'})).message).toContain('surrogate')
+  expect(readdirSync(box.project)).toHaveLength(2)
+})
+
+test.each(['XDG_DATA_HOME', 'XDG_STATE_HOME'])('no look-alike is made of such a folder in %s', async (variable) => {
+  const box = withLatin1Folder({a: 'x'})
+  const through = ['sh', '-c', `export ${variable}="$(cd -P link && pwd)"; exec "$@"`, 'sh']
+  expect((await box.error('move_to_trash', {path: 'a'}, {through})).message).toEqual(REFUSAL.message)
+  expect([box.read('a'), readdirSync(box.project).length]).toEqual(['x', 3])
+})

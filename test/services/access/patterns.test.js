@@ -3,7 +3,7 @@ import {foldersOf} from '../../../src/base/folders.ts'
 import {approvalRequired} from '../../../src/services/access/approval.ts'
 import {isAllowed, namesTool, ruleAgainst} from '../../../src/services/access/rules.ts'
 import {secretsFor} from '../../../src/services/access/secrets.ts'
-import {WITHHELD} from '../../support/fixtures.js'
+import {FILTERS, WITHHELD} from '../../support/fixtures.js'
 import {CAN_SANDBOX, repository, sandbox} from '../../support/sandbox.js'
 
 const HOME = '/nowhere/[me]{a,b}*'
@@ -132,7 +132,7 @@ describe.each([
       data: {matches: []},
       warnings: [WITHHELD],
     })
-    expect((await box.call('git_log', {changed_text: 'canary'})).warnings).toEqual([WITHHELD])
+    expect((await box.call('git_log', {changed_text: 'canary'})).warnings).toEqual([WITHHELD, FILTERS])
   })
 
   test.runIf(CAN_SANDBOX)('cannot be read in the shell, from its file or from the history', async () => {

@@ -2,7 +2,7 @@ import {describe, expect, test} from 'vitest'
 import {containsPrivateKey, KeyScanner} from '../../../src/services/access/private-key.ts'
 import {HEAD_BYTES} from '../../../src/services/text/encoding.ts'
 import {liveEmacs} from '../../support/emacs.js'
-import {numberedLines, WITHHELD} from '../../support/fixtures.js'
+import {FILTERS, numberedLines, WITHHELD} from '../../support/fixtures.js'
 import {CERTIFICATE, KEY, KEY_LINE, makeKeys, OTHER_CERTIFICATE} from '../../support/keys.js'
 import {repository, sandbox} from '../../support/sandbox.js'
 
@@ -117,7 +117,7 @@ describe('a certificate', () => {
     }
     for (const file of [undefined, 'tls.key']) {
       const answer = await box.call('git_log', {changed_text: 'canary', file})
-      expect(answer).toMatchObject({data: {commits: []}, warnings: [WITHHELD]})
+      expect(answer).toMatchObject({data: {commits: []}, warnings: [WITHHELD, FILTERS]})
     }
   })
 
@@ -158,6 +158,7 @@ test('a search and a log warn of a copy of a secret, and not of a look-alike', a
     ['b', []],
   ]) {
     expect((await box.call('search_in_files', {pattern: 'canary', path: folder})).warnings ?? []).toEqual(warnings)
-    expect((await box.call('git_log', {changed_text: 'canary', file: folder})).warnings ?? []).toEqual(warnings)
+    const log = await box.call('git_log', {changed_text: 'canary', file: folder})
+    expect(log.warnings.filter((warning) => warning.includes('withheld'))).toEqual(warnings)
   }
 })

@@ -13,7 +13,15 @@ const isSecret = (path, content = 'x', globs = {}) => secrets(globs).has(sandbox
 describe('names', () => {
   test.each([
     ...['prod.env', '.env-prod', '.env_local', 'prod.env.bak', '.env/production', '.env.example.local', '.pem/aws'],
-    ...['.netrc.1', '.netrc-20240501', '.pgpass.2024-05-01T10:00:00Z', '.netrc.bak.2', '.npmrc (1)', '.ssh_old/config'],
+    ...[
+      '_netrc',
+      '.netrc.1',
+      '.netrc-20240501',
+      '.pgpass.2024-05-01T10:00:00Z',
+      '.netrc.bak.2',
+      '.npmrc (1)',
+      '.ssh_old/config',
+    ],
     ...['id_rsa.1', 'master.key.1', 'com.acme.key/master.key', 'example.p12', '.env/a.example', 'counterexample.env'],
   ])('%s is secret', (path) => {
     expect(isSecret(path)).toBe(true)

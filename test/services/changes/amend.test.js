@@ -70,7 +70,10 @@ test('an amended change is logged as approved', async () => {
   const box = sandbox({a: TWICE})
   box.env.GTOOLS_CONVERSATION = 'chat'
   const {summary} = await amend(box, 'edit_file', REPLACE, dropLastHunk)
-  expect((await box.data('transcript')).items.at(-1)).toMatchObject({decision: 'approved', summary})
+  expect((await box.data('transcript')).items.at(-1)).toMatchObject({
+    decision: 'approved',
+    title: expect.stringContaining(summary),
+  })
 })
 
 test('a preview that comes back as it was is no amendment', async () => {

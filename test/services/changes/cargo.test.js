@@ -34,6 +34,13 @@ test.each([
   }
 })
 
+test('the question has every reason', async () => {
+  const box = sandbox({'d/.env': 'A=1', 'd/.envrc': ''}).configure({permissions: {ask: [{tool: 'move_to_trash'}]}})
+  expect(await approved(box, 'move_to_trash', {path: 'd'})).toMatch(
+    /^it takes along the secret d\/\.env; .*\.envrc .*run by other programs later; the config asks first/,
+  )
+})
+
 test('a secret is still one in the trash', async () => {
   const box = sandbox({'d/.env': 'A=1'})
   await box.data('move_to_trash', {path: 'd'}, YOLO)

@@ -26,7 +26,7 @@ export interface Choice {
 }
 
 /** A part of the page, cleaned and ready to be written out. */
-type Selection = [part: Extracted['part'], nodes: AnyNode[]]
+type ChosenPart = [part: Extracted['part'], nodes: AnyNode[]]
 
 export async function extract(
   html: string,
@@ -55,7 +55,7 @@ export async function extract(
   })
 }
 
-function askedFor($: CheerioAPI, url: URL, {selector, fullPage}: Choice, warn: Warn): Selection | undefined {
+function askedFor($: CheerioAPI, url: URL, {selector, fullPage}: Choice, warn: Warn): ChosenPart | undefined {
   if (selector !== undefined) return ['section', textIn(selected($, selector))]
   if (fullPage) return ['whole page', textIn($.root().contents().toArray())]
   const fragment = fragmentOf(url)
@@ -68,7 +68,7 @@ function askedFor($: CheerioAPI, url: URL, {selector, fullPage}: Choice, warn: W
   return undefined
 }
 
-function mainContent($: CheerioAPI, html: string, base: URL, warn: Warn): Selection {
+function mainContent($: CheerioAPI, html: string, base: URL, warn: Warn): ChosenPart {
   const root = $.root()[0] as Document
   const pageLength = textLength(root)
   const targets = pageLength < LITTLE.characters ? targetsOf($, base) : []
