@@ -70,8 +70,14 @@
           header-line-format (gtools--offers-line '(("C-c C-c" gtools-finish-editing "done, back to the answers")
                                                     ("C-c C-k" gtools-discard-edits "discard all edits"))))
     (use-local-map (make-composed-keymap gtools--editing-map keymap))
+    (add-hook 'pre-command-hook #'gtools--keep-before-return nil t)
     (buffer-enable-undo)
     (goto-char (max (point) gtools--proposal-start))))
+
+(defun gtools--keep-before-return ()
+  "Have what is typed at the end of a CRLF line go before its CR."
+  (when (and (eolp) (eq (char-before) ?\r) (not (memq this-command '(forward-char right-char))))
+    (backward-char)))
 
 (defun gtools-finish-editing ()
   "Stop editing the proposal, so that the keys answer its question again."

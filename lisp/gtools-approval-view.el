@@ -91,7 +91,8 @@ TAB, p	Go to the next or the previous hunk."
 ON-KILL is called if the user kills the buffer."
   (with-current-buffer (get-buffer-create gtools--question-buffer)
     (let* ((question (gtools--request-question request))
-           (is-same (and (eq request gtools--shown-request)
+           (is-renewed (eq request gtools--shown-request))
+           (is-same (and is-renewed
                          (equal (alist-get 'token question) (alist-get 'token gtools--shown-question))))
            (is-answered-again (not (eq question gtools--shown-question)))
            (was-visible (get-buffer-window nil 'visible))
@@ -99,6 +100,8 @@ ON-KILL is called if the user kills the buffer."
       (unless is-same
         (gtools--set-edit-aside)
         (gtools--draw-question request)
+        (when is-renewed
+          (message "gtools: The text has changed meanwhile, so this is the change as it applies now"))
         (add-hook 'kill-buffer-hook on-kill nil t))
       (setq gtools--shown-question question)
       (gtools--list-siblings siblings)
@@ -153,7 +156,7 @@ ON-KILL is called if the user kills the buffer."
     (let ((overlay (make-overlay (1- (point-max)) (point-max) nil nil :rear-advance)))
       (overlay-put overlay 'gtools-siblings t)
       (overlay-put overlay 'after-string
-                   (propertize (mapconcat (lambda (request) (concat "Next: " (gtools--describe-call request))) requests "\n")
+                   (propertize (mapconcat (lambda (request) (concat "Also waiting: " (gtools--describe-call request))) requests "\n")
                                'face 'shadow)))))
 
 (defun gtools--describe-call (request)

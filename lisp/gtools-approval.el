@@ -39,28 +39,33 @@
   "Run REQUEST, with the approval TOKEN if any, until it has an answer.
 The approval is of the preview as the user has left it."
   (setf (gtools--request-era request) gtools--era)
-  (gtools--launch
-   request token
-   (lambda (answer envelope)
-     (run-hook-with-args 'gtools--logged-functions request)
-     (let-alist envelope
-       (if (equal .error.code "approval_required")
-           (progn (setf (gtools--request-question request) .error.details)
-                  (when .error.details.amendment_error
-                    (gtools--allow-nothing-ahead (gtools--request-buffer request)))
-                  (add-to-list 'gtools--queue request :append #'eq)
-                  (gtools--advance))
-         (when .data.written
-           (cl-incf gtools--era)
-           (when token (gtools--forget-edit request)))
-         ;; The user who has approved learns how it went, as the model does.
-         (when token
-           (message "gtools: %s" (or (alist-get 'summary (gtools--parse-envelope answer))
-                                     (car (split-string answer "\n")))))
-         (gtools--answer request (cond (.data.media_type (gtools--attach-image request .data.path answer))
-                                       ((equal .outcome "failed") (propertize answer 'gtools-failed t))
-                                       (t answer))))))
-   (and token (gtools--edit-of request))))
+  (gtools--launch request token (apply-partially #'gtools--handle-reply request token)
+                  (and token (gtools--edit-of request))))
+
+(defun gtools--handle-reply (request token answer envelope)
+  "Go on with REQUEST, whose run with TOKEN has given ANSWER and ENVELOPE."
+  (run-hook-with-args 'gtools--logged-functions request)
+  (let-alist envelope
+    (cond
+     ((equal .error.code "approval_required")
+      (setf (gtools--request-question request) .error.details)
+      (when .error.details.amendment_error
+        (gtools--allow-nothing-ahead (gtools--request-buffer request)))
+      (add-to-list 'gtools--queue request :append #'eq)
+      (gtools--advance))
+     ;; The user may have typed elsewhere in the file.  They are asked about the change as it applies now.
+     ((and .error.details.approval_outdated (gtools--amendable-p (gtools--request-question request)))
+      (gtools--run request))
+     (t (when .data.written
+          (cl-incf gtools--era)
+          (when token (gtools--forget-edit request)))
+        ;; The user who has approved learns how it went, as the model does.
+        (when token
+          (message "gtools: %s" (or (alist-get 'summary (gtools--parse-envelope answer))
+                                    (car (split-string answer "\n")))))
+        (gtools--answer request (cond (.data.media_type (gtools--attach-image request .data.path answer))
+                                      (.outcome (propertize answer 'gtools-outcome .outcome))
+                                      (t answer)))))))
 
 (defun gtools--answer (request answer)
   "End REQUEST with ANSWER, in its buffer if that still lives."
@@ -151,10 +156,13 @@ the first, and one that a new rule allows is not shown at all."
       (user-error "A call like this can only be allowed once")))
 
 (defun gtools--refuse-all ()
-  "Refuse every question, as the user has killed their buffer."
-  (dolist (request gtools--queue)
-    (unless (gtools--request-process request)
-      (setq gtools--queue (remq request gtools--queue))
+  "Refuse every question, and the calls behind them, as their buffer is killed."
+  (let* ((asking (seq-remove #'gtools--request-process gtools--queue))
+         (chats (mapcar #'gtools--request-buffer asking))
+         (behind (seq-filter (lambda (request) (memq (gtools--request-buffer request) chats)) gtools--held)))
+    (setq gtools--queue (seq-difference gtools--queue asking #'eq)
+          gtools--held (seq-difference gtools--held behind #'eq))
+    (dolist (request (append asking behind))
       (run-at-time 0 nil #'gtools--decline request
                    "denied" "The user dismissed the question" "Do not repeat the call unasked."))))
 

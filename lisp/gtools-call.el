@@ -95,6 +95,17 @@ that order.  Only reads run side by side."
              (gtools--run request)))
     (gtools--release-ready)))
 
+(defun gtools--tighten-waiting-calls (mode)
+  "Have this chat's unanswered calls go on in MODE, if that is stricter than theirs."
+  (let ((stricter (memq mode '(yolo apply normal plan))))
+    (dolist (request (gtools--requests-of (current-buffer)))
+      (unless (memq (gtools--request-mode request) stricter)
+        (setf (gtools--request-mode request) mode)
+        (cl-incf gtools--era))))
+  (when gtools--queue (gtools--advance)))
+
+(add-hook 'gtools--mode-switched-functions #'gtools--tighten-waiting-calls)
+
 (defun gtools-call-and-wait (name arguments)
   "Return the answer of the tool NAME to ARGUMENTS, as `gtools-call' gives it.
 Timers and other processes run meanwhile, and quitting ends the call.
@@ -123,10 +134,9 @@ Since no command can run, a question is asked in the minibuffer."
 
 (defun gtools--cancel (request)
   "End REQUEST, be it running or waiting for the user."
-  (let ((process (gtools--request-process request))
-        (reason '("cancelled" "The user cancelled the call" "Do not repeat it unasked.")))
-    (cond ((processp process) (gtools--stop process reason))
-          ((not process) (apply #'gtools--decline request reason)))))
+  (let ((process (gtools--request-process request)))
+    (cond ((processp process) (gtools--stop process gtools--cancellation))
+          ((not process) (apply #'gtools--decline request gtools--cancellation)))))
 
 (defun gtools--cancel-all (requests)
   "End REQUESTS, which have the newest first, so that no held one is released."

@@ -61,7 +61,8 @@ An Org file has it in the property GTOOLS_CHAT instead.")
 (defun gtools--write-local-variables ()
   "Add this chat's id, and its major mode unless the file's name gives that."
   (let ((inhibit-message t))
-    (unless (eq major-mode (assoc-default buffer-file-name auto-mode-alist #'string-match-p))
+    ;; On its first save, a chat has no file yet.
+    (unless (eq major-mode (assoc-default (or buffer-file-name "") auto-mode-alist #'string-match-p))
       (add-file-local-variable 'mode (intern (string-remove-suffix "-mode" (symbol-name major-mode)))))
     (setq gtools-saved-chat gtools--conversation)
     (add-file-local-variable 'gtools-saved-chat gtools-saved-chat)))

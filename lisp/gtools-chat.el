@@ -55,7 +55,8 @@ the permission mode, and %% for a percent sign.  The text of
 
 (defconst gtools--mode-sentences
   '((normal . "The mode is normal: the user is shown each change, and approves it.")
-    (plan . "The mode is plan: nothing can be changed.  Investigate, and then call present_plan.")
+    (plan . "The mode is plan: nothing can be changed until the user approves a plan.  Investigate, and then call \
+present_plan.  Its answer says which mode holds from then on.")
     (apply . "The mode is apply: changes to files are made without asking, and the user can undo them.")
     (yolo . "The mode is yolo: nothing asks the user, so take care."))
   "What the model is told of each permission mode.")

@@ -110,7 +110,7 @@ If CONVERSATION is held in a source file, that is the one."
                 :narrowing (and (buffer-narrowed-p) (gtools--line-span (point-min) (point-max)))
                 :selection (gtools--selection (and with-text .maxLength))
                 :definition (and with-text (gtools--definition))
-                :projectRoot (gtools--project-root)))))))
+                :projectRoot (gtools--local-project-root)))))))
 
 (defun gtools--user-point ()
   "Return point in the window where the user last had the current buffer."
@@ -147,7 +147,7 @@ Return FALLBACK if it fails, prompts or waits, or the user presses a key."
                        (list (save-excursion (save-restriction (funcall function)))))))))
     (if (consp result) (car result) fallback)))
 
-(defun gtools--project-root ()
+(defun gtools--local-project-root ()
   "Return the root of the current buffer's project, if it has a local one."
   (unless (file-remote-p default-directory)
     (gtools--call-briefly (lambda ()

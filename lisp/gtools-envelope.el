@@ -12,6 +12,9 @@
 (require 'gtools-json)
 (require 'gtools-process)
 
+(defconst gtools--cancellation '("cancelled" "The user cancelled the call" "Do not repeat it unasked.")
+  "The failure with which a call ends that the user has cancelled.")
+
 (defun gtools--encode-arguments (arguments)
   "Return the alist ARGUMENTS as the bytes of a JSON object."
   (condition-case nil

@@ -67,8 +67,9 @@
   (let* ((envelope (and (string-prefix-p "{" answer) (gtools--parse-envelope answer)))
          (summary (or (alist-get 'summary envelope) (substring-no-properties answer 0 (string-search "\n" answer))))
          (code (and (string-match "\\`error \\([a-z_]+\\): " summary) (match-string 1 summary)))
-         (mark (cond ((member code '("denied" "outside_roots" "cancelled")) "⊘")
-                     ((or code (get-text-property 0 'gtools-failed answer)) "✗")
+         (outcome (or code (get-text-property 0 'gtools-outcome answer)))
+         (mark (cond ((member outcome '("denied" "outside_roots" "cancelled" "refused")) "⊘")
+                     (outcome "✗")
                      (t "✓")))
          (text (format "%s %s: %s" mark name (if code (substring summary (match-end 0)) summary))))
     ;; A backquote would end Markdown's fence.

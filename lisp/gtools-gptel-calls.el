@@ -123,6 +123,13 @@ That is CALLS, sorted as STREAM has them.  INFO is gptel's."
   (or (member (plist-get info :stop-reason) '("length" "max_tokens" "incomplete"))
       (and stream (string-match-p "\"\\(?:finish_\\)?reason\": *\"\\(?:length\\|max_output_tokens\\)\"" stream))))
 
+(defun gtools--broke-off-p (info stream)
+  "Return non-nil if STREAM ends amid its calls, with no word of why.
+OpenAI's parser then leaves calls without a name in INFO."
+  (or (seq-some (lambda (call) (not (plist-member call :name))) (plist-get info :tool-use))
+      (and (gtools--streamed-calls stream)
+           (not (string-match-p "\"stop_reason\": *\"\\|\"response\\.\\(?:completed\\|incomplete\\)\"" stream)))))
+
 (defun gtools--cut-p (call is-unfinished)
   "Return non-nil if the arguments of CALL are not whole.
 IS-UNFINISHED is non-nil if the model ran out of tokens during or after it."

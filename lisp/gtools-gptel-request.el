@@ -12,6 +12,7 @@
 ;;; Code:
 
 (require 'gtools-gptel-calls)
+(require 'gtools-gptel-confirm)
 (require 'gtools-tools)
 
 (declare-function gptel-abort "ext:gptel-request")
@@ -19,6 +20,7 @@
 (declare-function gptel-fsm-info "ext:gptel-request")
 (declare-function gptel-fsm-state "ext:gptel-request")
 (declare-function gptel-fsm-table "ext:gptel-request")
+(declare-function gptel-prompt-prefix-string "ext:gptel-request")
 (declare-function gptel-tool-async "ext:gptel-request")
 (declare-function gptel-tool-function "ext:gptel-request")
 (declare-function gptel-tool-name "ext:gptel-request")
@@ -26,6 +28,7 @@
 (declare-function gptel--make-tool "ext:gptel-request")
 (declare-function gptel--process-tool-call "ext:gptel-request")
 (defvar gptel--request-alist)
+(defvar gptel-response-separator)
 
 (defvar gtools--gptel-tools nil
   "The tools that the last `gtools-register-gptel' made.")
@@ -64,12 +67,29 @@ This package is compiled without gptel, so `setf' does not know them."
          (chat (plist-get info :buffer))
          (on-end (lambda (_info)
                    (when (buffer-live-p chat)
-                     (with-current-buffer chat (setq gtools--machines (remq machine gtools--machines))))
+                     (with-current-buffer chat
+                       (setq gtools--machines (remq machine gtools--machines))
+                       (gtools--start-prompt-after-break machine)))
                    (run-hook-with-args 'gtools--turn-ended-functions chat))))
     (plist-put info :post (cons on-end (plist-get info :post)))
     (with-current-buffer chat
       (push machine gtools--machines)
       (gtools--stop-when-killed))))
+
+(defun gtools--start-prompt-after-break (machine)
+  "Start a new prompt if the request of MACHINE was stopped, or failed halfway.
+gptel does that only after a whole answer, so the next message would run
+on from the last."
+  (let* ((info (gptel-fsm-info machine))
+         (answer-end (plist-get info :tracking-marker))
+         (end (or answer-end (plist-get info :position))))
+    (when (and gtools--chat-root (not buffer-read-only) (eq (marker-buffer end) (current-buffer))
+               (= end (point-max))
+               (pcase (gptel-fsm-state machine) ('ABRT t) ('ERRS answer-end)))
+      (set-marker-insertion-type end nil)
+      (save-excursion
+        (goto-char end)
+        (insert gptel-response-separator (gptel-prompt-prefix-string))))))
 
 (defun gtools--keep-in-turn (tool chat)
   "Return TOOL, or for one of the user's a copy that waits for its turn in CHAT."
@@ -100,7 +120,7 @@ This package is compiled without gptel, so `setf' does not know them."
   (let* ((info (gptel-fsm-info machine))
          (refusals (and (gtools--concerns-us-p info)
                         (with-demoted-errors "gtools could not check the model's calls: %S"
-                          (gtools--refusals info (gtools--mend-calls info (gtools--stream-of machine))))))
+                          (gtools--prepare-calls machine))))
          (is-all (and refusals (length= refusals (length (plist-get info :tool-use))))))
     ;; gptel goes on by itself from this state once the last call has its result.
     (when is-all (gtools--set-slot machine 'state 'TOOL))
@@ -111,6 +131,20 @@ This package is compiled without gptel, so `setf' does not know them."
                                                         (buffer-local-value 'gtools-format (plist-get info :buffer))))))
     (unless is-all (gptel--fsm-transition machine))))
 
+(defun gtools--prepare-calls (machine)
+  "Make each call of MACHINE ready to run, and return those that cannot.
+If its response broke off, none is to run, and the request fails."
+  (let* ((info (gptel-fsm-info machine))
+         (process (gtools--streaming-process machine))
+         (stream (and process (with-current-buffer (process-buffer process)
+                                (buffer-substring-no-properties (point-min) (point-max))))))
+    ;; gptel notes that curl has failed only after it has run the calls.
+    (if (and process (or (/= (process-exit-status process) 0) (gtools--broke-off-p info stream)))
+        (ignore (plist-put info :error "The response broke off, so none of its calls was run")
+                (plist-put info :status "Incomplete response"))
+      (prog1 (gtools--refusals info (gtools--mend-calls info stream))
+        (gtools--confirm-later-calls info)))))
+
 (defun gtools--concerns-us-p (info)
   "Return non-nil if the request with INFO has a tool of gtools, or names one."
   (and (not (plist-get info :error))
@@ -118,17 +152,12 @@ This package is compiled without gptel, so `setf' does not know them."
        (or (seq-some #'gtools--program-tool-p (plist-get info :tools))
            (seq-some (lambda (call) (gtools--find-tool call gtools--gptel-tools)) (plist-get info :tool-use)))))
 
-(defun gtools--find-tool (call tools)
-  "Return the one of TOOLS that gptel's CALL names."
-  (seq-find (lambda (tool) (equal (gptel-tool-name tool) (plist-get call :name))) tools))
-
-(defun gtools--stream-of (machine)
-  "Return the response of MACHINE as it came, if it was streamed."
+(defun gtools--streaming-process (machine)
+  "Return the process that has brought the response of MACHINE, if as a stream."
   (when-let* (((plist-get (gptel-fsm-info machine) :stream))
               (entry (seq-find (lambda (entry) (eq (cadr entry) machine)) gptel--request-alist))
               ((processp (car entry))))
-    (with-current-buffer (process-buffer (car entry))
-      (buffer-substring-no-properties (point-min) (point-max)))))
+    (car entry)))
 
 (defun gtools--refusals (info cut)
   "Return each call in INFO that cannot run, with its failure.
@@ -170,7 +199,8 @@ The results of its calls are still shown, unless its chat IS-KILLED."
                                 (cons state (mapcar (pcase-lambda (`(,test . ,next))
                                                       (cons test (if (eq next 'WAIT) 'ABRT next)))
                                                     ways)))
-                              (gptel-fsm-table machine)))))
+                              (gptel-fsm-table machine)))
+    (gtools--withdraw-confirmations (gptel-fsm-info machine))))
 
 (defun gtools--abort-tools (chat)
   "End each call of CHAT, which `gptel-abort' does not reach by itself."

@@ -59,6 +59,7 @@ stale tools everywhere.  Return the tools."
   (unless gtools-bridge-mode (gtools-bridge-mode))
   (advice-add 'gptel--map-tool-args :around #'gtools--keep-unknown-arguments)
   (advice-add 'gptel--realize-query :after #'gtools--steer-request)
+  (advice-add 'gptel--display-tool-calls :around #'gtools--display-calls-in-order)
   (advice-add 'gptel--display-tool-results :around #'gtools--display-results)
   (advice-add 'gptel--save-state :around #'gtools--save-chat)
   (advice-add 'gptel-abort :after #'gtools--abort-tools)

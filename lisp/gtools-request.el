@@ -63,6 +63,9 @@ work tree of the chat's directory."
 (dolist (variable '(gtools-roots gtools-permission-mode gtools--conversation gtools--allowed))
   (put variable 'permanent-local t))
 
+(defvar gtools--mode-switched-functions nil
+  "Called in a chat with the permission mode that it has been switched to.")
+
 (defconst gtools--longest-default-timeout 120
   "The most seconds that the program gives any tool by default.")
 
@@ -81,6 +84,7 @@ Interactively, that is the chat that this buffer belongs to."
     (user-error "The permission modes are %s" gtools--permission-modes))
   (with-current-buffer (or chat (current-buffer))
     (setq-local gtools-permission-mode mode)
+    (run-hook-with-args 'gtools--mode-switched-functions mode)
     (force-mode-line-update)
     (message "%s is in %s mode" (buffer-name) mode)))
 

@@ -97,6 +97,15 @@ test('no two types share a name', () => {
   expect(names.filter((name, index) => names.indexOf(name) !== index)).toEqual([])
 })
 
+test('no Lisp name is defined twice, as the file that loads last would win', () => {
+  const folder = new URL('../lisp/', import.meta.url)
+  const names = readdirSync(folder).flatMap(
+    (file) => readFileSync(new URL(file, folder), 'utf8').match(/(?<=^\((?:cl-)?def(?:un|macro|subst) )\S+/gm) ?? [],
+  )
+  expect(names.length).toBeGreaterThan(100)
+  expect(names.filter((name, index) => names.indexOf(name) !== index)).toEqual([])
+})
+
 test('each package that the source imports is declared, and each that is declared is used', () => {
   const packages = imports.flatMap(({specifier}) =>
     /^(\.|node:)/.test(specifier) ? [] : /^(@[^/]+\/)?[^/]+/.exec(specifier)[0],

@@ -2,7 +2,7 @@
 // its data. The pipeline makes it fit the budget, and turns it into a `Reply` with an envelope.
 
 /** A call can do its job and still have failed at the work, as when the command that it ran exits with an error. */
-export type Outcome = 'done' | 'failed'
+export type Outcome = 'done' | 'failed' | 'refused'
 
 /** Files or buffers that a call has written. */
 export interface MadeChange {

@@ -12,9 +12,9 @@ import type {Revision} from '../services/access/prompt.ts'
 import {createFile} from '../services/changes/disk.ts'
 
 const ANSWERS = {
-  draft: {label: 'keep as a draft', outcome: 'is kept as a draft. Plan mode stays on: ask the user what to change'},
-  normal: {label: 'approve', outcome: 'is approved, for normal mode. Carry it out; each change will ask'},
-  apply: {label: 'approve in apply mode', outcome: 'is approved, for apply mode. Carry it out'},
+  draft: {label: 'keep as a draft', verdict: 'is kept as a draft. Plan mode stays on: ask the user what to change'},
+  normal: {label: 'approve', verdict: 'is approved, for normal mode. Carry it out; each change will ask'},
+  apply: {label: 'approve in apply mode', verdict: 'is approved, for apply mode. Carry it out'},
 }
 
 export default defineTool({
@@ -57,13 +57,14 @@ export default defineTool({
     if (edited !== null) writeFileSync(path, edited)
 
     const name = `the plan ${quoteClipped(title)}${edited === null ? '' : ', as the user has edited it below,'}`
-    const outcome = reason
+    const verdict = reason
       ? `is refused, and kept as a draft. Plan mode stays on. The user said: ${reason}`
-      : ANSWERS[mode ?? 'draft'].outcome
-    const summary = `${name} ${outcome}`
+      : ANSWERS[mode ?? 'draft'].verdict
+    const summary = `${name} ${verdict}`
+    const outcome = answer === 'draft' ? 'refused' : 'done'
     const data = {status: mode ? 'approved' : 'draft', mode: mode ?? 'plan', path, reason: reason || undefined}
-    if (edited === null) return {summary, data, content: ''}
-    return cutToFit(edited, (shown) => ({summary, data: {...data, edited_plan: shown}}))
+    if (edited === null) return {summary, outcome, data, content: ''}
+    return cutToFit(edited, (shown) => ({summary, outcome, data: {...data, edited_plan: shown}}))
   },
 })
 

@@ -64,7 +64,7 @@ export function logCall(tool: Tool, attempt: Attempt, call: ToolCall, isRefused:
       summary: redacted(question?.title ?? summaryToLog(envelope)),
       decision: isRefused ? 'refused' : decisionOf(envelope, options),
       error: envelope.error?.code ?? null,
-      outcome: reply.outcome,
+      outcome: reply.outcome === 'failed' ? 'failed' : 'done',
       bare_summary: reply.hasBareSummary,
       duration_ms: Date.now() - startedAt,
       size: Buffer.byteLength(textView(reply)),

@@ -94,7 +94,8 @@ describe.skipIf(!GPTEL_DIR)('starting', () => {
     const save = async (box, mode) => {
       const forms = `${SEND} (gtools-set-permission-mode '${mode})
         (setq gptel-tools (remq (gptel-get-tool "web_fetch") gptel-tools))
-        (write-file "~/${name}") (should (equal default-directory ${lisp(`${box.project}/`)}))`
+        (cl-letf (((symbol-function 'read-file-name) (lambda (&rest _) "~/${name}"))) (save-buffer))
+        (should (equal default-directory ${lisp(`${box.project}/`)}))`
       await chat(box, await scriptedModel([[write('a')]]), forms, {before: `(setq gptel-default-mode '${major})`})
     }
     const resume = async (box, how) => {
@@ -188,6 +189,55 @@ describe.skipIf(!GPTEL_DIR)('a turn', () => {
     ])
   })
 
+  describe.each([
+    ['drops', (response) => response.destroy()],
+    ['is closed', (response) => response.end()],
+  ])('whose connection %s', (_, breakOff) => {
+    test.each(['openai', 'anthropic'])('amid a call runs nothing, with %s', async (dialect) => {
+      const box = exampleProject()
+      const model = await scriptedModel([[['undo_change', {id: 'other'}]]], {breakOff})
+      const forms = `(gtools-call-and-wait "write_file" '((path . "a") (content . ""))) ${SEND} (round-trip-settle)
+        (princ (buffer-string))`
+      const text = await chat(box, model, forms, {dialect})
+      expect([existsSync(box.path('a')), model.requests.length, text.includes('tool')]).toEqual([true, 1, false])
+    })
+  })
+
+  describe.each([
+    ['every call', '(setq gptel-confirm-tool-calls t)'],
+    ["the user's own tool", ''],
+  ])('where gptel asks about %s', (_, setting) => {
+    const before = `${setting} (setq gptel-tools (list (gptel-make-tool :name "mine" :description "Mine" :confirm t
+      :function (lambda () (write-region "mine\\n" nil "log" :append) "ok"))))`
+    async function answerWith(command) {
+      const box = exampleProject().write({log: ''})
+      const model = await scriptedModel([[['mine', {}], append('1'), append('2')]])
+      const forms = `(round-trip-send "Go" (lambda () (gtools-test-wait #'round-trip-confirmation) ${command}))
+        (should-not (round-trip-confirmation))`
+      await chat(box, model, forms, {before})
+      return [box.read('log'), model.requests.length]
+    }
+
+    test("keeps the model's order", async () => {
+      const accept = `(let ((question (round-trip-confirmation)))
+        (gptel--accept-tool-calls (overlay-get question 'gptel-tool) question))`
+      expect(await answerWith(accept)).toEqual(['mine\n1\n2\n', 2])
+    })
+
+    test.each(['(gtools-stop)', '(gptel-abort (current-buffer))'])('is ended by %s', async (stop) => {
+      expect(await answerWith(stop)).toEqual(['', 1])
+    })
+  })
+
+  test('marks a refused plan as refused', async () => {
+    const model = await scriptedModel([[['present_plan', {title: 'T', plan: 'P'}]]])
+    const forms = `(round-trip-send "Go" (lambda () (gtools-test-wait (lambda () gtools--question-buffers))
+      (with-current-buffer "*gtools plan*"
+        (cl-letf (((symbol-function 'read-string) (lambda (&rest _) ""))) (funcall (key-binding "n"))))))
+      (princ (buffer-string))`
+    expect(await chat(exampleProject(), model, forms, {mode: 'plan'})).toContain('⊘ present_plan')
+  })
+
   test('answers a call of a tool that is off, also in a chat with no tools', async () => {
     const box = exampleProject()
     const model = await scriptedModel([[write('a'), ['git_status', {}], ['invented', {}]], 'one', [write('a')]])
@@ -270,6 +320,7 @@ test.skipIf(!GPTEL_DIR)(
   async () => {
     const model = await scriptedModel([[write('a')], [write('b')]])
     const forms = `(round-trip-send "Go" (lambda () (gtools-test-question) (gtools-stop)))
+    (should (string-suffix-p "\\n\\n### " (buffer-string)))
     (round-trip-send "Again" (lambda () (gtools-test-question) (gtools-cancel)))`
     await chat(exampleProject(), model, forms, {mode: 'normal'})
     expect([model.requests.length, ...model.results()]).toEqual([

@@ -43,6 +43,26 @@
 (defun gtools-test-selected ()
   (buffer-name (window-buffer)))
 
+(ert-deftest gtools-keeps-the-line-end-of-an-edited-crlf-line ()
+  (let ((coding-system-for-write 'binary)) (write-region "old\r\nend\r\n" nil "dos" nil :quietly))
+  (gtools-test-start "edit_file" '((path . "dos") (old_text . "old") (new_text . "new")))
+  (gtools-test-question)
+  (gtools-review)
+  (gtools-test-go-to "+new")
+  (gtools-test-keys "e C-e e r RET t o o C-c C-c y")
+  (gtools-test-await 1)
+  (with-temp-buffer
+    (insert-file-contents-literally "~/project/dos")
+    (should (equal (buffer-string) "newer\r\ntoo\r\nend\r\n"))))
+
+(ert-deftest gtools-refuses-the-held-calls-too-when-its-buffer-is-killed ()
+  (gtools-get-all)
+  (mapc #'gtools-test-create '("a" "b"))
+  (gtools-test-question)
+  (should gtools--held)
+  (kill-buffer "*gtools approval*")
+  (should (string-prefix-p "error denied: The user dismissed" (gtools-test-await 2))))
+
 (ert-deftest gtools-lists-the-files-of-a-diff-and-shows-a-changed-line ()
   (apply #'gtools-test-propose (mapcar (lambda (number) (format "file%02d" number)) (number-sequence 1 30)))
   (should (derived-mode-p 'diff-mode))
@@ -152,7 +172,7 @@
 
 (ert-deftest gtools-keeps-an-edit-that-is-not-used ()
   (dolist (end (list #'gtools-refuse #'kill-buffer #'gtools-cancel
-                     (lambda () (write-region "more\n" nil "a" :append) (gtools-allow-once))))
+                     (lambda () (write-region "more\n" nil "a" :append) (gtools-allow-once) (gtools-test-question) (gtools-refuse))))
     (setq gtools-test-told nil)
     (gtools-test-propose "a")
     (gtools-test-keys "e C-n C-e mine C-c C-c")

@@ -63,6 +63,10 @@
     (gtools-test-wait (lambda () (not (or gtools--requests gptel--request-alist))))
     (sleep-for 0.2)))
 
+(defun round-trip-confirmation ()
+  "Return the overlay of gptel's own question about calls, if it has one."
+  (seq-find (lambda (overlay) (overlay-get overlay 'gptel-tool)) (overlays-in (point-min) (point-max))))
+
 (defun round-trip-header ()
   "Return our part of the header line, which a batch Emacs does not draw."
   (should (memq gtools--header-segment (car header-line-format)))

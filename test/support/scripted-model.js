@@ -103,9 +103,9 @@ const toEvent = (event) =>
 /**
  * Gives one of `turns` for each request, and after them says "done". A turn is a list of calls `[name, arguments]`, a
  * text, or null for a response that never comes. Arguments that are a string are sent as they are, and end the turn as
- * if the model had run out of tokens.
+ * if the model had run out of tokens. `breakOff` may end a streamed response after its first event.
  */
-export async function scriptedModel(turns, {idOf = (round, index) => `call_${round}_${index}`} = {}) {
+export async function scriptedModel(turns, {idOf = (round, index) => `call_${round}_${index}`, breakOff} = {}) {
   const requests = []
   let dialect
   const {host} = await serve(async (request, response) => {
@@ -125,6 +125,7 @@ export async function scriptedModel(turns, {idOf = (round, index) => `call_${rou
         ? {text: script}
         : {calls: script.map(toCall), isCut: typeof script.at(-1)[1] === 'string'}
     response.setHeader('content-type', body.stream ? 'text/event-stream' : 'application/json')
+    if (breakOff) return response.write(toEvent(dialect.events(turn)[0]), () => breakOff(response))
     response.end(body.stream ? dialect.events(turn).map(toEvent).join('') : JSON.stringify(dialect.whole(turn)))
   })
   const history = () => dialect.history(requests.at(-1))

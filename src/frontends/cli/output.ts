@@ -50,15 +50,15 @@ async function renderForTerminal(reply: Reply, format: string | undefined): Prom
 
 /**
  * A client that hands the text view to a model must itself know of a question, a change, an attachment, and of work that
- * failed though the call did not. On request, such an envelope goes to standard error too. It has no NUL, which Emacs 28
+ * was not done though the call is ok. On request, such an envelope goes to standard error too. It has no NUL, which Emacs 28
  * cannot parse.
  */
 function stderrNotice({envelope, outcome, changes, attachments}: Reply): string {
-  const isQuestion = envelope.error?.code === 'approval_required'
-  const hasFailedWork = envelope.ok && outcome === 'failed'
-  const isWanted = isQuestion || hasFailedWork || changes.length > 0 || attachments.length > 0
+  const isAboutApproval = envelope.error?.code === 'approval_required' || envelope.error?.details.approval_outdated
+  const hasFallenShort = envelope.ok && outcome !== 'done'
+  const isWanted = isAboutApproval || hasFallenShort || changes.length > 0 || attachments.length > 0
   if (!isWanted || !process.env.GTOOLS_ENVELOPE_TO_STDERR) return ''
-  const notice = toJson(hasFailedWork ? {...envelope, outcome} : envelope)
+  const notice = toJson(hasFallenShort ? {...envelope, outcome} : envelope)
   // An extension may have printed half a line there.
   return `\n${notice.replace(/\\(?:u0000|\\)/g, (found) => (found === '\\u0000' ? '␀' : found))}\n`
 }

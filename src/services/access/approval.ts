@@ -81,6 +81,7 @@ const staleApproval = (reason: string): ToolError =>
     'conflict',
     `Nothing was done, as the approval no longer fits: ${reason}`,
     'Look at the present state, then call again.',
+    {approval_outdated: true},
   )
 
 export function approvalRequired(request: PermissionRequest, grounds: Grounds): ToolError {
