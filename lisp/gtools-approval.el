@@ -156,7 +156,7 @@ the first, and one that a new rule allows is not shown at all."
       (user-error "A call like this can only be allowed once")))
 
 (defun gtools--refuse-all ()
-  "Refuse every question, and the calls behind them, as their buffer is killed."
+  "Refuse every question and all that waits behind it, as the buffer is killed."
   (let* ((asking (seq-remove #'gtools--request-process gtools--queue))
          (chats (mapcar #'gtools--request-buffer asking))
          (behind (seq-filter (lambda (request) (memq (gtools--request-buffer request) chats)) gtools--held)))

@@ -96,7 +96,7 @@ that order.  Only reads run side by side."
     (gtools--release-ready)))
 
 (defun gtools--tighten-waiting-calls (mode)
-  "Have this chat's unanswered calls go on in MODE, if that is stricter than theirs."
+  "Have each unanswered call of this chat go on in MODE, if that is stricter."
   (let ((stricter (memq mode '(yolo apply normal plan))))
     (dolist (request (gtools--requests-of (current-buffer)))
       (unless (memq (gtools--request-mode request) stricter)

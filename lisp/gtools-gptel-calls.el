@@ -124,7 +124,7 @@ That is CALLS, sorted as STREAM has them.  INFO is gptel's."
       (and stream (string-match-p "\"\\(?:finish_\\)?reason\": *\"\\(?:length\\|max_output_tokens\\)\"" stream))))
 
 (defun gtools--broke-off-p (info stream)
-  "Return non-nil if STREAM ends amid its calls, with no word of why.
+  "Return non-nil if STREAM ends amid a call, with no word of why.
 OpenAI's parser then leaves calls without a name in INFO."
   (or (seq-some (lambda (call) (not (plist-member call :name))) (plist-get info :tool-use))
       (and (gtools--streamed-calls stream)

@@ -39,7 +39,7 @@
         (apply confirm (gptel--map-tool-args tool (plist-get call :args))))))
 
 (defun gtools--display-calls-in-order (display pending info &rest arguments)
-  "Have DISPLAY ask about the calls PENDING in the model's order, as INFO has it.
+  "Have DISPLAY ask about what is PENDING in the model's order, as INFO has it.
 ARGUMENTS are passed on."
   (let ((place (pcase-lambda (`(,tool ,values))
                  (or (seq-position (plist-get info :tool-use) tool
@@ -50,7 +50,7 @@ ARGUMENTS are passed on."
     (apply display (seq-sort-by place #'< pending) info arguments)))
 
 (defun gtools--withdraw-confirmations (info)
-  "Remove gptel's question about the request with INFO, and cancel what it is about."
+  "Remove gptel's question from the request with INFO, and cancel each call in it."
   (with-current-buffer (plist-get info :buffer)
     (dolist (overlay (save-restriction (widen) (overlays-in (point-min) (point-max))))
       (when-let* (((eq (overlay-get overlay 'info) info))
