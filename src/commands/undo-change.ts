@@ -1,47 +1,88 @@
-import {dryRun, text} from '../base/arguments/parameters.ts'
+import {dryRun, flag, text} from '../base/arguments/parameters.ts'
 import {ToolError} from '../base/errors.ts'
-import {clip, quoteClipped} from '../base/wording.ts'
+import {clip, count, inline, quoteClipped} from '../base/wording.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
-import {findChange, findLatestToUndo, whereAtHand} from '../services/changes/history.ts'
-import {KEPT} from '../services/changes/journal.ts'
+import type {Context} from '../pipeline/tool.ts'
+import {idsUndoneBy} from '../services/changes/entry.ts'
+import {findChange, findLatestToUndo, type PastChange, whereAtHand} from '../services/changes/history.ts'
+import {KEPT, type StoredChange} from '../services/changes/journal.ts'
+import {listSome} from '../services/changes/lists.ts'
+import {readSeries, refuseIfIncomplete, rewindSeries, type Series} from '../services/changes/series.ts'
 import {planUndo} from '../services/changes/undo.ts'
 
 export default defineTool({
   name: 'undo_change',
   description:
-    'Take back a change that these tools made, to the exact bytes. It fails if a file has changed since. ' +
+    'Take back a change that these tools made, or several, all or nothing. Later edits of other lines are kept. ' +
     'An undo is a change too: undo it by its id to redo.',
   category: 'files',
   tags: ['edit'],
   effect: 'write',
-  parameters: {id: text('From a result or list_changes (default: the latest not yet undone)'), dry_run: dryRun()},
+  parameters: {
+    id: text('From a result or list_changes (default: the latest not yet undone)'),
+    dry_run: dryRun(),
+    since: text('An id: undo that change and all later ones of its conversation'),
+    whole_conversation: flag('Undo all changes of this conversation'),
+  },
   examples: [{title: 'Take back the latest change under the working directory', argv: []}],
 
-  async plan({id}, context) {
-    const change = id === undefined ? await findLatestToUndo(context) : await findChange(id, context)
-    if (!change) {
-      const message =
-        id === undefined
-          ? `There is no change to undo ${whereAtHand(context.conversation)}`
-          : `There is no change ${quoteClipped(id)}`
-      throw new ToolError(
-        'not_found',
-        message,
-        `list_changes with all shows what is kept, for up to ${KEPT.days} days.`,
-      )
+  async plan({id, since, whole_conversation}, context) {
+    if ([id, since, whole_conversation].filter(Boolean).length > 1) {
+      const hint = 'Pass id for one change, since for it and the later ones, or whole_conversation for all.'
+      throw new ToolError('invalid_input', 'Only one of id, since and whole_conversation can be given', hint)
     }
-    const {entry, undoneBy} = change
-    if (undoneBy !== null) {
-      throw new ToolError('conflict', `Change ${entry.id} is already undone`, `To redo it, undo ${undoneBy}.`)
-    }
+    const series = since || whole_conversation ? await findSeries(since, context) : await findOne(id, context)
+    const ids = series.standing.map(({entry}) => entry.id).reverse()
+    const outcome =
+      ids.length === 1 ? `change ${ids[0]} was not undone` : `none of the ${ids.length} changes was undone`
+    const {changes, merged} = await planUndo(await rewindSeries(series, context), outcome, context)
+    const mergeNote = merged.length > 0 ? `, merged with later edits of ${listSome(merged.map(inline))}` : ''
     return {
       verb: ['undo', 'undid'],
-      object: `change ${entry.id} [${entry.undoes === null ? clip(entry.summary, 200) : `an undo of ${entry.undoes}`}]`,
-      changes: await planUndo(change, context),
-      data: {undoes: entry.id},
-      undoes: entry.id,
+      object: describe(series.standing) + mergeNote,
+      changes,
+      data: {undoes: ids[0], undone: ids, merged},
+      undoes: ids,
       // It mirrors a diff that was shown before.
       shownLines: 200,
     }
   },
 })
+
+const notFound = (message: string): ToolError =>
+  new ToolError('not_found', message, `list_changes with all shows what is kept, for up to ${KEPT.days} days.`)
+
+async function findById(id: string, context: Context): Promise<PastChange> {
+  const change = await findChange(id, context)
+  if (!change) throw notFound(`There is no change ${quoteClipped(id)}`)
+  return change
+}
+
+async function findOne(id: string | undefined, context: Context): Promise<Series> {
+  const change = id === undefined ? await findLatestToUndo(context) : await findById(id, context)
+  if (!change) throw notFound(`There is no change to undo ${whereAtHand(context.conversation)}`)
+  const {entry, undoneBy} = change
+  if (undoneBy !== null)
+    throw new ToolError('conflict', `Change ${entry.id} is already undone`, `To redo it, undo ${undoneBy}.`)
+  return {all: [change], standing: [change], gaps: []}
+}
+
+async function findSeries(since: string | undefined, context: Context): Promise<Series> {
+  if (since === undefined && context.conversation === null) {
+    const hint = 'Set GTOOLS_CONVERSATION, or pass the id of the first change as since.'
+    throw new ToolError('invalid_input', 'This call belongs to no conversation', hint)
+  }
+  const conversation = since === undefined ? context.conversation : (await findById(since, context)).entry.conversation
+  const series = await readSeries(conversation, since, context)
+  refuseIfIncomplete(series)
+  if (series.standing.length > 0) return series
+  throw notFound(`There is no change to undo ${since === undefined ? 'in this conversation' : `since ${since}`}`)
+}
+
+/** The changes have the latest first. */
+function describe(changes: StoredChange[]): string {
+  const {entry} = changes.at(-1) as StoredChange
+  if (changes.length > 1) return `${count(changes.length, 'change')} since ${entry.id}`
+  const what = entry.undoes === null ? clip(entry.summary, 200) : `an undo of ${listSome(idsUndoneBy(entry))}`
+  return `change ${entry.id} [${what}]`
+}

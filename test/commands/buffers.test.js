@@ -201,7 +201,7 @@ describe('the file tools', () => {
     await box.data('undo_change')
     expect(await user.textOf('a.txt')).toBe('one\nedited\n')
 
-    await user.type('a.txt', '!')
+    await user('(with-current-buffer "a.txt" (goto-char (1- (point-max))) (insert "!"))')
     expect((await box.error('undo_change')).code).toBe('conflict')
     await user('(with-current-buffer "a.txt" (delete-char -1) (save-buffer) (kill-buffer))')
     await box.data('undo_change')

@@ -48,9 +48,7 @@ test.each([
   ['edit_files', {edits: ['a', 'd/b'].map((path) => ({path, old_text: '1', new_text: '2'}))}, {'d/b': 'mine'}],
   ['write_file', {path: 'new', content: 'x'}, {new: 'mine'}],
   ['create_directory', {path: 'new'}, {'new/file': 'mine'}],
-  ['move_file', {path: 'a', destination: 'c'}, {c: '9'}],
   ['move_file', {path: 'a', destination: 'c'}, {a: 'mine'}],
-  ['move_file', {path: 'd', destination: 'e'}, {'e/b': '9'}],
   ['move_to_trash', {path: 'a'}, {a: 'mine'}],
 ])('after %s and a change by the user, it is a conflict that touches nothing (%#)', async (tool, args, since) => {
   const box = sandbox({a: '1', 'd/b': '1'})

@@ -60,6 +60,8 @@ export async function amendProposal(
       {dropped_all: true},
     )
   }
+  if (changes.steps.some(({isDependent}) => isDependent))
+    throw mistakeAt(undefined, 'The steps of this change build on each other', 'Leave it as it is, or refuse it.')
   const amended = rebuild(changes, outcomes, parts)
   context.warn(explain(amendments))
   // The tool's own words and data are about what it proposed. Nor is an amended undo the undoing of a change.

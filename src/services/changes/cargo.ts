@@ -10,7 +10,7 @@ import type {ChangeContext} from './context.ts'
 import {listSome} from './lists.ts'
 import {isGitFolder, LEAVE_IT, named} from './preflight.ts'
 import {type RelocationStep, routeOf} from './steps.ts'
-import type {FileTree} from './tree.ts'
+import {bytesOf, type FileTree} from './tree.ts'
 
 type CargoContext = Pick<ChangeContext, 'boundary' | 'signal'>
 
@@ -24,22 +24,20 @@ export async function checkCargo(changes: ChangeSet, context: CargoContext): Pro
   return names.length > 0 ? listSome(names) : undefined
 }
 
-async function cargoOf(
-  step: RelocationStep,
-  {top, entries}: FileTree,
-  {boundary, signal}: CargoContext,
-): Promise<string[]> {
+async function cargoOf(step: RelocationStep, {entries}: FileTree, {boundary, signal}: CargoContext): Promise<string[]> {
   const repositories = new Set<string>()
   const secrets: string[] = []
-  for (const {suffix} of entries) {
+  for (const {suffix, rawPath} of entries) {
     await checkDeadline(signal)
     const path = step.path + suffix
+    // That of a dependent step is not yet where the step will find it.
+    const onDisk = bytesOf(rawPath).toString()
     if (/\/\.git$/i.test(suffix)) repositories.add(dirname(path))
-    const isBareHead = /\/HEAD$/i.test(suffix) && !/\/\.git\//i.test(suffix) && isGitFolder(dirname(top + suffix))
+    const isBareHead = /\/HEAD$/i.test(suffix) && !/\/\.git\//i.test(suffix) && isGitFolder(dirname(onDisk))
     if (isBareHead) repositories.add(dirname(path))
     // All that is in a secret folder goes by that folder's name.
     const isInLatest = secrets.length > 0 && isWithin(secrets.at(-1) ?? '', path)
-    if (checkSecrecy(step, suffix, boundary) && !isInLatest) secrets.push(path)
+    if (checkSecrecy(step, suffix, onDisk, boundary) && !isInLatest) secrets.push(path)
   }
   return [
     ...[...repositories].map((path) => `the git repository ${named(path, boundary)}`),
@@ -48,12 +46,12 @@ async function cargoOf(
 }
 
 /** Whether an entry is a secret. It throws if the step would change that. */
-function checkSecrecy(step: RelocationStep, suffix: string, boundary: Boundary): boolean {
+function checkSecrecy(step: RelocationStep, suffix: string, onDisk: string, boundary: Boundary): boolean {
   const [from, to] = routeOf(step)
   const source = from + suffix
   const target = to + suffix
-  const wasSecret = boundary.secrets.has(source)
-  const willBeSecret = boundary.secrets.has(target, source)
+  const wasSecret = boundary.secrets.has(source, onDisk)
+  const willBeSecret = boundary.secrets.has(target, onDisk)
   if (wasSecret === willBeSecret) return wasSecret
   // No program looks for its secrets in the trash, where `.env.example` may become `.env.2.example`.
   const isOnlyInTrash = step.action === 'trash' ? willBeSecret : step.action === 'untrash' && wasSecret

@@ -101,16 +101,18 @@ async function permitProposal(proposal: Proposal, call: ChangingCall, context: C
 
 async function apply(proposal: Proposal, call: ChangingCall, context: ChangeContext): Promise<ChangeAnswer> {
   const {boundary, conversation, budget} = context
-  const {verb, object, changes, data, undoes = null, shownLines} = proposal
+  const {verb, object, changes, data, undoes: [undoes = null, ...later] = [], shownLines} = proposal
   const [presentVerb, pastVerb] = verb
   const title = `${presentVerb} ${object}`
   const summary = `${pastVerb} ${object}`
   const {steps, buffers} = changes
   const {text, isWhole, added, deleted} = await previewUpTo(Math.max(budget, KEPT_DIFF_LENGTH), changes, context)
 
-  const about = {tool: call.tool, summary, conversation, undoes}
+  const about = {tool: call.tool, summary, conversation, undoes, alsoUndoes: later.length > 0 ? later : undefined}
+  // An undo of changes that cancel out writes nothing, but they count as undone from then on.
+  const isNothing = changes.isEmpty && undoes === null
   const id =
-    call.isDryRun || changes.isEmpty
+    call.isDryRun || isNothing
       ? null
       : await transact(changes, about, isWhole ? text : `${text}\n[The rest is not kept.]\n`, context)
   const record = {
@@ -130,9 +132,9 @@ async function apply(proposal: Proposal, call: ChangingCall, context: ChangeCont
   const unsavedNote = unsaved.length > 0 ? `, left unsaved in Emacs (${unsaved.join(', ')})` : ''
   const counts = added + deleted > 0 ? ` (+${added} -${deleted})` : ''
   const describeOutcome = (): string => {
-    if (changes.isEmpty)
-      return 'nothing written: the text is already as asked, and line endings stay as the file has them'
+    if (isNothing) return 'nothing written: the text is already as asked, and line endings stay as the file has them'
     if (id === null) return `dry run, nothing written: would ${title}${counts}`
+    if (changes.isEmpty) return `${summary}, of which nothing was left; noted as change ${id}`
     return `${summary}${counts}; written as change ${id}${unsavedNote}`
   }
   const lines = toPieces(text, {isWhole, startsPage: false})

@@ -7,7 +7,15 @@ import {ancestry, entryAt} from '../../base/paths.ts'
 import {inline} from '../../base/wording.ts'
 import type {BufferPlace} from '../emacs/buffers.ts'
 import type {Content} from '../text/document.ts'
-import {type BufferStep, digestOf, type FolderStep, type RelocationStep, type Step, type WriteStep} from './steps.ts'
+import {
+  type BufferStep,
+  digestOf,
+  endsOf,
+  type FolderStep,
+  type RelocationStep,
+  type Step,
+  type WriteStep,
+} from './steps.ts'
 import type {FileTree} from './tree.ts'
 
 /** What a changing tool returns. The pipeline checks, previews, gets approval for, applies and journals it. */
@@ -17,8 +25,8 @@ export interface Proposal {
   object: string
   changes: ChangeSet
   data?: object
-  /** The id of the change that this one takes back. */
-  undoes?: string
+  /** The ids of the changes that this one takes back, the earliest first. */
+  undoes?: string[]
   /** For a change whose diff tells little, once it is made: the most lines of it to show. */
   shownLines?: number
   /** Why the user is asked even where changes usually go ahead. */
@@ -30,6 +38,9 @@ export class ChangeSet {
   readonly buffers: BufferStep[] = []
   readonly #contents = new Map<string, Content>()
   readonly #trees = new Map<Step, FileTree>()
+  /** The paths of the appended steps, each with whether it is a folder that is made ahead, and the folders above. */
+  readonly #touched = new Map<string, {isMadeAhead: boolean}>()
+  readonly #aboveTouched = new Set<string>()
 
   /** Undefined stands for no file. Writing what is there already is no step. */
   write(path: string, before: Content | undefined, after: Content | undefined, mode?: number): this {
@@ -62,13 +73,38 @@ export class ChangeSet {
     return this.#addWithParents(step)
   }
 
+  /** For a step that may build on those before it. The disk says nothing of that, so no parent is made for it. */
+  append(given: Step, tree?: FileTree): this {
+    const step: Step = {...given, isDependent: this.dependsOnEarlier(given) || undefined}
+    if (tree) this.#trees.set(step, tree)
+    for (const path of endsOf(step)) {
+      this.#touched.set(path, {isMadeAhead: step.action === 'mkdir' && !step.isDependent})
+      for (const folder of ancestry(dirname(path))) this.#aboveTouched.add(folder)
+    }
+    this.steps.push(step)
+    return this
+  }
+
+  appendWrite(path: string, before: Content | undefined, after: Content | undefined, mode?: number): this {
+    return this.append({action: 'write', path, before: this.#keep(before), after: this.#keep(after), mode})
+  }
+
+  dependsOnEarlier(step: Step): boolean {
+    return endsOf(step).some(
+      (path) =>
+        this.#touched.has(path) ||
+        [...ancestry(path)].some((folder) => this.#touched.get(folder)?.isMadeAhead === false) ||
+        ('fingerprint' in step && this.#aboveTouched.has(path)),
+    )
+  }
+
   treeOf(step: RelocationStep): FileTree {
     return this.#trees.get(step) as FileTree
   }
 
-  /** What the changes replace or remove, by its digest. */
-  formerContent(): Map<string, Buffer> {
-    const digests = [...this.steps, ...this.buffers].flatMap((step) => ('before' in step ? (step.before ?? []) : []))
+  /** What the changes replace or remove, or what they write, by its digest. */
+  contentsOn(side: 'before' | 'after'): Map<string, Buffer> {
+    const digests = [...this.steps, ...this.buffers].flatMap((step) => ('before' in step ? (step[side] ?? []) : []))
     return new Map(digests.map((digest) => [digest, this.content(digest).bytes]))
   }
 

@@ -12,9 +12,14 @@ export interface JournalEntry {
   summary: string
   conversation: string | null
   undoes: string | null
+  /** The later changes that it takes back too. */
+  alsoUndoes?: string[]
   steps: Step[]
   buffers?: BufferStep[]
 }
+
+export const idsUndoneBy = ({undoes, alsoUndoes = []}: JournalEntry): string[] =>
+  undoes === null ? [] : [undoes, ...alsoUndoes]
 
 type Test = (value: unknown) => boolean
 
@@ -62,6 +67,7 @@ const hasShapeOfEntry = objectWith({
   summary: text,
   conversation: orNull(text),
   undoes: orNull(text),
+  alsoUndoes: optional(listOf(text)),
   steps: listOf((step) => STEPS.some((fits) => fits(step))),
   buffers: optional(
     listOf(objectWith({name: text, path: orNull(path), folder: optional(orNull(text)), before: digest, after: digest})),

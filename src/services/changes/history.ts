@@ -4,7 +4,8 @@ import {isWithin} from '../../base/paths.ts'
 import {inline} from '../../base/wording.ts'
 import type {Boundary} from '../access/boundary.ts'
 import type {ChangeContext} from './context.ts'
-import {readChanges, type StoredChange, type UnreadableChange} from './journal.ts'
+import {idsUndoneBy} from './entry.ts'
+import {readChanges, type StoredChange, timeOf, type UnreadableChange} from './journal.ts'
 import {isIncidental, isSecretIn, pathsOf, type Step} from './steps.ts'
 
 export interface PastChange extends StoredChange {
@@ -17,18 +18,33 @@ export async function* pastChanges({
   folders,
   signal,
 }: Pick<ChangeContext, 'folders' | 'signal'>): AsyncGenerator<{id: string} & (PastChange | UnreadableChange)> {
-  const undoers = new Map<string | null, string>()
+  const undoers = new Map<string, string>()
   for (const change of readChanges(folders)) {
     await checkDeadline(signal)
     if ('fault' in change) {
       yield change
       continue
     }
-    const {id, undoes} = change.entry
+    const {id} = change.entry
     const undoneBy = undoers.get(id) ?? null
-    if (undoneBy === null) undoers.set(undoes, id)
+    if (undoneBy === null) for (const undone of idsUndoneBy(change.entry)) undoers.set(undone, id)
     yield {...change, undoneBy}
   }
+}
+
+/** Those of the ids whose changes are undone. A change need not be in the journal any longer for its undo to tell. */
+export async function findUndone(
+  ids: string[],
+  context: Pick<ChangeContext, 'folders' | 'signal'>,
+): Promise<Set<string>> {
+  const undone = new Set<string>()
+  if (ids.length === 0) return undone
+  const oldest = ids.reduce((time, id) => Math.min(time, timeOf(id)), Number.POSITIVE_INFINITY)
+  for await (const change of pastChanges(context)) {
+    if (timeOf(change.id) <= oldest) break
+    if ('entry' in change && change.undoneBy === null) for (const id of idsUndoneBy(change.entry)) undone.add(id)
+  }
+  return undone
 }
 
 export const describeUnreadable = ({folder, fault}: UnreadableChange): string =>

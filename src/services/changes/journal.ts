@@ -1,7 +1,7 @@
 // One folder for each change, named `ID-BYTES`, with `entry.json` and the former content of its files by digest.
 // A change is `pending` until all of its steps are done. The format is in docs/changes.md.
 import {existsSync, lstatSync, readdirSync, readFileSync, statSync, writeFileSync} from 'node:fs'
-import {dirname, join} from 'node:path'
+import {basename, dirname, join} from 'node:path'
 import {checkDeadline} from '../../base/deadline.ts'
 import {systemCode, ToolError} from '../../base/errors.ts'
 import type {Folders} from '../../base/folders.ts'
@@ -11,13 +11,20 @@ import {inStateFolder} from '../../base/state-folder.ts'
 import {inline} from '../../base/wording.ts'
 import {createFile, discard, rename} from './disk.ts'
 import {isEntry, isFromLaterRelease, type JournalEntry} from './entry.ts'
-import {digestOf} from './steps.ts'
+import {digestOf, type Step} from './steps.ts'
 
 export const KEPT = {days: 30, bytes: 500_000_000, changes: 2000}
+
+/** A change keeps what it has written up to this size, so that an undo can tell later edits from its own. */
+export const MAX_MERGED_BYTES = 10_000_000
 
 const ENTRY = 'entry.json'
 /** It is only for show, and so is not synced to disk. */
 const DIFF = 'diff'
+/** Before the digest of new content. That is not synced either: without it, an undo only cannot merge. */
+const RESULT = 'new-'
+/** Before the number of a dependent step that may have taken effect. */
+const BEGUN = 'begun-'
 /** How release 0.1.0 marked a folder that it had set aside. */
 const INTERRUPTED = 'interrupted.json'
 
@@ -41,6 +48,8 @@ interface JournalFolder {
   isAside: boolean
 }
 
+export const timeOf = (id: string): number => Number.parseInt(id, 36)
+
 /** Ids are times in base 36, so they sort, and none comes back after the journal has been emptied. */
 export function nextId(folders: Folders): string {
   const [newest] = journalFolders(folders)
@@ -50,7 +59,7 @@ export function nextId(folders: Folders): string {
 /** Once this is done, an interruption is rolled back. */
 export async function begin(
   change: StoredChange,
-  formerContent: Map<string, Buffer>,
+  content: {former: Map<string, Buffer>; results: Map<string, Buffer>},
   diff: string,
   signal: AbortSignal,
 ): Promise<void> {
@@ -59,12 +68,28 @@ export async function begin(
     makePrivateFolder(folder)
     writeFileSync(join(folder, DIFF), diff, {mode: 0o600})
   })
-  for (const [digest, bytes] of formerContent) {
+  for (const [digest, bytes] of content.former) {
     await checkDeadline(signal)
     keepContent(folder, digest, bytes)
   }
+  for (const [digest, bytes] of content.results) {
+    await checkDeadline(signal)
+    if (bytes.length > MAX_MERGED_BYTES) continue
+    inStateFolder(dirname(folder), () => writeFileSync(join(folder, RESULT + digest), bytes, {mode: 0o600}))
+  }
   writeEntry(change)
 }
+
+const markOf = ({entry, folder}: StoredChange, step: Step): string => join(folder, BEGUN + entry.steps.indexOf(step))
+
+/** The disk does not tell whether a dependent step has had its turn, so the journal does. */
+export const markAsBegun = (change: StoredChange, step: Step): void =>
+  keepContent(change.folder, basename(markOf(change, step)), Buffer.alloc(0))
+
+export const unmarkAsBegun = (change: StoredChange, step: Step): void => discard(markOf(change, step))
+
+export const mayHaveBegun = (change: StoredChange, step: Step): boolean =>
+  !step.isDependent || existsSync(markOf(change, step))
 
 export const writeEntry = ({entry, folder}: StoredChange): void =>
   keepContent(folder, ENTRY, Buffer.from(JSON.stringify(entry)))
@@ -86,6 +111,12 @@ function keptFile({folder}: StoredChange, name: string): Buffer | undefined {
 /** Undefined if it is missing or damaged. */
 export function keptContent(change: StoredChange, digest: string): Buffer | undefined {
   const bytes = keptFile(change, digest)
+  return bytes && digestOf(bytes) === digest ? bytes : undefined
+}
+
+/** What the change has written. Undefined if it is large or damaged, or the change is from release 0.1.0. */
+export function keptResult(change: StoredChange, digest: string): Buffer | undefined {
+  const bytes = keptFile(change, RESULT + digest)
   return bytes && digestOf(bytes) === digest ? bytes : undefined
 }
 
@@ -180,8 +211,7 @@ function journalFolders({journal}: Folders): JournalFolder[] {
     .flatMap((name) => {
       const [, id, bytes, aside] = /^([0-9a-z]+)-(\d+)(-aside)?$/.exec(name) ?? []
       if (id === undefined) return []
-      const time = Number.parseInt(id, 36)
-      return {folder: join(journal, name), id, time, bytes: Number(bytes), isAside: aside !== undefined}
+      return {folder: join(journal, name), id, time: timeOf(id), bytes: Number(bytes), isAside: aside !== undefined}
     })
     .sort((a, b) => b.time - a.time)
 }

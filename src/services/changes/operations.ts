@@ -13,15 +13,15 @@ import {
 import {dirname, join} from 'node:path'
 import {systemCode, ToolError} from '../../base/errors.ts'
 import type {Environment} from '../../base/folders.ts'
-import {entryAt} from '../../base/paths.ts'
+import {entryAt, realEntry} from '../../base/paths.ts'
 import {inline} from '../../base/wording.ts'
 import type {ChangeSet} from './change-set.ts'
 import {copyTreeUntil, createFile, createTwin, discard, overwriteInPlace, rename} from './disk.ts'
-import {keepContent, type StoredChange, writeEntry} from './journal.ts'
-import {crossesFileSystems, refuseIfUncopyable} from './movable.ts'
-import {digestOf, type RelocationStep, routeOf, type Step, type WriteStep} from './steps.ts'
+import {keepContent, markAsBegun, type StoredChange, writeEntry} from './journal.ts'
+import {crossesFileSystems, refuseIfUncopyable, refuseIfUnmovable} from './movable.ts'
+import {digestOf, pathsOf, type RelocationStep, routeOf, type Step, type WriteStep} from './steps.ts'
 import {announceInTrash} from './trash.ts'
-import {type FileTree, hasChanged} from './tree.ts'
+import {type FileTree, hasChanged, readTree} from './tree.ts'
 
 /** What is left of a step once it is prepared. */
 export interface PreparedStep {
@@ -90,6 +90,24 @@ export async function prepare(
     default:
       return prepareRelocation(step, changes.treeOf(step), scratchOf(change, step), means)
   }
+}
+
+/** For a dependent step, whose paths could not be looked at before the steps ahead of it were done. */
+export async function prepareInTurn(
+  change: StoredChange,
+  step: Step,
+  changes: ChangeSet,
+  means: Means,
+): Promise<PreparedStep> {
+  for (const path of pathsOf(step)) if (realEntry(path) !== path) throw changedMeanwhile(path)
+  if (step.action === 'mkdir' && entryAt(step.path)) throw changedMeanwhile(step.path)
+  markAsBegun(change, step)
+  if (step.action === 'mkdir') return {finish: () => mkdirSync(step.path)}
+  if (!('fingerprint' in step)) return prepare(change, step, changes, means)
+  const [from, to] = routeOf(step)
+  const tree = await readTree(from, means.signal)
+  await refuseIfUnmovable(tree, to, means.signal)
+  return prepareRelocation(step, tree, scratchOf(change, step), means)
 }
 
 /**

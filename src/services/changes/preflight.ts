@@ -39,6 +39,8 @@ export async function preflight(
       if (!isIncidental(step)) for (const value of paths) affected.push({kind: 'path', value, isDiscarded})
     }
     if (step.action === 'write') refuseIfItBecomesSecret(step, changes, boundary)
+    // The disk does not yet have what a dependent step will find. If that is refused in its turn, all is rolled back.
+    if (step.isDependent) continue
     refuseIfReadOnly(step, boundary)
     if ('fingerprint' in step) await refuseIfUnmovable(changes.treeOf(step), routeOf(step)[1], signal)
   }

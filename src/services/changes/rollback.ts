@@ -30,6 +30,8 @@ export function rollBack(change: journal.StoredChange, begun: Set<Step>, env: En
     try {
       if (begun.has(step)) takeBack(change, step, env)
       else discardDrafts(change, step)
+      // Once the steps before it are taken back too, its paths would mislead a second rollback.
+      if (step.isDependent) journal.unmarkAsBegun(change, step)
     } catch (cause) {
       const error = toToolError(cause)
       reason = error.message
@@ -123,7 +125,14 @@ function journalWhatStands(
   buffers: BufferStep[],
 ): journal.StoredChange | undefined {
   // Half of an undo has not undone its change.
-  const part = {...entry, summary: `stopped halfway, so only in part: ${entry.summary}`, undoes: null, steps, buffers}
+  const part = {
+    ...entry,
+    summary: `stopped halfway, so only in part: ${entry.summary}`,
+    undoes: null,
+    alsoUndoes: undefined,
+    steps,
+    buffers,
+  }
   try {
     journal.writeEntry({entry: part, folder})
     return {entry: part, folder: journal.commit({entry: part, folder})}

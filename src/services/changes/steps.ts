@@ -4,7 +4,12 @@ import {asPrefix, entryAt} from '../../base/paths.ts'
 import type {Secrets} from '../access/secrets.ts'
 import type {BufferPlace} from '../emacs/buffers.ts'
 
-export interface WriteStep {
+interface AnyStep {
+  /** It finds its paths as earlier steps of its change leave them, and so cannot be prepared ahead. */
+  isDependent?: true
+}
+
+export interface WriteStep extends AnyStep {
   action: 'write'
   path: string
   /** Digests of the content. Null where there is no file. */
@@ -14,21 +19,21 @@ export interface WriteStep {
   mode?: number
 }
 
-export interface FolderStep {
+export interface FolderStep extends AnyStep {
   action: 'mkdir' | 'rmdir'
   path: string
   /** It is there only to hold another step's file. */
   isParent?: true
 }
 
-export interface MoveStep {
+export interface MoveStep extends AnyStep {
   action: 'move'
   path: string
   destination: string
   fingerprint: string
 }
 
-export interface TrashStep {
+export interface TrashStep extends AnyStep {
   action: 'trash' | 'untrash'
   path: string
   /** Where it lies in the trash, and the file that tells file managers where it came from. */
@@ -68,13 +73,16 @@ export function inverse(step: Step): Step {
 /** The user's paths that a step names. */
 export const pathsOf = (step: Step): string[] => (step.action === 'move' ? [step.path, step.destination] : [step.path])
 
-export const isIncidental = (step: Step): boolean => 'isParent' in step
+export const isIncidental = (step: Step): boolean => 'isParent' in step && step.isParent === true
 
 /** Where a step that relocates takes its entry from, and where to. */
 export function routeOf(step: RelocationStep): [from: string, to: string] {
   if (step.action === 'move') return [step.path, step.destination]
   return step.action === 'trash' ? [step.path, step.trashed] : [step.trashed, step.path]
 }
+
+/** All paths that a step changes, with any in the trash. */
+export const endsOf = (step: Step): string[] => ('fingerprint' in step ? routeOf(step) : [step.path])
 
 /** Whether a path that a step names is secret. What a step writes is judged apart, by its text. */
 export function isSecretIn(step: Step, path: string, secrets: Secrets): boolean {

@@ -5,7 +5,7 @@ import {entryAt} from '../../base/paths.ts'
 import {copyTree, discard, overwriteInPlace, rename} from './disk.ts'
 import {keptContent, lostContent, type StoredChange} from './journal.ts'
 import {digestAt, prepareWrite, refuseIfChanged, replaceWithCopy, scratchOf, tryRename} from './operations.ts'
-import {type FolderStep, type RelocationStep, routeOf, type Step, type WriteStep} from './steps.ts'
+import {endsOf, type FolderStep, type RelocationStep, routeOf, type Step, type WriteStep} from './steps.ts'
 import {announceInTrash} from './trash.ts'
 
 /** It leaves alone what another program has changed. Only `isAsBefore` tells whether it has worked. */
@@ -21,8 +21,7 @@ export function discardDrafts(change: StoredChange, step: Step): void {
   if (step.action === 'trash' && step.info && !entryAt(step.trashed)) discard(step.info)
 }
 
-export const scratchPathsOf = (change: StoredChange, step: Step): string[] =>
-  ('fingerprint' in step ? routeOf(step) : [step.path]).map(scratchOf(change, step))
+export const scratchPathsOf = (change: StoredChange, step: Step): string[] => endsOf(step).map(scratchOf(change, step))
 
 export function isAsBefore(step: Step): boolean {
   if (step.action === 'write') return digestAt(step.path) === step.before

@@ -12,7 +12,7 @@ import type {ChangeContext} from './context.ts'
 import {JOURNAL_VERSION, type JournalEntry} from './entry.ts'
 import * as journal from './journal.ts'
 import {listSome} from './lists.ts'
-import {type PreparedStep, prepare} from './operations.ts'
+import {type PreparedStep, prepare, prepareInTurn} from './operations.ts'
 import {describeLeftBehind, describeStanding, rollBack, settleFailure} from './rollback.ts'
 import {type BufferStep, routeOf, type Step} from './steps.ts'
 
@@ -33,7 +33,7 @@ export async function lockChanges({
 /** Carries out and journals the changes, and returns their id. The deadline holds until all steps are prepared. */
 export async function transact(
   changes: ChangeSet,
-  about: Pick<JournalEntry, 'tool' | 'summary' | 'conversation' | 'undoes'>,
+  about: Pick<JournalEntry, 'tool' | 'summary' | 'conversation' | 'undoes' | 'alsoUndoes'>,
   diff: string,
   context: RecoveryContext & Pick<ChangeContext, 'bridge' | 'commit' | 'signal'>,
 ): Promise<string> {
@@ -60,19 +60,21 @@ export async function transact(
   signal.throwIfAborted()
   signal.addEventListener('abort', failAtOnce)
   try {
-    await journal.begin(change, changes.formerContent(), diff, signal)
+    const content = {former: changes.contentsOn('before'), results: changes.contentsOn('after')}
+    await journal.begin(change, content, diff, signal)
+    const means = {env, signal: preparation.signal}
     const preparedSteps = new Map<Step, PreparedStep>()
-    for (const step of steps) {
+    for (const step of steps.filter(({isDependent}) => !isDependent)) {
       await checkDeadline(signal)
-      const means = {env, signal: preparation.signal}
       preparedSteps.set(step, await onDiskOf(step, () => prepare(change, step, changes, means)))
       if (step.action === 'mkdir') begun.add(step)
     }
     // A deadline or a signal gets its last turn here.
     await nextTurn()
     context.commit()
-    for (const [step, prepared] of preparedSteps) {
-      await onDiskOf(step, () => {
+    for (const step of steps) {
+      await onDiskOf(step, async () => {
+        const prepared = preparedSteps.get(step) ?? (await prepareInTurn(change, step, changes, means))
         prepared.check?.()
         begun.add(step)
         return prepared.finish()
@@ -110,7 +112,7 @@ export function recover({env, folders, warn}: RecoveryContext): void {
   const change = journal.readChange(folders.pendingChange)
   if ('entry' in change) {
     const {tool, steps, buffers = []} = change.entry
-    const rollback = rollBack(change, new Set(steps), env)
+    const rollback = rollBack(change, new Set(steps.filter((step) => journal.mayHaveBegun(change, step))), env)
     if (rollback.obstacle) throw rollback.obstacle
     if (rollback.standing.length > 0) {
       const kept = journal.setAside(folders)

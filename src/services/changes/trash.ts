@@ -14,8 +14,8 @@ import type {TrashStep} from './steps.ts'
 /** At three bytes each, so many characters leave room in a file name for a number and `.trashinfo`. */
 const MAX_NAME_LENGTH = 76
 
-/** A name in the right trash that is still free. */
-export function placeInTrash(path: string, folders: Folders): Pick<TrashStep, 'trashed' | 'info'> {
+/** A name in the right trash that is still free, and not `taken` by another step. */
+export function placeInTrash(path: string, folders: Folders, taken?: Set<string>): Pick<TrashStep, 'trashed' | 'info'> {
   const isMac = process.platform === 'darwin'
   const trash = isMac ? join(folders.home, '.Trash') : trashFor(path, folders)
   if (isWithin(trash, path) || isWithin(path, trash)) {
@@ -29,7 +29,7 @@ export function placeInTrash(path: string, folders: Folders): Pick<TrashStep, 't
     const place = isMac
       ? {trashed: join(trash, free), info: null}
       : {trashed: join(trash, 'files', free), info: join(trash, 'info', `${free}.trashinfo`)}
-    if (!entryAt(place.trashed) && !(place.info && entryAt(place.info))) return place
+    if (!taken?.has(place.trashed) && !entryAt(place.trashed) && !(place.info && entryAt(place.info))) return place
   }
 }
 

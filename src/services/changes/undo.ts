@@ -1,133 +1,157 @@
-import {readdirSync, readFileSync} from 'node:fs'
-import {join} from 'node:path'
+// The one change that takes back several, or one. A `Rewind` has found where everything would be and what it would
+// hold. Here that becomes as few steps as will do, in an order that can be carried out.
+import {readFileSync} from 'node:fs'
+import {dirname} from 'node:path'
 import {checkDeadline} from '../../base/deadline.ts'
 import {ToolError} from '../../base/errors.ts'
-import {entryAt, type NamedPath, realPath} from '../../base/paths.ts'
-import {inline} from '../../base/wording.ts'
-import type {Confinement} from '../access/boundary.ts'
-import {codecFor} from '../text/codec.ts'
-import {type Content, Document, type EditContext} from '../text/document.ts'
-import type {EncodingChoice} from '../text/encoding.ts'
-import {GUESSABLE_ENCODINGS} from '../text/guess.ts'
-import {withoutWarnings} from '../text/source.ts'
+import {entryAt, isWithin} from '../../base/paths.ts'
 import {ChangeSet} from './change-set.ts'
-import type {ChangeContext} from './context.ts'
-import {keptContent, lostContent, type StoredChange} from './journal.ts'
-import {digestAt} from './operations.ts'
-import {refuseIfOutOfReach} from './preflight.ts'
-import {
-  type BufferStep,
-  digestOf,
-  type FolderStep,
-  inverse,
-  pathsOf,
-  routeOf,
-  type Step,
-  type WriteStep,
-} from './steps.ts'
+import {listSome} from './lists.ts'
+import {type Action, type Conflict, describeConflict, type Rewind, type RewindContext} from './rewind.ts'
+import type {RewoundText} from './rewound-text.ts'
+import {type RelocationStep, routeOf, type TrashStep} from './steps.ts'
 import {placeInTrash} from './trash.ts'
 import {fingerprintOf, readTree} from './tree.ts'
+import type {Entry} from './tree-model.ts'
 
-/** The steps that take a change back. It is a `conflict` unless all is still as the change left it. */
-export async function planUndo(
-  change: StoredChange,
-  context: EditContext & Pick<ChangeContext, 'folders' | 'signal'>,
-): Promise<ChangeSet> {
-  const {boundary, signal} = context
+const MAX_CONFLICTS_LISTED = 50
+
+export interface Undo {
+  changes: ChangeSet
+  /** The files and buffers in which later changes are kept, as they are shown. */
+  merged: string[]
+}
+
+/** It is a `conflict` if a later change overlaps. `outcome` ends that error's message. */
+export async function planUndo(rewind: Rewind, outcome: string, context: RewindContext): Promise<Undo> {
+  refuseIfInConflict(rewind.conflicts, outcome)
   const changes = new ChangeSet()
-  const conflict = (path: string, problem: string): ToolError =>
-    new ToolError(
-      'conflict',
-      `${inline(path.startsWith('/') ? boundary.show(path) : path)} ${problem}, so change ${change.entry.id} was not undone`,
-      'Undo the later changes first (list_changes shows them), or edit it back.',
-    )
+  const removed = new Set(rewind.actions.flatMap(({entry, step}) => (step.action === 'remove' ? entry : [])))
 
-  for (const step of change.entry.steps.map(inverse).reverse()) {
-    await checkDeadline(signal)
-    for (const path of pathsOf(step)) refuseIfOutOfReach(path, boundary, step)
-    if (step.action === 'write') {
-      if (digestAt(step.path) !== step.before) throw conflict(step.path, 'has changed since')
-      await addWrite(changes, change, step, context)
-    } else if ('fingerprint' in step) {
-      const move = step.action === 'trash' ? {...step, ...placeInTrash(step.path, context.folders)} : step
-      const [from, to] = routeOf(move)
-      if (!entryAt(from)) throw conflict(step.path, step.action === 'untrash' ? 'is no longer in the trash' : 'is gone')
-      const tree = await readTree(from, signal)
-      if ((await fingerprintOf(tree, signal)) !== step.fingerprint) throw conflict(step.path, 'has changed since')
-      if (entryAt(to)) throw conflict(to, 'exists again')
-      changes.relocate(move, tree)
-    } else if (isPossible(step, changes.steps)) changes.add(step)
-    else if (!step.isParent) throw conflict(step.path, 'has changed since')
+  // Files are written where they are, before anything moves. Only those in the trash have to come back first.
+  const inPlace = [...rewind.texts].filter(([{source, isTrashed}]) => source !== undefined && !isTrashed)
+  for (const [{source = ''}, text] of inPlace) await addWrite(changes, source, source, text, context)
+  const needsNoMove = ({origin, isTrashed}: Entry): boolean => !isTrashed || origin === undefined
+  const actions = rewind.actions.filter(({entry}) => !(removed.has(entry) && needsNoMove(entry)))
+  const takenInTrash = new Set<string>()
+  for (const action of shorten(actions)) await addAction(changes, action, rewind, takenInTrash, context)
+  for (const [entry, text] of rewind.texts) {
+    const path = entry.isTrashed ? rewind.model.pathOf(entry) : undefined
+    if (path !== undefined) await addWrite(changes, path, entry.source, text, context)
   }
-  for (const step of change.entry.buffers ?? []) {
-    if (step.path !== null) boundary.admit(step.path)
-    const present = await presentTextOf(step, context)
-    if ((present ? digestOfText(present) : null) !== step.after)
-      throw conflict(step.path ?? step.name, present ? 'has changed since' : 'is gone')
-    const text = step.before === null ? undefined : formerContent(change, step.before).toString()
-    const former = text === undefined ? undefined : {text, bytes: Buffer.from(text)}
-    if (present && !present.buffer) changes.write(present.path.real, present, present.rewrite(text ?? ''))
-    else changes.writeBuffer({...step, ...present?.buffer}, present, former)
-  }
-  return changes
+  for (const text of rewind.buffers.values()) await addWrite(changes, undefined, undefined, text, context)
+
+  const texts = [...rewind.texts.values(), ...rewind.buffers.values()]
+  const merged = texts.filter(({isMerged, bytes}) => isMerged && bytes).map(({path}) => path.shown)
+  return {changes, merged: [...new Set([...merged, ...rewind.carried])]}
 }
 
-const digestOfText = ({buffer, raw, view}: Document): string => digestOf(Buffer.from(buffer ? raw : view))
-
-/** What was changed in a buffer may have been saved since, and the undo then belongs in the file. */
-async function presentTextOf({name, path, after}: BufferStep, context: EditContext): Promise<Document | undefined> {
-  const named = {real: path ?? '', shown: path === null ? name : context.boundary.show(path)}
-  if (path !== null && entryAt(path)) return openAsSaved(named, after, context)
-  const buffers = await context.bridge.callEmacs('buffers')
-  const buffer = buffers.find((each) =>
-    path === null ? each.name === name && !each.file : each.file && realPath(each.file) === path,
+function refuseIfInConflict(conflicts: Conflict[], outcome: string): void {
+  const refusal = conflicts.find(({error}) => error)?.error
+  if (refusal) throw refusal
+  if (conflicts.length === 0) return
+  const listed = conflicts.slice(0, MAX_CONFLICTS_LISTED)
+  throw new ToolError(
+    'conflict',
+    `${listSome([...new Set(conflicts.map(describeConflict))])}, so ${outcome}`,
+    'Undo the later changes first (list_changes shows them), or edit it back.',
+    {conflicts: listed.map(({name, lines}) => ({path: name, lines: lines.slice(0, MAX_CONFLICTS_LISTED)}))},
   )
-  return buffer && Document.openBuffer(buffer, named, context)
 }
 
-/** Emacs may have saved the file in another encoding than is guessed. The digest of its text tells which. */
-async function openAsSaved(path: NamedPath, digest: string | null, context: EditContext): Promise<Document> {
-  const quiet = withoutWarnings(context)
-  const document = await Document.open(path, quiet)
-  if (document.encoding.basis !== 'guessed' || digestOfText(document) === digest) return document
-  for (const name of GUESSABLE_ENCODINGS) {
-    const other = await Document.of(path, document.bytes, quiet, {codec: await codecFor(name)}).catch(() => undefined)
-    if (other && digestOfText(other) === digest) return other
-  }
-  return document
-}
-
-function formerContent(change: StoredChange, digest: string): Buffer {
-  const former = keptContent(change, digest)
-  if (!former) throw lostContent(change, digest)
-  return former
-}
-
+/** The file is at `source` now, and at `path` when its turn comes. */
 async function addWrite(
   changes: ChangeSet,
-  change: StoredChange,
-  {path, before, after, mode}: WriteStep,
-  context: Confinement,
+  path: string | undefined,
+  source: string | undefined,
+  text: RewoundText,
+  {signal}: RewindContext,
 ): Promise<void> {
-  const former = after === null ? undefined : formerContent(change, after)
-  const present = before === null ? undefined : readFileSync(path)
-  const named = {real: path, shown: context.boundary.show(path)}
-  const restored = former && (await contentOf(named, former, context))
-  // Two guesses could differ, and the diff would then show changes in lines whose bytes stay.
-  const isGuess = restored instanceof Document && restored.encoding.basis === 'guessed'
-  const sameGuess = isGuess ? {codec: restored.encoding.codec, isForMany: true} : undefined
-  const replaced = present && (await contentOf(named, present, isGuess ? withoutWarnings(context) : context, sameGuess))
-  const modeToKeep = after === null ? (entryAt(path)?.mode ?? 0) & 0o7777 : mode
-  changes.write(path, replaced, restored, modeToKeep)
+  await checkDeadline(signal)
+  if (!text.isChanged) return
+  const {present, former} = await text.contents()
+  if (text.buffer && (former || source === undefined)) changes.writeBuffer(text.buffer, present, former)
+  else if (path !== undefined) {
+    const mode = former || source === undefined ? text.mode : (entryAt(source)?.mode ?? 0) & 0o7777
+    // The preflight refuses to remove a file with unsaved changes.
+    const onDisk = text.buffer && source !== undefined ? {bytes: readFileSync(source), text: ''} : present
+    changes.appendWrite(path, onDisk, former, mode)
+  }
 }
 
-/** Bytes come back whatever they are, even if they no longer pass for text. Their text is only for the diff. */
-const contentOf = (path: NamedPath, bytes: Buffer, context: Confinement, choice?: EncodingChoice): Promise<Content> =>
-  Document.of(path, bytes, context, choice).catch(() => ({bytes, text: bytes.toString()}))
+async function addAction(
+  changes: ChangeSet,
+  action: Action,
+  rewind: Rewind,
+  takenInTrash: Set<string>,
+  context: RewindContext,
+): Promise<void> {
+  await checkDeadline(context.signal)
+  if (!('tree' in action)) {
+    const {entry, step} = action
+    const text = rewind.texts.get(entry)
+    if (step.action === 'mkdir' || step.action === 'rmdir') changes.append(step)
+    else if (text) await addWrite(changes, step.path, entry.source, text, context)
+    return
+  }
+  let {step, tree} = action
+  if (step.action === 'trash') step = {...step, ...freePlaceInTrash(step, takenInTrash, context)}
+  // Steps that the model had made before this one may have been left out.
+  if (!action.isAsOnDisk && !changes.dependsOnEarlier(step)) {
+    tree = await readTree(routeOf(step)[0], context.signal)
+    step = {...step, fingerprint: await fingerprintOf(tree, context.signal)}
+  }
+  changes.append(step, tree)
+}
 
-/** A folder is removed only if the steps before it leave it empty. */
-function isPossible({action, path}: FolderStep, earlier: Step[]): boolean {
-  if (action === 'mkdir') return !entryAt(path) && !earlier.some((step) => step.path === path)
-  const leaving = new Set(earlier.map((step) => step.path))
-  return entryAt(path)?.isDirectory() === true && readdirSync(path).every((name) => leaving.has(join(path, name)))
+/** Its former place if that can be had, since the change that first trashed it will look for it there. */
+function freePlaceInTrash(
+  {path, trashed, info}: TrashStep,
+  taken: Set<string>,
+  {folders}: RewindContext,
+): Pick<TrashStep, 'trashed' | 'info'> {
+  const fresh = placeInTrash(path, folders, taken)
+  const isFree = !taken.has(trashed) && !entryAt(trashed) && !(info && entryAt(info))
+  const place = isFree && dirname(trashed) === dirname(fresh.trashed) ? {trashed, info} : fresh
+  taken.add(place.trashed)
+  return place
+}
+
+const placesOf = (action: Action): string[] => ('tree' in action ? routeOf(action.step) : [action.step.path])
+
+const touches = (action: Action, paths: string[]): boolean =>
+  placesOf(action).some((end) => paths.some((path) => isWithin(end, path) || isWithin(path, end)))
+
+/** Two moves of one entry become one, and opposites cancel out, wherever nothing in between has to do with them. */
+function shorten(actions: Action[]): Action[] {
+  const short: Action[] = []
+  for (const action of actions) {
+    const index = short.findLastIndex((earlier) => touches(earlier, placesOf(action).slice(0, 1)))
+    const earlier = short[index]
+    const isAlone = earlier && !short.slice(index + 1).some((between) => touches(between, placesOf(earlier)))
+    const joined = isAlone ? join(earlier, action) : undefined
+    if (joined) short.splice(index, 1)
+    short.push(...(joined ?? [action]))
+  }
+  return short
+}
+
+/** What does the work of both, which may be nothing. Undefined if they do not belong together. */
+function join(first: Action, second: Action): Action[] | undefined {
+  if ('tree' in first && 'tree' in second) {
+    if (first.entry !== second.entry) return undefined
+    const step = joinRelocations(first.step, second.step)
+    return step ? [{...first, step}] : []
+  }
+  const actions = [first.step.action, second.step.action]
+  const areOpposites = first.step.path === second.step.path && actions.includes('mkdir') && actions.includes('rmdir')
+  return areOpposites ? [] : undefined
+}
+
+function joinRelocations(first: RelocationStep, second: RelocationStep): RelocationStep | undefined {
+  const {path, fingerprint} = first
+  if (second.action === 'trash') return first.action === 'untrash' ? undefined : {...second, path, fingerprint}
+  const destination = routeOf(second)[1]
+  if (first.action === 'untrash') return {...first, path: destination}
+  return path === destination ? undefined : {action: 'move', path, destination, fingerprint}
 }

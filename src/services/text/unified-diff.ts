@@ -42,7 +42,7 @@ export function hunksOf(before: string, after: string, maxLength: number): Hunks
 }
 
 /** Differences whose context would touch belong to one hunk. */
-function* groupIntoHunks(before: string, after: string): Generator<[Difference, ...Difference[]]> {
+export function* groupIntoHunks(before: string, after: string): Generator<[Difference, ...Difference[]]> {
   let group: [Difference, ...Difference[]] | undefined
   let reach = 0
   for (const difference of differences(before, after)) {

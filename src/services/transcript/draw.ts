@@ -10,8 +10,8 @@ interface DrawnFacts {
 }
 
 /** The line of a call that lies in `depth` other nodes, with its body below. */
-export function drawCall(call: DrawnFacts & {body?: string}, depth: number): string {
-  const line = drawLine(call, '', depth)
+export function drawCall(call: DrawnFacts & {body?: string; undone: boolean}, depth: number): string {
+  const line = drawLine(call, call.undone ? '[undone] ' : '', depth)
   if (!call.body) return line
   return `${line}${call.body.trimEnd().replace(/^/gm, INDENT.repeat(depth) + BODY_INDENT)}\n`
 }
@@ -22,8 +22,8 @@ export const drawGroup = (group: DrawnFacts, depth: number): {text: string; fold
   folded_text: drawLine(group, '▸ ', depth),
 })
 
-const drawLine = ({marker, title, duration_ms}: DrawnFacts, foldSign: string, depth: number): string =>
-  `${INDENT.repeat(depth)}${marker} ${foldSign}${title} (${describeDuration(duration_ms)})\n`
+const drawLine = ({marker, title, duration_ms}: DrawnFacts, sign: string, depth: number): string =>
+  `${INDENT.repeat(depth)}${marker} ${sign}${title} (${describeDuration(duration_ms)})\n`
 
 const describeDuration = (milliseconds: number): string =>
   milliseconds < 1000 ? `${milliseconds} ms` : `${(milliseconds / 1000).toFixed(1)} s`

@@ -34,6 +34,8 @@ export interface CallNode
   type: 'call'
   status: keyof typeof MARKERS
   marker: string
+  /** Its change is taken back. */
+  undone: boolean
   /** The file that it was about, to be visited. */
   path: string | null
   line: number | null
@@ -69,6 +71,8 @@ export class Tree {
     private readonly folded: Record<string, boolean>,
     private readonly home: string,
     private readonly warn: Warn,
+    /** The ids of the changes that are taken back. */
+    private readonly undone: Set<string>,
   ) {
     this.#groups = [
       ...style.groups,
@@ -126,9 +130,11 @@ export class Tree {
     const compacts = new Set(items.slice(0, MAX_CALLS_IN_TITLE).map(({compact, title}) => compact ?? title))
     const amount = `${items.length} ${items.length === 1 ? 'call' : 'calls'}`
     const trouble = notOk.length > 0 ? `, ${notOk.length} not ok` : ''
+    const undoneCount = items.filter(({undone}) => undone).length
+    const undone = undoneCount > 0 ? `, ${undoneCount} undone` : ''
     const listing = clip([...compacts].join(', '), MAX_TITLE_LENGTH)
     const marker = notOk[0]?.marker ?? MARKERS.ok
-    const title = oneLine(`${name}${bucket && ` ${bucket}`}, ${amount}${trouble}: ${listing}`)
+    const title = oneLine(`${name}${bucket && ` ${bucket}`}, ${amount}${trouble}${undone}: ${listing}`)
     const duration_ms = items.reduce((sum, item) => sum + item.duration_ms, 0)
     const folded = this.folded[name] ?? view !== 'open'
     const {text, folded_text} = drawGroup({marker, title, duration_ms}, depth)
@@ -143,6 +149,7 @@ export class Tree {
     const line = args.line ?? args.start_line
     const {title: fullTitle, body, compact} = viewOf(call, this.style, this.warn)
     const title = oneLine(fullTitle)
+    const undone = change_id !== null && this.undone.has(change_id)
     return {
       type: 'call',
       id,
@@ -156,12 +163,13 @@ export class Tree {
       change_id,
       status,
       marker,
+      undone,
       title,
       body,
       compact,
       path: typeof path === 'string' ? resolve(cwd, expandHome(path, this.home)) : null,
       line: typeof line === 'number' && line > 0 ? line : null,
-      text: drawCall({marker, title, duration_ms, body}, depth),
+      text: drawCall({marker, title, duration_ms, body, undone}, depth),
       items,
     }
   }

@@ -7,8 +7,8 @@ import {pastChanges} from '../../../src/services/changes/history.ts'
 import {refuseIfUncopyable} from '../../../src/services/changes/movable.ts'
 import {preflight} from '../../../src/services/changes/preflight.ts'
 import {previewUpTo} from '../../../src/services/changes/preview.ts'
+import {Rewind} from '../../../src/services/changes/rewind.ts'
 import {fingerprintOf, readTree} from '../../../src/services/changes/tree.ts'
-import {planUndo} from '../../../src/services/changes/undo.ts'
 import {sandbox} from '../../support/sandbox.js'
 
 test.each([
@@ -19,7 +19,7 @@ test.each([
   ['the search for secrets', (context) => checkCargo(context.changes, context)],
   ['the preview', (context) => previewUpTo(1000, context.changes, context)],
   ['the reading of the journal', (context) => pastChanges(context).next()],
-  ['the plan of an undo', (context) => planUndo({entry: context.changes}, context)],
+  ['the plan of an undo', (context) => Rewind.of([{entry: context.changes}], context)],
 ])('%s ends at the deadline', async (_, work) => {
   const box = sandbox()
   await box.data('write_file', {path: 'd/a', content: ''})

@@ -44,9 +44,8 @@ test('a file that is touched after its turn is named, and its part is a change t
   expect(contents(box)).toEqual(contents(project().write({a: 'new a\nmine\n', f: 'old f\nmine\n'})))
   expect(box.read(error.details.standing[0].former_content)).toBe('old a\n')
   expect((await box.data('list_changes')).changes).toMatchObject([{id: error.details.change_id, files: [{path: 'a'}]}])
-  expect((await box.error('undo_change')).code).toBe('conflict')
-  await box.write({a: 'new a\n'}).data('undo_change')
-  expect(box.read('a')).toBe('old a\n')
+  await box.data('undo_change')
+  expect(box.read('a')).toBe('old a\nmine\n')
 })
 
 test('a file that the system will not let be restored is named with that cause', async () => {

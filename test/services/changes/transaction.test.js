@@ -76,6 +76,33 @@ describe.each(['kill', 'once', 'full'])('with a fault (%s) at each point in turn
     ))
 })
 
+describe.each(['kill', 'full'])('an undo whose steps build on each other, with a fault (%s)', (fault) => {
+  test('is whole or not at all', async () => {
+    const box = sandbox({a: 'A\n', b: 'B\n', 'd/c': 'C\n'})
+    box.env.GTOOLS_CONVERSATION = 'chat'
+    const state = () => [box.snapshot(), box.snapshot('../.local/share/Trash/files')]
+    const original = box.snapshot()
+    await box.data('edit_file', {path: 'd/c', old_text: 'C', new_text: 'c'})
+    await box.data('move_to_trash', {path: 'd'})
+    for (const [path, destination] of ['ad', 'ba', 'db']) await box.data('move_file', {path, destination})
+    await box.data('edit_file', {path: 'a', old_text: 'B', new_text: 'b'})
+    const before = state()
+
+    let point = 1
+    for (; await withFault(box, fault, point, ['undo-change', '--whole-conversation']); point++) {
+      const [latest] = (await box.data('list_changes')).changes
+      const stands = latest.undoes !== null && latest.summary.includes('6 changes')
+      if (stands) {
+        expect(box.snapshot(), `point ${point}`).toEqual(original)
+        await box.data('undo_change', {id: latest.id})
+      }
+      expect(state(), `point ${point}`).toEqual(before)
+    }
+    expect(box.snapshot()).toEqual(original)
+    expect(point).toBeGreaterThan(20)
+  })
+})
+
 /** A project in which edit_files was killed halfway through the hard-linked file. */
 async function torn() {
   for (let point = 1; ; point++) {

@@ -3,6 +3,7 @@ import {ToolError} from '../../../base/errors.ts'
 import {pageable, pageOf} from '../../../base/paging/page.ts'
 import {count, quoteClipped} from '../../../base/wording.ts'
 import {defineTool} from '../../../pipeline/command/tool-command.ts'
+import {findUndone} from '../../../services/changes/history.ts'
 import {readCalls} from '../../../services/transcript/read.ts'
 import {joinLines, Tree} from '../../../services/transcript/tree.ts'
 
@@ -20,7 +21,7 @@ export default defineTool({
   },
   examples: [{title: 'Show the latest conversation', argv: ['--format', 'text']}],
 
-  async run(args, {config, conversation: current, folders, toolbox, warn}) {
+  async run(args, {config, conversation: current, folders, signal, toolbox, warn}) {
     if (config.transcript?.enabled === false) warn('The config has turned the transcript off.')
     const calls = readCalls(folders, args.conversation ?? current ?? undefined, warn)
     const conversation = calls[0]?.conversation ?? args.conversation ?? current
@@ -30,7 +31,17 @@ export default defineTool({
         `No call is logged for ${quoteClipped(args.conversation)}`,
         'Leave it out for the latest conversation.',
       )
-    const nodes = new Tree(toolbox.transcriptStyle, config.transcript?.folded ?? {}, folders.home, warn).arrange(calls)
+    const undone = await findUndone(
+      calls.flatMap(({change_id}) => change_id ?? []),
+      {folders, signal},
+    )
+    const nodes = new Tree(
+      toolbox.transcriptStyle,
+      config.transcript?.folded ?? {},
+      folders.home,
+      warn,
+      undone,
+    ).arrange(calls)
     const shown = nodes.map((node) => ({node, text: joinLines(node, args)}))
     return pageable(pageOf(shown, args.offset, shown.length), ({items}) => ({
       summary: `${count(calls.length, 'call')}${conversation ? ` in ${quoteClipped(conversation)}` : ''}`,

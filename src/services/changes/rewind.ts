@@ -1,0 +1,249 @@
+// A `Rewind` works out what the files and buffers would be without some changes. It plays the inverse of their steps on
+// a `TreeModel` and on a `RewoundText` for each text, and writes nothing. What stands in the way is a `Conflict`, and
+// does not stop it. undo.ts makes a change of the result, and net-diff.ts a diff.
+import {readdirSync, readFileSync, statSync} from 'node:fs'
+import {basename, dirname} from 'node:path'
+import {checkDeadline} from '../../base/deadline.ts'
+import {ToolError} from '../../base/errors.ts'
+import {isWithin, realPath} from '../../base/paths.ts'
+import {inline} from '../../base/wording.ts'
+import {Document} from '../text/document.ts'
+import type {ChangeContext} from './context.ts'
+import type {StoredChange} from './journal.ts'
+import {listSome} from './lists.ts'
+import {refuseIfOutOfReach} from './preflight.ts'
+import {type Obstacle, RewoundText, type Version} from './rewound-text.ts'
+import {type BufferStep, type FolderStep, inverse, pathsOf, type RelocationStep, type WriteStep} from './steps.ts'
+import {type FileTree, fingerprintOf} from './tree.ts'
+import {type Entry, knownEntriesOf, modelTree, newEntry, type Place, readEntry, TreeModel} from './tree-model.ts'
+
+const MAX_FILE_BYTES = 100 * 1024 * 1024
+
+export type RewindContext = Pick<
+  ChangeContext,
+  'boundary' | 'bridge' | 'compute' | 'folders' | 'signal' | 'unsaved' | 'warn'
+>
+
+export interface Conflict extends Obstacle {
+  /** Of the file or buffer, as it is shown. */
+  name: string
+  /** Where it is no matter of content, as for a path outside the roots. */
+  error?: ToolError
+}
+
+/** One thing that was done to the model. What a file holds is no part of it. */
+export type Action =
+  | {entry: Entry; step: FolderStep | {action: 'create' | 'remove'; path: string}}
+  | {entry: Entry; step: RelocationStep; tree: FileTree; isAsOnDisk: boolean}
+
+export class Rewind {
+  readonly model = new TreeModel()
+  readonly actions: Action[] = []
+  readonly texts = new Map<Entry, RewoundText>()
+  /** Those without a file on the disk, by their path or else their name. */
+  readonly buffers = new Map<string, RewoundText>()
+  readonly conflicts: Conflict[] = []
+  /** What goes back to its place with later changes in it, as it is shown. */
+  readonly carried = new Set<string>()
+  /** What the model has put in the trash, by the place that the journal has for it. */
+  readonly #trash = new Map<string, Entry | undefined>()
+  /** What is missing is no conflict if an earlier change turns out to have made it. */
+  readonly #missing = new Map<string, Conflict>()
+
+  private constructor(private readonly context: RewindContext) {}
+
+  /** The changes have the latest first. */
+  static async of(changes: StoredChange[], context: RewindContext): Promise<Rewind> {
+    const rewind = new Rewind(context)
+    for (const change of changes) await rewind.#takeOut(change)
+    await rewind.#finish()
+    return rewind
+  }
+
+  async #takeOut(change: StoredChange): Promise<void> {
+    const {steps, buffers = []} = change.entry
+    for (const step of buffers) await this.#attempt(step.path ?? step.name, () => this.#rewindBuffer(change, step))
+    for (const step of steps.map(inverse).reverse()) {
+      await this.#attempt(step.path, async () => {
+        for (const path of pathsOf(step)) refuseIfOutOfReach(path, this.context.boundary, step)
+        if (step.action === 'write') await this.#write(change, step)
+        else if ('fingerprint' in step) await this.#relocate(step)
+        else this.#makeOrRemoveFolder(step)
+      })
+    }
+  }
+
+  async #finish(): Promise<void> {
+    for (const text of [...this.texts.values(), ...this.buffers.values()]) {
+      await this.#attempt(text.path.shown, () => text.settle())
+      this.conflicts.push(...text.obstacles.map((obstacle) => ({...obstacle, name: text.path.shown})))
+    }
+    this.conflicts.push(...this.#missing.values())
+  }
+
+  async #attempt(path: string, work: () => Promise<void>): Promise<void> {
+    await checkDeadline(this.context.signal)
+    try {
+      await work()
+    } catch (error) {
+      if (!(error instanceof ToolError) || ['timeout', 'cancelled'].includes(error.code)) throw error
+      this.conflicts.push({...this.#conflict(path, error.message), error})
+    }
+  }
+
+  #conflict(path: string, problem: string): Conflict {
+    return {name: path.startsWith('/') ? this.context.boundary.show(path) : path, problem, lines: []}
+  }
+
+  #noteMissing(path: string, problem = 'is gone'): void {
+    if (!this.#missing.has(path)) this.#missing.set(path, this.#conflict(path, problem))
+  }
+
+  async #write(change: StoredChange, {path, before, after, mode}: WriteStep): Promise<void> {
+    const version = (digest: string | null): Version => ({change, digest, isOfBuffer: false})
+    if (before === null) {
+      const entry = newEntry('file')
+      this.model.put(entry, this.#clear(path))
+      this.actions.push({entry, step: {action: 'create', path}})
+      const text = new RewoundText(this.#named(path), undefined, undefined, this.context)
+      text.mode = mode
+      this.texts.set(entry, text)
+      return text.takeOut(version(null), version(after))
+    }
+    const entry = this.model.find(path)
+    if (!entry) return after === null ? void this.#missing.delete(path) : this.#noteMissing(path)
+    const text = await this.#textOf(entry, path)
+    await text?.takeOut(version(before), version(after))
+    if (!text || text.bytes) return
+    this.model.remove(entry)
+    this.actions.push({entry, step: {action: 'remove', path}})
+  }
+
+  /** What was changed in a buffer may have been saved since, and the undo then belongs in the file. */
+  async #rewindBuffer(change: StoredChange, step: BufferStep): Promise<void> {
+    const {path, before, after} = step
+    if (path !== null) this.context.boundary.admit(path)
+    const entry = path === null ? undefined : this.model.find(path)
+    const text = entry && path !== null ? await this.#textOf(entry, path) : await this.#textOfBuffer(step)
+    const version = (digest: string | null): Version => ({change, digest, isOfBuffer: true})
+    await text?.takeOut(version(after), version(before))
+  }
+
+  #named(path: string): {real: string; shown: string} {
+    return {real: path, shown: this.context.boundary.show(path)}
+  }
+
+  /** That of its buffer, if the file has unsaved changes. */
+  async #textOf(entry: Entry, path: string): Promise<RewoundText | undefined> {
+    const {source, isTrashed, kind} = entry
+    if (this.texts.has(entry)) return this.texts.get(entry)
+    if (source === undefined || kind !== 'file' || statSync(source).size > MAX_FILE_BYTES)
+      return void this.conflicts.push(this.#conflict(path, 'has changed since'))
+    const {context} = this
+    const named = this.#named(isTrashed ? path : source)
+    let unsaved: Document | undefined
+    await this.#attempt(path, async () => {
+      const buffer = isTrashed ? undefined : await context.unsaved.bufferToChange(source)
+      unsaved = buffer && (await Document.openBuffer(buffer, named, context))
+    })
+    const text = new RewoundText(named, unsaved?.bytes ?? readFileSync(source), unsaved?.buffer, context)
+    this.texts.set(entry, text)
+    return text
+  }
+
+  async #textOfBuffer({before: _before, after: _after, ...place}: BufferStep): Promise<RewoundText> {
+    const {name, path} = place
+    const known = this.buffers.get(path ?? name)
+    if (known) return known
+    const named = path === null ? {real: '', shown: name} : this.#named(path)
+    const buffer = (await this.context.bridge.callEmacs('buffers')).find((each) =>
+      path === null ? each.name === name && !each.file : each.file && realPath(each.file) === path,
+    )
+    const present = buffer && (await Document.openBuffer(buffer, named, this.context))
+    const text = new RewoundText(named, present?.bytes, {...place, ...present?.buffer}, this.context)
+    this.buffers.set(path ?? name, text)
+    return text
+  }
+
+  async #relocate(step: RelocationStep): Promise<void> {
+    const {signal} = this.context
+    const destination = step.action === 'move' ? step.destination : step.path
+    const entry = step.action === 'untrash' ? this.#takeFromTrash(step.trashed) : this.model.find(step.path)
+    if (!entry) this.#noteMissing(step.path, step.action === 'untrash' ? 'is no longer in the trash' : 'is gone')
+    if (step.action !== 'untrash') this.#moveMissing(step.path, step.action === 'move' ? destination : undefined)
+    if (!entry) return
+
+    const {isAsOnDisk, ...tree} = await modelTree(entry, step.path, signal)
+    const fingerprint = await fingerprintOf(tree, signal)
+    const texts = [...knownEntriesOf(entry)].flatMap((each) => this.texts.get(each) ?? [])
+    if (step.action === 'trash') for (const text of texts) await text.settle()
+    // Only what is as it was at that step can be held to its fingerprint.
+    const isComparable = isAsOnDisk && texts.length === 0 && !step.isDependent
+    const hasChanged = isComparable ? fingerprint !== step.fingerprint : texts.some(({isMerged}) => isMerged)
+    if (step.action === 'trash') {
+      if (hasChanged) this.conflicts.push(this.#conflict(step.path, 'has changed since'))
+      this.model.remove(entry)
+      this.#trash.set(step.trashed, entry)
+    } else {
+      if (hasChanged) this.carried.add(this.context.boundary.show(step.path))
+      this.model.put(entry, this.#clear(destination))
+    }
+    this.actions.push({entry, step: {...step, fingerprint}, tree, isAsOnDisk})
+  }
+
+  #takeFromTrash(trashed: string): Entry | undefined {
+    const entry = this.#trash.has(trashed) ? this.#trash.get(trashed) : readEntry(trashed, true)
+    this.#trash.set(trashed, undefined)
+    return entry
+  }
+
+  #moveMissing(from: string, to: string | undefined): void {
+    for (const [path, conflict] of [...this.#missing].filter(([each]) => isWithin(from, each))) {
+      this.#missing.delete(path)
+      if (to !== undefined) this.#missing.set(to + path.slice(from.length), conflict)
+    }
+  }
+
+  #makeOrRemoveFolder({action, path, isParent}: FolderStep): void {
+    const entry = this.model.find(path)
+    const step = {action, path, isParent}
+    if (action === 'mkdir' && !entry) {
+      const folder = newEntry('folder')
+      this.model.put(folder, this.#clear(path))
+      this.actions.push({entry: folder, step})
+    } else if (action === 'rmdir' && !entry) this.#missing.delete(path)
+    else if (action === 'rmdir' && entry && isEmptyFolder(entry)) {
+      this.model.remove(entry)
+      this.actions.push({entry, step})
+    } else if (!isParent) this.conflicts.push(this.#conflict(path, 'has changed since'))
+  }
+
+  /** Makes room at a path, and the folders above it. What is in the way is somebody else's, and a conflict. */
+  #clear(path: string): Place {
+    const occupant = this.model.find(path)
+    if (occupant) {
+      this.conflicts.push(this.#conflict(path, 'exists again'))
+      this.model.remove(occupant)
+    }
+    let parent = this.model.find(dirname(path))
+    if (parent?.kind !== 'folder') {
+      parent = newEntry('folder')
+      this.model.put(parent, this.#clear(dirname(path)))
+      this.actions.push({entry: parent, step: {action: 'mkdir', path: dirname(path), isParent: true}})
+    }
+    return {parent, name: basename(path)}
+  }
+}
+
+function isEmptyFolder({kind, source, children}: Entry): boolean {
+  if (kind !== 'folder' || [...children.values()].some(Boolean)) return false
+  return source === undefined || readdirSync(source).every((name) => children.has(name))
+}
+
+/** Such as "a.txt has changed since at lines 3-4, 9". */
+export function describeConflict({name, problem, lines, error}: Conflict): string {
+  if (error) return problem
+  const ranges = lines.map(([first, last]) => (first === last ? `${first}` : `${first}-${last}`))
+  const noun = ranges.length === 1 && !ranges[0]?.includes('-') ? 'line' : 'lines'
+  return `${inline(name)} ${problem}${ranges.length > 0 ? ` at ${noun} ${listSome(ranges)}` : ''}`
+}
