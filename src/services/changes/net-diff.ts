@@ -1,7 +1,9 @@
 // All that a series of changes has come to, as one diff. It leads from what would be there without them to what is
 // there now. So what anybody else has changed is on both sides, and shows only as context.
+import {readdirSync} from 'node:fs'
 import {join} from 'node:path'
 import {checkDeadline} from '../../base/deadline.ts'
+import {isWithin} from '../../base/paths.ts'
 import {ChangeSet} from './change-set.ts'
 import {type PreviewPart, partsOfPreview} from './preview.ts'
 import {describeConflict, type Rewind, type RewindContext} from './rewind.ts'
@@ -68,8 +70,15 @@ function findNetStep(entry: Entry, {model, actions}: Rewind): Step | undefined {
   if (source === undefined) {
     return latest?.action === 'mkdir' && !latest.isParent && path ? {action: 'rmdir', path} : undefined
   }
-  if (isTrashed) return latest?.action === 'untrash' && path ? inverse({...latest, path}) : undefined
-  if (earliest?.action === 'rmdir') return earliest.isParent ? undefined : {action: 'mkdir', path: source}
+  if (isTrashed) {
+    if (latest?.action !== 'untrash' || origin) return undefined
+    if (path) return inverse({...latest, path})
+    // A folder that was made and then trashed is no change, unless something older was moved into it.
+    const holdsOlder = actions.some(({entry: each}) => isWithin(source, each.source ?? '') && model.pathOf(each))
+    return holdsOlder ? inverse(latest) : undefined
+  }
+  if (earliest?.action === 'rmdir')
+    return earliest.isParent && readdirSync(source).length > 0 ? undefined : {action: 'mkdir', path: source}
   if (earliest?.action === 'trash') return inverse({...earliest, path: source})
   const hasMoved = place?.parent !== origin?.parent || place?.name !== origin?.name
   return hasMoved && path && path !== source ? {action: 'move', path, destination: source, fingerprint: ''} : undefined

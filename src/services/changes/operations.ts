@@ -21,7 +21,7 @@ import {keepContent, markAsBegun, type StoredChange, writeEntry} from './journal
 import {crossesFileSystems, refuseIfUncopyable, refuseIfUnmovable} from './movable.ts'
 import {digestOf, pathsOf, type RelocationStep, routeOf, type Step, type WriteStep} from './steps.ts'
 import {announceInTrash} from './trash.ts'
-import {type FileTree, hasChanged, readTree} from './tree.ts'
+import {type FileTree, fingerprintOf, hasChanged, readTree} from './tree.ts'
 
 /** What is left of a step once it is prepared. */
 export interface PreparedStep {
@@ -107,6 +107,8 @@ export async function prepareInTurn(
   const [from, to] = routeOf(step)
   const tree = await readTree(from, means.signal)
   await refuseIfUnmovable(tree, to, means.signal)
+  step.fingerprint = await fingerprintOf(tree, means.signal)
+  writeEntry(change)
   return prepareRelocation(step, tree, scratchOf(change, step), means)
 }
 

@@ -2,13 +2,13 @@
 import {readdirSync} from 'node:fs'
 import {dirname} from 'node:path'
 import {ToolError} from '../../base/errors.ts'
-import {ancestry, entryAt} from '../../base/paths.ts'
+import {ancestry, entryAt, isWithin} from '../../base/paths.ts'
 import {count} from '../../base/wording.ts'
 import {type Content, Document} from '../text/document.ts'
 import {splicesBetween} from '../text/splices.ts'
 import {groupIntoHunks} from '../text/unified-diff.ts'
 import {ChangeSet} from './change-set.ts'
-import type {NetDiff, NetPart} from './net-diff.ts'
+import type {NetPart} from './net-diff.ts'
 import {named} from './preflight.ts'
 import type {Rewind, RewindContext} from './rewind.ts'
 import {losesBytes} from './rewound-text.ts'
@@ -16,16 +16,18 @@ import {inverse, routeOf, type Step} from './steps.ts'
 import {placeInTrash} from './trash.ts'
 import {fingerprintOf, readTree} from './tree.ts'
 
-/** `hunk` counts from 1. Without it, the whole part is reverted. */
+/** The part is one of `net`, which `rewind` has led to. `hunk` counts from 1. Without it, the whole part is reverted. */
 export async function planRevert(
   {step, name}: NetPart,
   hunk: number | undefined,
-  {changes: net, rewind}: Pick<NetDiff, 'changes'> & {rewind: Rewind},
+  net: ChangeSet,
+  rewind: Rewind,
   context: RewindContext,
 ): Promise<ChangeSet> {
   const changes = new ChangeSet()
   if (!('before' in step)) {
     if (hunk !== undefined) throw noSuchHunk(name, 0)
+    refuseIfFolderIsTrashed(step, net, context)
     await addInverse(changes, step, context)
   } else {
     const [former, present] = [step.before, step.after].map((digest) => (digest ? net.content(digest) : undefined))
@@ -73,6 +75,15 @@ function revertHunk(
   }
   const message = `That hunk of ${name} has bytes that are not text, so it cannot be reverted by itself`
   throw new ToolError('failed', message, 'Revert the whole file.')
+}
+
+/** A new folder would be made in its place, and that would keep it from coming back. */
+function refuseIfFolderIsTrashed(step: Step, net: ChangeSet, {boundary}: RewindContext): void {
+  if (step.action !== 'move' && step.action !== 'trash') return
+  const folder = net.steps.find(({action, path}) => action === 'trash' && isWithin(path, dirname(step.path)))
+  if (!folder) return
+  const message = `${named(step.path, boundary)} belongs in ${named(folder.path, boundary)}, which is in the trash`
+  throw new ToolError('conflict', message, 'Revert the trashing of that folder first.')
 }
 
 async function addInverse(changes: ChangeSet, made: Step, {boundary, folders, signal}: RewindContext): Promise<void> {

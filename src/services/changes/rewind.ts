@@ -13,8 +13,16 @@ import type {StoredChange} from './journal.ts'
 import {listSome} from './lists.ts'
 import {refuseIfOutOfReach} from './preflight.ts'
 import {type Obstacle, RewoundText, type Version} from './rewound-text.ts'
-import {type BufferStep, type FolderStep, inverse, pathsOf, type RelocationStep, type WriteStep} from './steps.ts'
-import {type FileTree, fingerprintOf} from './tree.ts'
+import {
+  type BufferStep,
+  type FolderStep,
+  inverse,
+  pathsOf,
+  type RelocationStep,
+  type TrashStep,
+  type WriteStep,
+} from './steps.ts'
+import {type FileTree, fingerprintOf, readTree} from './tree.ts'
 import {type Entry, knownEntriesOf, modelTree, newEntry, type Place, readEntry, TreeModel} from './tree-model.ts'
 
 const MAX_FILE_BYTES = 100 * 1024 * 1024
@@ -168,7 +176,7 @@ export class Rewind {
   async #relocate(step: RelocationStep): Promise<void> {
     const {signal} = this.context
     const destination = step.action === 'move' ? step.destination : step.path
-    const entry = step.action === 'untrash' ? this.#takeFromTrash(step.trashed) : this.model.find(step.path)
+    const entry = step.action === 'untrash' ? await this.#takeFromTrash(step) : this.model.find(step.path)
     if (!entry) this.#noteMissing(step.path, step.action === 'untrash' ? 'is no longer in the trash' : 'is gone')
     if (step.action !== 'untrash') this.#moveMissing(step.path, step.action === 'move' ? destination : undefined)
     if (!entry) return
@@ -178,7 +186,7 @@ export class Rewind {
     const texts = [...knownEntriesOf(entry)].flatMap((each) => this.texts.get(each) ?? [])
     if (step.action === 'trash') for (const text of texts) await text.settle()
     // Only what is as it was at that step can be held to its fingerprint.
-    const isComparable = isAsOnDisk && texts.length === 0 && !step.isDependent
+    const isComparable = isAsOnDisk && texts.length === 0
     const hasChanged = isComparable ? fingerprint !== step.fingerprint : texts.some(({isMerged}) => isMerged)
     if (step.action === 'trash') {
       if (hasChanged) this.conflicts.push(this.#conflict(step.path, 'has changed since'))
@@ -191,8 +199,14 @@ export class Rewind {
     this.actions.push({entry, step: {...step, fingerprint}, tree, isAsOnDisk})
   }
 
-  #takeFromTrash(trashed: string): Entry | undefined {
-    const entry = this.#trash.has(trashed) ? this.#trash.get(trashed) : readEntry(trashed, true)
+  /** A name in the trash is soon used again, so only its fingerprint tells that an entry is the one. */
+  async #takeFromTrash({trashed, fingerprint}: TrashStep): Promise<Entry | undefined> {
+    const {signal} = this.context
+    let entry = this.#trash.get(trashed)
+    if (!this.#trash.has(trashed)) {
+      entry = readEntry(trashed, true)
+      if (entry && (await fingerprintOf(await readTree(trashed, signal), signal)) !== fingerprint) return undefined
+    }
     this.#trash.set(trashed, undefined)
     return entry
   }

@@ -7,7 +7,7 @@ import {inline} from '../../base/wording.ts'
 import * as journal from './journal.ts'
 import {listSome} from './lists.ts'
 import {changeOf, changeOfText} from './preview.ts'
-import type {BufferStep, Step} from './steps.ts'
+import {type BufferStep, endsOf, pathsOverlap, type Step} from './steps.ts'
 import {discardDrafts, isAsBefore, scratchPathsOf, takeBack} from './take-back.ts'
 
 /** Space can be freed, so these are tried again. Any other obstacle must not block every later change. */
@@ -26,12 +26,17 @@ export interface Rollback {
 export function rollBack(change: journal.StoredChange, begun: Set<Step>, env: Environment): Rollback {
   const rollback: Rollback = {standing: [], leftBehind: [], obstacle: undefined}
   for (const step of change.entry.steps.toReversed()) {
+    const isBuiltOn = ({step: later}: {step: Step}) => later.isDependent && pathsOverlap(endsOf(later), endsOf(step))
+    if (begun.has(step) && rollback.standing.some(isBuiltOn)) {
+      rollback.standing.unshift({step, reason: 'a later step that stands builds on it'})
+      continue
+    }
     let reason = 'another program has changed it since'
     try {
       if (begun.has(step)) takeBack(change, step, env)
       else discardDrafts(change, step)
       // Once the steps before it are taken back too, its paths would mislead a second rollback.
-      if (step.isDependent) journal.unmarkAsBegun(change, step)
+      if (step.isDependent && (!begun.has(step) || isAsBefore(step))) journal.unmarkAsBegun(change, step)
     } catch (cause) {
       const error = toToolError(cause)
       reason = error.message

@@ -1,6 +1,6 @@
 // A change is a list of steps, each of which has an inverse. The journal stores them as they are: see docs/changes.md.
 import {createHash} from 'node:crypto'
-import {asPrefix, entryAt} from '../../base/paths.ts'
+import {asPrefix, entryAt, isWithin} from '../../base/paths.ts'
 import type {Secrets} from '../access/secrets.ts'
 import type {BufferPlace} from '../emacs/buffers.ts'
 
@@ -83,6 +83,10 @@ export function routeOf(step: RelocationStep): [from: string, to: string] {
 
 /** All paths that a step changes, with any in the trash. */
 export const endsOf = (step: Step): string[] => ('fingerprint' in step ? routeOf(step) : [step.path])
+
+/** Whether a path of one list is, holds or lies in a path of the other. */
+export const pathsOverlap = (some: string[], others: string[]): boolean =>
+  some.some((one) => others.some((other) => isWithin(one, other) || isWithin(other, one)))
 
 /** Whether a path that a step names is secret. What a step writes is judged apart, by its text. */
 export function isSecretIn(step: Step, path: string, secrets: Secrets): boolean {

@@ -4,12 +4,12 @@ import {readFileSync} from 'node:fs'
 import {dirname} from 'node:path'
 import {checkDeadline} from '../../base/deadline.ts'
 import {ToolError} from '../../base/errors.ts'
-import {entryAt, isWithin} from '../../base/paths.ts'
+import {entryAt} from '../../base/paths.ts'
 import {ChangeSet} from './change-set.ts'
 import {listSome} from './lists.ts'
 import {type Action, type Conflict, describeConflict, type Rewind, type RewindContext} from './rewind.ts'
 import type {RewoundText} from './rewound-text.ts'
-import {type RelocationStep, routeOf, type TrashStep} from './steps.ts'
+import {pathsOverlap, type RelocationStep, routeOf, type TrashStep} from './steps.ts'
 import {placeInTrash} from './trash.ts'
 import {fingerprintOf, readTree} from './tree.ts'
 import type {Entry} from './tree-model.ts'
@@ -33,8 +33,8 @@ export async function planUndo(rewind: Rewind, outcome: string, context: RewindC
   for (const [{source = ''}, text] of inPlace) await addWrite(changes, source, source, text, context)
   const needsNoMove = ({origin, isTrashed}: Entry): boolean => !isTrashed || origin === undefined
   const actions = rewind.actions.filter(({entry}) => !(removed.has(entry) && needsNoMove(entry)))
-  const takenInTrash = new Set<string>()
-  for (const action of shorten(actions)) await addAction(changes, action, rewind, takenInTrash, context)
+  for (const action of placeAllInTrash(shorten(actions), actions, context))
+    await addAction(changes, action, rewind, context)
   for (const [entry, text] of rewind.texts) {
     const path = entry.isTrashed ? rewind.model.pathOf(entry) : undefined
     if (path !== undefined) await addWrite(changes, path, entry.source, text, context)
@@ -79,13 +79,7 @@ async function addWrite(
   }
 }
 
-async function addAction(
-  changes: ChangeSet,
-  action: Action,
-  rewind: Rewind,
-  takenInTrash: Set<string>,
-  context: RewindContext,
-): Promise<void> {
+async function addAction(changes: ChangeSet, action: Action, rewind: Rewind, context: RewindContext): Promise<void> {
   await checkDeadline(context.signal)
   if (!('tree' in action)) {
     const {entry, step} = action
@@ -95,13 +89,26 @@ async function addAction(
     return
   }
   let {step, tree} = action
-  if (step.action === 'trash') step = {...step, ...freePlaceInTrash(step, takenInTrash, context)}
   // Steps that the model had made before this one may have been left out.
   if (!action.isAsOnDisk && !changes.dependsOnEarlier(step)) {
     tree = await readTree(routeOf(step)[0], context.signal)
     step = {...step, fingerprint: await fingerprintOf(tree, context.signal)}
   }
   changes.append(step, tree)
+}
+
+/** The journal says where each entry lay in the trash at the time. Here it gets the place that it has, or can have. */
+function placeAllInTrash(actions: Action[], unshortened: Action[], context: RewindContext): Action[] {
+  const places = new Map<Entry, Pick<TrashStep, 'trashed' | 'info'>>()
+  for (const {entry, step} of unshortened.toReversed())
+    if (step.action === 'untrash') places.set(entry, {trashed: step.trashed, info: step.info})
+  const taken = new Set<string>()
+  return actions.map((action) => {
+    if (!('tree' in action) || action.step.action === 'move') return action
+    const {entry, step} = action
+    if (step.action === 'trash') places.set(entry, freePlaceInTrash(step, taken, context))
+    return {...action, step: {...step, ...places.get(entry)}}
+  })
 }
 
 /** Its former place if that can be had, since the change that first trashed it will look for it there. */
@@ -119,8 +126,7 @@ function freePlaceInTrash(
 
 const placesOf = (action: Action): string[] => ('tree' in action ? routeOf(action.step) : [action.step.path])
 
-const touches = (action: Action, paths: string[]): boolean =>
-  placesOf(action).some((end) => paths.some((path) => isWithin(end, path) || isWithin(path, end)))
+const touches = (action: Action, paths: string[]): boolean => pathsOverlap(placesOf(action), paths)
 
 /** Two moves of one entry become one, and opposites cancel out, wherever nothing in between has to do with them. */
 function shorten(actions: Action[]): Action[] {

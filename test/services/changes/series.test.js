@@ -118,6 +118,21 @@ test('a buffer edit that was saved, and edited on disk since, is part of the cha
   expect(await user('(and (get-buffer "notes") t)')).toBeNull()
 })
 
+test('a name in the trash that is used again brings back no other file', async () => {
+  const box = conversation({a: 'first\n'})
+  await box.trash('a')
+  await box.undo()
+  await box.create('x/a', 'second\n')
+  await box.trash('x/a')
+  await box.trash('a')
+  await box.undo(ALL)
+  expect(box.snapshot()).toEqual(conversation({a: 'first\n'}).snapshot())
+
+  await box.trash('a')
+  box.write({'../.local/share/Trash/files/a.2': 'another\n'})
+  expect((await box.error('undo_change')).message).toContain('a is no longer in the trash')
+})
+
 describe('is refused', () => {
   test.each([
     [{id: 'x', since: 'x'}, 'invalid_input', 'Only one of'],
@@ -215,5 +230,9 @@ test('after any changes, the undo of the conversation restores every byte, and i
       expect(box.snapshot()).toEqual(before)
     },
   )
-  await fc.assert(property, {seed: Number(process.env.SEED ?? 14), numRuns: Number(process.env.RUNS ?? 25)})
+  await fc.assert(property, {
+    seed: Number(process.env.SEED ?? 14),
+    numRuns: Number(process.env.RUNS ?? 25),
+    endOnFailure: true,
+  })
 })

@@ -38,7 +38,7 @@ export default defineTool({
     return {
       verb: ['revert', 'reverted'],
       object: hunk === undefined ? what : `hunk ${hunk} of ${what}`,
-      changes: await planRevert(part, hunk, {changes, rewind}, context),
+      changes: await planRevert(part, hunk, changes, rewind, context),
     }
   },
 })
