@@ -9,7 +9,8 @@
 
 ;;; Code:
 
-(require 'gtools-call)
+(require 'gtools-chat-diff)
+(require 'gtools-undo)
 (eval-when-compile (require 'let-alist))
 
 (defvar-local gtools--transcript-of nil
@@ -23,12 +24,14 @@
 
 (defconst gtools--transcript-keywords
   '((gtools--match-transcript-line
-     (1 'success nil t) (2 'error nil t) (3 'warning nil t) (4 'shadow nil t) (5 'shadow)))
-  "The faces of the four markers, and of the duration.")
+     (1 'success nil t) (2 'error nil t) (3 'warning nil t) (4 'shadow nil t) (5 'shadow nil t) (6 'shadow)))
+  "The faces of the four markers, of a call that is undone, and of the duration.")
 
 (defun gtools--match-transcript-line (limit)
   "Find the next line of a call or a group before LIMIT, but not one of a body."
-  (cl-loop while (re-search-forward "^ *\\(?:\\(✓\\)\\|\\(✗\\)\\|\\(\\?\\)\\|\\(⊘\\)\\) .*\\( (.*)\\)$" limit t)
+  (cl-loop while (re-search-forward (concat "^ *\\(?:\\(✓\\)\\|\\(✗\\)\\|\\(\\?\\)\\|\\(⊘\\)\\) "
+                                            "\\(?:\\(\\[undone] .*\\)\\|.*\\)\\( (.*)\\)$")
+                                    limit t)
            for start = (match-beginning 0)
            thereis (not (eq (get-text-property start 'gtools-node)
                             (get-text-property (max (1- start) (point-min)) 'gtools-node)))))
@@ -38,6 +41,8 @@
     (define-key map (kbd "TAB") #'gtools-transcript-toggle)
     (define-key map (kbd "RET") #'gtools-transcript-visit)
     (define-key map "u" #'gtools-transcript-undo)
+    (define-key map "U" #'gtools-transcript-undo-since)
+    (define-key map "d" #'gtools-chat-diff)
     (define-key map "n" #'next-line)
     (define-key map "p" #'previous-line)
     map))
@@ -51,7 +56,9 @@
               word-wrap t
               header-line-format (gtools--offers-line '(("TAB" gtools-transcript-toggle "fold")
                                                         ("RET" gtools-transcript-visit "visit")
-                                                        ("u" gtools-transcript-undo "undo the change"))))
+                                                        ("u" gtools-transcript-undo "undo")
+                                                        ("U" gtools-transcript-undo-since "undo from here on")
+                                                        ("d" gtools-chat-diff "diff of all"))))
   (buffer-disable-undo)
   (add-hook 'gtools--logged-functions #'gtools--follow-chat))
 
@@ -61,10 +68,14 @@
 Outside a chat, show the latest conversation."
   (interactive)
   (unless (derived-mode-p 'gtools-transcript-mode)
-    (let ((conversation (and (or gtools--conversation (bound-and-true-p gptel-mode)) (gtools--conversation))))
-      (pop-to-buffer (if conversation (format "*gtools transcript: %s*" (buffer-name)) "*gtools transcript*"))
+    ;; A chat that has called nothing yet gets its id now, so that it can be followed.
+    (with-current-buffer (gtools--current-chat)
+      (when (bound-and-true-p gptel-mode) (gtools--conversation)))
+    (let ((subject (gtools--find-subject)))
+      (pop-to-buffer (if subject (format "*gtools transcript: %s*" (gtools--subject-name subject)) "*gtools transcript*"))
       (unless (derived-mode-p 'gtools-transcript-mode) (gtools-transcript-mode))
-      (setq gtools--transcript-of conversation)))
+      (setq gtools--subject subject
+            gtools--transcript-of (and subject (gtools--subject-conversation subject)))))
   (gtools--refresh-transcript))
 
 (defun gtools--follow-chat (request)
@@ -73,7 +84,8 @@ Outside a chat, show the latest conversation."
     (with-current-buffer buffer
       (when (and (derived-mode-p 'gtools-transcript-mode)
                  (or (not gtools--transcript-of)
-                     (eq (gtools--chat-of gtools--transcript-of) (gtools--request-buffer request))))
+                     (member (concat "GTOOLS_CONVERSATION=" gtools--transcript-of)
+                             (gtools--request-environment request))))
         (gtools--refresh-transcript)))))
 
 (defun gtools--call-for-transcript (name arguments format callback)
@@ -114,12 +126,23 @@ Outside a chat, show the latest conversation."
                          (get-buffer-window-list nil nil t))))
     (erase-buffer)
     (let-alist envelope
+      (when (and .data.conversation (not gtools--transcript-of))
+        (setq gtools--subject (gtools--subject-of-log .data.conversation .data.items)))
       (insert (propertize (or .summary "No answer") 'font-lock-face 'bold) "\n")
       (seq-doseq (warning .warnings) (insert (propertize warning 'font-lock-face 'warning) "\n"))
       (seq-doseq (node .data.items) (gtools--insert-node node 0)))
     (pcase-dolist (`(,window . ,line) places)
       (set-window-point window (funcall position-of line)))
     (funcall position-of own-place)))
+
+(defun gtools--subject-of-log (conversation nodes)
+  "Return the subject for CONVERSATION, whose log has NODES."
+  (if-let* ((chat (gtools--chat-of conversation)))
+      (gtools--subject-of chat)
+    (let* ((node (and (length> nodes 0) (aref nodes 0)))
+           (folder (and node (or (alist-get 'cwd node) (alist-get 'cwd (aref (alist-get 'items node) 0))))))
+      (gtools--make-subject conversation "the latest conversation"
+                            (if folder (file-name-as-directory folder) default-directory) gtools-roots))))
 
 (defun gtools--group-key (group)
   "Return a key for GROUP that stays the same as it grows."
@@ -200,19 +223,29 @@ Outside a chat, show the latest conversation."
         buffer-read-only t)
   (diff-mode))
 
+(defun gtools--undo-from-transcript (argument question)
+  "Pass the change at point to `undo_change' as ARGUMENT, after the QUESTION.
+In that, %s stands for the title of its call."
+  (gtools--select-clicked-window)
+  (let-alist (gtools--node-at-point)
+    (unless .change_id (user-error "This call has changed nothing"))
+    (when (and .undone (eq argument 'id))
+      (user-error "This change is undone; to redo it, undo its undo"))
+    (let ((subject (copy-sequence gtools--subject)))
+      (when (file-directory-p .cwd)
+        (setf (gtools--subject-directory subject) (file-name-as-directory .cwd)))
+      (when (y-or-n-p (format question .title))
+        (gtools--undo subject `((,argument . ,.change_id)))))))
+
 (defun gtools-transcript-undo ()
   "Undo the change of the call at point."
   (interactive nil gtools-transcript-mode)
-  (let-alist (gtools--node-at-point)
-    (unless .change_id (user-error "This call has changed nothing"))
-    (when (y-or-n-p (format "Undo %s? " .title))
-      (with-current-buffer (or (gtools--chat-of gtools--transcript-of) (current-buffer))
-        ;; It is the user who asks, whatever the mode of the chat.
-        (let ((gtools-permission-mode 'apply)
-              (gtools-format 'text)
-              (default-directory (if (file-directory-p .cwd) (file-name-as-directory .cwd) default-directory)))
-          (gtools-call "undo_change" `((id . ,.change_id))
-                       (lambda (answer) (message "gtools: %s" (car (split-string answer "\n"))))))))))
+  (gtools--undo-from-transcript 'id "Undo %s? "))
+
+(defun gtools-transcript-undo-since ()
+  "Undo the change of the call at point and all later ones, or else none."
+  (interactive nil gtools-transcript-mode)
+  (gtools--undo-from-transcript 'since "Undo all changes from this one on (%s)? "))
 
 (provide 'gtools-transcript)
 ;;; gtools-transcript.el ends here

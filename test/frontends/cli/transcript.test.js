@@ -2,6 +2,7 @@ import {appendFileSync, existsSync, readdirSync, statSync, utimesSync} from 'nod
 import {join} from 'node:path'
 import {expect, test} from 'vitest'
 import {redacted} from '../../../src/services/transcript/redact.ts'
+import {conversation} from '../../support/conversation.js'
 import {emacs, eventually, lisp, liveEmacs, withEmacsOnPath} from '../../support/emacs.js'
 import {CAN_SANDBOX, sandbox} from '../../support/sandbox.js'
 
@@ -189,6 +190,18 @@ test('Emacs shows the lines of the text view, folded or not, with bodies, childr
   expect(opened.text).toMatch(/^ {2}✓ ▾ explore.*\n {4}✓ read_file/m)
 })
 
+test('it marks what is undone, until that is redone', async () => {
+  const box = conversation({a: '1'})
+  await box.edit('a', '1', '2')
+  await box.edit('a', '2', '3')
+  const marked = async () => (await box.data('transcript')).items.map(({undone}) => undone)
+  const id = await box.undo({whole_conversation: true})
+  expect(await marked()).toEqual([true, true, false])
+  expect(await box.text('transcript')).toMatch(/\n(✓ \[undone\] edit_file: .*\n){2}✓ undo_change: undid 2 changes/)
+  await box.data('undo_change', {id}, {env: {GTOOLS_CONVERSATION: ''}})
+  expect(await marked()).toEqual([false, false, true])
+})
+
 test('in Emacs it follows the chat, folds, visits and undoes', async () => {
   const box = sandbox({a: 'one\ntwo\n'})
   const user = await liveEmacs(box)
@@ -217,7 +230,7 @@ test('in Emacs it follows the chat, folds, visits and undoes', async () => {
   await press('RET', 'replaced')
   await shows(/-one\n\+uno/, '*gtools change*')
   await press('u', 'replaced')
-  await shows(/✓ undo_change/)
+  await shows(/✓ \[undone\] edit_file.*\n✓ undo_change/)
   expect(box.read('a')).toBe('one\ntwo\n')
   await user('(pop-to-buffer "*gtools transcript: chat*") (goto-char 1) (forward-line 2) nil')
   await inChat(`(dotimes (_ 6) (gtools-call-and-wait "list_changes" nil))`)
