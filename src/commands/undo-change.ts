@@ -35,7 +35,8 @@ export default defineTool({
     const ids = series.standing.map(({entry}) => entry.id).reverse()
     const outcome =
       ids.length === 1 ? `change ${ids[0]} was not undone` : `none of the ${ids.length} changes was undone`
-    const {changes, merged} = await planUndo(await rewindSeries(series, context), outcome, context)
+    const rewind = await rewindSeries(series, context)
+    const {changes, merged} = await planUndo(rewind, outcome, context)
     const mergeNote = merged.length > 0 ? `, merged with later edits of ${listSome(merged.map(inline))}` : ''
     return {
       verb: ['undo', 'undid'],
@@ -43,6 +44,7 @@ export default defineTool({
       changes,
       data: {undoes: ids[0], undone: ids, merged},
       undoes: ids,
+      caution: rewind.caution,
       // It mirrors a diff that was shown before.
       shownLines: 200,
     }

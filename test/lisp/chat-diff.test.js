@@ -15,7 +15,14 @@ async function userOf(box) {
        (setq default-directory ${lisp(`${box.project}/`)} gtools--conversation "chat")
        (setq-local gtools-permission-mode 'plan))`,
   )
-  const settled = () => eventually(async () => expect(await user(`(and (get-process "gtools stderr") t)`)).toBeNull())
+  const settled = () =>
+    eventually(async () =>
+      expect(
+        await user(
+          `(seq-some (lambda (process) (string-match-p "^gtools\\\\($\\\\|<\\\\| stderr\\\\)" (process-name process))) (process-list))`,
+        ),
+      ).toBeNull(),
+    )
   return Object.assign(user, {
     async run(command, buffer = 'chat') {
       await user(`(pop-to-buffer ${lisp(buffer)}) (call-interactively '${command}) nil`)

@@ -7,6 +7,8 @@ import {checkDeadline} from '../../base/deadline.ts'
 import {ToolError} from '../../base/errors.ts'
 import {isWithin, realPath} from '../../base/paths.ts'
 import {inline} from '../../base/wording.ts'
+import type {Config} from '../config/config-schema.ts'
+import {cautionFor} from '../emacs/admit-buffer.ts'
 import {Document} from '../text/document.ts'
 import type {ChangeContext} from './context.ts'
 import type {StoredChange} from './journal.ts'
@@ -23,14 +25,14 @@ import {
   type WriteStep,
 } from './steps.ts'
 import {type FileTree, fingerprintOf, readTree} from './tree.ts'
-import {type Entry, knownEntriesOf, modelTree, newEntry, type Place, readEntry, TreeModel} from './tree-model.ts'
+import {type Entry, knownEntriesOf, modelTree, newEntry, readEntry, type Slot, TreeModel} from './tree-model.ts'
 
 const MAX_FILE_BYTES = 100 * 1024 * 1024
 
 export type RewindContext = Pick<
   ChangeContext,
   'boundary' | 'bridge' | 'compute' | 'folders' | 'signal' | 'unsaved' | 'warn'
->
+> & {config: Config}
 
 export interface Conflict extends Obstacle {
   /** Of the file or buffer, as it is shown. */
@@ -40,20 +42,22 @@ export interface Conflict extends Obstacle {
 }
 
 /** One thing that was done to the model. What a file holds is no part of it. */
-export type Action =
+export type RewindAction =
   | {entry: Entry; step: FolderStep | {action: 'create' | 'remove'; path: string}}
   | {entry: Entry; step: RelocationStep; tree: FileTree; isAsOnDisk: boolean}
 
 export class Rewind {
   readonly model = new TreeModel()
-  readonly actions: Action[] = []
+  readonly actions: RewindAction[] = []
   readonly texts = new Map<Entry, RewoundText>()
   /** Those without a file on the disk, by their path or else their name. */
   readonly buffers = new Map<string, RewoundText>()
   readonly conflicts: Conflict[] = []
   /** What goes back to its place with later changes in it, as it is shown. */
   readonly carried = new Set<string>()
-  /** What the model has put in the trash, by the place that the journal has for it. */
+  /** Why a model may not see the result unasked: its diff can have lines that were typed into a private buffer. */
+  caution: string | undefined
+  /** What has been put in the trash on the way back, by the place that the journal has for it. */
   readonly #trash = new Map<string, Entry | undefined>()
   /** What is missing is no conflict if an earlier change turns out to have made it. */
   readonly #missing = new Map<string, Conflict>()
@@ -64,7 +68,7 @@ export class Rewind {
   static async of(changes: StoredChange[], context: RewindContext): Promise<Rewind> {
     const rewind = new Rewind(context)
     for (const change of changes) await rewind.#takeOut(change)
-    await rewind.#finish()
+    await rewind.#finish(changes.length > 1)
     return rewind
   }
 
@@ -81,10 +85,13 @@ export class Rewind {
     }
   }
 
-  async #finish(): Promise<void> {
+  async #finish(isSeries: boolean): Promise<void> {
     for (const text of [...this.texts.values(), ...this.buffers.values()]) {
       await this.#attempt(text.path.shown, () => text.settle())
-      this.conflicts.push(...text.obstacles.map((obstacle) => ({...obstacle, name: text.path.shown})))
+      // No buffer outlives its Emacs, and that must not keep the files of a saved chat from being restored.
+      if (isSeries && text.buffer && !text.present && text.obstacles.length > 0)
+        this.context.warn(`The buffer ${inline(text.path.shown)} is gone, and the changes in it with it.`)
+      else this.conflicts.push(...text.obstacles.map((obstacle) => ({...obstacle, name: text.path.shown})))
     }
     this.conflicts.push(...this.#missing.values())
   }
@@ -165,8 +172,9 @@ export class Rewind {
     if (known) return known
     const named = path === null ? {real: '', shown: name} : this.#named(path)
     const buffer = (await this.context.bridge.callEmacs('buffers')).find((each) =>
-      path === null ? each.name === name && !each.file : each.file && realPath(each.file) === path,
+      path === null ? each.name === name && !each.file && !each.listsFolder : each.file && realPath(each.file) === path,
     )
+    if (buffer) this.caution ??= cautionFor(buffer, this.context.config)
     const present = buffer && (await Document.openBuffer(buffer, named, this.context))
     const text = new RewoundText(named, present?.bytes, {...place, ...present?.buffer}, this.context)
     this.buffers.set(path ?? name, text)
@@ -233,7 +241,7 @@ export class Rewind {
   }
 
   /** Makes room at a path, and the folders above it. What is in the way is somebody else's, and a conflict. */
-  #clear(path: string): Place {
+  #clear(path: string): Slot {
     const occupant = this.model.find(path)
     if (occupant) {
       this.conflicts.push(this.#conflict(path, 'exists again'))

@@ -7,7 +7,7 @@ import {ToolError} from '../../base/errors.ts'
 import {entryAt} from '../../base/paths.ts'
 import {ChangeSet} from './change-set.ts'
 import {listSome} from './lists.ts'
-import {type Action, type Conflict, describeConflict, type Rewind, type RewindContext} from './rewind.ts'
+import {type Conflict, describeConflict, type Rewind, type RewindAction, type RewindContext} from './rewind.ts'
 import type {RewoundText} from './rewound-text.ts'
 import {pathsOverlap, type RelocationStep, routeOf, type TrashStep} from './steps.ts'
 import {placeInTrash} from './trash.ts'
@@ -79,7 +79,12 @@ async function addWrite(
   }
 }
 
-async function addAction(changes: ChangeSet, action: Action, rewind: Rewind, context: RewindContext): Promise<void> {
+async function addAction(
+  changes: ChangeSet,
+  action: RewindAction,
+  rewind: Rewind,
+  context: RewindContext,
+): Promise<void> {
   await checkDeadline(context.signal)
   if (!('tree' in action)) {
     const {entry, step} = action
@@ -98,7 +103,7 @@ async function addAction(changes: ChangeSet, action: Action, rewind: Rewind, con
 }
 
 /** The journal says where each entry lay in the trash at the time. Here it gets the place that it has, or can have. */
-function placeAllInTrash(actions: Action[], unshortened: Action[], context: RewindContext): Action[] {
+function placeAllInTrash(actions: RewindAction[], unshortened: RewindAction[], context: RewindContext): RewindAction[] {
   const places = new Map<Entry, Pick<TrashStep, 'trashed' | 'info'>>()
   for (const {entry, step} of unshortened.toReversed())
     if (step.action === 'untrash') places.set(entry, {trashed: step.trashed, info: step.info})
@@ -124,13 +129,13 @@ function freePlaceInTrash(
   return place
 }
 
-const placesOf = (action: Action): string[] => ('tree' in action ? routeOf(action.step) : [action.step.path])
+const placesOf = (action: RewindAction): string[] => ('tree' in action ? routeOf(action.step) : [action.step.path])
 
-const touches = (action: Action, paths: string[]): boolean => pathsOverlap(placesOf(action), paths)
+const touches = (action: RewindAction, paths: string[]): boolean => pathsOverlap(placesOf(action), paths)
 
 /** Two moves of one entry become one, and opposites cancel out, wherever nothing in between has to do with them. */
-function shorten(actions: Action[]): Action[] {
-  const short: Action[] = []
+function shorten(actions: RewindAction[]): RewindAction[] {
+  const short: RewindAction[] = []
   for (const action of actions) {
     const index = short.findLastIndex((earlier) => touches(earlier, placesOf(action).slice(0, 1)))
     const earlier = short[index]
@@ -143,7 +148,7 @@ function shorten(actions: Action[]): Action[] {
 }
 
 /** What does the work of both, which may be nothing. Undefined if they do not belong together. */
-function join(first: Action, second: Action): Action[] | undefined {
+function join(first: RewindAction, second: RewindAction): RewindAction[] | undefined {
   if ('tree' in first && 'tree' in second) {
     if (first.entry !== second.entry) return undefined
     const step = joinRelocations(first.step, second.step)

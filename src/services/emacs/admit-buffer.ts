@@ -123,11 +123,12 @@ function admit(
     buffer,
     path: buffer.file && admitted ? admitted : {real: '', shown: buffer.name},
     subjects: [subject],
-    caution: isPrivate(buffer, context.config)
-      ? `${inline(buffer.name)} is in ${buffer.modes[0]}, and may be private`
-      : undefined,
+    caution: cautionFor(buffer, context.config),
   }
 }
+
+export const cautionFor = (buffer: LiveBuffer, config: Config): string | undefined =>
+  isPrivate(buffer, config) ? `${inline(buffer.name)} is in ${buffer.modes[0]}, and may be private` : undefined
 
 function isPrivate({modes}: LiveBuffer, config: Config): boolean {
   const {add = [], allow = []} = config.private_modes ?? {}

@@ -118,6 +118,21 @@ test('a buffer edit that was saved, and edited on disk since, is part of the cha
   expect(await user('(and (get-buffer "notes") t)')).toBeNull()
 })
 
+test('a buffer that is gone is passed over, and one that has become private asks', async () => {
+  const box = conversation({a: '1\n'})
+  const user = await liveEmacs(box)
+  for (const name of ['gone', 'mail']) {
+    await user.make(name, 'one\n')
+    await box.data('edit_buffer', {buffer: name, old_text: 'one', new_text: 'uno'})
+  }
+  await box.edit('a', '1', '2')
+  await user(`(kill-buffer "gone") (with-current-buffer "mail" (setq major-mode 'mail-mode)) nil`)
+  const {details} = await box.error('undo_change', ALL, {flags: ['--permission-mode', 'apply']})
+  expect(details.reason).toContain('may be private')
+  expect((await box.call('undo_change', ALL)).warnings).toEqual([expect.stringContaining('The buffer gone is gone')])
+  expect([box.read('a'), await user.textOf('mail')]).toEqual(['1\n', 'one\n'])
+})
+
 test('a name in the trash that is used again brings back no other file', async () => {
   const box = conversation({a: 'first\n'})
   await box.trash('a')
@@ -231,8 +246,8 @@ test('after any changes, the undo of the conversation restores every byte, and i
     },
   )
   await fc.assert(property, {
-    seed: Number(process.env.SEED ?? 14),
-    numRuns: Number(process.env.RUNS ?? 25),
+    seed: 14,
+    numRuns: 25,
     endOnFailure: true,
   })
 })
