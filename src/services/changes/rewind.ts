@@ -25,7 +25,7 @@ import {
   type WriteStep,
 } from './steps.ts'
 import {type FileTree, fingerprintOf, readTree} from './tree.ts'
-import {type Entry, knownEntriesOf, modelTree, newEntry, readEntry, type Slot, TreeModel} from './tree-model.ts'
+import {type Entry, type EntryPlace, knownEntriesOf, modelTree, newEntry, readEntry, TreeModel} from './tree-model.ts'
 
 const MAX_FILE_BYTES = 100 * 1024 * 1024
 
@@ -241,7 +241,7 @@ export class Rewind {
   }
 
   /** Makes room at a path, and the folders above it. What is in the way is somebody else's, and a conflict. */
-  #clear(path: string): Slot {
+  #clear(path: string): EntryPlace {
     const occupant = this.model.find(path)
     if (occupant) {
       this.conflicts.push(this.#conflict(path, 'exists again'))

@@ -11,7 +11,7 @@ import {splicesBetween} from '../text/splices.ts'
 import type {ChangeContext} from './context.ts'
 import {keptContent, keptResult, lostContent, MAX_MERGED_BYTES, type StoredChange} from './journal.ts'
 import {digestOf} from './steps.ts'
-import {findEdits, findLines, type LineSpan, mergeBack} from './three-way.ts'
+import {type FirstAndLast, findEdits, findLines, mergeBack} from './three-way.ts'
 
 /** The content before or after a step. A null digest stands for none. */
 export interface Version {
@@ -25,7 +25,7 @@ export interface Version {
 export interface Obstacle {
   /** It follows the name of the file or buffer. */
   problem: string
-  lines: LineSpan[]
+  lines: FirstAndLast[]
 }
 
 type TextContext = Pick<ChangeContext, 'boundary' | 'compute' | 'warn'>
@@ -181,7 +181,7 @@ export class RewoundText {
     return Document.of(this.path, bytes, withoutWarnings(context), {codec}).catch(() => undefined)
   }
 
-  #note(problem: string, lines: LineSpan[] = []): void {
+  #note(problem: string, lines: FirstAndLast[] = []): void {
     this.obstacles.push({problem, lines})
   }
 }

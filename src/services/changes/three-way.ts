@@ -3,13 +3,13 @@
 import {diff3Merge, diffIndices} from 'node-diff3'
 
 /** The first and the last line, counted from 1. */
-export type LineSpan = [first: number, last: number]
+export type FirstAndLast = [first: number, last: number]
 
 export interface Merge {
   /** Where the two overlap, every later line stays, and only what is left of the change is taken out. */
   text: string
   /** In the present text. */
-  overlaps: LineSpan[]
+  overlaps: FirstAndLast[]
 }
 
 /** Puts `lines` in the place of those of the base from `start` up to `end`. */
@@ -31,7 +31,7 @@ export function mergeBack(former: string, base: string, present: string): Merge 
   const staysUnended = isUnended(present) === isUnended(base) ? isUnended(former) : isUnended(present)
 
   const pieces: string[] = []
-  const overlaps: LineSpan[] = []
+  const overlaps: FirstAndLast[] = []
   for (const {ok, conflict} of diff3Merge(linesOf(former), linesOf(base), linesOf(present))) {
     if (!conflict) {
       pieces.push(ok.join(''))
@@ -51,7 +51,7 @@ function mergeNeighbours(former: string[], base: string[], present: string[]): M
     start,
     end: start + length,
     lines: buffer2Content,
-    range: [first + 1, first + Math.max(1, buffer2Content.length)] satisfies LineSpan,
+    range: [first + 1, first + Math.max(1, buffer2Content.length)] satisfies FirstAndLast,
   }))
   const isKept = base.map(() => true)
   for (const {start, end} of later) isKept.fill(false, start, end)
@@ -100,7 +100,7 @@ function includes(later: LineEdit, {start, end, lines}: LineEdit): boolean {
 }
 
 /** Where lines of one text are in another that has them too. */
-export function findLines(ranges: LineSpan[], text: string, other: string): LineSpan[] {
+export function findLines(ranges: FirstAndLast[], text: string, other: string): FirstAndLast[] {
   if (text === other) return ranges
   const edits = diffIndices(splitLines(text), splitLines(other))
   const find = (line: number): number => {
@@ -111,7 +111,7 @@ export function findLines(ranges: LineSpan[], text: string, other: string): Line
 }
 
 /** The lines of the other text that differ from the base. */
-export const findEdits = (base: string, other: string): LineSpan[] =>
+export const findEdits = (base: string, other: string): FirstAndLast[] =>
   diffIndices(splitLines(base), splitLines(other)).map(({buffer2: [start, length]}) => [
     start + 1,
     start + Math.max(1, length),

@@ -4,7 +4,7 @@ import {basename, dirname, join} from 'node:path'
 import {ancestry, entryAt} from '../../base/paths.ts'
 import {type FileTree, readTree, type TreeEntry} from './tree.ts'
 
-export interface Slot {
+export interface EntryPlace {
   parent: Entry
   name: string
 }
@@ -16,9 +16,9 @@ export interface Entry {
   /** Its source is in the trash. */
   isTrashed: boolean
   /** Its place on the disk. One that lies directly in the trash has none. */
-  origin?: Slot
+  origin?: EntryPlace
   /** Its place in the model. Undefined once it is removed or trashed there. */
-  place?: Slot
+  place?: EntryPlace
   /** Those that have been asked for. Null where there is none. */
   children: Map<string, Entry | null>
 }
@@ -57,7 +57,7 @@ export class TreeModel {
     return folder && entry.place && join(folder, entry.place.name)
   }
 
-  put(entry: Entry, place: Slot): void {
+  put(entry: Entry, place: EntryPlace): void {
     this.remove(entry)
     place.parent.children.set(place.name, entry)
     entry.place = place
