@@ -37,6 +37,8 @@
                  ("n" "Refuse" gtools-refuse)
                  ("S" "Refuse and stop" gtools-refuse-and-stop)]
                 ["Afterwards"
+                 ("d" "Diff" gtools-chat-diff)
+                 ("u" "Undo all" gtools-undo-chat)
                  ("t" "Transcript" gtools-transcript)]
                 ["Set-up"
                  ("T" "Tools here" gtools-chat-mode)

@@ -92,11 +92,15 @@ Give CALLBACK the whole envelope, in this buffer if it still lives."
 ;;;###autoload
 (defun gtools-undo-chat ()
   "Take back all that this chat has changed, or else nothing.
-What you have typed since on other lines stays.  The undo is a change
-too, which `gtools-transcript-undo' takes back."
+A model that is still at work is stopped.  What you have typed since on
+other lines stays.  The undo is a change too, which
+`gtools-transcript-undo' takes back."
   (interactive)
-  (let ((subject (gtools--require-subject)))
+  (let* ((subject (gtools--require-subject))
+         (chat (gtools--chat-of (gtools--subject-conversation subject))))
     (when (y-or-n-p (format "Undo all that %s has changed? " (gtools--subject-name subject)))
+      (when (gtools--at-work-p chat)
+        (gtools-stop chat))
       (gtools--undo subject '((whole_conversation . t))))))
 
 (provide 'gtools-undo)

@@ -43,8 +43,10 @@
 (require 'gtools-tools)
 (require 'gtools-gptel)
 (require 'gtools-chat)
+(require 'gtools-chat-diff)
 (require 'gtools-chat-state)
 (require 'gtools-transcript)
+(require 'gtools-undo)
 
 (defvar gtools-prefix-map
   (let ((map (make-sparse-keymap)))
@@ -55,7 +57,7 @@
                      ("r" . gtools-review) ("y" . gtools-allow-once) ("c" . gtools-allow-in-chat)
                      ("A" . gtools-allow-always) ("!" . gtools-allow-rest)
                      ("n" . gtools-refuse) ("S" . gtools-refuse-and-stop)
-                     ("t" . gtools-transcript)
+                     ("d" . gtools-chat-diff) ("u" . gtools-undo-chat) ("t" . gtools-transcript)
                      ("T" . gtools-chat-mode) ("R" . gtools-register-gptel) ("B" . gtools-bridge-mode)))
       (define-key map key command))
     map)

@@ -72,3 +72,11 @@ test.runIf(canMount)("a file on another volume goes to that volume's trash, unde
   })
   expect(stdout).toMatch(/^kept\n\[Trash Info\]\nPath=a%20b\n/)
 })
+
+test.each(['Trash', 'Trash/info'])('a file at %s is named as the cause', async (file) => {
+  const box = sandbox({a: 'x', [`../.local/share/${file}`]: ''})
+  expect(await box.error('move_to_trash', {path: 'a'})).toMatchObject({
+    code: 'failed',
+    message: expect.stringContaining(`${file} is a file, not a folder`),
+  })
+})

@@ -65,9 +65,34 @@ describe.skipIf(!GPTEL_DIR)('in a terminal', () => {
     expect([model.requests.length, ...model.results()]).toEqual([2, expect.stringMatching(/dropped.*README\.md/s)])
   })
 
+  test('the user reviews the chat, reverts a file, and takes back the rest while the model is at work', async () => {
+    const box = exampleProject()
+    const before = box.snapshot()
+    const model = await scriptedModel([
+      [
+        ['edit_file', edit('README.md', 'Demo', 'Démo')],
+        ['write_file', {path: 'a', content: 'x\n'}],
+      ],
+      null,
+    ])
+    const emacs = await openEmacs(box, model)
+    await emacs.say('Go')
+    await emacs.answer('+# Démo', 'C-c g !')
+    await emacs.shows('✓ write_file')
+    await emacs.press('C-c g d')
+    await emacs.shows(/modified README\.md.*created +a.*\+# Démo/s)
+    await emacs.press('K')
+    await emacs.shows('1 file changed')
+    expect([box.read('README.md'), box.read('a')]).toEqual(['# Demo\n\nSays hello.\n', 'x\n'])
+    await emacs.press('C-c g u')
+    await emacs.answer('Undo all that', 'y')
+    await emacs.shows(/Abort.*gtools: undid/s)
+    expect(box.snapshot()).toEqual(before)
+  })
+
   test('the menu fits', async () => {
     const emacs = await openEmacs(exampleProject(), await scriptedModel([]))
     await emacs.press('C-c g ?')
-    expect(await emacs.shows(/g Open .*r Go to it .*T Tools here/)).not.toMatch(/\$$/m)
+    expect(await emacs.shows(/g Open .*r Go to it .*d Diff .*T Tools here/)).not.toMatch(/\$$/m)
   })
 })

@@ -1,12 +1,12 @@
 // The freedesktop.org trash, and the user's Trash on macOS.
-import {accessSync, constants} from 'node:fs'
+import {accessSync, constants, existsSync, statSync} from 'node:fs'
 import {basename, dirname, extname, join, relative} from 'node:path'
 import {ToolError} from '../../base/errors.ts'
 import type {Folders} from '../../base/folders.ts'
 import {makePrivateFolder} from '../../base/make-folder.ts'
 import {ancestry, entryAt, isWithin, realPath} from '../../base/paths.ts'
 import {localTime} from '../../base/time.ts'
-import {head} from '../../base/wording.ts'
+import {head, inline} from '../../base/wording.ts'
 import {createFile} from './disk.ts'
 import {deviceOf} from './movable.ts'
 import type {TrashStep} from './steps.ts'
@@ -21,6 +21,7 @@ export function placeInTrash(path: string, folders: Folders, taken?: Set<string>
   if (isWithin(trash, path) || isWithin(path, trash)) {
     throw new ToolError('denied', 'That is the trash, or holds it, or lies in it', 'Only the user empties the trash.')
   }
+  refuseIfObstructed(trash)
   const name =
     Buffer.byteLength(basename(path)) > 3 * MAX_NAME_LENGTH ? head(basename(path), MAX_NAME_LENGTH) : basename(path)
   const extension = extname(name)
@@ -31,6 +32,15 @@ export function placeInTrash(path: string, folders: Folders, taken?: Set<string>
       : {trashed: join(trash, 'files', free), info: join(trash, 'info', `${free}.trashinfo`)}
     if (!taken?.has(place.trashed) && !entryAt(place.trashed) && !(place.info && entryAt(place.info))) return place
   }
+}
+
+/** The system's own error would say that something is not found, which reads as if it were the user's file. */
+function refuseIfObstructed(trash: string): void {
+  const folders = [join(trash, 'files'), join(trash, 'info'), ...ancestry(trash)]
+  const obstacle = folders.find((folder) => existsSync(folder) && !statSync(folder).isDirectory())
+  if (obstacle === undefined) return
+  const message = `The trash cannot be used: ${inline(obstacle)} is a file, not a folder`
+  throw new ToolError('failed', message, 'Tell the user, who can move that file away.')
 }
 
 /** Creating the info file is what reserves the name, so it comes before the move. */
