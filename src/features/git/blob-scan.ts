@@ -37,21 +37,22 @@ export async function scanBlobs(
 
 /** Each object is a line `HASH TYPE SIZE`, its bytes and a line feed. A submodule's commit is just `HASH missing`. */
 async function* readBatch(output: AsyncIterable<Buffer>): AsyncGenerator<ScannedBlob> {
+  // A sample is good only until the next, as a buffer for each would pile up faster than it is collected.
+  const head = Buffer.allocUnsafe(HEAD_BYTES)
   let header = ''
-  let object: {hash: string; size: number; passed: number; parts: Buffer[]; scanner: KeyScanner} | undefined
+  let object: {hash: string; size: number; passed: number; scanner: KeyScanner} | undefined
   for await (let chunk of output) {
     while (chunk.length > 0) {
       if (object) {
-        const {hash, size, passed, parts, scanner} = object
+        const {hash, size, passed, scanner} = object
         const part = chunk.subarray(0, size + 1 - passed)
         chunk = chunk.subarray(part.length)
-        if (passed < HEAD_BYTES) parts.push(part)
+        if (passed < HEAD_BYTES) part.copy(head, passed)
         scanner.add(part)
         object.passed += part.length
         if (object.passed <= size) continue
         object = undefined
-        const head = Buffer.concat(parts, Math.min(size, HEAD_BYTES))
-        yield {hash, sample: {size, head}, holdsKey: scanner.hasFound}
+        yield {hash, sample: {size, head: head.subarray(0, size)}, holdsKey: scanner.hasFound}
       } else {
         const end = chunk.indexOf('\n') + 1 || chunk.length
         header += chunk.toString('latin1', 0, end)
@@ -59,7 +60,7 @@ async function* readBatch(output: AsyncIterable<Buffer>): AsyncGenerator<Scanned
         if (!header.endsWith('\n')) continue
         const [hash = '', , size] = header.split(' ')
         header = ''
-        if (size !== undefined) object = {hash, size: Number(size), passed: 0, parts: [], scanner: new KeyScanner()}
+        if (size !== undefined) object = {hash, size: Number(size), passed: 0, scanner: new KeyScanner()}
       }
     }
   }
