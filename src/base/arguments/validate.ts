@@ -93,7 +93,7 @@ function coerce({type}: ParameterSchema, value: unknown): unknown {
 
 /** What the value would have to be, in words that follow "must be". Undefined if it is sound. */
 function findUnmetRule(
-  {schema: {type, enum: choices, minimum}, verbatim}: Parameter,
+  {schema: {type, enum: choices, minimum}, verbatim, path}: Parameter,
   value: unknown,
 ): string | undefined {
   if (choices) return choices.some((choice) => choice === value) ? undefined : `one of ${choices.join(', ')}`
@@ -109,7 +109,7 @@ function findUnmetRule(
       return minimum !== undefined && Number(value) < minimum ? `at least ${minimum}` : undefined
     case 'string':
       if (typeof value !== 'string') return 'a string'
-      if (!value.isWellFormed()) return 'Unicode text, without half of a surrogate pair'
+      if ((verbatim || path) && !value.isWellFormed()) return 'Unicode text, without half of a surrogate pair'
       if (verbatim) return undefined
       if (value.length > MAX_TEXT_LENGTH) return `at most ${MAX_TEXT_LENGTH} characters`
       return value.includes('\0') ? 'free of NUL' : undefined
