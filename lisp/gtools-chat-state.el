@@ -23,12 +23,6 @@
 (defconst gtools--chat-format 1
   "The version of the file in which the state of a chat is kept.")
 
-(defvar-local gtools-saved-chat nil
-  "The id of this chat's conversation, as a file-local variable.
-An Org file has it in the property GTOOLS_CHAT instead.")
-;;;###autoload
-(put 'gtools-saved-chat 'safe-local-variable #'stringp)
-
 (defun gtools--chat-state-file (id)
   "Return the file for the state of the chat with ID."
   (let ((state (getenv "XDG_STATE_HOME")))
@@ -52,20 +46,22 @@ An Org file has it in the property GTOOLS_CHAT instead.")
       (save-restriction
         (widen)
         (if (not (derived-mode-p 'org-mode))
-            (gtools--write-local-variables)
+            (gtools--write-id-comment)
           (goto-char (point-min))
           ;; Otherwise the property would be that of the first heading.
           (when (looking-at-p "\\*+ ") (save-excursion (insert "\n")))
           (org-entry-put (point-min) "GTOOLS_CHAT" gtools--conversation))))))
 
-(defun gtools--write-local-variables ()
-  "Add this chat's id, and its major mode unless the file's name gives that."
-  (let ((inhibit-message t))
-    ;; On its first save, a chat has no file yet.
-    (unless (eq major-mode (assoc-default (or buffer-file-name "") auto-mode-alist #'string-match-p))
-      (add-file-local-variable 'mode (intern (string-remove-suffix "-mode" (symbol-name major-mode)))))
-    (setq gtools-saved-chat gtools--conversation)
-    (add-file-local-variable 'gtools-saved-chat gtools-saved-chat)))
+(defun gtools--write-id-comment ()
+  "Add this chat's id, and its major mode unless the file's name gives that.
+About a local variable, Emacs would ask until this package is loaded."
+  (goto-char (point-max))
+  (insert (if (bolp) "\n" "\n\n") (string-trim (or comment-start ";;")) " GTOOLS_CHAT: " gtools--conversation
+          (or comment-end "") "\n")
+  ;; On its first save, a chat has no file yet.
+  (unless (eq major-mode (assoc-default (or buffer-file-name "") auto-mode-alist #'string-match-p))
+    (let ((inhibit-message t))
+      (add-file-local-variable 'mode (intern (string-remove-suffix "-mode" (symbol-name major-mode)))))))
 
 (defun gtools--write-chat-state ()
   "Write the mode of this chat, and for one of `gtools' its root and tools."
@@ -82,9 +78,13 @@ An Org file has it in the property GTOOLS_CHAT instead.")
 
 (defun gtools--saved-chat-id ()
   "Return the id that the text of this buffer has, if it is a sound one."
-  (let ((id (if (derived-mode-p 'org-mode)
-                (save-restriction (widen) (org-entry-get (point-min) "GTOOLS_CHAT"))
-              gtools-saved-chat)))
+  (let ((id (save-excursion
+              (save-restriction
+                (widen)
+                (goto-char (point-max))
+                (cond ((derived-mode-p 'org-mode) (org-entry-get (point-min) "GTOOLS_CHAT"))
+                      ((re-search-backward "^[^[:alnum:] \n]+ GTOOLS_CHAT: \\(emacs-[0-9]+-[0-9]+\\)" nil t)
+                       (match-string-no-properties 1)))))))
     (and (stringp id) (string-match-p "\\`emacs-[0-9-]\\{1,60\\}\\'" id) id)))
 
 (defun gtools--read-chat-state (id)

@@ -76,7 +76,7 @@ See `gtools-get-all'."
          (gtools-timeout 10)
          (gtools-format 'json)
          (gtools-permission-mode 'normal))
-    (let-alist (gtools--parse-envelope (gtools-call-and-wait "tools" nil))
+    (let-alist (gtools--parse-envelope (gtools--call-outside-chat "tools"))
       (seq-doseq (warning .warnings)
         (display-warning 'gtools warning))
       (setq gtools--has-response-hook .data.has_response_hook)
@@ -84,6 +84,12 @@ See `gtools-get-all'."
                  .data.tools)
             (.error (user-error "Cannot list the tools of gtools: %s.  %s" .error.message .error.hint))
             (t (user-error "%s is not the gtools program; see `gtools-program'" gtools-program))))))
+
+(defun gtools--call-outside-chat (name)
+  "Return the answer of the command NAME, and do not make this buffer a chat."
+  (let ((conversation gtools--conversation))
+    (unwind-protect (gtools-call-and-wait name nil)
+      (unless conversation (kill-local-variable 'gtools--conversation)))))
 
 (defun gtools--check-version (version)
   "Say so unless the program's VERSION fits this package.

@@ -22,6 +22,9 @@
 (defvar-local gtools--subject nil
   "The conversation that this buffer is about, though it is not its chat.")
 
+(defvar gtools--killed-subjects nil
+  "The conversations whose chats have been killed, the latest first.")
+
 (defvar gtools--taken-back-functions nil
   "Called with the id of a conversation when the user has taken back some of it.")
 
@@ -34,7 +37,16 @@
 
 (defun gtools--find-subject ()
   "Return the conversation that the current buffer belongs to, if there is one."
-  (or gtools--subject (gtools--subject-of (current-buffer)) (gtools--subject-of (gtools--current-chat))))
+  (or gtools--subject (gtools--subject-of (current-buffer)) (gtools--subject-of (gtools--current-chat))
+      (seq-find (lambda (subject) (string-prefix-p (gtools--subject-directory subject) (expand-file-name default-directory)))
+                gtools--killed-subjects)))
+
+(defun gtools--remember-killed-chat (chat is-killed)
+  "Keep the conversation of CHAT at hand, if that IS-KILLED and is one of `gtools'."
+  (when (and is-killed (buffer-local-value 'gtools--chat-root chat))
+    (push (gtools--subject-of chat) gtools--killed-subjects)))
+
+(add-hook 'gtools--stop-functions #'gtools--remember-killed-chat)
 
 (defun gtools--require-subject ()
   "Return the conversation that the current buffer belongs to, or signal."
@@ -44,6 +56,8 @@
 (defun gtools--call-as-user (subject name arguments callback)
   "Run the command NAME with ARGUMENTS in the conversation of SUBJECT.
 Give CALLBACK the whole envelope, in this buffer if it still lives."
+  ;; After a restart, nothing else may have turned it on yet.
+  (unless (or gtools-bridge-mode gtools--catalogue) (gtools-bridge-mode))
   (let* ((buffer (current-buffer))
          (conversation (gtools--subject-conversation subject))
          (request (with-current-buffer (or (gtools--chat-of conversation) buffer)

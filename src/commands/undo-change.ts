@@ -66,7 +66,7 @@ async function findOne(id: string | undefined, context: Context): Promise<Series
   const {entry, undoneBy} = change
   if (undoneBy !== null)
     throw new ToolError('conflict', `Change ${entry.id} is already undone`, `To redo it, undo ${undoneBy}.`)
-  return {all: [change], standing: [change], gaps: []}
+  return {all: [change], standing: [change], reverts: [], gaps: []}
 }
 
 async function findSeries(since: string | undefined, context: Context): Promise<Series> {

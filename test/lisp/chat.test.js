@@ -75,6 +75,18 @@ describe.skipIf(!GPTEL_DIR)('starting', () => {
     expect(model.requests[0].tools.filter((tool) => tool.function.description === 'Mine')).toHaveLength(1)
   })
 
+  test('the file from which a chat was opened belongs to it, also once it is killed', async () => {
+    const box = exampleProject()
+    const model = await scriptedModel([[['editor_context', {}], write('a')]])
+    const forms = `(let ((chat (current-buffer))) ${SEND} (set-buffer "README.md")
+      (should (eq (gtools--current-chat) chat)) (should (eq (gtools) chat))
+      (kill-buffer chat) (set-buffer "README.md") (should (file-exists-p "a"))
+      (cl-letf (((symbol-function 'y-or-n-p) #'always)) (gtools-undo-chat))
+      (gtools-test-wait (lambda () (not (file-exists-p "a")))))`
+    await chat(box, model, forms, {before: '(find-file "README.md")'})
+    expect(existsSync(box.path('a'))).toBe(false)
+  })
+
   test('the header line has the mode, and what is running or waiting', async () => {
     const model = await scriptedModel([[write('a'), write('b')]])
     const forms = `(princ (round-trip-header))
@@ -119,6 +131,12 @@ describe.skipIf(!GPTEL_DIR)('starting', () => {
       ])
       expect(toolNames(model.requests[0])).not.toContain('web_fetch')
       expect(model.requests[0].messages[0].content.match(/mode is/g)).toHaveLength(1)
+    })
+
+    test('has no local variable of ours, about which Emacs would ask', async () => {
+      const box = exampleProject()
+      await save(box, 'apply')
+      expect(box.read(`../${name}`)).not.toMatch(/^\W* gtools[\w-]*:/m)
     })
 
     test('on another machine comes back in normal mode', async () => {

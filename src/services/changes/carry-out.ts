@@ -101,14 +101,15 @@ async function permitProposal(proposal: Proposal, call: ChangingCall, context: C
 
 async function apply(proposal: Proposal, call: ChangingCall, context: ChangeContext): Promise<ChangeAnswer> {
   const {boundary, conversation, budget} = context
-  const {verb, object, changes, data, undoes: [undoes = null, ...later] = [], shownLines} = proposal
+  const {verb, object, changes, data, undoes: [undoes = null, ...later] = [], isWholeRevert, shownLines} = proposal
   const [presentVerb, pastVerb] = verb
   const title = `${presentVerb} ${object}`
   const summary = `${pastVerb} ${object}`
   const {steps, buffers} = changes
   const {text, isWhole, added, deleted} = await previewUpTo(Math.max(budget, KEPT_DIFF_LENGTH), changes, context)
 
-  const about = {tool: call.tool, summary, conversation, undoes, alsoUndoes: later.length > 0 ? later : undefined}
+  const alsoUndoes = later.length > 0 ? later : undefined
+  const about = {tool: call.tool, summary, conversation, undoes, alsoUndoes, isWholeRevert}
   // An undo of changes that cancel out writes nothing, but they count as undone from then on.
   const isNothing = changes.isEmpty && undoes === null
   const id =

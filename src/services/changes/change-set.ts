@@ -27,6 +27,8 @@ export interface Proposal {
   data?: object
   /** The ids of the changes that this one takes back, the earliest first. */
   undoes?: string[]
+  /** As in the journal's entry. */
+  isWholeRevert?: true
   /** For a change whose diff tells little, once it is made: the most lines of it to show. */
   shownLines?: number
   /** Why the user is asked even where changes usually go ahead. */

@@ -14,6 +14,8 @@ export interface JournalEntry {
   undoes: string | null
   /** The later changes that it takes back too. */
   alsoUndoes?: string[]
+  /** It takes back all that its conversation has done to a text, or all of a move. */
+  isWholeRevert?: true
   steps: Step[]
   buffers?: BufferStep[]
 }

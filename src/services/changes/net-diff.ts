@@ -46,7 +46,11 @@ export async function makeNetDiff(rewind: Rewind, context: RewindContext): Promi
   // The move of a file comes right before its diff.
   const placeOf = ({step, name}: NetPart): string => ('destination' in step ? step.destination : (step.path ?? name))
   parts.sort((a, b) => (placeOf(a) === placeOf(b) ? +a.hasContent - +b.hasContent : placeOf(a) < placeOf(b) ? -1 : 1))
-  const notes = rewind.conflicts.map((conflict) => `Not shown: ${describeConflict(conflict)}.`)
+  const notes = rewind.conflicts.map((conflict) =>
+    conflict.error
+      ? `Not shown: ${describeConflict(conflict)}.`
+      : `${describeConflict(conflict)}, which may hide a change, and is in the way of an undo.`,
+  )
   return {changes, parts, notes: [...new Set(notes)]}
 }
 

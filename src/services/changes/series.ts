@@ -7,12 +7,15 @@ import {idsUndoneBy} from './entry.ts'
 import {describeUnreadable, isAtHand, pastChanges} from './history.ts'
 import {KEPT, type StoredChange, timeOf} from './journal.ts'
 import {Rewind, type RewindContext} from './rewind.ts'
+import {withoutTakenBack} from './taken-back.ts'
 
-/** Both lists have the latest first. */
+/** Its lists have the latest first. */
 export interface Series {
   all: StoredChange[]
   /** Without each undo and what that has undone, as far as both are in the series. */
   standing: StoredChange[]
+  /** Those that stand and have reverted a whole part. What that had may lie before `since`, so with it there are none. */
+  reverts: StoredChange[]
   /** Why changes may be missing from it, each as a sentence without its full stop. */
   gaps: string[]
 }
@@ -62,7 +65,8 @@ export async function readSeries(
       `The journal, which keeps ${limits}, no longer has ${count(pruned.length, 'change')} of this conversation`,
     )
   }
-  return {all: journal.filter(({entry}) => members.has(entry.id)), standing, gaps}
+  const reverts = standing.filter(({entry}) => entry.isWholeRevert && since === undefined)
+  return {all: journal.filter(({entry}) => members.has(entry.id)), standing, reverts, gaps}
 }
 
 export function refuseIfIncomplete({gaps: [gap]}: Series): void {
@@ -72,12 +76,17 @@ export function refuseIfIncomplete({gaps: [gap]}: Series): void {
 }
 
 /**
- * To play every change backwards is exact, whatever was undone in which order. But the user may since have edited the
- * lines of a change that is undone, and that is no conflict.
+ * The first way that meets no conflict, or else the one with the fewest. To play every step backwards is exact where
+ * only these tools have been at work. To play only what stands gets past what the user has done about an undone move.
  */
-export async function rewindSeries({all, standing}: Series, context: RewindContext): Promise<Rewind> {
-  const exact = await Rewind.of(all, context)
-  if (exact.conflicts.length === 0 || all.length === standing.length) return exact
-  const short = await Rewind.of(standing, context)
-  return short.conflicts.length <= exact.conflicts.length ? short : exact
+export async function rewindSeries({all, standing, reverts}: Series, context: RewindContext): Promise<Rewind> {
+  const trim = (changes: StoredChange[]): StoredChange[] =>
+    withoutTakenBack(changes, new Set(standing), new Set(reverts))
+  let best = await Rewind.of(trim(all), context)
+  for (const changes of all.length > standing.length ? [trim(standing), all] : []) {
+    if (best.conflicts.length === 0) break
+    const other = await Rewind.of(changes, context)
+    if (other.conflicts.length < best.conflicts.length) best = other
+  }
+  return best
 }

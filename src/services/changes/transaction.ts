@@ -33,7 +33,7 @@ export async function lockChanges({
 /** Carries out and journals the changes, and returns their id. The deadline holds until all steps are prepared. */
 export async function transact(
   changes: ChangeSet,
-  about: Pick<JournalEntry, 'tool' | 'summary' | 'conversation' | 'undoes' | 'alsoUndoes'>,
+  about: Pick<JournalEntry, 'tool' | 'summary' | 'conversation' | 'undoes' | 'alsoUndoes' | 'isWholeRevert'>,
   diff: string,
   context: RecoveryContext & Pick<ChangeContext, 'bridge' | 'commit' | 'signal'>,
 ): Promise<string> {

@@ -1,4 +1,4 @@
-import {chmodSync, existsSync, readdirSync} from 'node:fs'
+import {chmodSync, existsSync, readdirSync, rmSync} from 'node:fs'
 import fc from 'fast-check'
 import iconv from 'iconv-lite'
 import {describe, expect, test} from 'vitest'
@@ -126,6 +126,31 @@ move b to moved
 })
 
 describe('a revert', () => {
+  const remove = (box) => rmSync(box.path('a'))
+  test.each([
+    ['a trashing', (box) => box.trash('a'), 'a', (box) => box.write({a: 'mine\n'})],
+    ['two moves', (box) => box.move('a', 'x').then(() => box.move('x', 'y')), 'a → y', remove],
+    ['an edit', (box) => box.edit('a', 'one', 'two'), 'a', remove],
+    ['an edit that the user makes again', (box) => box.edit('a', 'one', 'two'), 'a', (box) => box.write({a: 'two\n'})],
+    [
+      'a new file',
+      (box) => box.create('x/n', '1').then(() => box.edit('x/n', '1', '2')),
+      'x/n',
+      (box) => box.write({'x/n': '2'}),
+    ],
+  ])('of %s leaves that file to the user', async (_, change, part, meddle) => {
+    const box = conversation({a: 'one\n', b: 'one\n'})
+    await change(box)
+    await revert(box, part)
+    meddle(box)
+    const before = box.snapshot()
+    await box.edit('b', 'one', 'two')
+    const {data, warnings} = await box.call('show_change')
+    expect([listed(data), warnings]).toEqual([['modified b'], []])
+    await box.undo({whole_conversation: true})
+    expect(box.snapshot()).toEqual(before)
+  })
+
   test.each([
     ['CRLF and no final newline', 'utf8', numberedLines(20).replaceAll('\n', '\r\n').trimEnd()],
     ['UTF-16', 'utf-16be', `\ufeff${numberedLines(20)}`],

@@ -102,6 +102,28 @@ test('what the user has done about a change is no conflict where nothing of it i
   expect((await box.error('undo_change')).code).toBe('not_found')
 })
 
+test('an edit that was undone, and that the user then makes, is theirs', async () => {
+  const box = conversation({a: numberedLines(5), b: '1\n'})
+  await box.edit('a', 'line 3', 'three')
+  box.replace('a', 'line 5', 'mine')
+  await box.undo()
+  const before = box.replace('a', 'line 3', 'three').snapshot()
+  await box.edit('b', '1', '2')
+  expect((await box.data('undo_change', ALL)).merged).toEqual([])
+  expect(box.snapshot()).toEqual(before)
+})
+
+test('a change that another conversation has undone and brought back is undone again', async () => {
+  const box = conversation({a: numberedLines(9)})
+  const other = {env: {GTOOLS_CONVERSATION: 'other'}}
+  await box.data('edit_file', {path: 'a', old_text: 'line 3', new_text: 'three'}, other)
+  await box.data('undo_change', {id: await box.edit('a', 'line 7', 'seven')}, other)
+  await box.data('undo_change', ALL, other)
+  expect(box.read('a')).toContain('seven')
+  await box.undo(ALL)
+  expect(box.read('a')).toBe(numberedLines(9))
+})
+
 test('a buffer edit that was saved, and edited on disk since, is part of the chain', async () => {
   const box = conversation({a: 'one\r\ntwo\r\nthree\r\n'})
   const user = await liveEmacs(box)

@@ -39,6 +39,7 @@ export default defineTool({
       verb: ['revert', 'reverted'],
       object: hunk === undefined ? what : `hunk ${hunk} of ${what}`,
       changes: await planRevert(part, hunk, changes, rewind, context),
+      isWholeRevert: hunk === undefined || undefined,
     }
   },
 })

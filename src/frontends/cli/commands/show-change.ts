@@ -75,8 +75,8 @@ async function showConversation(given: string | undefined, offset: number, conte
   const deleted = parts.reduce((sum, part) => sum + part.deleted, 0)
   const listed = parts.map((part) => listNetPart(part, boundary))
   const paths = new Set(listed.map(({path, name}) => path ?? name))
-  const summary =
-    parts.length === 0 ? 'nothing is changed' : `${count(paths.size, 'file')} changed (+${added} -${deleted})`
+  const emptyVerdict = notes.length + series.gaps.length > 0 ? 'no change can be shown' : 'nothing is changed'
+  const summary = parts.length === 0 ? emptyVerdict : `${count(paths.size, 'file')} changed (+${added} -${deleted})`
   const data = {conversation, added, deleted, parts: listed}
   const listLength = lengthToFit([listed], budget)
   const cuts = describeCuts(data, listLength)

@@ -1,0 +1,59 @@
+// What has been undone or reverted is left out of a rewind. To play it backwards too would take out the same edit if the
+// user has since made it themselves, and would stumble over whatever else they have done to that file.
+import type {StoredChange} from './journal.ts'
+import {type BufferStep, isIncidental, pathsOf, pathsOverlap, type RelocationStep, routeOf, type Step} from './steps.ts'
+
+/**
+ * The changes, latest first, without the steps that no longer count. `reverts` have each taken back all that was done to
+ * a text, or all of a move. What was written on a path that has been moved stays, as the move depends on it.
+ */
+export function withoutTakenBack(
+  changes: StoredChange[],
+  standing: Set<StoredChange>,
+  reverts: Set<StoredChange>,
+): StoredChange[] {
+  const steps = changes.flatMap(({entry}) => entry.steps.toReversed())
+  const dropped = new Set<Step | BufferStep>(
+    [...reverts]
+      .flatMap(({entry}) => entry.steps.filter(isRelocation))
+      .flatMap((step) => findRoundTrip(step, steps.slice(steps.indexOf(step) + 1))),
+  )
+  const relocated = steps.filter((step) => isRelocation(step) && !dropped.has(step)).flatMap(pathsOf)
+
+  const reverted = new Set<string>()
+  for (const change of changes) {
+    const {steps, buffers = []} = change.entry
+    const texts = [
+      ...steps.filter(({action}) => action === 'write').map((step) => ({step, place: step.path})),
+      ...buffers.map((step) => ({step, place: step.path ?? step.name})),
+    ]
+    for (const {step, place} of texts) {
+      if (reverts.has(change)) reverted.add(place)
+      const isTakenBack = !standing.has(change) || reverted.has(place)
+      if (isTakenBack && !pathsOverlap([place], relocated)) dropped.add(step)
+    }
+  }
+
+  const isKept = (step: Step | BufferStep): boolean => !dropped.has(step)
+  return changes.map(({entry, ...change}) => ({
+    ...change,
+    entry: {...entry, steps: entry.steps.filter(isKept), buffers: entry.buffers?.filter(isKept)},
+  }))
+}
+
+const isRelocation = (step: Step): step is RelocationStep => 'fingerprint' in step
+
+/** A step that has brought something back, with those that took it away. None if another step had to do with it meanwhile. */
+function findRoundTrip(back: RelocationStep, earlier: Step[]): Step[] {
+  const [start, home] = routeOf(back)
+  const trip: Step[] = [back]
+  let place = start
+  for (const step of earlier) {
+    if (isRelocation(step) && routeOf(step)[1] === place) {
+      trip.push(step)
+      place = routeOf(step)[0]
+      if (place === home) return trip
+    } else if (!isIncidental(step) && pathsOverlap(pathsOf(step), [place, home])) break
+  }
+  return []
+}
