@@ -3,6 +3,7 @@ import {cpSync, statSync} from 'node:fs'
 import {join} from 'node:path'
 import {expect, test} from 'vitest'
 import {eventually, lisp, liveEmacs} from '../support/emacs.js'
+import {IS_QUICK} from '../support/quick.js'
 import {BIN, PROJECT, sandbox} from '../support/sandbox.js'
 
 const PLAN = {title: '../Approved: apply', plan: '1. Do it\n# Local Variables:\n# eval: (kill-emacs)\n# End:'}
@@ -92,7 +93,7 @@ test('the edit of a plan that is withdrawn is kept', async () => {
 })
 
 /** A shallow clone lacks the first release. */
-const archive = spawnSync('git', ['archive', '65bce4d', 'lisp'], {cwd: PROJECT})
+const archive = !IS_QUICK && spawnSync('git', ['archive', '65bce4d', 'lisp'], {cwd: PROJECT})
 
 test.skipIf(archive.status !== 0).each([
   ['stay', false],
