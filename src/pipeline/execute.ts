@@ -93,7 +93,7 @@ export async function execute(
   await policy.permit({
     ...action,
     subjects: allSubjects,
-    substance: [tool.name, given, allSubjects, action.preview],
+    substance: [tool.name, given, allSubjects, action.preview, ...(action.substance ? [action.substance] : [])],
     preview: () => action.preview,
   })
   return action.run()

@@ -11,7 +11,7 @@ import type {PermissionProfile, StepToConfirm} from '../services/access/policy.t
 import type {Prompt} from '../services/access/prompt.ts'
 import type {Subject} from '../services/access/rules.ts'
 import type {ChangeAnswer} from '../services/changes/carry-out.ts'
-import type {Proposal} from '../services/changes/change-set.ts'
+import type {Proposal} from '../services/changes/proposal.ts'
 import type {Config} from '../services/config/config.ts'
 import type {Bridge} from '../services/emacs/bridge.ts'
 import type {UnsavedFiles} from '../services/emacs/unsaved.ts'
@@ -57,7 +57,9 @@ interface Definition<P extends Parameters> extends PermissionProfile {
 
 /** A call that has passed its checks. */
 export interface Action
-  extends Partial<Pick<PermissionRequest, 'subjects' | 'caution' | 'effect' | 'permissionDefaults'>> {
+  extends Partial<
+    Pick<PermissionRequest, 'subjects' | 'caution' | 'isGuarded' | 'substance' | 'effect' | 'permissionDefaults'>
+  > {
   /** What it would do, as an order: "fetch https://example.org". */
   title: string
   preview: string

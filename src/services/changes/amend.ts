@@ -8,10 +8,11 @@ import {ancestry} from '../../base/paths.ts'
 import {type Content, Document} from '../text/document.ts'
 import {splicesBetween} from '../text/splices.ts'
 import {applyHunks, type Hunk, mistakeAt, readDiff} from './amended-diff.ts'
-import {ChangeSet, type Proposal} from './change-set.ts'
+import {ChangeSet} from './change-set.ts'
 import type {ChangeContext} from './context.ts'
 import {listSome} from './lists.ts'
 import type {PreviewPart} from './preview.ts'
+import type {Proposal} from './proposal.ts'
 import {type BufferStep, isIncidental, pathsOf, type Step, type WriteStep} from './steps.ts'
 
 const AMENDMENTS_NAMED = 20

@@ -9,11 +9,11 @@ import {inline} from '../../base/wording.ts'
 import type {PermissionRequest} from '../access/approval.ts'
 import type {Subject} from '../access/rules.ts'
 import {checkCargo} from './cargo.ts'
-import type {Proposal} from './change-set.ts'
 import type {ChangeContext} from './context.ts'
 import {cutLists, describeCuts, lengthToFit, listsIn} from './lists.ts'
 import {preflight, refuseIfProtected} from './preflight.ts'
 import {bufferOutcomesOf, listPart, outcomesOf, type PreviewPart, partsOfPreview, previewUpTo} from './preview.ts'
+import type {Proposal} from './proposal.ts'
 import {lockChanges, recover, transact} from './transaction.ts'
 
 const KEPT_DIFF_LENGTH = 1_000_000

@@ -18,23 +18,6 @@ import {
 } from './steps.ts'
 import type {FileTree} from './tree.ts'
 
-/** What a changing tool returns. The pipeline checks, previews, gets approval for, applies and journals it. */
-export interface Proposal {
-  /** "replace" and "replaced", to stand before the object. */
-  verb: [order: string, past: string]
-  object: string
-  changes: ChangeSet
-  data?: object
-  /** The ids of the changes that this one takes back, the earliest first. */
-  undoes?: string[]
-  /** As in the journal's entry. */
-  isWholeRevert?: true
-  /** For a change whose diff tells little, once it is made: the most lines of it to show. */
-  shownLines?: number
-  /** Why the user is asked even where changes usually go ahead. */
-  caution?: string
-}
-
 export class ChangeSet {
   readonly steps: Step[] = []
   readonly buffers: BufferStep[] = []

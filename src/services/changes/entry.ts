@@ -57,6 +57,8 @@ const digest = orNull(textLike(/^[0-9a-f]{64}$/))
 const STEPS = [
   objectWith({action: textLike(/^write$/), path, before: digest, after: digest, mode: optional(Number.isInteger)}),
   objectWith({action: textLike(/^(mkdir|rmdir)$/), path}),
+  objectWith({action: textLike(/^chmod$/), path, oldMode: Number.isInteger, newMode: Number.isInteger}),
+  objectWith({action: textLike(/^(un)?link$/), path, target: text}),
   objectWith({action: textLike(/^move$/), path, destination: path, fingerprint: text}),
   objectWith({action: textLike(/^(un)?trash$/), path, trashed: path, info: orNull(path), fingerprint: text}),
 ]
