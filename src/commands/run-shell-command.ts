@@ -5,7 +5,8 @@ import {findProgram, missingProgram} from '../base/process/programs.ts'
 import {headAndTail, indented, inline, quoteClipped} from '../base/wording.ts'
 import {destructiveIn, simpleCommands} from '../features/shell/command.ts'
 import {runInSandbox} from '../features/shell/run.ts'
-import {holdsHome, planSandbox, projectOf} from '../features/shell/sandbox.ts'
+import {explainResult} from '../features/shell/sandbox/explain.ts'
+import {holdsHome, planSandbox, projectOf} from '../features/shell/sandbox/sandbox.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
 import type {Context} from '../pipeline/tool.ts'
 import {refuseIfProtected} from '../services/changes/preflight.ts'
@@ -57,11 +58,13 @@ export default defineTool({
       permissionDefaults: writable ? {} : undefined,
       async run() {
         await context.unsaved.warnOfUnseen(project)
-        const namesGit = /\bgit\b/.test(command)
-        const sandbox = await planSandbox({folder, project, writable, namesGit}, context)
-        const {status, output: whole} = await runInSandbox(sandbox.args, command, context)
-        if (sandbox.breaksGit && (namesGit || (status !== 0 && /git|VCS/.test(whole.tail))))
-          context.warn("git may fail in this shell, as a repository's history may hold a secret. The git tools work.")
+        const sandbox = await planSandbox({folder, project, command, isGuarded: writable, guardsGit: writable}, context)
+        const {status, output: whole} = await runInSandbox(
+          sandbox.argsAround([writable ? '--bind' : '--ro-bind', project, project]),
+          command,
+          context,
+        )
+        for (const warning of explainResult(sandbox.facts, {status, output: whole.tail})) context.warn(warning)
         if (status !== 0 && !writable && /Read-only file system|EROFS/.test(whole.tail))
           context.warn('Only /tmp can be written, unless writable is set.')
         return shortenedToFit(context.budget, (length) => {

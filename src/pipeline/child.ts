@@ -30,9 +30,7 @@ export async function callChild(
       `Tools call one another more than ${MAX_DEPTH} deep`,
       'Ask the user to mend the extension.',
     )
-  // A script must not wait on an Emacs that merely happens to run.
-  const isCalledFromEmacs = Boolean(context.env.GTOOLS_EMACS) && context.bridge.exists
-  const asker = parent.askUser ?? (isCalledFromEmacs ? askInEmacs(context.bridge, context.conversation) : undefined)
+  const asker = parent.askUser ?? (context.canAskUser() ? askInEmacs(context.bridge, context.conversation) : undefined)
   const askUser: Asker | undefined = asker && ((prompt, signal) => context.waitForUser(asker(prompt, signal)))
   const found = await toolbox.findTool(name)
   // An override that calls its own name means the tool that it has replaced.

@@ -55,6 +55,8 @@ export async function execute(
     toolbox: call.toolbox,
     refuseIfDenied: (subject) => policy.refuseIfDenied([subject]),
     confirmStep: (step) => policy.confirmStep(step),
+    // A script must not wait on an Emacs that merely happens to run.
+    canAskUser: () => call.askUser !== undefined || (Boolean(env.GTOOLS_EMACS) && bridge.exists),
     askUser: async (prompt) => basics.waitForUser(askUser(prompt, signal)),
     callTool: async (name, input) =>
       (await import('./child.ts')).callChild({name, caller: tool}, input, call, context, runChild),

@@ -104,6 +104,8 @@ export interface Context extends Deadline, Surroundings, Confinement {
   refuseIfDenied(subject: Subject): void
   /** Asks about one step on the way, apart from the call itself. True if the user said yes, false if nobody need be asked. */
   confirmStep(step: StepToConfirm): Promise<boolean>
+  /** Whether somebody attends to this call, so that it may put a question that it could do without. */
+  canAskUser(): boolean
   /** Puts a question to the user, with the clock stopped. Null if they decline to answer. */
   askUser(prompt: Prompt): Promise<string | null>
   /** Runs another tool, under the same permissions. */

@@ -1,12 +1,12 @@
 // A mount lets through all that lies under it. This finds what must be covered again.
 import {type Dirent, readdirSync} from 'node:fs'
-import {ToolError} from '../../base/errors.ts'
-import {asPrefix, entryAt, isWithin, tryRealPath} from '../../base/paths.ts'
-import {FolderWalk} from '../../base/walk.ts'
-import {inline} from '../../base/wording.ts'
-import type {Confinement} from '../../services/access/boundary.ts'
-import {holdsPrivateKey} from '../../services/text/file.ts'
-import type {GitContext} from '../git/repository.ts'
+import {ToolError} from '../../../base/errors.ts'
+import {asPrefix, entryAt, isWithin, tryRealPath} from '../../../base/paths.ts'
+import {FolderWalk} from '../../../base/walk.ts'
+import {inline} from '../../../base/wording.ts'
+import type {Confinement} from '../../../services/access/boundary.ts'
+import {holdsPrivateKey} from '../../../services/text/file.ts'
+import type {GitContext} from '../../git/repository.ts'
 
 const MAX_ENTRIES = 500_000
 

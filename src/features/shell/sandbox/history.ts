@@ -1,11 +1,11 @@
 // A secret that was committed or is staged can be read from git's objects, whatever covers its file.
 import {statSync} from 'node:fs'
 import {dirname, join, relative} from 'node:path'
-import {isWithin, realPath} from '../../base/paths.ts'
-import {globsBelow} from '../../services/access/secrets.ts'
-import {scanBlobs} from '../git/blob-scan.ts'
-import {DIFF_FLAGS} from '../git/environment.ts'
-import {type GitContext, nextField, openRepository, type Repository} from '../git/repository.ts'
+import {isWithin, realPath} from '../../../base/paths.ts'
+import {globsBelow} from '../../../services/access/secrets.ts'
+import {scanBlobs} from '../../git/blob-scan.ts'
+import {DIFF_FLAGS} from '../../git/environment.ts'
+import {type GitContext, nextField, openRepository, type Repository} from '../../git/repository.ts'
 import type {Mounts} from './find-mounts.ts'
 
 export interface GitMounts {

@@ -3,17 +3,18 @@
 // project, as `Mounts`, and from a look at its history, as `GitMounts`.
 import {existsSync, writeFileSync} from 'node:fs'
 import {delimiter, join} from 'node:path'
-import {ToolError} from '../../base/errors.ts'
-import {expandHome, type Folders} from '../../base/folders.ts'
-import {type AdmittedPath, entryAt, isWithin, linkTarget, realPath, workTreeOf} from '../../base/paths.ts'
-import {scratchFolder} from '../../base/scratch.ts'
-import {inline} from '../../base/wording.ts'
-import type {Boundary} from '../../services/access/boundary.ts'
-import {closedToWrites} from '../../services/access/rules.ts'
-import {WITHHELD_WARNING} from '../../services/access/secrets.ts'
-import {selfRunningTest} from '../../services/access/self-running.ts'
-import {ownFolders} from '../../services/changes/preflight.ts'
-import type {ShellContext} from './context.ts'
+import {ToolError} from '../../../base/errors.ts'
+import {expandHome, type Folders} from '../../../base/folders.ts'
+import {type AdmittedPath, entryAt, isWithin, linkTarget, realPath, workTreeOf} from '../../../base/paths.ts'
+import {scratchFolder} from '../../../base/scratch.ts'
+import {inline} from '../../../base/wording.ts'
+import type {Boundary} from '../../../services/access/boundary.ts'
+import {closedToWrites} from '../../../services/access/rules.ts'
+import {WITHHELD_WARNING} from '../../../services/access/secrets.ts'
+import {selfRunningTest} from '../../../services/access/self-running.ts'
+import {ownFolders} from '../../../services/changes/preflight.ts'
+import type {ShellContext} from '../context.ts'
+import type {SandboxFacts} from './explain.ts'
 import {findMounts} from './find-mounts.ts'
 import {gitMounts} from './history.ts'
 
@@ -41,6 +42,8 @@ const SYSTEM_FOLDERS = [
   '/gnu/store',
 ]
 
+const CACHE = '/var/cache'
+
 const KEPT_VARIABLES = ['LANG', 'LC_ALL', 'TZ']
 
 /** bubblewrap takes 9,000 arguments. */
@@ -62,20 +65,31 @@ export const holdsHome = (folder: string, {home}: Folders): boolean => isWithin(
 export interface SandboxRequest {
   folder: AdmittedPath
   project: string
-  writable: boolean
-  namesGit: boolean
+  command: string
+  /** The command writes to the real project, so what the write path would guard is mounted read-only. */
+  isGuarded: boolean
+  /** What it writes may reach the project, so each `.git` is mounted read-only. */
+  guardsGit: boolean
+  /** A folder for the caches of programs, which lasts for the conversation. The command controls all that is in it. */
+  cache?: string
 }
 
-export async function planSandbox(
-  place: SandboxRequest,
-  context: ShellContext,
-): Promise<{args: string[]; breaksGit: boolean}> {
-  const {folder, project, writable, namesGit} = place
+export interface Sandbox {
+  /** The arguments of bubblewrap, given those that mount the project itself. */
+  argsAround(projectMount: string[]): string[]
+  /** The paths in the project on which something else is mounted. */
+  mountPoints: string[]
+  facts: SandboxFacts
+}
+
+export async function planSandbox(place: SandboxRequest, context: ShellContext): Promise<Sandbox> {
+  const {folder, project, command, isGuarded, guardsGit, cache} = place
+  const namesGit = /\bgit\b/.test(command)
   const system = SYSTEM_FOLDERS.filter((path) => entryAt(path))
   const extra = (context.config.shell?.folders ?? [])
     .map((path) => realPath(expandHome(path, context.folders.home)))
     .filter(existsSync)
-  const own = await findMounts(project, {isKept: writable ? keptTest(context) : undefined}, context)
+  const own = await findMounts(project, {isKept: isGuarded ? keptTest(context) : undefined}, context)
   if (own.keys.length > 0 || own.hidden.some((path) => context.boundary.secrets.has(path)))
     context.warn(`${WITHHELD_WARNING} Here they read as empty.`)
   const git = await gitMounts(project, own, HISTORY_PATIENCE_MS[namesGit ? 'withGit' : 'without'], context)
@@ -108,18 +122,22 @@ export async function planSandbox(
       HOME: '/tmp',
       TMPDIR: '/tmp',
       TERM: 'dumb',
+      XDG_CACHE_HOME: cache && CACHE,
     },
   }
   const empty = join(scratchFolder(context), 'empty')
   writeFileSync(empty, '')
-  const args = [
+  const kept = isGuarded || guardsGit ? own.kept : []
+  const argsAround = (projectMount: string[]): string[] => [
     ...ISOLATION,
     ...system.flatMap((path) =>
       linkTarget(path) === undefined ? readOnly(path) : ['--symlink', linkTarget(path) ?? '', path],
     ),
     ...['--tmpfs', '/tmp', ...home.flatMap((path) => ['--tmpfs', path])],
     ...[...extra, ...git.shown].flatMap(readOnly),
-    ...[writable ? '--bind' : '--ro-bind', project, project, ...(writable ? own.kept.flatMap(readOnly) : [])],
+    ...(cache ? ['--bind', cache, CACHE] : []),
+    ...projectMount,
+    ...kept.flatMap(readOnly),
     ...covered.flatMap((path) =>
       entryAt(path)?.isDirectory() ? ['--tmpfs', path, '--remount-ro', path] : ['--ro-bind', empty, path],
     ),
@@ -127,7 +145,11 @@ export async function planSandbox(
     ...Object.entries(variables).flatMap(([name, value]) => (value === undefined ? [] : ['--setenv', name, value])),
   ]
   const lacksOwn = own.repositories.length > 0 && own.objects.length + git.shown.length === 0
-  return {args, breaksGit: git.hidden.length > 0 || lacksOwn}
+  return {
+    argsAround,
+    mountPoints: [...kept, ...covered].filter((path) => isWithin(project, path)),
+    facts: {namesGit, breaksGit: git.hidden.length > 0 || lacksOwn},
+  }
 }
 
 /** What stays read-only in a writable project: what runs by itself later, gtools' own, and what the config closes. */
