@@ -1,4 +1,7 @@
+// The shell. sandbox/ decides what a command can see, and explains afterwards what it could not. The rest runs the
+// command there, and takes care of what it has changed.
 import type {Folders} from '../../base/folders.ts'
+import type {Prompt} from '../../services/access/prompt.ts'
 import type {Config} from '../../services/config/config-schema.ts'
 import type {GitContext} from '../git/repository.ts'
 
@@ -7,4 +10,6 @@ export interface ShellContext extends GitContext {
   budget: number
   config: Config
   folders: Folders
+  canAskUser(): boolean
+  askUser(prompt: Prompt): Promise<string | null>
 }

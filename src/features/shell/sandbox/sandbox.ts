@@ -1,12 +1,10 @@
-// The shell's sandbox. `planSandbox` turns a `SandboxRequest` into the arguments of bubblewrap, which run.ts starts.
-// Nothing is there but what is mounted, and later mounts cover earlier ones. What to cover comes from a walk of the
-// project, as `Mounts`, and from a look at its history, as `GitMounts`.
-import {existsSync, writeFileSync} from 'node:fs'
-import {delimiter, join} from 'node:path'
+// The shell's sandbox. `planSandbox` turns a `SandboxRequest` into the arguments of bubblewrap. What is shown beside the
+// project is gathered in an `Exposure`, mostly by toolchain/. What must be covered again is found by secrets/, and in
+// git's objects by git/. The `SandboxFacts` let explain.ts tell afterwards whether the sandbox made a command fail.
+import {basename, join} from 'node:path'
 import {ToolError} from '../../../base/errors.ts'
 import {expandHome, type Folders} from '../../../base/folders.ts'
-import {type AdmittedPath, entryAt, isWithin, linkTarget, realPath, workTreeOf} from '../../../base/paths.ts'
-import {scratchFolder} from '../../../base/scratch.ts'
+import {type AdmittedPath, isWithin, realPath, workTreeOf} from '../../../base/paths.ts'
 import {inline} from '../../../base/wording.ts'
 import type {Boundary} from '../../../services/access/boundary.ts'
 import {closedToWrites} from '../../../services/access/rules.ts'
@@ -14,43 +12,22 @@ import {WITHHELD_WARNING} from '../../../services/access/secrets.ts'
 import {selfRunningTest} from '../../../services/access/self-running.ts'
 import {ownFolders} from '../../../services/changes/preflight.ts'
 import type {ShellContext} from '../context.ts'
+import {CACHE, listArguments} from './arguments.ts'
 import type {SandboxFacts} from './explain.ts'
-import {findMounts} from './find-mounts.ts'
-import {gitMounts} from './history.ts'
-
-const ISOLATION = [
-  '--unshare-all',
-  '--die-with-parent',
-  '--new-session',
-  '--as-pid-1',
-  '--cap-drop',
-  'ALL',
-  '--clearenv',
-]
-
-const SYSTEM_FOLDERS = [
-  '/usr',
-  '/bin',
-  '/sbin',
-  '/lib',
-  '/lib32',
-  '/lib64',
-  '/libx32',
-  '/opt',
-  '/etc',
-  '/nix/store',
-  '/gnu/store',
-]
-
-const CACHE = '/var/cache'
-
-const KEPT_VARIABLES = ['LANG', 'LC_ALL', 'TZ']
+import {planGitAccess} from './git/git-access.ts'
+import {addGitSettings} from './git/settings.ts'
+import {liesInAny, outermost, tryEntryAt, tryToList} from './places/entries.ts'
+import {Exposure} from './places/exposure.ts'
+import {findMounts} from './secrets/find-mounts.ts'
+import {KeySearch} from './secrets/key-search.ts'
+import {findOutsideSecrets} from './secrets/outside.ts'
+import {OwnSecrets} from './secrets/own-secrets.ts'
+import {warnOfStandIns} from './toolchain/stand-ins.ts'
+import {addToolchain} from './toolchain/toolchain.ts'
+import {chooseVariables} from './toolchain/variables.ts'
 
 /** bubblewrap takes 9,000 arguments. */
-const MAX_COVERS = 1500
-
-/** Reading a long history takes time, which only a command that names git is made to wait for. */
-const HISTORY_PATIENCE_MS = {withGit: 10_000, without: 1000}
+const MAX_MOUNTS = 2000
 
 /** The git work tree of a folder, if that is within reach and is not the home folder; else the folder. */
 export function projectOf({real}: AdmittedPath, boundary: Boundary): string {
@@ -82,74 +59,96 @@ export interface Sandbox {
   facts: SandboxFacts
 }
 
-export async function planSandbox(place: SandboxRequest, context: ShellContext): Promise<Sandbox> {
-  const {folder, project, command, isGuarded, guardsGit, cache} = place
+export async function planSandbox(request: SandboxRequest, context: ShellContext): Promise<Sandbox> {
+  const {project, command, isGuarded, guardsGit} = request
+  const {boundary, env, folders} = context
+  const folder = request.folder.real
+  const cache = isWithin(CACHE, project) ? undefined : request.cache
   const namesGit = /\bgit\b/.test(command)
-  const system = SYSTEM_FOLDERS.filter((path) => entryAt(path))
-  const extra = (context.config.shell?.folders ?? [])
-    .map((path) => realPath(expandHome(path, context.folders.home)))
-    .filter(existsSync)
-  const own = await findMounts(project, {isKept: isGuarded ? keptTest(context) : undefined}, context)
-  if (own.keys.length > 0 || own.hidden.some((path) => context.boundary.secrets.has(path)))
+  const own = new OwnSecrets(context)
+  const keySearch = new KeySearch(project, folders, boundary)
+
+  const found = await findMounts(project, {keySearch, isKept: isGuarded ? keptTest(context) : undefined}, context)
+  const git = await planGitAccess({project, found, namesGit, own, keySearch}, context)
+  const secrets = found.hidden.flatMap((path) => coversAround(git.allowed, path))
+  if (secrets.some((path) => !git.suspects.includes(path) && (found.keys.includes(path) || boundary.secrets.has(path))))
     context.warn(`${WITHHELD_WARNING} Here they read as empty.`)
-  const git = await gitMounts(project, own, HISTORY_PATIENCE_MS[namesGit ? 'withGit' : 'without'], context)
-  // Only root could read what others cannot, but gtools may run as root.
-  const otherMounts = [
-    await findMounts('/etc', {isPrivate: (path) => ((entryAt(path)?.mode ?? 0) & 0o004) === 0}, context),
-  ]
-  for (const path of extra) otherMounts.push(await findMounts(path, {}, context))
-  // A system folder may hold the home folder.
-  const home = [realPath(context.folders.home)].filter(
-    (path) => existsSync(path) && system.some((above) => isWithin(above, path)),
+
+  const exposure = startExposure(project, cache, own, context)
+  const toolchain = addToolchain(exposure, {folder, virtualenvs: found.virtualenvs}, context)
+  if (namesGit && found.repositories.length > 0) await addGitSettings(exposure, context)
+  const outside = (await findOutsideSecrets(exposure, {keySearch, own}, context)).filter(
+    (path) => !isWithin(project, path) && !isWithin(path, project) && exposure.shows(path),
   )
-  const covered = outermost([...own.hidden, ...git.hidden, ...otherMounts.flatMap(({hidden}) => hidden)])
-  if (covered.length + own.kept.length > MAX_COVERS)
+  for (const path of git.shown) exposure.addConfigured(path)
+  keySearch.save()
+
+  const covered = outermost([...secrets, ...git.hidden, ...outside]).filter(
+    (path) => !liesInAny(exposure.limits.reserved, path) || isWithin(project, path),
+  )
+  const kept = isGuarded || guardsGit ? found.kept : []
+  if (covered.length + kept.length + exposure.trees.size > MAX_MOUNTS)
     throw new ToolError(
       'too_large',
-      `${inline(context.boundary.show(project))} has too many secrets to hide`,
+      `${inline(boundary.show(project))} has too many secrets to hide`,
       'Pass a smaller folder as path.',
     )
+  const missingPrograms = warnOfStandIns(toolchain, covered, context.warn)
 
-  const readOnly = (path: string): string[] => ['--ro-bind', path, path]
-  const visible = [...system, ...extra]
-  const searchPath = (context.env.PATH ?? '')
-    .split(delimiter)
-    .filter((entry) => visible.some((above) => isWithin(above, entry)))
-  const variables = {
-    ...Object.fromEntries(KEPT_VARIABLES.map((name) => [name, context.env[name]])),
-    ...{
-      PATH: [...new Set([...searchPath, '/usr/bin', '/bin'])].join(delimiter),
-      HOME: '/tmp',
-      TMPDIR: '/tmp',
-      TERM: 'dumb',
-      XDG_CACHE_HOME: cache && CACHE,
+  const {home} = exposure.limits
+  const hasHome = home !== '/' && tryEntryAt(home)?.isDirectory() === true
+  const variables = chooseVariables(env, {home: hasHome ? folders.home : '/tmp', cache: cache && CACHE})
+  const layout = {exposure, home: hasHome ? home : undefined, cache, kept, covered, folder, variables}
+  const {before, after} = listArguments(layout, env)
+  return {
+    argsAround: (projectMount) => [...before, ...projectMount, ...after],
+    mountPoints: [...kept, ...covered].filter((path) => isWithin(project, path)),
+    facts: {
+      command,
+      namesGit,
+      project,
+      folder,
+      home,
+      roots: boundary.roots,
+      shown: [...exposure.mounts, ...exposure.copies.keys()],
+      systemFolders: exposure.systemFolders,
+      readOnly: [...kept, ...git.shown],
+      masked: covered.filter((path) => !git.hidden.includes(path) && basename(path) !== '.git'),
+      maskedTracked: git.suspects.filter((path) => liesInAny(secrets, path)),
+      missingPrograms,
+      refusedFolders: toolchain.refused,
+      withheldVariables: Object.keys(env).filter((name) => env[name] && !(name in variables)),
+      gitProblems: git.problems,
+      lacksRepository: !found.repositories.includes(join(project, '.git')) && workTreeOf(project) !== undefined,
     },
   }
-  const empty = join(scratchFolder(context), 'empty')
-  writeFileSync(empty, '')
-  const kept = isGuarded || guardsGit ? own.kept : []
-  const argsAround = (projectMount: string[]): string[] => [
-    ...ISOLATION,
-    ...system.flatMap((path) =>
-      linkTarget(path) === undefined ? readOnly(path) : ['--symlink', linkTarget(path) ?? '', path],
-    ),
-    ...['--tmpfs', '/tmp', ...home.flatMap((path) => ['--tmpfs', path])],
-    ...[...extra, ...git.shown].flatMap(readOnly),
-    ...(cache ? ['--bind', cache, CACHE] : []),
-    ...projectMount,
-    ...kept.flatMap(readOnly),
-    ...covered.flatMap((path) =>
-      entryAt(path)?.isDirectory() ? ['--tmpfs', path, '--remount-ro', path] : ['--ro-bind', empty, path],
-    ),
-    ...['--proc', '/proc', '--remount-ro', '/proc', '--dev', '/dev', '--remount-ro', '/', '--chdir', folder.real],
-    ...Object.entries(variables).flatMap(([name, value]) => (value === undefined ? [] : ['--setenv', name, value])),
-  ]
-  const lacksOwn = own.repositories.length > 0 && own.objects.length + git.shown.length === 0
-  return {
-    argsAround,
-    mountPoints: [...kept, ...covered].filter((path) => isWithin(project, path)),
-    facts: {namesGit, breaksGit: git.hidden.length > 0 || lacksOwn},
-  }
+}
+
+/** With the system, the way to the home folder, and `shell.folders`. */
+function startExposure(
+  project: string,
+  cache: string | undefined,
+  own: OwnSecrets,
+  {boundary, config, folders}: Pick<ShellContext, 'boundary' | 'config' | 'folders'>,
+): Exposure {
+  const exposure = new Exposure({
+    project,
+    home: realPath(folders.home),
+    reserved: ['/proc', '/dev', ...(cache ? [CACHE] : [])],
+    boundary,
+    isClosed: (path) => boundary.secrets.has(path) || own.isUnreadable(path),
+  })
+  const wayHome = exposure.follow(folders.home)
+  if (wayHome) exposure.keepLinks(wayHome)
+  for (const path of config.shell?.folders ?? []) exposure.addConfigured(expandHome(path, folders.home))
+  return exposure
+}
+
+/** What covers a secret file or folder, but for the allowed files, which may lie in it. */
+function coversAround(allowed: string[], path: string): string[] {
+  if (!allowed.some((file) => isWithin(path, file))) return [path]
+  const entries = tryToList(path).filter((entry) => !entry.isSymbolicLink())
+  return entries.flatMap(({name}) => coversAround(allowed, join(path, name)))
 }
 
 /** What stays read-only in a writable project: what runs by itself later, gtools' own, and what the config closes. */
@@ -159,6 +158,3 @@ function keptTest({config, env, folders}: Pick<ShellContext, 'config' | 'env' | 
   const own = ownFolders(folders)
   return (path) => isSelfRunning(path) || closed.test(path) || own.includes(path)
 }
-
-const outermost = (paths: string[]): string[] =>
-  [...new Set(paths)].filter((path) => !paths.some((other) => other !== path && isWithin(other, path)))

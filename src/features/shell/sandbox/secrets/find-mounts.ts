@@ -1,17 +1,15 @@
 // A mount lets through all that lies under it. This finds what must be covered again.
 import {type Dirent, readdirSync} from 'node:fs'
-import {ToolError} from '../../../base/errors.ts'
-import {asPrefix, entryAt, isWithin, tryRealPath} from '../../../base/paths.ts'
-import {FolderWalk} from '../../../base/walk.ts'
-import {inline} from '../../../base/wording.ts'
-import type {Confinement} from '../../../services/access/boundary.ts'
-import {holdsPrivateKey} from '../../../services/text/file.ts'
-import type {GitContext} from '../../git/repository.ts'
+import {dirname} from 'node:path'
+import {ToolError} from '../../../../base/errors.ts'
+import {asPrefix, entryAt, isWithin, tryRealPath} from '../../../../base/paths.ts'
+import {FolderWalk} from '../../../../base/walk.ts'
+import {inline} from '../../../../base/wording.ts'
+import type {Confinement} from '../../../../services/access/boundary.ts'
+import type {GitContext} from '../../../git/repository.ts'
+import type {KeySearch} from './key-search.ts'
 
 const MAX_ENTRIES = 500_000
-
-/** So much of each file is searched for a key. It is several times the longest chain of certificates before one. */
-const SCANNED_BYTES = 64 * 1024
 
 /** In these, files are known by their names alone, as to open each would take seconds. */
 const THIRD_PARTY_FOLDER = /\/(\.git|node_modules|site-packages|target|\.cache)\//
@@ -26,19 +24,25 @@ export interface Mounts {
   objects: string[]
   /** What `isKept` has chosen, without what lies in it. */
   kept: string[]
+  /** Each folder with a `pyvenv.cfg`. */
+  virtualenvs: string[]
+  /** The folders that `isSkipped` has chosen. */
+  skipped: string[]
 }
 
 interface MountTests {
+  keySearch: KeySearch
   isPrivate?(path: string): boolean
   isKept?(path: string): boolean
+  isSkipped?(folder: string): boolean
 }
 
 export async function findMounts(
   top: string,
-  {isPrivate, isKept}: MountTests,
+  {keySearch, isPrivate, isKept, isSkipped}: MountTests,
   context: Pick<GitContext, 'boundary' | 'signal' | 'warn'>,
 ): Promise<Mounts> {
-  const found: Mounts = {hidden: [], keys: [], repositories: [], objects: [], kept: []}
+  const found: Mounts = {hidden: [], keys: [], repositories: [], objects: [], kept: [], virtualenvs: [], skipped: []}
   const walk = new FolderWalk(top, (folder) => {
     const entries = entriesOf(folder, context)
     if (!entries) found.hidden.push(folder)
@@ -60,11 +64,12 @@ export async function findMounts(
       continue
     }
     const isScanned = entry.isFile() && !THIRD_PARTY_FOLDER.test(path.slice(top.length))
-    if (isScanned && holdsPrivateKey(path, context.boundary, SCANNED_BYTES)) {
+    if (isScanned && keySearch.holdsKey(path)) {
       found.keys.push(path)
       found.hidden.push(path)
       continue
     }
+    if (entry.name === 'pyvenv.cfg') found.virtualenvs.push(dirname(path))
     const isGit = entry.name === '.git'
     if (isGit) found.repositories.push(path)
     if (depth < keptDepth && (isGit || isKept?.(path))) {
@@ -73,6 +78,7 @@ export async function findMounts(
     }
     if (!entry.isDirectory()) continue
     if (entry.name === 'objects' && siblings.some(({name}) => name === 'HEAD')) found.objects.push(path)
+    else if (isSkipped?.(path)) found.skipped.push(path)
     else walk.enter(path)
   }
   return found

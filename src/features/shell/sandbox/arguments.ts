@@ -1,0 +1,78 @@
+// The arguments of bubblewrap. Nothing is there but what is mounted, and later mounts cover earlier ones.
+import {existsSync, renameSync, writeFileSync} from 'node:fs'
+import {join} from 'node:path'
+import type {Environment} from '../../../base/folders.ts'
+import {makePrivateFolder} from '../../../base/make-folder.ts'
+import {isWithin} from '../../../base/paths.ts'
+import {runtimeFolder} from '../../../base/scratch.ts'
+import {shortHash} from '../../../base/wording.ts'
+import {tryEntryAt} from './places/entries.ts'
+import type {Exposure} from './places/exposure.ts'
+
+export const CACHE = '/var/cache'
+
+const ISOLATION = [
+  '--unshare-all',
+  '--die-with-parent',
+  '--new-session',
+  '--as-pid-1',
+  '--cap-drop',
+  'ALL',
+  '--clearenv',
+]
+
+export interface SandboxLayout {
+  exposure: Exposure
+  /** The real path of the home folder, if the sandbox has one of its own there. */
+  home: string | undefined
+  cache: string | undefined
+  /** What is read-only in the project. */
+  kept: string[]
+  covered: string[]
+  folder: string
+  variables: Record<string, string>
+}
+
+/** Those that come before the project's own mount, and those that come after it. */
+export function listArguments(layout: SandboxLayout, env: Environment): {before: string[]; after: string[]} {
+  const {exposure, home, cache, kept, covered, folder, variables} = layout
+  const readOnly = (path: string): string[] => ['--ro-bind', path, path]
+  const symlink = ({path, target}: {path: string; target: string}): string[] => ['--symlink', target, path]
+  const empty = fileWith('', env)
+  const cover = (path: string): string[] => {
+    const entry = tryEntryAt(path)
+    if (!entry?.isDirectory()) return entry ? ['--ro-bind', empty, path] : []
+    // To remount costs several times as much, and there may be hundreds, one for each package of Emacs.
+    return isWithin(exposure.limits.project, path) ? ['--tmpfs', path, '--remount-ro', path] : ['--tmpfs', path]
+  }
+  const copies = [...exposure.copies].filter(([path]) => !exposure.shows(path))
+  return {
+    before: [
+      ...ISOLATION,
+      ...exposure.systemFolders.flatMap(readOnly),
+      ...exposure.systemLinks.flatMap(symlink),
+      ...['--tmpfs', '/tmp', ...(home ? ['--tmpfs', home] : [])],
+      ...exposure.mounts.flatMap(readOnly),
+      ...copies.flatMap(([path, text]) => ['--ro-bind', fileWith(text, env), path]),
+      ...exposure.links.filter(({path}) => !exposure.copies.has(path)).flatMap(symlink),
+      ...(cache ? ['--bind', cache, CACHE] : []),
+    ],
+    after: [
+      ...kept.flatMap(readOnly),
+      ...covered.flatMap(cover),
+      ...['--proc', '/proc', '--remount-ro', '/proc', '--dev', '/dev', '--remount-ro', '/', '--chdir', folder],
+      ...Object.entries(variables).flatMap(([name, value]) => ['--setenv', name, value]),
+    ],
+  }
+}
+
+/** It outlasts the call, as a job may. */
+function fileWith(text: string, env: Environment): string {
+  const folder = join(runtimeFolder(env), 'sandbox-files')
+  const file = join(folder, shortHash(text))
+  if (existsSync(file)) return file
+  makePrivateFolder(folder)
+  writeFileSync(`${file}.${process.pid}`, text)
+  renameSync(`${file}.${process.pid}`, file)
+  return file
+}

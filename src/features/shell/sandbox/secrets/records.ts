@@ -1,0 +1,59 @@
+// What the sandbox keeps in the state folder between calls: one file of JSON for each kind and subject.
+import {readFileSync, renameSync, type Stats, writeFileSync} from 'node:fs'
+import {dirname, join} from 'node:path'
+import type {Folders} from '../../../../base/folders.ts'
+import {makePrivateFolder} from '../../../../base/make-folder.ts'
+import {inStateFolder} from '../../../../base/state-folder.ts'
+import {shortHash} from '../../../../base/wording.ts'
+
+const VERSION = 1
+
+/** Some file systems keep times in steps of two seconds, so a second change within those would leave no trace. */
+const SETTLING_MS = 2000
+
+export class StoredRecord<Value> {
+  readonly #file: string
+
+  constructor(
+    {state}: Folders,
+    kind: 'fixtures' | 'history' | 'keys' | 'installed',
+    private readonly subject: string,
+  ) {
+    this.#file = join(state, 'sandbox', kind, `${shortHash(subject)}.json`)
+  }
+
+  /** Undefined also if it is damaged, or of another version. */
+  read(): Value | undefined {
+    try {
+      const {version, subject, value} = JSON.parse(readFileSync(this.#file, 'utf8'))
+      return version === VERSION && subject === this.subject ? value : undefined
+    } catch {
+      return undefined
+    }
+  }
+
+  write(value: Value): void {
+    const folder = dirname(this.#file)
+    const draft = `${this.#file}.${process.pid}`
+    inStateFolder(folder, () => {
+      makePrivateFolder(folder)
+      writeFileSync(draft, JSON.stringify({version: VERSION, subject: this.subject, value}), {mode: 0o600})
+      renameSync(draft, this.#file)
+    })
+  }
+
+  /** For what only saves time. */
+  tryToWrite(value: Value): void {
+    try {
+      this.write(value)
+    } catch {
+      // The next call does the work again.
+    }
+  }
+}
+
+/** It changes with a file's content or a folder's entries, and no program can set it back. */
+export const stampOf = (entry: Stats | undefined): string => (entry ? `${entry.ino}:${entry.ctimeMs}` : '')
+
+/** Whether any further change is sure to give another stamp. */
+export const hasSettled = (entry: Stats): boolean => Date.now() - entry.ctimeMs > SETTLING_MS
