@@ -41,7 +41,8 @@
 
 (defun gtools--refresh-buffers (files directory)
   "Bring unmodified buffers up to date with FILES, from a call in DIRECTORY.
-Each of FILES has a `path', and a `destination' if it has moved."
+Each of FILES has a `path', and a `destination' if it has moved.
+One with `counts' is a folder, in which any file may have changed."
   (let ((absolute (lambda (path)
                     (if (string-prefix-p "/" path) path (concat (file-truename directory) "/" path)))))
     (dolist (buffer (seq-remove #'buffer-modified-p (gtools--file-buffers)))
@@ -49,10 +50,12 @@ Each of FILES has a `path', and a `destination' if it has moved."
         (with-demoted-errors "gtools could not refresh a buffer: %S"
           (with-current-buffer buffer
             (let-alist file
-              (if .destination
-                  (gtools--follow-move (expand-file-name (funcall absolute .path))
-                                       (expand-file-name (funcall absolute .destination)))
-                (gtools--revert-if-visiting (funcall absolute .path))))))))))
+              (cond (.destination
+                     (gtools--follow-move (expand-file-name (funcall absolute .path))
+                                          (expand-file-name (funcall absolute .destination))))
+                    ((not .counts) (gtools--revert-if-visiting (funcall absolute .path)))
+                    ((file-in-directory-p buffer-file-name (funcall absolute .path))
+                     (gtools--revert-if-visiting buffer-file-name))))))))))
 
 (defun gtools--revert-if-visiting (file)
   "Read the current buffer anew if it visits FILE, under any of its names."

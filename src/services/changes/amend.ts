@@ -4,13 +4,13 @@
 import {isUtf8} from 'node:buffer'
 import {checkDeadline} from '../../base/deadline.ts'
 import {ToolError} from '../../base/errors.ts'
-import {ancestry} from '../../base/paths.ts'
 import {type Content, Document} from '../text/document.ts'
 import {splicesBetween} from '../text/splices.ts'
 import {applyHunks, type Hunk, mistakeAt, readDiff} from './amended-diff.ts'
 import {ChangeSet} from './change-set.ts'
 import type {ChangeContext} from './context.ts'
 import {listSome} from './lists.ts'
+import {PathSet} from './path-set.ts'
 import type {PreviewPart} from './preview.ts'
 import type {Proposal} from './proposal.ts'
 import {type BufferStep, isIncidental, pathsOf, type Step, type WriteStep} from './steps.ts'
@@ -47,12 +47,12 @@ export async function amendProposal(
     const ofHunks = hunks ? compareHunks(part.name, proposed, hunks) : []
     if (hunks && ofHunks.length === 0) continue
     const content = hunks?.length ? await amendContent(part, hunks, proposed, changes, context) : null
-    outcomes.set(part.step, content)
+    for (const step of stepsOf(part)) outcomes.set(step, content)
     amendments.push(...(content ? ofHunks : [{action: 'dropped', part: part.name, line: null} as const]))
   }
   if (amendments.length === 0) return proposal
 
-  const kept = parts.filter(({step}) => outcomes.get(step) !== null)
+  const kept = parts.filter((part) => stepsOf(part).some((step) => outcomes.get(step) !== null))
   if (kept.length === 0) {
     throw new ToolError(
       'denied',
@@ -61,18 +61,18 @@ export async function amendProposal(
       {dropped_all: true},
     )
   }
-  if (changes.steps.some(({isDependent}) => isDependent))
-    throw mistakeAt(undefined, 'The steps of this change build on each other', 'Leave it as it is, or refuse it.')
   const amended = rebuild(changes, outcomes, parts)
   context.warn(explain(amendments))
   // The tool's own words and data are about what it proposed. Nor is an amended undo the undoing of a change.
   return {
     verb: ['change', 'changed'],
-    object: `${listSome(kept.map(({name}) => name))}, as amended by the user`,
+    object: `${listSome([...new Set(kept.map(({name}) => name))])}, as amended by the user`,
     changes: amended,
     data: {amendments},
   }
 }
+
+const stepsOf = ({step}: PreviewPart): (Step | BufferStep)[] => ('steps' in step ? step.steps : [step])
 
 /** The preview that goes to standard error has ␀ for NUL. */
 function withNuls(diff: string, parts: PreviewPart[]): string {
@@ -137,36 +137,33 @@ function rebuild(
   outcomes: Map<Step | BufferStep, Content | null>,
   parts: PreviewPart[],
 ): ChangeSet {
-  const amended = new ChangeSet()
-  const contentOf = (digest: string | null): Content | undefined =>
-    digest === null ? undefined : changes.content(digest)
-  const altered = new Set<string>()
-  const aboveAltered = new Set<string>()
-  const touchesAltered = (path: string): boolean =>
-    aboveAltered.has(path) || [...ancestry(path)].some((folder) => altered.has(folder))
+  const amended = new ChangeSet(changes.summaryOf)
+  const staying = changes.steps.filter((step) => outcomes.get(step) !== null && !isIncidental(step))
+  const needed = new PathSet(staying.flatMap(pathsOf))
+  const altered = new PathSet()
 
   for (const step of changes.steps) {
     const outcome = outcomes.get(step)
-    const isDependent = outcome !== null && pathsOf(step).some(touchesAltered)
-    // Parents are made anew for the steps that stay, and one that is no longer emptied is not removed.
-    if (isIncidental(step) && (step.action === 'mkdir' || isDependent)) continue
-    if (isDependent) {
-      const message = `The change of ${parts.find((part) => part.step === step)?.name} builds on a part that is amended`
+    const standsAlone = step.action === 'chmod' && !step.isDependent
+    const buildsOnAltered = outcome !== null && !standsAlone && pathsOf(step).some((path) => altered.overlaps(path))
+    // A parent is not made for nothing, and one that is no longer emptied is not removed.
+    if (isIncidental(step) && (buildsOnAltered || (step.action === 'mkdir' && !needed.overlaps(step.path)))) continue
+    if (buildsOnAltered) {
+      const name = parts.find((part) => stepsOf(part).includes(step))?.name
+      const message = `The change of ${name} builds on a part that is amended`
       throw mistakeAt(undefined, message, 'Drop both, or leave the earlier one as it is.')
     }
-    for (const path of outcome === undefined ? [] : pathsOf(step)) {
-      altered.add(path)
-      for (const folder of ancestry(path)) aboveAltered.add(folder)
-    }
+    for (const path of outcome === undefined ? [] : pathsOf(step)) altered.add(path)
     if (outcome === null) continue
-    if (step.action === 'write')
-      amended.write(step.path, contentOf(step.before), outcome ?? contentOf(step.after), step.mode)
-    else if ('fingerprint' in step) amended.relocate(step, changes.treeOf(step))
-    else amended.add(step)
+    if (step.action === 'write') {
+      const [before, after] = changes.contentsOf(step)
+      amended.appendWrite(step.path, before, outcome ?? after, step.mode)
+    } else amended.append(step, 'fingerprint' in step ? changes.treeOf(step) : undefined)
   }
   for (const step of changes.buffers) {
     const outcome = outcomes.get(step)
-    if (outcome !== null) amended.writeBuffer(step, contentOf(step.before), outcome ?? contentOf(step.after))
+    const [before, after] = changes.contentsOf(step)
+    if (outcome !== null) amended.writeBuffer(step, before, outcome ?? after)
   }
   return amended
 }

@@ -7,11 +7,13 @@ import {ancestry, entryAt} from '../../base/paths.ts'
 import {inline} from '../../base/wording.ts'
 import type {BufferPlace} from '../emacs/buffers.ts'
 import type {Content} from '../text/document.ts'
+import {isOpaque} from './contents.ts'
 import {
   type BufferStep,
   digestOf,
   endsOf,
-  type FolderStep,
+  isRewrite,
+  pathsOf,
   type RelocationStep,
   type Step,
   type WriteStep,
@@ -23,9 +25,13 @@ export class ChangeSet {
   readonly buffers: BufferStep[] = []
   readonly #contents = new Map<string, Content>()
   readonly #trees = new Map<Step, FileTree>()
-  /** The paths of the appended steps, each with whether it is a folder that is made ahead, and the folders above. */
-  readonly #touched = new Map<string, {isMadeAhead: boolean}>()
+  /** The latest appended step of each path, and the folders above those. */
+  readonly #touched = new Map<string, Step>()
   readonly #aboveTouched = new Set<string>()
+  readonly #addedPaths = new Set<string>()
+
+  /** `summaryOf` gives the folder in whose summary the appended steps of a path are shown, if any. */
+  constructor(readonly summaryOf: (path: string) => string | undefined = () => undefined) {}
 
   /** Undefined stands for no file. Writing what is there already is no step. */
   write(path: string, before: Content | undefined, after: Content | undefined, mode?: number): this {
@@ -54,16 +60,17 @@ export class ChangeSet {
     return this.#addWithParents(step)
   }
 
-  add(step: WriteStep | FolderStep): this {
+  add(step: Exclude<Step, RelocationStep>): this {
     return this.#addWithParents(step)
   }
 
   /** For a step that may build on those before it. The disk says nothing of that, so no parent is made for it. */
   append(given: Step, tree?: FileTree): this {
-    const step: Step = {...given, isDependent: this.dependsOnEarlier(given) || undefined}
+    const isDependent = this.dependsOnEarlier(given) || undefined
+    const step: Step = {...given, isDependent, summarisedIn: this.#summaryAround(given)}
     if (tree) this.#trees.set(step, tree)
     for (const path of endsOf(step)) {
-      this.#touched.set(path, {isMadeAhead: step.action === 'mkdir' && !step.isDependent})
+      this.#touched.set(path, step)
       for (const folder of ancestry(dirname(path))) this.#aboveTouched.add(folder)
     }
     this.steps.push(step)
@@ -75,10 +82,15 @@ export class ChangeSet {
   }
 
   dependsOnEarlier(step: Step): boolean {
+    const isInTheWay = (path: string, isAbove: boolean): boolean => {
+      const earlier = this.#touched.get(path)
+      if (!earlier || earlier.isDependent) return earlier !== undefined
+      // A new folder is made ahead, and a file keeps its mode when it is rewritten.
+      return isAbove ? earlier.action !== 'mkdir' : !(step.action === 'chmod' && isRewrite(earlier))
+    }
     return endsOf(step).some(
       (path) =>
-        this.#touched.has(path) ||
-        [...ancestry(path)].some((folder) => this.#touched.get(folder)?.isMadeAhead === false) ||
+        [...ancestry(path)].some((each) => isInTheWay(each, each !== path)) ||
         ('fingerprint' in step && this.#aboveTouched.has(path)),
     )
   }
@@ -91,6 +103,10 @@ export class ChangeSet {
   contentsOn(side: 'before' | 'after'): Map<string, Buffer> {
     const digests = [...this.steps, ...this.buffers].flatMap((step) => ('before' in step ? (step[side] ?? []) : []))
     return new Map(digests.map((digest) => [digest, this.content(digest).bytes]))
+  }
+
+  contentsOf({before, after}: WriteStep | BufferStep): [before: Content | undefined, after: Content | undefined] {
+    return [before === null ? undefined : this.content(before), after === null ? undefined : this.content(after)]
   }
 
   content(digest: string): Content {
@@ -111,16 +127,26 @@ export class ChangeSet {
       )
     }
     for (const path of parents.slice(0, existing).reverse()) {
-      if (!this.steps.some((earlier) => earlier.path === path)) this.steps.push({action: 'mkdir', path, isParent: true})
+      if (!this.#addedPaths.has(path)) this.steps.push({action: 'mkdir', path, isParent: true})
+      this.#addedPaths.add(path)
     }
     this.steps.push(step)
+    this.#addedPaths.add(step.path)
     return this
+  }
+
+  /** What happens to the folder as a whole, or crosses its edge, is shown by itself. */
+  #summaryAround(step: Step): string | undefined {
+    const folder = this.summaryOf(step.path)
+    if (folder === step.path && !('isParent' in step && step.isParent)) return undefined
+    return pathsOf(step).every((path) => this.summaryOf(path) === folder) ? folder : undefined
   }
 
   #keep(content: Content | undefined): string | null {
     if (!content) return null
     const digest = digestOf(content.bytes)
-    this.#contents.set(digest, content)
+    // A file in a summary is not decoded, but another with the same bytes may have to be shown.
+    if (!(isOpaque(content) && this.#contents.has(digest))) this.#contents.set(digest, content)
     return digest
   }
 }

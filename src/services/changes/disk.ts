@@ -7,6 +7,7 @@ import {entryAt} from '../../base/paths.ts'
 import {findProgram, missingProgram} from '../../base/process/programs.ts'
 import {runProgram, runToEnd} from '../../base/process/run.ts'
 import {clip} from '../../base/wording.ts'
+import {permissionsOf} from './modes.ts'
 
 const {O_APPEND, O_WRONLY, O_NOFOLLOW, O_NONBLOCK} = fs.constants
 
@@ -70,6 +71,24 @@ export function rename(from: string, to: string): void {
   } catch {
     // The rename has happened, and must not be taken for a failure.
   }
+}
+
+/** Without a mode, the umask decides. */
+export function createFolder(path: string, mode: number | undefined): void {
+  fs.mkdirSync(path, mode)
+  if (mode === undefined || permissionsOf(fs.lstatSync(path)) === mode) return
+  try {
+    fs.chmodSync(path, mode)
+  } catch (error) {
+    fs.rmdirSync(path)
+    throw error
+  }
+}
+
+/** Undefined where there is nothing, or a link, which has no mode of its own. */
+export function modeAt(path: string): number | undefined {
+  const entry = entryAt(path)
+  return entry && !entry.isSymbolicLink() ? permissionsOf(entry) : undefined
 }
 
 export function discard(path: string): void {

@@ -8,6 +8,12 @@ export function listSome(names: string[]): string {
   return names.slice(0, MAX_NAMED).join(', ') + (rest > 0 ? ` and ${rest} more` : '')
 }
 
+/** Such as "lines 3-4, 9". */
+export function describeLines(lines: [first: number, last: number][]): string {
+  const ranges = lines.map(([first, last]) => (first === last ? `${first}` : `${first}-${last}`))
+  return `${ranges.length === 1 && !ranges[0]?.includes('-') ? 'line' : 'lines'} ${listSome(ranges)}`
+}
+
 /** The most items that each list may keep for all of them together to fit the budget as JSON. It is at least one. */
 export function lengthToFit(lists: unknown[][], budget: number): number {
   let bytes = 0

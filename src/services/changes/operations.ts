@@ -1,23 +1,25 @@
 // How each step is carried out. take-back.ts has the way back.
 import {
   type BigIntStats,
+  chmodSync,
   closeSync,
   fstatSync,
   lstatSync,
-  mkdirSync,
   openSync,
   readFileSync,
   rmdirSync,
+  symlinkSync,
   unlinkSync,
 } from 'node:fs'
 import {dirname, join} from 'node:path'
 import {systemCode, ToolError} from '../../base/errors.ts'
 import type {Environment} from '../../base/folders.ts'
-import {entryAt, realEntry} from '../../base/paths.ts'
+import {entryAt, linkTarget, realEntry} from '../../base/paths.ts'
 import {inline} from '../../base/wording.ts'
 import type {ChangeSet} from './change-set.ts'
-import {copyTreeUntil, createFile, createTwin, discard, overwriteInPlace, rename} from './disk.ts'
+import {copyTreeUntil, createFile, createFolder, createTwin, discard, modeAt, overwriteInPlace, rename} from './disk.ts'
 import {keepContent, markAsBegun, type StoredChange, writeEntry} from './journal.ts'
+import {permissionsOf} from './modes.ts'
 import {crossesFileSystems, refuseIfUncopyable, refuseIfUnmovable} from './movable.ts'
 import {digestOf, pathsOf, type RelocationStep, routeOf, type Step, type WriteStep} from './steps.ts'
 import {announceInTrash} from './trash.ts'
@@ -83,14 +85,40 @@ export async function prepare(
       return watchWrite(change, step, prepareWrite(change, step, bytes, means.env))
     }
     case 'mkdir':
-      mkdirSync(step.path)
+      createFolder(step.path, step.mode)
       return {finish() {}}
     case 'rmdir':
       return {finish: () => rmdirSync(step.path)}
+    case 'chmod':
+      // Under another of its names, the file may have got the new mode already.
+      return guarded(
+        step,
+        () => [step.oldMode, step.newMode].includes(modeAt(step.path) ?? -1),
+        () => chmodSync(step.path, step.newMode),
+      )
+    case 'link':
+      return guarded(
+        step,
+        () => !entryAt(step.path),
+        () => symlinkSync(step.target, step.path),
+      )
+    case 'unlink':
+      return guarded(
+        step,
+        () => linkTarget(step.path) === step.target,
+        () => unlinkSync(step.path),
+      )
     default:
       return prepareRelocation(step, changes.treeOf(step), scratchOf(change, step), means)
   }
 }
+
+const guarded = ({path}: Step, isAsPlanned: () => boolean, finish: () => void): PreparedStep => ({
+  check() {
+    if (realEntry(path) !== path || !isAsPlanned()) throw changedMeanwhile(path)
+  },
+  finish,
+})
 
 /** For a dependent step, whose paths could not be looked at before the steps ahead of it were done. */
 export async function prepareInTurn(
@@ -102,7 +130,7 @@ export async function prepareInTurn(
   for (const path of pathsOf(step)) if (realEntry(path) !== path) throw changedMeanwhile(path)
   if (step.action === 'mkdir' && entryAt(step.path)) throw changedMeanwhile(step.path)
   markAsBegun(change, step)
-  if (step.action === 'mkdir') return {finish: () => mkdirSync(step.path)}
+  if (step.action === 'mkdir') return {finish: () => createFolder(step.path, step.mode)}
   if (!('fingerprint' in step)) return prepare(change, step, changes, means)
   const [from, to] = routeOf(step)
   const tree = await readTree(from, means.signal)
@@ -154,6 +182,8 @@ export function prepareWrite(
   const draft = scratchOf(change, step)(path)
   const existing = entryAt(path)
   if (!existing) createFile(draft, bytes, mode)
+  // Package managers link such files into a store that all projects share, where nothing may change.
+  else if (step.summarisedIn !== undefined) createFile(draft, bytes, permissionsOf(existing))
   else if (existing.nlink > 1 || !createTwin(draft, bytes, path, env)) {
     // With the new content at hand too, a rollback can tell a torn file from one that the user has edited since.
     keepContent(change.folder, digestOf(bytes), bytes)

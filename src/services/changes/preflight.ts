@@ -8,14 +8,26 @@ import {INSTALLATION_FOLDER} from '../../base/installation.ts'
 import {type AdmittedPath, ancestry, entryAt, isWithin, linkTarget, realEntry, realPath} from '../../base/paths.ts'
 import {inline} from '../../base/wording.ts'
 import type {Boundary} from '../access/boundary.ts'
-import {isPublicText} from '../access/public-content.ts'
+import {isPublicBytes, isPublicText} from '../access/public-content.ts'
 import type {Subject} from '../access/rules.ts'
 import {secretError} from '../access/secrets.ts'
 import {changeBuffers} from './buffer-steps.ts'
 import type {ChangeSet} from './change-set.ts'
 import type {ChangeContext} from './context.ts'
+import {aliasesThrough} from './links.ts'
+import {isLocked} from './modes.ts'
 import {refuseIfUnmovable} from './movable.ts'
-import {isIncidental, isSecretIn, pathsOf, routeOf, type Step, type WriteStep} from './steps.ts'
+import {PathSet} from './path-set.ts'
+import {
+  isIncidental,
+  isRewrite,
+  isSecretIn,
+  type ModeStep,
+  pathsOf,
+  routeOf,
+  type Step,
+  type WriteStep,
+} from './steps.ts'
 
 export const LEAVE_IT = 'No tool may do that. If it is needed, ask the user to.'
 
@@ -25,23 +37,28 @@ export async function preflight(
   {boundary, bridge, signal, unsaved}: Pick<ChangeContext, 'boundary' | 'bridge' | 'signal' | 'unsaved'>,
 ): Promise<Subject[]> {
   const affected: Subject[] = []
+  const vacated = new PathSet()
   for (const step of changes.steps) {
     const tops = pathsOf(step)
     for (const top of tops) {
-      refuseIfOutOfReach(top, boundary, step)
-      if ('fingerprint' in step) refuseIfVital(top, boundary)
+      refuseIfOutOfReach(top, boundary, step, vacated.covers(top) ? top : realEntry(top))
+      if ('fingerprint' in step || 'target' in step) refuseIfVital(top, boundary)
     }
+    if (step.action === 'unlink' || 'fingerprint' in step) vacated.add('target' in step ? step.path : routeOf(step)[0])
+    if (step.action === 'link')
+      for (const alias of aliasesThrough(step, changes)) affected.push({kind: 'path', value: step.path, alias})
     for (const {suffix} of 'fingerprint' in step ? changes.treeOf(step).entries : [{suffix: ''}]) {
       await checkDeadline(signal)
       const paths = tops.map((top) => top + suffix)
-      await unsaved.refuseIfAny(paths)
+      if (step.action !== 'chmod') await unsaved.refuseIfAny(paths)
       const isDiscarded = step.action === 'trash' && suffix !== ''
       if (!isIncidental(step)) for (const value of paths) affected.push({kind: 'path', value, isDiscarded})
     }
     if (step.action === 'write') refuseIfItBecomesSecret(step, changes, boundary)
     // The disk does not yet have what a dependent step will find. If that is refused in its turn, all is rolled back.
     if (step.isDependent) continue
-    refuseIfReadOnly(step, boundary)
+    if (step.action === 'chmod') refuseIfModeIsFixed(step, boundary)
+    else refuseIfReadOnly(step, boundary)
     if ('fingerprint' in step) await refuseIfUnmovable(changes.treeOf(step), routeOf(step)[1], signal)
   }
   for (const {name, path, file, after} of changes.buffers) {
@@ -53,9 +70,11 @@ export async function preflight(
   return affected
 }
 
-/** A path from the journal was real when it was stored, but may run through a link by now. */
-export function refuseIfOutOfReach(path: string, boundary: Boundary, step?: Step): void {
-  const real = realEntry(path)
+/**
+ * A path from the journal was real when it was stored, but may run through a link by now. `real` is for a caller who
+ * knows that such a link will be gone.
+ */
+export function refuseIfOutOfReach(path: string, boundary: Boundary, step?: Step, real = realEntry(path)): void {
   if (!boundary.contains(real)) throw boundary.outside(path)
   if (step ? isSecretIn(step, real, boundary.secrets) : boundary.secrets.has(real))
     throw secretError(boundary.show(path))
@@ -70,7 +89,9 @@ function refuseIfItBecomesSecret(
   changes: ChangeSet,
   boundary: Boundary,
 ): void {
-  if (after === null || !boundary.secrets.needsPublicContent(path) || isPublicText(changes.textOf(after))) return
+  if (after === null || !boundary.secrets.needsPublicContent(path)) return
+  const {bytes, text} = changes.content(after)
+  if (isPublicText(text) || isPublicBytes(bytes)) return
   throw new ToolError(
     'denied',
     `${named(path, boundary)} would be a secret with that text`,
@@ -128,10 +149,16 @@ export function refuseIfVital(path: string, boundary: Boundary): void {
   )
 }
 
+function refuseIfModeIsFixed({path, newMode}: ModeStep, boundary: Boundary): void {
+  if (isLocked('folder', newMode)) refuseIfVital(path, boundary)
+  if ([0, entryAt(path)?.uid].includes(process.getuid?.())) return
+  const message = `${named(path, boundary)} belongs to another user, so its mode cannot be changed`
+  throw new ToolError('denied', message, 'Tell the user.')
+}
+
 function refuseIfReadOnly(step: Step, boundary: Boundary): void {
-  const isRewrite = step.action === 'write' && step.before !== null && step.after !== null
   const folderOf = (path: string): string => [...ancestry(dirname(path))].find((folder) => entryAt(folder)) ?? '/'
-  for (const path of isRewrite ? [step.path] : pathsOf(step).map(folderOf)) {
+  for (const path of isRewrite(step) ? [step.path] : pathsOf(step).map(folderOf)) {
     const obstacle = obstacleToWriting(path)
     if (obstacle === 'EROFS') {
       const message = `${named(path, boundary)} is on a read-only file system`

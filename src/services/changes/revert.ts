@@ -8,33 +8,37 @@ import {type Content, Document} from '../text/document.ts'
 import {splicesBetween} from '../text/splices.ts'
 import {groupIntoHunks} from '../text/unified-diff.ts'
 import {ChangeSet} from './change-set.ts'
+import {modeAt} from './disk.ts'
 import type {NetPart} from './net-diff.ts'
 import {named} from './preflight.ts'
-import type {Rewind, RewindContext} from './rewind.ts'
+import {Rewind, type RewindContext} from './rewind.ts'
 import {losesBytes} from './rewound-text.ts'
 import {inverse, routeOf, type Step} from './steps.ts'
+import {changeOf, type Summary} from './summaries.ts'
 import {placeInTrash} from './trash.ts'
 import {fingerprintOf, readTree} from './tree.ts'
+import {planUndo} from './undo.ts'
 
 /** The part is one of `net`, which `rewind` has led to. `hunk` counts from 1. Without it, the whole part is reverted. */
 export async function planRevert(
-  {step, name}: NetPart,
+  {step, name, hasContent}: NetPart,
   hunk: number | undefined,
   net: ChangeSet,
   rewind: Rewind,
   context: RewindContext,
 ): Promise<ChangeSet> {
+  if (hunk !== undefined && !hasContent) throw noSuchHunk(name, 0)
+  if ('steps' in step) return revertSummary(step, rewind, context)
   const changes = new ChangeSet()
   if (!('before' in step)) {
-    if (hunk !== undefined) throw noSuchHunk(name, 0)
     refuseIfFolderIsTrashed(step, net, context)
     await addInverse(changes, step, context)
   } else {
-    const [former, present] = [step.before, step.after].map((digest) => (digest ? net.content(digest) : undefined))
+    const [former, present] = net.contentsOf(step)
     const reverted = hunk === undefined ? former : context.compute(() => revertHunk(name, former, present, hunk))
     if ('action' in step) {
-      const mode = reverted ? step.mode : (entryAt(step.path)?.mode ?? 0) & 0o7777
-      changes.write(step.path, present, reverted, mode)
+      if (!present) refuseIfTaken(step.path, context)
+      changes.write(step.path, present, reverted, present && reverted ? undefined : step.mode)
     } else {
       // To kill the buffer would leave the file that the conversation has made.
       if (!reverted && step.path !== null) await context.unsaved.refuseIfAny([step.path])
@@ -43,6 +47,20 @@ export async function planRevert(
   }
   removeEmptiedFolders(changes, rewind)
   return changes
+}
+
+/** It is the undo of all steps that the summary stands for. */
+async function revertSummary(
+  {path}: Summary,
+  {changes, summaryOf}: Rewind,
+  context: RewindContext,
+): Promise<ChangeSet> {
+  const isInSummary = (step: Step): boolean => step.summarisedIn === path && summaryOf(step.path) === path
+  const parts = changes.map(({entry, folder}) => ({
+    folder,
+    entry: {...entry, steps: entry.steps.filter(isInSummary), buffers: []},
+  }))
+  return (await planUndo(await Rewind.of(parts, context), 'nothing was reverted', context)).changes
 }
 
 const noSuchHunk = (name: string, hunkCount: number): ToolError =>
@@ -86,32 +104,38 @@ function refuseIfFolderIsTrashed(step: Step, net: ChangeSet, {boundary}: RewindC
   throw new ToolError('conflict', message, 'Revert the trashing of that folder first.')
 }
 
-async function addInverse(changes: ChangeSet, made: Step, {boundary, folders, signal}: RewindContext): Promise<void> {
+const conflict = (path: string, problem: string, hint: string, {boundary}: RewindContext): ToolError =>
+  new ToolError('conflict', `${named(path, boundary)} ${problem}, so nothing was reverted`, hint)
+
+function refuseIfTaken(path: string, context: RewindContext): void {
+  if (entryAt(path)) throw conflict(path, 'exists again', 'Revert or move what is there first.', context)
+}
+
+async function addInverse(changes: ChangeSet, made: Step, context: RewindContext): Promise<void> {
+  const {folders, signal} = context
   const step = {...inverse(made), isDependent: undefined}
-  const conflict = (path: string, problem: string, hint: string): ToolError =>
-    new ToolError('conflict', `${named(path, boundary)} ${problem}, so nothing was reverted`, hint)
+  if (step.action === 'link' || step.action === 'mkdir') refuseIfTaken(step.path, context)
   if ('fingerprint' in step) {
     const move = step.action === 'trash' ? {...step, ...placeInTrash(step.path, folders)} : step
     const [from, to] = routeOf(move)
-    if (entryAt(to)) throw conflict(to, 'exists again', 'Revert or move what is there first.')
+    refuseIfTaken(to, context)
     const tree = await readTree(from, signal)
     changes.relocate({...move, fingerprint: await fingerprintOf(tree, signal)}, tree)
   } else if (step.action === 'rmdir' && readdirSync(step.path).length > 0) {
-    throw conflict(step.path, 'is not empty', 'Revert what is in it first.')
+    throw conflict(step.path, 'is not empty', 'Revert what is in it first.', context)
   } else changes.add(step)
 }
 
 /** The diff does not show the folders that were made only to hold a file. They go with the last thing in them. */
 function removeEmptiedFolders(changes: ChangeSet, {actions}: Rewind): void {
   const step = changes.steps.at(-1)
-  const leaves = step?.action === 'write' ? step.after === null : step?.action !== 'mkdir' && step?.action !== 'untrash'
-  if (!step || !leaves) return
+  if (!step || !['removed', 'moved', 'trashed'].includes(changeOf(step))) return
   const made = new Set(
     actions.flatMap((each) => (each.step.action === 'rmdir' && each.step.isParent ? each.entry.source : [])),
   )
   const kept = new Set(step.action === 'move' ? ancestry(step.destination) : [])
   for (const path of ancestry(dirname(step.path))) {
     if (!made.has(path) || kept.has(path) || readdirSync(path).length > 1) return
-    changes.add({action: 'rmdir', path, isParent: true})
+    changes.add({action: 'rmdir', path, isParent: true, mode: modeAt(path)})
   }
 }

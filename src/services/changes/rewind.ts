@@ -12,15 +12,19 @@ import {cautionFor} from '../emacs/admit-buffer.ts'
 import {Document} from '../text/document.ts'
 import type {ChangeContext} from './context.ts'
 import type {StoredChange} from './journal.ts'
-import {listSome} from './lists.ts'
+import {describeLines} from './lists.ts'
+import {isLocked} from './modes.ts'
 import {refuseIfOutOfReach} from './preflight.ts'
 import {type Obstacle, RewoundText, type Version} from './rewound-text.ts'
 import {
   type BufferStep,
   type FolderStep,
   inverse,
+  type LinkStep,
+  type ModeStep,
   pathsOf,
   type RelocationStep,
+  type Step,
   type TrashStep,
   type WriteStep,
 } from './steps.ts'
@@ -41,9 +45,9 @@ export interface Conflict extends Obstacle {
   error?: ToolError
 }
 
-/** One thing that was done to the model. What a file holds is no part of it. */
+/** One thing that was done to the model. What a file holds is no part of it, nor is a mode. */
 export type RewindAction =
-  | {entry: Entry; step: FolderStep | {action: 'create' | 'remove'; path: string}}
+  | {entry: Entry; step: FolderStep | LinkStep | {action: 'create' | 'remove'; path: string}}
   | {entry: Entry; step: RelocationStep; tree: FileTree; isAsOnDisk: boolean}
 
 export class Rewind {
@@ -52,6 +56,8 @@ export class Rewind {
   readonly texts = new Map<Entry, RewoundText>()
   /** Those without a file on the disk, by their path or else their name. */
   readonly buffers = new Map<string, RewoundText>()
+  /** The entries whose mode has been set back, each with whether its owner could change it at some point. */
+  readonly modes = new Map<Entry, {wasUnlocked: boolean}>()
   readonly conflicts: Conflict[] = []
   /** What goes back to its place with later changes in it, as it is shown. */
   readonly carried = new Set<string>()
@@ -61,12 +67,19 @@ export class Rewind {
   readonly #trash = new Map<string, Entry | undefined>()
   /** What is missing is no conflict if an earlier change turns out to have made it. */
   readonly #missing = new Map<string, Conflict>()
+  /** For each path, the folder in whose summary all of its steps are, if there is one. */
+  readonly #summaries = new Map<string, string | undefined>()
 
-  private constructor(private readonly context: RewindContext) {}
+  private constructor(
+    readonly changes: StoredChange[],
+    private readonly context: RewindContext,
+  ) {}
+
+  readonly summaryOf = (path: string): string | undefined => this.#summaries.get(path)
 
   /** The changes have the latest first. */
   static async of(changes: StoredChange[], context: RewindContext): Promise<Rewind> {
-    const rewind = new Rewind(context)
+    const rewind = new Rewind(changes, context)
     for (const change of changes) await rewind.#takeOut(change)
     await rewind.#finish(changes.length > 1)
     return rewind
@@ -77,9 +90,13 @@ export class Rewind {
     for (const step of buffers) await this.#attempt(step.path ?? step.name, () => this.#rewindBuffer(change, step))
     for (const step of steps.map(inverse).reverse()) {
       await this.#attempt(step.path, async () => {
-        for (const path of pathsOf(step)) refuseIfOutOfReach(path, this.context.boundary, step)
+        for (const path of pathsOf(step))
+          refuseIfOutOfReach(path, this.context.boundary, step, this.model.realEntry(path))
+        this.#noteSummary(step)
         if (step.action === 'write') await this.#write(change, step)
         else if ('fingerprint' in step) await this.#relocate(step)
+        else if (step.action === 'chmod') this.#changeMode(step)
+        else if ('target' in step) this.#makeOrRemoveLink(step)
         else this.#makeOrRemoveFolder(step)
       })
     }
@@ -110,6 +127,13 @@ export class Rewind {
     return {name: path.startsWith('/') ? this.context.boundary.show(path) : path, problem, lines: []}
   }
 
+  #noteSummary(step: Step): void {
+    for (const path of pathsOf(step)) {
+      const isShownAlone = this.#summaries.has(path) && this.#summaries.get(path) === undefined
+      this.#summaries.set(path, isShownAlone ? undefined : step.summarisedIn)
+    }
+  }
+
   #noteMissing(path: string, problem = 'is gone'): void {
     if (!this.#missing.has(path)) this.#missing.set(path, this.#conflict(path, problem))
   }
@@ -117,11 +141,10 @@ export class Rewind {
   async #write(change: StoredChange, {path, before, after, mode}: WriteStep): Promise<void> {
     const version = (digest: string | null): Version => ({change, digest, isOfBuffer: false})
     if (before === null) {
-      const entry = newEntry('file')
+      const entry = {...newEntry('file'), mode}
       this.model.put(entry, this.#clear(path))
       this.actions.push({entry, step: {action: 'create', path}})
       const text = new RewoundText(this.#named(path), undefined, undefined, this.context)
-      text.mode = mode
       this.texts.set(entry, text)
       return text.takeOut(version(null), version(after))
     }
@@ -226,11 +249,37 @@ export class Rewind {
     }
   }
 
-  #makeOrRemoveFolder({action, path, isParent}: FolderStep): void {
+  /** Only the bits that the step has changed are set back, so a later change of the others is kept. */
+  #changeMode({path, oldMode, newMode}: ModeStep): void {
+    const entry = this.model.find(path)
+    if (!entry) return void this.#noteMissing(path)
+    const mode = entry.mode ?? oldMode
+    const changed = oldMode ^ newMode
+    if (entry.kind === 'link' || ![oldMode & changed, newMode & changed].includes(mode & changed))
+      return void this.conflicts.push(this.#conflict(path, 'has been given another mode since'))
+    entry.mode = (mode & ~changed) | (newMode & changed)
+    this.modes.set(entry, {wasUnlocked: this.modes.get(entry)?.wasUnlocked || !isLocked(entry.kind, entry.mode)})
+  }
+
+  #makeOrRemoveLink({action, path, target}: LinkStep): void {
+    const entry = this.model.find(path)
+    const step = {action, path, target}
+    if (action === 'link' && entry?.target !== target) {
+      const link = {...newEntry('link'), target}
+      this.model.put(link, this.#clear(path))
+      this.actions.push({entry: link, step})
+    } else if (action === 'unlink' && !entry) this.#missing.delete(path)
+    else if (action === 'unlink' && entry?.target === target) {
+      this.model.remove(entry)
+      this.actions.push({entry, step})
+    } else if (action === 'unlink') this.conflicts.push(this.#conflict(path, 'has changed since'))
+  }
+
+  #makeOrRemoveFolder({action, path, isParent, mode}: FolderStep): void {
     const entry = this.model.find(path)
     const step = {action, path, isParent}
     if (action === 'mkdir' && !entry) {
-      const folder = newEntry('folder')
+      const folder = {...newEntry('folder'), mode}
       this.model.put(folder, this.#clear(path))
       this.actions.push({entry: folder, step})
     } else if (action === 'rmdir' && !entry) this.#missing.delete(path)
@@ -265,7 +314,5 @@ function isEmptyFolder({kind, source, children}: Entry): boolean {
 /** Such as "a.txt has changed since at lines 3-4, 9". */
 export function describeConflict({name, problem, lines, error}: Conflict): string {
   if (error) return problem
-  const ranges = lines.map(([first, last]) => (first === last ? `${first}` : `${first}-${last}`))
-  const noun = ranges.length === 1 && !ranges[0]?.includes('-') ? 'line' : 'lines'
-  return `${inline(name)} ${problem}${ranges.length > 0 ? ` at ${noun} ${listSome(ranges)}` : ''}`
+  return `${inline(name)} ${problem}${lines.length > 0 ? ` at ${describeLines(lines)}` : ''}`
 }

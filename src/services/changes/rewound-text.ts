@@ -8,6 +8,7 @@ import {type Content, Document} from '../text/document.ts'
 import {GUESSABLE_ENCODINGS} from '../text/guess.ts'
 import {withoutWarnings} from '../text/source.ts'
 import {splicesBetween} from '../text/splices.ts'
+import {guessOf, opaque} from './contents.ts'
 import type {ChangeContext} from './context.ts'
 import {keptContent, keptResult, lostContent, MAX_MERGED_BYTES, type StoredChange} from './journal.ts'
 import {digestOf} from './steps.ts'
@@ -33,8 +34,6 @@ type TextContext = Pick<ChangeContext, 'boundary' | 'compute' | 'warn'>
 export class RewoundText {
   /** The content with the changes taken out. Undefined where there would be no file or buffer. */
   bytes: Buffer | undefined
-  /** Of a file that is brought back. */
-  mode: number | undefined
   isMerged = false
   readonly obstacles: Obstacle[] = []
   #run: {base: Version; former: Version} | undefined
@@ -75,16 +74,17 @@ export class RewoundText {
     else if (former.digest !== null) this.#note('is gone')
   }
 
-  /** The content as it is and as it would be, each with the text that a diff shows. */
-  async contents(): Promise<{present: Content | undefined; former: Content | undefined}> {
+  /** The content as it is and as it would be, each with the text that a diff shows, unless it is only summed up. */
+  async contents(isSummarised: boolean): Promise<{present: Content | undefined; former: Content | undefined}> {
     const {path, buffer, context} = this
     if (buffer) {
       const open = (bytes: Buffer | undefined) => bytes && Document.inBuffer(buffer, path, bytes.toString())
       return {present: open(this.present), former: open(this.bytes)}
     }
+    if (isSummarised) return {present: this.present && opaque(this.present), former: this.bytes && opaque(this.bytes)}
     // Bytes come back whatever they are, even if they no longer pass for text.
     const open = async (bytes: Buffer | undefined, codec: Codec | undefined, loud: boolean) =>
-      bytes && ((await this.#open(bytes, codec, loud ? context : undefined)) ?? {bytes, text: bytes.toString()})
+      bytes && ((await this.#open(bytes, codec, loud ? context : undefined)) ?? opaque(bytes))
     const former = await open(this.bytes, this.#codec, true)
     // Two guesses could differ, and the diff would then show changes in lines whose bytes stay.
     const guess = former instanceof Document ? guessOf(former) : undefined
@@ -192,10 +192,6 @@ function formerBytes({change, digest}: Version): Buffer | undefined {
   if (!bytes) throw lostContent(change, digest)
   return bytes
 }
-
-/** The codec of a text that does not itself tell its encoding. */
-const guessOf = ({encoding: {basis, codec}}: Document): Codec | undefined =>
-  basis === 'guessed' || basis === 'named' ? codec : undefined
 
 /** As a buffer would have it. */
 const textOf = ({buffer, raw, view}: Document): string => (buffer ? raw : view)

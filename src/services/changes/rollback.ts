@@ -6,8 +6,8 @@ import type {Environment} from '../../base/folders.ts'
 import {inline} from '../../base/wording.ts'
 import * as journal from './journal.ts'
 import {listSome} from './lists.ts'
-import {changeOf, changeOfText} from './preview.ts'
 import {type BufferStep, endsOf, pathsOverlap, type Step} from './steps.ts'
+import {changeOf, changeOfText} from './summaries.ts'
 import {discardDrafts, isAsBefore, scratchPathsOf, takeBack} from './take-back.ts'
 
 /** Space can be freed, so these are tried again. Any other obstacle must not block every later change. */

@@ -7,6 +7,8 @@ import type {BufferPlace} from '../emacs/buffers.ts'
 interface AnyStep {
   /** It finds its paths as earlier steps of its change leave them, and so cannot be prepared ahead. */
   isDependent?: true
+  /** The folder around it, which git ignores, and whose steps are shown as one. */
+  summarisedIn?: string
 }
 
 export interface WriteStep extends AnyStep {
@@ -15,7 +17,7 @@ export interface WriteStep extends AnyStep {
   /** Digests of the content. Null where there is no file. */
   before: string | null
   after: string | null
-  /** Of a file that is removed or brought back. */
+  /** Of a file that is made or removed. */
   mode?: number
 }
 
@@ -24,6 +26,22 @@ export interface FolderStep extends AnyStep {
   path: string
   /** It is there only to hold another step's file. */
   isParent?: true
+  /** Without one, the umask decides. */
+  mode?: number
+}
+
+export interface ModeStep extends AnyStep {
+  action: 'chmod'
+  path: string
+  oldMode: number
+  newMode: number
+}
+
+export interface LinkStep extends AnyStep {
+  action: 'link' | 'unlink'
+  path: string
+  /** As the symbolic link spells it. */
+  target: string
 }
 
 export interface MoveStep extends AnyStep {
@@ -51,7 +69,7 @@ export interface BufferStep extends BufferPlace {
 
 export type RelocationStep = MoveStep | TrashStep
 
-export type Step = WriteStep | FolderStep | RelocationStep
+export type Step = WriteStep | FolderStep | ModeStep | LinkStep | RelocationStep
 
 export const digestOf = (bytes: Buffer): string => createHash('sha256').update(bytes).digest('hex')
 
@@ -64,6 +82,11 @@ export function inverse(step: Step): Step {
     case 'mkdir':
     case 'rmdir':
       return {...step, action: step.action === 'mkdir' ? 'rmdir' : 'mkdir'}
+    case 'chmod':
+      return {...step, oldMode: step.newMode, newMode: step.oldMode}
+    case 'link':
+    case 'unlink':
+      return {...step, action: step.action === 'link' ? 'unlink' : 'link'}
     case 'trash':
     case 'untrash':
       return {...step, action: step.action === 'trash' ? 'untrash' : 'trash'}
@@ -72,6 +95,8 @@ export function inverse(step: Step): Step {
 
 /** The user's paths that a step names. */
 export const pathsOf = (step: Step): string[] => (step.action === 'move' ? [step.path, step.destination] : [step.path])
+
+export const isRewrite = (step: Step): boolean => step.action === 'write' && step.before !== null && step.after !== null
 
 export const isIncidental = (step: Step): boolean => 'isParent' in step && step.isParent === true
 
@@ -91,5 +116,6 @@ export const pathsOverlap = (some: string[], others: string[]): boolean =>
 /** Whether a path that a step names is secret. What a step writes is judged apart, by its text. */
 export function isSecretIn(step: Step, path: string, secrets: Secrets): boolean {
   if ('fingerprint' in step) return secrets.has(path, routeOf(step).find((end) => entryAt(end)) ?? path)
-  return step.action === 'write' ? secrets.hasAlready(path) : secrets.has(asPrefix(path))
+  if (step.action === 'mkdir' || step.action === 'rmdir') return secrets.has(asPrefix(path))
+  return step.action === 'write' ? secrets.hasAlready(path) : secrets.has(path)
 }

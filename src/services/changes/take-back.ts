@@ -1,17 +1,28 @@
 // How each step is taken back, from whatever state a failure or a kill has left.
-import {mkdirSync, readdirSync, readFileSync, rmdirSync} from 'node:fs'
+import {chmodSync, readdirSync, readFileSync, rmdirSync, symlinkSync, unlinkSync} from 'node:fs'
 import type {Environment} from '../../base/folders.ts'
-import {entryAt} from '../../base/paths.ts'
-import {copyTree, discard, overwriteInPlace, rename} from './disk.ts'
+import {entryAt, linkTarget} from '../../base/paths.ts'
+import {copyTree, createFolder, discard, modeAt, overwriteInPlace, rename} from './disk.ts'
 import {keptContent, lostContent, type StoredChange} from './journal.ts'
 import {digestAt, prepareWrite, refuseIfChanged, replaceWithCopy, scratchOf, tryRename} from './operations.ts'
-import {endsOf, type FolderStep, type RelocationStep, routeOf, type Step, type WriteStep} from './steps.ts'
+import {
+  endsOf,
+  type FolderStep,
+  type LinkStep,
+  type ModeStep,
+  type RelocationStep,
+  routeOf,
+  type Step,
+  type WriteStep,
+} from './steps.ts'
 import {announceInTrash} from './trash.ts'
 
 /** It leaves alone what another program has changed. Only `isAsBefore` tells whether it has worked. */
 export function takeBack(change: StoredChange, step: Step, env: Environment): void {
   if (step.action === 'write') takeBackWrite(change, step, env)
   else if ('fingerprint' in step) takeBackRelocation(change, step, env)
+  else if (step.action === 'chmod') takeBackMode(step)
+  else if ('target' in step) takeBackLink(step)
   else takeBackFolder(step)
 }
 
@@ -25,14 +36,25 @@ export const scratchPathsOf = (change: StoredChange, step: Step): string[] => en
 
 export function isAsBefore(step: Step): boolean {
   if (step.action === 'write') return digestAt(step.path) === step.before
+  if (step.action === 'chmod') return modeAt(step.path) === step.oldMode
+  if ('target' in step) return (step.action === 'unlink') === (linkTarget(step.path) === step.target)
   if (!('fingerprint' in step)) return (step.action === 'rmdir') === (entryAt(step.path) !== undefined)
   const [from, to] = routeOf(step)
   return entryAt(from) !== undefined && entryAt(to) === undefined
 }
 
-function takeBackFolder({action, path}: FolderStep): void {
+function takeBackMode({path, oldMode, newMode}: ModeStep): void {
+  if (modeAt(path) === newMode) chmodSync(path, oldMode)
+}
+
+function takeBackLink({action, path, target}: LinkStep): void {
+  if (action === 'unlink' && !entryAt(path)) symlinkSync(target, path)
+  if (action === 'link' && linkTarget(path) === target) unlinkSync(path)
+}
+
+function takeBackFolder({action, path, mode}: FolderStep): void {
   const entry = entryAt(path)
-  if (action === 'rmdir' && !entry) mkdirSync(path)
+  if (action === 'rmdir' && !entry) createFolder(path, mode)
   if (action === 'mkdir' && entry?.isDirectory() && readdirSync(path).length === 0) rmdirSync(path)
 }
 

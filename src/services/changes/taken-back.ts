@@ -1,7 +1,17 @@
 // What has been undone or reverted is left out of a rewind. To play it backwards too would take out the same edit if the
 // user has since made it themselves, and would stumble over whatever else they have done to that file.
 import type {StoredChange} from './journal.ts'
-import {type BufferStep, isIncidental, pathsOf, pathsOverlap, type RelocationStep, routeOf, type Step} from './steps.ts'
+import {PathSet} from './path-set.ts'
+import {
+  type BufferStep,
+  isIncidental,
+  isRewrite,
+  pathsOf,
+  pathsOverlap,
+  type RelocationStep,
+  routeOf,
+  type Step,
+} from './steps.ts'
 
 /**
  * The changes, latest first, without the steps that no longer count. `reverts` have each taken back all that was done to
@@ -18,19 +28,26 @@ export function withoutTakenBack(
       .flatMap(({entry}) => entry.steps.filter(isRelocation))
       .flatMap((step) => findRoundTrip(step, steps.slice(steps.indexOf(step) + 1))),
   )
-  const relocated = steps.filter((step) => isRelocation(step) && !dropped.has(step)).flatMap(pathsOf)
+  const relocated = new PathSet(steps.filter((step) => isRelocation(step) && !dropped.has(step)).flatMap(pathsOf))
+  // A link or a folder may have taken the place of a file, and then depends on its removal.
+  const reused = new Set(
+    steps.filter(({action}) => ['mkdir', 'rmdir', 'link', 'unlink'].includes(action)).map(({path}) => path),
+  )
 
-  const reverted = new Set<string>()
+  const reverted = {texts: new Set<string>(), modes: new Set<string>()}
   for (const change of changes) {
     const {steps, buffers = []} = change.entry
-    const texts = [
-      ...steps.filter(({action}) => action === 'write').map((step) => ({step, place: step.path})),
-      ...buffers.map((step) => ({step, place: step.path ?? step.name})),
-    ]
-    for (const {step, place} of texts) {
-      if (reverts.has(change)) reverted.add(place)
-      const isTakenBack = !standing.has(change) || reverted.has(place)
-      if (isTakenBack && !pathsOverlap([place], relocated)) dropped.add(step)
+    for (const step of [...steps, ...buffers]) {
+      const isMode = 'oldMode' in step
+      if (!isMode && !('before' in step)) continue
+      const place = 'action' in step ? step.path : (step.path ?? step.name)
+      if (reverts.has(change)) {
+        if (!isMode) reverted.texts.add(place)
+        if ('action' in step && !isRewrite(step)) reverted.modes.add(place)
+      }
+      const isTakenBack = !standing.has(change) || reverted[isMode ? 'modes' : 'texts'].has(place)
+      const isNeeded = relocated.overlaps(place) || reused.has(place)
+      if (isTakenBack && !isNeeded) dropped.add(step)
     }
   }
 

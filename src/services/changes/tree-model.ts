@@ -1,7 +1,8 @@
 // A `TreeModel` is the file system as it would be after some steps, none of which is carried out. It reads an `Entry`
 // from the disk when that is first asked for, and the entry keeps its identity wherever it is then put.
 import {basename, dirname, join} from 'node:path'
-import {ancestry, entryAt} from '../../base/paths.ts'
+import {ancestry, entryAt, linkTarget, realEntry} from '../../base/paths.ts'
+import {permissionsOf} from './modes.ts'
 import {type FileTree, readTree, type TreeEntry} from './tree.ts'
 
 export interface EntryPlace {
@@ -10,7 +11,12 @@ export interface EntryPlace {
 }
 
 export interface Entry {
-  kind: 'file' | 'folder' | 'other'
+  kind: 'file' | 'folder' | 'link' | 'other'
+  /** Its mode in the model, which is undefined where the umask would decide, and the one that it has on the disk. */
+  mode?: number
+  sourceMode?: number
+  /** Of a link. */
+  target?: string
   /** Where it is on the disk. Undefined if only the model has it. */
   source?: string
   /** Its source is in the trash. */
@@ -29,8 +35,10 @@ export const newEntry = (kind: Entry['kind']): Entry => ({kind, isTrashed: false
 export function readEntry(source: string, isTrashed: boolean): Entry | undefined {
   const stats = entryAt(source)
   if (!stats) return undefined
-  if (stats.isFile()) return {...newEntry('file'), source, isTrashed}
-  return {...newEntry(stats.isDirectory() ? 'folder' : 'other'), source, isTrashed}
+  if (stats.isSymbolicLink()) return {...newEntry('link'), source, isTrashed, target: linkTarget(source)}
+  const found = {source, isTrashed, mode: permissionsOf(stats), sourceMode: permissionsOf(stats)}
+  if (stats.isFile()) return {...newEntry('file'), ...found}
+  return {...newEntry(stats.isDirectory() ? 'folder' : 'other'), ...found}
 }
 
 export class TreeModel {
@@ -48,6 +56,12 @@ export class TreeModel {
       parent.children.set(name, entry ? {...entry, origin: place, place} : null)
     }
     return parent.children.get(name) ?? undefined
+  }
+
+  /** The same as `realEntry`, but not through a link that the model has put something else in the place of. */
+  realEntry(path: string): string {
+    const above = [...ancestry(dirname(path))].map((folder) => this.find(folder))
+    return above.some((entry) => entry?.kind === 'link') ? realEntry(path) : path
   }
 
   /** Undefined if the model has removed or trashed it, or a folder around it. */

@@ -59,6 +59,15 @@ export async function readTree(top: string, signal: AbortSignal): Promise<FileTr
   return {top, entries}
 }
 
+/** The entry with this index, and all below it. */
+export function subtreeOf({top, entries}: FileTree, index: number): FileTree {
+  const start = entries[index]?.suffix ?? ''
+  let end = index + 1
+  while (entries[end]?.suffix.startsWith(`${start}/`)) end++
+  const inside = entries.slice(index, end).map((entry) => ({...entry, suffix: entry.suffix.slice(start.length)}))
+  return {top: top + start, entries: inside}
+}
+
 function readEntry(rawPath: string, start: string): TreeEntry {
   const bytes = bytesOf(rawPath)
   const {size, mode, uid, dev, ctimeMs} = lstatSync(bytes)

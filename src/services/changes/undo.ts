@@ -13,6 +13,7 @@ import {pathsOverlap, type RelocationStep, routeOf, type TrashStep} from './step
 import {placeInTrash} from './trash.ts'
 import {fingerprintOf, readTree} from './tree.ts'
 import type {Entry} from './tree-model.ts'
+import {addFinalModes, addUnlockings, workingModeOf} from './undo-modes.ts'
 
 const MAX_CONFLICTS_LISTED = 50
 
@@ -25,20 +26,27 @@ export interface Undo {
 /** It is a `conflict` if a later change overlaps. `outcome` ends that error's message. */
 export async function planUndo(rewind: Rewind, outcome: string, context: RewindContext): Promise<Undo> {
   refuseIfInConflict(rewind.conflicts, outcome)
-  const changes = new ChangeSet()
+  const changes = new ChangeSet(rewind.summaryOf)
   const removed = new Set(rewind.actions.flatMap(({entry, step}) => (step.action === 'remove' ? entry : [])))
 
   // Files are written where they are, before anything moves. Only those in the trash have to come back first.
+  addUnlockings(changes, rewind, ({source, isTrashed}) => (isTrashed ? undefined : source))
   const inPlace = [...rewind.texts].filter(([{source, isTrashed}]) => source !== undefined && !isTrashed)
-  for (const [{source = ''}, text] of inPlace) await addWrite(changes, source, source, text, context)
+  for (const [entry, text] of inPlace) await addWrite(changes, entry.source, entry, text, context)
   const needsNoMove = ({origin, isTrashed}: Entry): boolean => !isTrashed || origin === undefined
-  const actions = rewind.actions.filter(({entry}) => !(removed.has(entry) && needsNoMove(entry)))
+  const actions = rewind.actions
+    .filter(({entry}) => !(removed.has(entry) && needsNoMove(entry)))
+    .map((action) => withFolderMode(action, rewind))
   for (const action of placeAllInTrash(shorten(actions), actions, context))
     await addAction(changes, action, rewind, context)
+  const restoredPathOf = (entry: Entry): string | undefined =>
+    entry.isTrashed ? rewind.model.pathOf(entry) : undefined
+  addUnlockings(changes, rewind, restoredPathOf)
   for (const [entry, text] of rewind.texts) {
-    const path = entry.isTrashed ? rewind.model.pathOf(entry) : undefined
-    if (path !== undefined) await addWrite(changes, path, entry.source, text, context)
+    const path = restoredPathOf(entry)
+    if (path !== undefined) await addWrite(changes, path, entry, text, context)
   }
+  addFinalModes(changes, rewind)
   for (const text of rewind.buffers.values()) await addWrite(changes, undefined, undefined, text, context)
 
   const texts = [...rewind.texts.values(), ...rewind.buffers.values()]
@@ -59,24 +67,31 @@ function refuseIfInConflict(conflicts: Conflict[], outcome: string): void {
   )
 }
 
-/** The file is at `source` now, and at `path` when its turn comes. */
+/** The file is at its source now, and at `path` when its turn comes. */
 async function addWrite(
   changes: ChangeSet,
   path: string | undefined,
-  source: string | undefined,
+  entry: Entry | undefined,
   text: RewoundText,
   {signal}: RewindContext,
 ): Promise<void> {
   await checkDeadline(signal)
   if (!text.isChanged) return
-  const {present, former} = await text.contents()
+  const source = entry?.source
+  const {present, former} = await text.contents(path !== undefined && changes.summaryOf(path) !== undefined)
   if (text.buffer && (former || source === undefined)) changes.writeBuffer(text.buffer, present, former)
   else if (path !== undefined) {
-    const mode = former || source === undefined ? text.mode : (entryAt(source)?.mode ?? 0) & 0o7777
+    const mode = present && former ? undefined : (entry?.sourceMode ?? entry?.mode)
     // The preflight refuses to remove a file with unsaved changes.
     const onDisk = text.buffer && source !== undefined ? {bytes: readFileSync(source), text: ''} : present
     changes.appendWrite(path, onDisk, former, mode)
   }
+}
+
+function withFolderMode(action: RewindAction, rewind: Rewind): RewindAction {
+  const {entry, step} = action
+  if (step.action !== 'mkdir' && step.action !== 'rmdir') return action
+  return {entry, step: {...step, mode: workingModeOf(entry, rewind)}}
 }
 
 async function addAction(
@@ -89,8 +104,8 @@ async function addAction(
   if (!('tree' in action)) {
     const {entry, step} = action
     const text = rewind.texts.get(entry)
-    if (step.action === 'mkdir' || step.action === 'rmdir') changes.append(step)
-    else if (text) await addWrite(changes, step.path, entry.source, text, context)
+    if (step.action === 'mkdir' || step.action === 'rmdir' || 'target' in step) changes.append(step)
+    else if (text) await addWrite(changes, step.path, entry, text, context)
     return
   }
   let {step, tree} = action
@@ -136,8 +151,12 @@ const touches = (action: RewindAction, paths: string[]): boolean => pathsOverlap
 /** Two moves of one entry become one, and opposites cancel out, wherever nothing in between has to do with them. */
 function shorten(actions: RewindAction[]): RewindAction[] {
   const short: RewindAction[] = []
+  const seen = new Set<Entry | string>()
   for (const action of actions) {
-    const index = short.findLastIndex((earlier) => touches(earlier, placesOf(action).slice(0, 1)))
+    // Most of a build's thousands of actions have no partner, and need no search for one.
+    const key = 'tree' in action ? action.entry : action.step.path
+    const index = seen.has(key) ? short.findLastIndex((earlier) => touches(earlier, placesOf(action).slice(0, 1))) : -1
+    seen.add(key)
     const earlier = short[index]
     const isAlone = earlier && !short.slice(index + 1).some((between) => touches(between, placesOf(earlier)))
     const joined = isAlone ? join(earlier, action) : undefined
@@ -154,9 +173,14 @@ function join(first: RewindAction, second: RewindAction): RewindAction[] | undef
     const step = joinRelocations(first.step, second.step)
     return step ? [{...first, step}] : []
   }
-  const actions = [first.step.action, second.step.action]
-  const areOpposites = first.step.path === second.step.path && actions.includes('mkdir') && actions.includes('rmdir')
-  return areOpposites ? [] : undefined
+  return areOpposites(first.step, second.step) ? [] : undefined
+}
+
+function areOpposites(one: RewindAction['step'], other: RewindAction['step']): boolean {
+  if (one.path !== other.path || one.action === other.action) return false
+  if ('target' in one && 'target' in other) return one.target === other.target
+  if (!('mode' in one && 'mode' in other)) return false
+  return one.mode === undefined || other.mode === undefined || one.mode === other.mode
 }
 
 function joinRelocations(first: RelocationStep, second: RelocationStep): RelocationStep | undefined {

@@ -213,16 +213,19 @@ describe('is refused', () => {
     expect(box.read('x/a')).toBe('2')
   })
 
-  test('in part, where its steps build on each other', async () => {
+  test('without a part that another builds on', async () => {
     const box = conversation({a: 'one\n', b: 'one\n'})
     await box.edit('b', 'one', 'two')
     await box.edit('a', 'one', 'two')
     await box.trash('a')
     const flags = ['--permission-mode', 'normal']
     const {token, preview} = (await box.error('undo_change', ALL, {flags})).details
-    box.write({[`${box.outside}/amended`]: preview.slice(preview.indexOf('restore a'))})
+    box.write({[`${box.outside}/amended`]: preview.replace('restore a from the trash\n', '')})
     const amend = [...flags, '--approve', token, '--amend', `${box.outside}/amended`]
-    expect((await box.error('undo_change', ALL, {flags: amend})).message).toContain('build on each other')
+    expect((await box.error('undo_change', ALL, {flags: amend})).message).toContain('builds on a part')
+    box.write({[`${box.outside}/amended`]: preview.slice(preview.indexOf('restore a'))})
+    await box.data('undo_change', ALL, {flags: amend})
+    expect([box.read('a'), box.read('b')]).toEqual(['one\n', 'two\n'])
   })
 })
 

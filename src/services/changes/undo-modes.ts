@@ -1,0 +1,46 @@
+// The steps of an undo that set modes back. What is read-only is unlocked before any other step needs it, and what
+// becomes read-only is locked last.
+import type {ChangeSet} from './change-set.ts'
+import {isLocked, unlocked} from './modes.ts'
+import type {Rewind} from './rewind.ts'
+import type {Entry} from './tree-model.ts'
+
+/** The mode that an entry has while the other steps are carried out. */
+export function workingModeOf(entry: Entry, {modes, model}: Rewind): number | undefined {
+  const {kind, mode, sourceMode} = entry
+  if (mode === undefined) return undefined
+  if (sourceMode === undefined) return kind === 'folder' ? unlocked(kind, mode) : mode
+  if (!isLocked(kind, sourceMode) || !modes.get(entry)?.wasUnlocked) return sourceMode
+  // A file is removed whatever its mode.
+  if (kind === 'file' && !model.pathOf(entry)) return sourceMode
+  return unlocked(kind, mode)
+}
+
+/** `pathOf` tells where each entry is by then, and leaves out those whose turn it is not. */
+export function addUnlockings(changes: ChangeSet, rewind: Rewind, pathOf: (entry: Entry) => string | undefined): void {
+  for (const {entry, path} of inOrderOfPaths(rewind.modes.keys(), pathOf))
+    addModeChange(changes, path, entry.sourceMode, workingModeOf(entry, rewind))
+}
+
+export function addFinalModes(changes: ChangeSet, rewind: Rewind): void {
+  const folders = rewind.actions.flatMap(({entry, step}) => (step.action === 'mkdir' ? entry : []))
+  const entries = new Set([...rewind.modes.keys(), ...folders])
+  for (const {entry, path} of inOrderOfPaths(entries, (each) => rewind.model.pathOf(each)).reverse())
+    addModeChange(changes, path, workingModeOf(entry, rewind), entry.mode)
+}
+
+const inOrderOfPaths = (
+  entries: Iterable<Entry>,
+  pathOf: (entry: Entry) => string | undefined,
+): {entry: Entry; path: string}[] =>
+  [...entries]
+    .flatMap((entry) => {
+      const path = pathOf(entry)
+      return path === undefined ? [] : {entry, path}
+    })
+    .sort((a, b) => (a.path < b.path ? -1 : 1))
+
+function addModeChange(changes: ChangeSet, path: string, oldMode?: number, newMode?: number): void {
+  if (oldMode !== undefined && newMode !== undefined && oldMode !== newMode)
+    changes.append({action: 'chmod', path, oldMode, newMode})
+}
