@@ -21,7 +21,11 @@
 (defvar gtools--called-by-user nil
   "Non-nil while the user makes a call, which need not wait for a model's.")
 
-(defvar gtools--stop-functions nil
+(defvar-local gtools--latest-command nil
+  "This chat's latest request to run a command, which may have left a job running.")
+(put 'gtools--latest-command 'permanent-local t)
+
+(defvar gtools--stop-functions (list #'gtools--stop-jobs)
   "Called with a chat that is stopped, before its calls are cancelled.
 Each keeps a client from going on to another round.  The second
 argument is non-nil if the chat is being killed.")
@@ -59,6 +63,8 @@ ACTION answers by itself.  CALLBACK is told if it is cancelled before that."
                                             (unwind-protect (gtools--release-ready)
                                               (funcall callback answer))))))
     (push request gtools--requests)
+    (when (equal (string-replace "-" "_" (format "%s" name)) "run_shell_command")
+      (setq gtools--latest-command request))
     (gtools--stop-when-killed)
     (force-mode-line-update)
     request))
@@ -163,9 +169,9 @@ every chat instead, as `gtools-stop' does."
 ;;;###autoload
 (defun gtools-stop (&optional chat)
   "Stop CHAT, which by default is the one that this buffer belongs to.
-Its running calls end, its questions and plans are withdrawn, and its
-request ends with no further round.  What has been changed stays;
-`gtools-undo-chat' takes that back."
+Its running calls and shell jobs end, its questions and plans are
+withdrawn, and its request ends with no further round.  What has been
+changed stays; `gtools-undo-chat' takes that back."
   (interactive)
   (let ((chat (or chat (gtools--current-chat))))
     (gtools--stop-chat chat nil)
@@ -176,6 +182,18 @@ request ends with no further round.  What has been changed stays;
   (when (buffer-live-p chat)
     (run-hook-with-args 'gtools--stop-functions chat is-killed))
   (gtools--cancel-all (gtools--requests-of chat)))
+
+(defun gtools--stop-jobs (chat _is-killed)
+  "End the shell jobs of CHAT, if it has run any command."
+  (when-let* ((request (buffer-local-value 'gtools--latest-command chat)))
+    (setq request (copy-sequence request))
+    ;; The folder and the roots of that command may be gone.
+    (setf (gtools--request-directory request) "/"
+          (gtools--request-roots request) nil)
+    (gtools--launch-utility request "stop_jobs" nil
+                            (lambda (answer)
+                              (when (string-prefix-p "error" answer)
+                                (message "gtools: %s" (string-trim answer)))))))
 
 (defun gtools--stop-when-killed ()
   "Have this chat stopped if it is killed.

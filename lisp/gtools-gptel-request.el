@@ -203,12 +203,13 @@ The results of its calls are still shown, unless its chat IS-KILLED."
     (gtools--withdraw-confirmations (gptel-fsm-info machine))))
 
 (defun gtools--abort-tools (chat)
-  "End each call of CHAT, which `gptel-abort' does not reach by itself."
+  "End each call and job of CHAT, which `gptel-abort' does not reach by itself."
   (when (buffer-live-p chat)
     (let ((requests (gtools--requests-of chat)))
       (dolist (machine (buffer-local-value 'gtools--machines chat))
         (gtools--forbid-next-round machine nil))
       (gtools--cancel-all requests)
+      (gtools--stop-jobs chat nil)
       (when requests (message "Stopped %s" (buffer-name chat))))))
 
 (provide 'gtools-gptel-request)

@@ -47,6 +47,10 @@ export async function execute(
   const askUser = call.askUser ?? askInEmacs(bridge, surroundings.conversation)
   const takeWritePath = async (change: Omit<ChangingCall, 'tool' | 'given' | 'isDryRun'>): Promise<ChangeAnswer> =>
     (await import('../services/changes/carry-out.ts')).carryOut({tool: tool.name, given, isDryRun, ...change}, context)
+  const amend = (deviation: {effect?: 'write'}): ChangingCall['amendment'] =>
+    options.amendment === undefined
+      ? undefined
+      : {diff: options.amendment, askAgain: (request, mistake) => policy.askAgain({...request, ...deviation}, mistake)}
   const context: Context = {
     ...basics,
     boundary: closedPaths.length > 0 ? new Boundary(surroundings, options, config, closedPaths) : argumentBoundary,
@@ -60,6 +64,14 @@ export async function execute(
     askUser: async (prompt) => basics.waitForUser(askUser(prompt, signal)),
     callTool: async (name, input) =>
       (await import('./child.ts')).callChild({name, caller: tool}, input, call, context, runChild),
+    approval: {token: options.approve, stepTokens: options.approvedSteps},
+    propose: (plan) =>
+      takeWritePath({
+        subjects: [],
+        plan,
+        permit: (request) => policy.permit({...request, effect: 'write'}, subjects),
+        amendment: amend({effect: 'write'}),
+      }),
     // The call has had its decision, so nobody is asked again. What the user denies to any write still holds.
     change: (plan) =>
       takeWritePath({
@@ -75,14 +87,9 @@ export async function execute(
       beforeLock: () => tool.beforeLock?.(args, context),
       plan: () => tool.plan(args, context),
       permit: (request) => policy.permit(request),
-      amendment:
-        options.amendment === undefined
-          ? undefined
-          : {diff: options.amendment, askAgain: (request, mistake) => policy.askAgain(request, mistake)},
+      amendment: amend({}),
     })
   }
-  if (options.amendment !== undefined)
-    throw new ToolError('invalid_input', `A call of ${tool.name} cannot be amended`, 'Approve it without --amend.')
   const action: Action =
     'prepare' in tool
       ? await tool.prepare(args, context)
@@ -92,12 +99,15 @@ export async function execute(
           run: () => tool.run(args, context),
         }
   const allSubjects = [...subjects, ...(action.subjects ?? [])]
-  await policy.permit({
+  const request = {
     ...action,
     subjects: allSubjects,
     substance: [tool.name, given, allSubjects, action.preview, ...(action.substance ? [action.substance] : [])],
     preview: () => action.preview,
-  })
+  }
+  if (action.leadsToChange) await policy.permitFirstStep(request)
+  else if (options.amendment === undefined) await policy.permit(request)
+  else throw new ToolError('invalid_input', `A call of ${tool.name} cannot be amended`, 'Approve it without --amend.')
   return action.run()
 }
 

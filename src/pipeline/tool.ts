@@ -63,6 +63,8 @@ export interface Action
   /** What it would do, as an order: "fetch https://example.org". */
   title: string
   preview: string
+  /** It does no harm by itself, and ends in `context.propose`. The call's approval is then for that change. */
+  leadsToChange?: boolean
   run(): Promise<Answer | Pageable>
 }
 
@@ -110,6 +112,10 @@ export interface Context extends Deadline, Surroundings, Confinement {
   askUser(prompt: Prompt): Promise<string | null>
   /** Runs another tool, under the same permissions. */
   callTool(name: string, args: Record<string, unknown>): Promise<Reply>
+  /** What the user has approved: the call's own question, and those about steps on the way. */
+  approval: {token: string | undefined; stepTokens: string[]}
+  /** Takes the write path with its question, for an action that `leadsToChange`. */
+  propose(plan: () => Promise<Proposal>): Promise<ChangeAnswer>
   /** Takes the write path without asking, for a change that is part of an action that the user has approved. */
   change(plan: () => Promise<Proposal>): Promise<ChangeAnswer>
 }

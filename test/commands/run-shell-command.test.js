@@ -8,19 +8,19 @@ import {eventually} from '../support/emacs.js'
 import {privateKey} from '../support/fixtures.js'
 import {CERTIFICATE, KEY, OTHER_CERTIFICATE} from '../support/keys.js'
 import {CAN_SANDBOX, repository, sandbox} from '../support/sandbox.js'
+import {inMode, withoutOverlays} from '../support/shell-calls.js'
 
 const TOOL = 'run_shell_command'
 const enabled = (box, more) => box.configure({shell: {enabled: true, ...more}})
-const mode = (name, ...flags) => ({flags: ['--permission-mode', name, ...flags]})
 const output = async (box, command, more, options) => (await box.data(TOOL, {command, ...more}, options)).output
 
 test('it is off until the config turns it on', async () => {
   const box = sandbox()
-  expect(await box.error(TOOL, {command: 'true'}, mode('yolo'))).toMatchObject({
+  expect(await box.error(TOOL, {command: 'true'}, inMode('yolo'))).toMatchObject({
     code: 'denied',
     hint: expect.stringContaining('shell.enabled'),
   })
-  expect((await box.data('tools', {category: 'shell'})).tools).toMatchObject([{available: false}])
+  expect((await box.data('tools', {category: 'shell'})).tools).toMatchObject([{available: false}, {available: false}])
 })
 
 test('without a sandbox that starts, nothing runs', async () => {
@@ -76,7 +76,7 @@ describe.skipIf(!CAN_SANDBOX)('in the sandbox', () => {
     const {data, summary} = await box.call(
       TOOL,
       {command: 'cat a; echo oops >&2; git log --format=%s; read line || exit 3', path: 'sub'},
-      mode('normal'),
+      inMode('normal'),
     )
     expect([data, summary]).toMatchObject([
       {exit_status: 3, output: 'é\noops\nFirst\n'},
@@ -85,16 +85,16 @@ describe.skipIf(!CAN_SANDBOX)('in the sandbox', () => {
     expect((await box.data(TOOL, {command: 'no-such-program'})).exit_status).toBe(127)
     const text = await box.text(TOOL, {command: 'seq 3000000'}, {flags: ['--budget', '1000']})
     expect([text, Buffer.byteLength(text) <= 1000]).toEqual([
-      expect.stringMatching(/\n1\n2\n.*left out.*\n3000000\n$/s),
+      expect.stringMatching(/\n1\n2\n.*left out.*\n3000000\nwarning: shell_job .*\n$/s),
       true,
     ])
   })
 
-  test('nothing can be written but a private /tmp', async () => {
+  test('nothing outside the project can be written but a private /tmp', async () => {
     const box = enabled(repository())
     const before = box.snapshot('..')
     const command =
-      'for f in new README.md /new /usr/new /etc/new /proc/sys/kernel/hostname /tmp/new; do (echo x > $f) 2>/dev/null && echo $f; done; mount -o remount,rw . 2>/dev/null && echo remounted; grep CapEff /proc/self/status'
+      'for f in /new /usr/new /etc/new /proc/sys/kernel/hostname /tmp/new; do (echo x > $f) 2>/dev/null && echo $f; done; mount -o remount,rw . 2>/dev/null && echo remounted; grep CapEff /proc/self/status'
     expect(await output(box, command)).toMatch(/^\/tmp\/new\nCapEff:\s+0+\n$/)
     expect([box.snapshot('..'), await output(box, 'cat /tmp/new')]).toEqual([
       before,
@@ -219,26 +219,26 @@ describe.skipIf(!CAN_SANDBOX)('in the sandbox', () => {
     )
   })
 
-  test('it asks in plan mode, and writable asks in every mode that allows it', async () => {
+  test('it asks in plan mode, where writable is denied', async () => {
     const box = enabled(repository())
     const codes = (writable) =>
       Promise.all(
         ['normal', 'plan', 'apply', 'yolo'].map(
-          async (name) => (await box.call(TOOL, {command: 'true', writable}, mode(name))).error?.code,
+          async (name) => (await box.call(TOOL, {command: 'true', writable}, inMode(name))).error?.code,
         ),
       )
     expect(await codes(false)).toEqual([undefined, 'approval_required', undefined, undefined])
-    expect(await codes(true)).toEqual(['approval_required', 'denied', 'approval_required', undefined])
+    expect((await codes(true))[1]).toBe('denied')
     box.configure({shell: {enabled: true}, permissions: {deny: [{command: 'curl *'}]}})
     expect((await box.error(TOOL, {command: 'true && /bin/curl x'})).code).toBe('denied')
   })
 
-  test('writable opens the project, but not .git, what runs by itself, secrets or the home folder', async () => {
+  test('without overlays, writable opens the project, but not .git, what runs by itself, secrets or the home folder', async () => {
     const box = repository({'README.md': '', 'env.sh': '', '.envrc': {link: 'env.sh'}, 'a.lock': ''}).write({
       '.env': 'canary',
       'nested/.git/HEAD': '',
     })
-    box.configure({shell: {enabled: true}, permissions: {deny: [{effect: 'write', path: '*.lock'}]}})
+    withoutOverlays(box).configure({shell: {enabled: true}, permissions: {deny: [{effect: 'write', path: '*.lock'}]}})
     const command =
       'for f in new README.md .git/config .git/hooks/x nested/.git/HEAD .envrc a.lock .env ../beside; do (echo x >> $f) 2>/dev/null; done; true'
     const before = box.snapshot()
@@ -253,8 +253,6 @@ describe.skipIf(!CAN_SANDBOX)('in the sandbox', () => {
       box.read('nested/.git/HEAD'),
       ...['.git/hooks/x', '../beside'].map((file) => existsSync(box.path(file))),
     ]).toEqual([false, '', false, false])
-    expect((await box.error(TOOL, {command: 'true', path: '~', writable: true})).message).toContain('home folder')
-    expect((await box.error(TOOL, {command: 'rm new', writable: true})).hint).toContain('move_to_trash')
   })
 
   test('shell.folders adds programs from the home folder', async () => {

@@ -14,7 +14,8 @@ describeEachTool(({command, tool, ifItRuns}) => {
       if (isDenied) expect((await run('plan', '--yes')).error.code).toBe('denied')
       const mode = isDenied ? 'normal' : 'plan'
       const {error} = await run(mode)
-      expect(error?.code).toBe(tool.effect === 'read' ? undefined : 'approval_required')
+      const isFree = tool.effect === 'read' || tool.permissionDefaults?.[mode] === 'allow'
+      expect(error?.code).toBe(isFree ? undefined : 'approval_required')
       expect(box.snapshot()).toEqual(before)
       if (error) expect((await run(mode, '--approve', error.details.token)).ok).toBe(true)
     })

@@ -33,6 +33,21 @@ export const UNPRIVILEGED = process.getuid() === 0 ? ['setpriv', '--bounding-set
 export const CAN_SANDBOX =
   !IS_QUICK && spawnSync('bwrap', ['--unshare-all', '--ro-bind', '/', '/', '--proc', '/proc', 'true']).status === 0
 
+/** They need bubblewrap 0.11 and Linux 5.11. */
+export const CAN_OVERLAY =
+  CAN_SANDBOX &&
+  spawnSync('bwrap', [
+    '--unshare-all',
+    '--ro-bind',
+    '/',
+    '/',
+    '--overlay-src',
+    '/usr/share',
+    '--tmp-overlay',
+    '/tmp',
+    'true',
+  ]).status === 0
+
 /** The first of these programs that is installed. */
 export function whereIs(...names) {
   const paths = names.flatMap((name) => process.env.PATH.split(':').map((folder) => resolve(folder, name)))

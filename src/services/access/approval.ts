@@ -76,7 +76,7 @@ export function checkToken(token: string, request: PermissionRequest): void {
   if (token !== tokenOf(request)) throw staleApproval('the arguments or the content have changed since')
 }
 
-const staleApproval = (reason: string): ToolError =>
+export const staleApproval = (reason: string): ToolError =>
   new ToolError(
     'conflict',
     `Nothing was done, as the approval no longer fits: ${reason}`,

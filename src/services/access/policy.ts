@@ -91,24 +91,43 @@ export class Policy {
     }
   }
 
-  /** Returns if the call may go ahead, and otherwise throws: `denied`, `approval_required` or `conflict`. */
-  async permit(request: PermissionRequest): Promise<void> {
-    const {subjects, caution} = request
-    this.refuseIfDenied(subjects, request)
-    const {approve, approvedSteps, yes, permissionMode: mode} = this.sources.options
+  /**
+   * Returns if the call may go ahead, and otherwise throws: `denied`, `approval_required` or `conflict`. For a change that
+   * an action has led to, a rule that allows the action's own subjects allows the change too.
+   */
+  async permit(request: PermissionRequest, subjectsOfAction?: Subject[]): Promise<void> {
+    this.refuseIfDenied(request.subjects, request)
+    const {approve} = this.sources.options
     if (approve !== undefined) return (await import('./approval.ts')).checkToken(approve, request)
-    if (yes) return
+    const isVouchedFor = subjectsOfAction !== undefined && isAllowed(this.#rules.allow, this.#actOf(), subjectsOfAction)
+    const grounds = await this.#findGroundsToAsk(request, isVouchedFor)
+    if (grounds) throw (await import('./approval.ts')).approvalRequired(request, grounds)
+  }
 
+  /** For an action that leads to a change. That has the call's own question, so one about the action is a step. */
+  async permitFirstStep(request: PermissionRequest): Promise<void> {
+    const {options} = this.sources
+    this.refuseIfDenied(request.subjects, {effect: 'write'})
+    const grounds = options.approve === undefined ? await this.#findGroundsToAsk(request, false) : undefined
+    if (!grounds) return
+    const {approvalRequired, tokenOf} = await import('./approval.ts')
+    throw approvalRequired(request, {...grounds, stepToken: stepToken(options, tokenOf(request))})
+  }
+
+  /** Undefined if nobody need be asked. */
+  async #findGroundsToAsk(request: PermissionRequest, isVouchedFor: boolean): Promise<Grounds | undefined> {
+    const {approvedSteps, yes, permissionMode: mode} = this.sources.options
+    if (yes) return undefined
     const grounds = await this.#groundsFor(request)
     const {act, rule, guarded} = grounds
-    const isWary = caution !== undefined && (mode ?? 'yolo') !== 'yolo'
+    const isWary = request.caution !== undefined && (mode ?? 'yolo') !== 'yolo'
     const isOpen =
-      (this.#defaultDecision(request) === 'allow' && !isWary) || isAllowed(this.#rules.allow, act, subjects)
+      (this.#defaultDecision(request) === 'allow' && !isWary) ||
+      isVouchedFor ||
+      isAllowed(this.#rules.allow, act, request.subjects)
     const isGuarded = guarded.length > 0 || (request.isGuarded && mode !== 'yolo')
-    if (!rule && !isGuarded && isOpen) return
-    const {approvalRequired, tokenOf} = await import('./approval.ts')
-    if (approvedSteps.includes(tokenOf(request))) return
-    throw approvalRequired(request, grounds)
+    if (!rule && !isGuarded && isOpen) return undefined
+    return approvedSteps.includes((await import('./approval.ts')).tokenOf(request)) ? undefined : grounds
   }
 
   /** The error that puts the question again, after an amendment that cannot be applied. */

@@ -92,7 +92,9 @@ const schema = z.strictObject({
       AN_OBJECT,
     ),
   ),
-  shell: z.optional(z.strictObject({enabled: z.optional(boolean), folders: listOf(folder)}, AN_OBJECT)),
+  shell: z.optional(
+    z.strictObject({enabled: z.optional(boolean), folders: listOf(folder), job_minutes: positive}, AN_OBJECT),
+  ),
   web: z.optional(
     z.strictObject({allow_hosts: listOf(host), deny_hosts: listOf(host), search: z.optional(search)}, AN_OBJECT),
   ),

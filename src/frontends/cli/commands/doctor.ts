@@ -9,7 +9,10 @@ import {wholeText} from '../../../base/process/records.ts'
 import {runProgram} from '../../../base/process/run.ts'
 import {explainStateError} from '../../../base/state-folder.ts'
 import {count, inline} from '../../../base/wording.ts'
+import {shellFolder} from '../../../features/shell/jobs/store.ts'
+import {findOverlayObstacle} from '../../../features/shell/overlay/mount.ts'
 import {defineTool} from '../../../pipeline/command/tool-command.ts'
+import type {Context} from '../../../pipeline/tool.ts'
 import {namesTool} from '../../../services/access/rules.ts'
 import {listConfigMistakes, withoutKeys} from '../../../services/config/config.ts'
 import {isAvailable} from '../../catalogue/listing.ts'
@@ -69,12 +72,16 @@ export default defineTool({
 
     const bridgeAnswers = await bridge.callEmacs('buffers', {unsaved: true}).then(Boolean, () => false)
 
+    const overlays =
+      stateProblem || !findProgram('bubblewrap', env) ? undefined : await checkOverlays({env, folders, signal})
+
     const lines = [
       ...found.map(({name, path, version, install}) =>
         path === null
           ? `${name}: missing (for ${PURPOSES[name]}); to install: ${install}`
           : `${name}: ${path} ${version ?? ''}`.trim(),
       ),
+      ...(overlays ? [`shell overlays: ${overlays.verdict}`] : []),
       `Emacs bridge: ${bridgeAnswers ? 'answers' : 'none answers; to turn it on: M-x gtools-bridge-mode'}`,
       `unavailable tools: ${unavailable.join(', ') || 'none'}`,
       `roots: ${boundary.roots.map(inline).join(', ') || 'none'}`,
@@ -94,6 +101,7 @@ export default defineTool({
         node: process.versions.node,
         programs: found,
         bridge: bridgeAnswers,
+        overlays: overlays?.work ?? false,
         unavailable_tools: unavailable,
         roots: boundary.roots,
         config,
@@ -103,6 +111,15 @@ export default defineTool({
     }
   },
 })
+
+async function checkOverlays(
+  context: Pick<Context, 'env' | 'folders' | 'signal'>,
+): Promise<{work: boolean; verdict: string}> {
+  const obstacle = await findOverlayObstacle(undefined, shellFolder(context.folders), context)
+  if (obstacle === undefined) return {work: true, verdict: 'work'}
+  const consequence = 'The project is read-only in the shell, and what a writable command changes cannot be undone'
+  return {work: false, verdict: `none, as ${obstacle}. ${consequence}`}
+}
 
 function describeConfig({exists, values, mistakes}: {exists: boolean; values: object; mistakes: unknown[]}): string {
   if (mistakes.length > 0) return '(broken; the lines above are for the defaults)'

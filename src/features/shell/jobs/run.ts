@@ -1,0 +1,90 @@
+// Runs a job's command in bubblewrap, keeps its output, and notes how it has ended.
+import {toToolError} from '../../../base/errors.ts'
+import {kill} from '../../../base/process/liveness.ts'
+import {startDetached} from '../../../base/process/run.ts'
+import {OutputWriter} from './output.ts'
+import {type Ending, type Job, saveJob} from './store.ts'
+
+/**
+ * bubblewrap exits with 1 when it cannot start, as a command may, so the first byte of output says that it has. Output
+ * goes through a pipe, as a socket cannot be opened as /dev/stdout. `cat` is the first process, and outlives the kill.
+ */
+const SUPERVISED = `mkfifo /dev/output && printf + || exit
+(exec 3>/dev/output; "$0" -c "$1" >&3 2>&3 3>&- </dev/null; echo "status $?" >&2; kill -s KILL -- -1) &
+exec cat /dev/output`
+
+/** As a shell reports SIGKILL. */
+const KILLED = 137
+
+const MAX_STDERR_LENGTH = 4096
+
+/** How a job's sandbox is started. It travels to the daemon as JSON. */
+export interface SandboxLaunch {
+  bubblewrap: string
+  args: string[]
+  shell: string
+}
+
+export interface RunningJob {
+  pid: number | undefined
+  /** Undefined once the command runs. Otherwise it is why the sandbox has not started. */
+  refusal: Promise<string | undefined>
+  ended: Promise<void>
+  /** Its ending is on record when this returns. */
+  stop(cause: Ending['cause']): void
+}
+
+/** When the command ends, so does all that it has started. bubblewrap also ends it if this process dies. */
+export function runJob(job: Job, {bubblewrap, args, shell}: SandboxLaunch): RunningJob {
+  const output = new OutputWriter(job)
+  const subprocess = startDetached(bubblewrap, [...args, '--', '/bin/sh', '-c', SUPERVISED, shell, job.command], {
+    cwd: '/',
+    // Its first process stays in the sandbox, where its environment could be read.
+    env: {},
+    stdio: ['ignore', 'pipe', 'pipe'],
+  })
+  let stderr = ''
+  let hasStarted = false
+  let hasEnded = false
+  let failure: unknown
+
+  const finish = (cause: Ending['cause'], status: number | null): void => {
+    if (hasEnded) return
+    hasEnded = true
+    if (subprocess.pid !== undefined && subprocess.exitCode === null) kill(-subprocess.pid)
+    try {
+      output.close()
+      saveJob({...job, ending: {cause, status, time: Date.now(), length: output.length}})
+    } catch (error) {
+      failure ??= error
+    }
+  }
+
+  const started = new Promise<undefined>((resolve) => {
+    subprocess.stdout.setEncoding('utf8').on('data', (text: string) => {
+      try {
+        if (!hasEnded) output.write(hasStarted ? text : text.slice(1))
+      } catch (error) {
+        failure = error
+        finish('stop', null)
+      }
+      hasStarted = true
+      resolve(undefined)
+    })
+  })
+  subprocess.stderr.setEncoding('utf8').on('data', (text: string) => {
+    stderr = (stderr + text).slice(-MAX_STDERR_LENGTH)
+  })
+  const exited = subprocess.then(({shortMessage}) => {
+    finish('exit', Number(/^status (\d+)$/m.exec(stderr)?.[1] ?? KILLED))
+    return stderr.trim() || shortMessage || 'it ended at once'
+  })
+  return {
+    pid: subprocess.pid,
+    refusal: Promise.race([started, exited]),
+    ended: exited.then(() => {
+      if (failure) throw toToolError(failure)
+    }),
+    stop: (cause) => finish(cause, null),
+  }
+}

@@ -1,0 +1,79 @@
+// Which of a command's writes git would ignore. Those are its outputs, as opposed to changes of the project's sources.
+import {readFileSync} from 'node:fs'
+import {basename, dirname, join, relative} from 'node:path'
+import {ToolError} from '../../../base/errors.ts'
+import {addToGroup} from '../../../base/groups.ts'
+import {ancestry, entryAt, isWithin, workTreeOf} from '../../../base/paths.ts'
+import {type GitContext, openRepository} from '../../git/repository.ts'
+import type {WrittenEntry} from './upper.ts'
+
+const MAX_IGNORE_FILE_BYTES = 1000
+
+/** The folders that hold a name, the outermost first. */
+export const foldersAbove = (name: string): string[] => [...ancestry(dirname(name))].slice(0, -1).reverse()
+
+/** The names of the ignored entries, and of the ignored folders above any entry. Outside a repository there are none. */
+export async function findIgnored(
+  written: WrittenEntry[],
+  {project, upper}: {project: string; upper: string},
+  context: GitContext,
+): Promise<Set<string>> {
+  const folders = new Set(written.flatMap(({name}) => foldersAbove(name)))
+  for (const {name, kind, real} of written)
+    if (kind === 'folder' || (kind === 'nothing' && real === 'folder')) folders.add(name)
+  // git refuses to judge a path that runs through a real link.
+  const replaced = new Set(
+    written.filter(({kind, real}) => kind === 'folder' && real === 'other').map(({name}) => name),
+  )
+  const names = [...new Set([...folders, ...written.map(({name}) => name)])].filter(
+    (name) => !name.split('/').includes('.git') && ![name, ...foldersAbove(name)].some((each) => replaced.has(each)),
+  )
+
+  const workTrees = new Map<string, string | undefined>()
+  const byWorkTree = new Map<string, string[]>()
+  for (const name of names) {
+    const folder = dirname(join(project, name))
+    if (!workTrees.has(folder)) workTrees.set(folder, workTreeOf(folder))
+    const top = workTrees.get(folder)
+    if (top !== undefined && isWithin(project, top)) addToGroup(byWorkTree, top, name)
+  }
+
+  const selfIgnoring = new Set(
+    written.filter((entry) => ignoresItsFolder(entry, upper, project)).map(({name}) => dirname(name)),
+  )
+  const ignored = new Set(names.filter((name) => [name, ...foldersAbove(name)].some((each) => selfIgnoring.has(each))))
+  for (const [top, own] of byWorkTree) {
+    const spell = (name: string): string => relative(top, join(project, name)) + (folders.has(name) ? '/' : '')
+    const found = await askGit(top, own.map(spell), context)
+    for (const name of own) if (found.has(spell(name))) ignored.add(name)
+  }
+  return ignored
+}
+
+/** The caches of pytest, ruff and mypy, and a virtualenv, bring their own `.gitignore`, which the real project lacks. */
+function ignoresItsFolder({name, kind, size}: WrittenEntry, upper: string, project: string): boolean {
+  if (basename(name) !== '.gitignore' || kind !== 'file' || size > MAX_IGNORE_FILE_BYTES) return false
+  return !entryAt(join(project, dirname(name))) && /^\*$/m.test(readFileSync(join(upper, name), 'utf8'))
+}
+
+/** With its index, check-ignore would compare each name with each tracked file. */
+async function askGit(top: string, names: string[], context: GitContext): Promise<Set<string>> {
+  const ignored = new Set<string>()
+  try {
+    const {repository} = await openRepository({path: context.boundary.admit(top)}, context)
+    // `./` keeps a name that starts with a colon from being read as a pathspec's magic.
+    const input = names.map((name) => `./${name}\0`).join('')
+    const options = {input, succeeded: ({status}: {status: number}) => status <= 1}
+    for await (const name of repository.fields(['check-ignore', '--no-index', '--stdin', '-z'], options))
+      ignored.add(name.slice(2))
+    if (ignored.size === 0) return ignored
+    for await (const tracked of repository.fields(['ls-files', '-z'])) {
+      if (ignored.delete(tracked)) for (const folder of foldersAbove(tracked)) ignored.delete(`${folder}/`)
+    }
+    return ignored
+  } catch (error) {
+    // Where git cannot be asked, nothing counts as ignored.
+    if (!(error instanceof ToolError) || context.signal.aborted) throw error
+    return new Set()
+  }
+}

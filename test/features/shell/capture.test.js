@@ -1,0 +1,235 @@
+// What a writable command changes takes the write path.
+import {existsSync, readdirSync, rmSync} from 'node:fs'
+import fc from 'fast-check'
+import {describe, expect, test} from 'vitest'
+import {eventually, lisp, liveEmacs} from '../../support/emacs.js'
+import {mcpClient} from '../../support/mcp-client.js'
+import {BIN, CAN_OVERLAY, repository} from '../../support/sandbox.js'
+import {inMode, withJobs, withShell} from '../../support/shell-calls.js'
+
+const FILES = {'.gitignore': 'dist/\n', 'a.txt': 'one\n', 'b.txt': 'b\n', 'dir/c': 'c\n', 'dir/deep/d': 'd\n'}
+const project = (config, files) => withShell(repository({...FILES, ...files}), config)
+const write = (box, command, options) => box.shell(command, {writable: true}, options)
+
+/** No two runs of it write the same. */
+const RANDOM = 'cat /proc/sys/kernel/random/uuid | tee a.txt'
+
+describe.skipIf(!CAN_OVERLAY)('a writable command', () => {
+  test.each([
+    'sed -i s/one/two/ a.txt',
+    'rm b.txt',
+    'rm -r dir',
+    'mv a.txt dir/z.txt',
+    'mv dir other',
+    'chmod +x a.txt',
+    'chmod 700 dir',
+    'ln -s a.txt link',
+    'mkdir -p new/empty',
+    'rm -r dir && mkdir dir && echo new > dir/c',
+    'rm -r dir a.txt && echo file > dir && mkdir a.txt && touch a.txt/inner',
+    "printf '\\0\\1\\2' > data.bin",
+  ])('%s does what it does outside, needs no question in apply mode, and is undone', async (command) => {
+    const box = project()
+    const twin = project()
+    const before = box.snapshot()
+    await twin.spawn([], {through: ['sh', '-c', command]})
+    const {data, summary} = await write(box, command, inMode('apply'))
+    expect([box.snapshot(), summary]).toEqual([twin.snapshot(), expect.stringContaining(`change ${data.change_id}`)])
+    expect(twin.snapshot()).not.toEqual(before)
+    await box.data('undo_change')
+    expect(box.snapshot()).toEqual(before)
+  })
+
+  test('any series of commands does what it does outside, and is undone', {timeout: 240_000}, async () => {
+    const name = fc.constantFrom('a.txt', 'b.txt', 'dir', 'dir/c', 'dir/deep', 'dir/deep/d', 'new', 'new/x')
+    const step = fc
+      .tuple(
+        fc.constantFrom('rm -rf 1', 'mv -T 1 2', 'mkdir -p 1', 'echo 2 >> 1', 'cp -RT 1 2', 'chmod g+w 1'),
+        name,
+        name,
+      )
+      .map(([form, one, two]) => form.replace(/\b[12]\b/g, (digit) => (digit === '1' ? one : two)))
+      // Into itself, cp and a mv that has to copy stop halfway.
+      .filter((line) => !/T (\S+) \1\//.test(line))
+    const property = fc.asyncProperty(fc.array(step, {minLength: 2, maxLength: 7}), async (steps) => {
+      const box = project()
+      const twin = project()
+      const before = box.snapshot()
+      await twin.spawn([], {through: ['sh', '-c', steps.join('; ')]})
+      const {data, error} = await write(box, steps.join('; '))
+      expect([error, box.snapshot()]).toEqual([null, twin.snapshot()])
+      if (data.written) await box.data('undo_change')
+      expect(box.snapshot()).toEqual(before)
+    })
+    await fc.assert(property, {seed: 15, numRuns: Number(process.env.PROPERTY_RUNS ?? 12)})
+  })
+
+  test('asks with the diff, and the approval applies what was captured without a second run', async () => {
+    const box = project()
+    const {code, details} = (await write(box, RANDOM, inMode('normal'))).error
+    await write(box, RANDOM, inMode('normal'))
+    const [, written] = /^\+(\w.*\n)/m.exec(details.preview)
+    expect([code, box.read('a.txt'), details.offer]).toEqual([
+      'approval_required',
+      'one\n',
+      [{effect: 'write', path: `${box.project}/**`}],
+    ])
+    const approve = (token) => write(box, RANDOM, inMode('normal', '--approve', token))
+    expect((await approve('forged')).error.code).toBe('conflict')
+    const {data} = await approve(details.token)
+    expect([box.read('a.txt'), data]).toMatchObject([written, {output: written, exit_status: 0, diff: details.preview}])
+    expect([(await approve(details.token)).error.code, (await box.data('shell_job')).total]).toEqual(['conflict', 2])
+  })
+
+  test('over MCP the user is asked once, about the one run', async () => {
+    const box = project()
+    const asked = []
+    const elicit = ({message}) => {
+      asked.push(message)
+      return {action: 'accept', content: {}}
+    }
+    const client = await mcpClient(box, {flags: ['--permission-mode', 'normal'], elicit})
+    await client.callTool({name: 'run_shell_command', arguments: {command: RANDOM, writable: true}})
+    expect(asked).toEqual([expect.stringContaining(`-one\n+${box.read('a.txt')}`)])
+  })
+
+  test('the user can leave out a file', async () => {
+    const box = project()
+    const command = 'echo x | tee a.txt b.txt'
+    const {details} = (await write(box, command, inMode('normal'))).error
+    box.write({'../amended': details.preview.split('--- a/b.txt')[0]})
+    await write(box, command, inMode('normal', '--approve', details.token, '--amend', box.path('../amended')))
+    expect([box.read('a.txt'), box.read('b.txt')]).toEqual(['x\n', 'b\n'])
+  })
+
+  test.each([
+    ['echo x >> a.txt', (box) => box.write({'a.txt': 'mine\n'})],
+    ['echo x >> a.txt', (box) => rmSync(box.path('a.txt'))],
+    ['echo x > new', (box) => box.write({new: 'mine\n'})],
+    ['rm -r dir', (box) => box.write({'dir/deep/d': 'mine\n'})],
+  ])('%s is a conflict if the user gets there first (%#)', async (command, meddle) => {
+    const box = project()
+    const {token} = (await write(box, `touch other; ${command}`, inMode('normal'))).error.details
+    meddle(box)
+    const before = box.snapshot()
+    const {error} = await write(box, `touch other; ${command}`, inMode('normal', '--approve', token))
+    expect([error, box.snapshot()]).toMatchObject([
+      {code: 'conflict', message: expect.stringMatching(/nothing was changed: .* since the command started/)},
+      before,
+    ])
+  })
+
+  test('rules and the guard hold as for any edit, and a refusal says where the output is', async () => {
+    const box = project({permissions: {deny: [{effect: 'write', path: 'b.txt'}]}}).write({'.env': 'canary'})
+    const before = box.snapshot()
+    const {error} = await write(box, 'echo said | tee a.txt b.txt', inMode('yolo'))
+    expect([error.code, error.hint]).toEqual(['denied', expect.stringContaining(error.details.job_id)])
+    expect((await box.data('shell_job', {id: error.details.job_id})).output).toBe('said\n')
+    expect((await write(box, 'echo x > .envrc', inMode('apply'))).error.details.reason).toContain('run by other')
+    expect((await write(box, 'echo x > dir/.env', inMode('yolo'))).error.code).toBe('denied')
+    const {data} = await write(box, 'echo x >> .env; rm .env; echo x >> .git/config; git add a.txt; touch ../x')
+    expect([data.written, box.snapshot()]).toEqual([undefined, before])
+    expect([box.read('.git/config').endsWith('x\n'), existsSync(box.path('../x'))]).toEqual([false, false])
+    expect((await box.shell('true', {path: '~', writable: true})).error.message).toContain('home folder')
+  })
+
+  test('plan mode and an ask rule come before the run, and a rule that allows the command spares the question', async () => {
+    const box = project({permissions: {ask: [{command: 'sed *'}], allow: [{command: 'touch *'}]}})
+    const command = 'sed -i s/one/two/ a.txt'
+    expect((await write(box, command, inMode('plan'))).error.code).toBe('denied')
+    const first = (await write(box, command, inMode('normal'))).error.details
+    expect([first.title, (await box.data('shell_job')).total]).toEqual([`run ${command}`, 0])
+    const second = (await write(box, command, inMode('normal', '--approve', first.token))).error.details
+    await write(box, command, inMode('normal', '--approve', second.token))
+    expect(box.read('a.txt')).toBe('two\n')
+    expect((await write(box, 'touch new', inMode('normal'))).data.written).toBe(true)
+    expect((await write(box, 'touch .envrc', inMode('normal'))).error.code).toBe('approval_required')
+  })
+
+  test('the changes of a command that fails are made, and those of one that is cut off are not', async () => {
+    const box = project()
+    const failed = await write(box, 'echo fixed > a.txt; exit 1')
+    expect([box.read('a.txt'), failed.summary]).toEqual(['fixed\n', expect.stringMatching(/^failed.*exit status 1/)])
+    const {data} = await write(box, 'echo half > b.txt; sleep 600', {flags: ['--timeout', '6']})
+    expect([box.read('b.txt'), data.timed_out]).toEqual(['b\n', true])
+    expect((await box.error('shell_job', {id: data.job_id, action: 'apply'})).code).toBe('not_found')
+    expect((await write(box, 'touch a.txt', inMode('normal'))).warnings).toEqual(['It changed no file.'])
+  })
+
+  test('it writes its outputs to the real project, though earlier commands have built them', async () => {
+    const box = project()
+    const build = '[ -e dist/out ] || { mkdir dist; echo built > dist/out; }'
+    await box.shell(build)
+    expect((await write(box, 'cat dist/out')).warnings).toContainEqual(expect.stringContaining('earlier commands'))
+    await write(box, build)
+    expect(box.read('dist/out')).toBe('built\n')
+  })
+
+  test('a big ignored tree is one line, and past the limit nothing is changed', async () => {
+    const box = project()
+    const {details} = (await write(box, 'mkdir dist; touch dist/{1..300}; echo x > a.txt', inMode('normal'))).error
+    expect([details.parts.length, details.preview]).toEqual([2, expect.stringMatching(/300 files in dist/)])
+    const before = box.snapshot()
+    for (const command of ['mkdir dist; cd dist; seq 10001 | xargs touch', 'truncate -s 201MB big']) {
+      const {error} = await write(box, `echo x > a.txt; ${command}`)
+      expect([error, box.snapshot()]).toMatchObject([{code: 'too_large', message: /the limit is/}, before])
+      expect(readdirSync(`${box.base}/state/gtools/shell/jobs/${error.details.job_id}`)).not.toContain('upper')
+    }
+  })
+
+  test('output and diff share the budget', async () => {
+    const text = await project().text(
+      'run_shell_command',
+      {command: 'seq 9999 | tee a.txt', writable: true},
+      {flags: ['--budget', '1500']},
+    )
+    expect(Buffer.byteLength(text)).toBeLessThanOrEqual(1500)
+    expect(text).toMatch(/written as change.*\n1\n.*\n9999\n\n--- a\/a.txt.*\+1\n.*diff is cut.*shell_job/s)
+  })
+
+  test('in the background it waits for apply, which asks, and sees what the user saved while it ran', async () => {
+    const box = withJobs(repository(FILES))
+    const id = await box.start(RANDOM, {writable: true}, inMode('normal'))
+    const waited = await box.job(id, 'wait')
+    expect([waited.warnings, box.read('a.txt')]).toEqual([[expect.stringContaining('action apply')], 'one\n'])
+    expect((await box.job(id, 'apply', {}, inMode('plan'))).error.code).toBe('denied')
+    const {token} = (await box.job(id, 'apply', {}, inMode('normal'))).error.details
+    await box.job(id, 'apply', {}, inMode('normal', '--approve', token))
+    expect([box.read('a.txt'), (await box.job(id, 'apply')).error.code]).toEqual([waited.data.output, 'conflict'])
+
+    const slow = await box.start(
+      'echo x >> b.txt; echo ready; until [ -s dir/c -a $(wc -c < dir/c) -gt 2 ]; do sleep 0.1; done',
+      {writable: true},
+    )
+    await eventually(async () => expect((await box.job(slow, 'read')).data.output).toBe('ready\n'))
+    box.write({'b.txt': 'mine\n', 'dir/c': 'go on\n'})
+    await box.job(slow, 'wait')
+    expect([(await box.job(slow, 'apply')).error.code, box.read('b.txt')]).toEqual(['conflict', 'mine\n'])
+  })
+
+  test('an unsaved buffer gets the change, and keeps what was typed', async () => {
+    const box = project({}, {'a.txt': 'one\n\n\n\n'})
+    const user = await liveEmacs(box)
+    await user.type('a.txt', 'typed\n')
+    await write(box, 'sed -i s/one/two/ a.txt')
+    expect([await user.textOf('a.txt'), box.read('a.txt')]).toEqual(['two\n\n\n\ntyped\n', 'one\n\n\n\n'])
+  })
+
+  test('Emacs brings its question up to date without a second run', async () => {
+    const box = project()
+    const call = `(gtools-call "run_shell_command" '((command . ${lisp(RANDOM)}) (writable . t)) (lambda (text) (setq answer text)))`
+    const user = await liveEmacs(
+      box,
+      `(setq gtools-program ${lisp(BIN)} answer nil) (require 'gtools-test-support) (switch-to-buffer "chat") ${call}`,
+    )
+    const question = () =>
+      eventually(() => user('(gtools--asked) (with-current-buffer "*gtools approval*" (buffer-string))'))
+    const shown = await question()
+    await user('(cl-incf gtools--era) (gtools--advance) nil')
+    expect(await question()).toBe(shown)
+    await user("(gtools--run (gtools--asked) (alist-get 'token (gtools--request-question (gtools--asked)))) nil")
+    await eventually(async () => expect(await user('answer')).toContain('written as change'))
+    expect(shown).toContain(`+${box.read('a.txt')}`)
+    expect((await box.data('shell_job', {}, {env: {GTOOLS_CONVERSATION: ''}})).total).toBe(1)
+  })
+})
