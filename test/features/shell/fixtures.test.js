@@ -2,7 +2,7 @@ import {execFileSync} from 'node:child_process'
 import {describe, expect, test} from 'vitest'
 import {privateKey} from '../../support/fixtures.js'
 import {CAN_SANDBOX, repository} from '../../support/sandbox.js'
-import {layOut, shell, withShell} from './support.js'
+import {later, layOut, shell, withShell} from './support.js'
 
 const FIXTURE = {'tests/.env': 'FOO=fixture\n', 'README.md': ''}
 
@@ -142,7 +142,7 @@ describe.skipIf(!CAN_SANDBOX)('git in the shell', () => {
 })
 
 describe.skipIf(!CAN_SANDBOX)('the scan of history', () => {
-  const works = async (box) => (await shell(box, 'git log -1')).status === 0
+  const works = async (box) => (await later(() => shell(box, 'git log -1'))).status === 0
 
   test('notices a new commit, a merge that adds a file, and a new pattern', async () => {
     const box = withShell(repository({'old.private': 'x'}))
@@ -157,6 +157,18 @@ describe.skipIf(!CAN_SANDBOX)('the scan of history', () => {
     box.git('merge', '--no-commit', 'main')
     box.commit('Merge', {'.env': 'canary'})
     box.git('switch', 'main')
+    expect(await works(box)).toBe(false)
+  })
+
+  test('runs no git in a repository that has not changed, and notices a file that is staged', async () => {
+    const box = withShell(repository())
+    const runs = `${box.base}/runs`
+    box.write({[runs]: ''}).script('../counting/git', `echo >> ${runs}; exec /usr/bin/git "$@"`)
+    const countRuns = async () =>
+      (await later(() => shell(box, 'true', {path: ['~/counting']}))) && box.read(runs).length
+    const first = await countRuns()
+    expect([first > 0, await countRuns()]).toEqual([true, first])
+    box.write({'.env': 'canary'}).git('add', '.env')
     expect(await works(box)).toBe(false)
   })
 

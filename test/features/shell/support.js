@@ -1,4 +1,5 @@
 import {chmodSync} from 'node:fs'
+import {vi} from 'vitest'
 
 export const TOOL = 'run_shell_command'
 
@@ -25,3 +26,9 @@ export function layOut(box, files) {
 }
 
 export const script = (body) => `#!/bin/sh\n${body}\n`
+
+/** What is found in a file or a folder is kept only once that has been left alone for a while. */
+export async function later(work) {
+  vi.useFakeTimers({toFake: ['Date'], now: Date.now() + 60_000, shouldAdvanceTime: true})
+  return work().finally(() => vi.useRealTimers())
+}

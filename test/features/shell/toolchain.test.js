@@ -1,22 +1,16 @@
 import {execFileSync} from 'node:child_process'
-import {describe, expect, test, vi} from 'vitest'
+import {describe, expect, test} from 'vitest'
 import {withoutCredentials} from '../../../src/features/shell/sandbox/toolchain/settings.ts'
 import {chooseVariables} from '../../../src/features/shell/sandbox/toolchain/variables.ts'
 import {privateKey} from '../../support/fixtures.js'
 import {CAN_SANDBOX, sandbox, whereIs} from '../../support/sandbox.js'
-import {layOut, script, shell, withShell} from './support.js'
+import {later, layOut, script, shell, withShell} from './support.js'
 
 const home = (files, config) => layOut(withShell(sandbox(), config), files)
 const onlyProject = (box) => ['--root', box.project]
 
 /** Finds whatever can be read of the scratch folders. */
 const search = (box) => `grep -Rls canar[y] ${box.base} 2>/dev/null`
-
-/** What is found in a file or a folder is kept only once that has been left alone for a while. */
-async function later(work) {
-  vi.useFakeTimers({toFake: ['Date'], now: Date.now() + 60_000, shouldAdvanceTime: true})
-  return work().finally(() => vi.useRealTimers())
-}
 
 const python = (prefix) => ({
   [`${prefix}/bin/python3.12`]: script(`cat ${prefix}/lib/python3.12/os.py`),

@@ -16,7 +16,7 @@ export class StoredRecord<Value> {
 
   constructor(
     {state}: Folders,
-    kind: 'fixtures' | 'history' | 'keys' | 'installed',
+    kind: 'fixtures' | 'repositories' | 'history' | 'keys' | 'installed',
     private readonly subject: string,
   ) {
     this.#file = join(state, 'sandbox', kind, `${shortHash(subject)}.json`)
