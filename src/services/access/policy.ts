@@ -189,7 +189,7 @@ export class Policy {
   /** Only an allow rule that names the very file lifts the guard. */
   async #findSelfRunning(subjects: Subject[], act: Act): Promise<Subject[]> {
     if (act.effect !== 'write' || this.#mode === 'yolo') return []
-    const {leavesWithVirtualenv, selfRunningTest} = await import('./self-running.ts')
+    const {leavesWithPackages, selfRunningTest} = await import('./self-running.ts')
     const isSelfRunning = selfRunningTest(this.sources.surroundings)
     const named = this.#rules.allow.flatMap((rule) =>
       concerns(rule, act) && rule.path && !rule.path.endsWith('*')
@@ -198,7 +198,7 @@ export class Policy {
     )
     return subjects
       .filter(({kind, value}) => kind === 'path' && !named.includes(value))
-      .filter((subject) => !leavesWithVirtualenv(subject))
+      .filter((subject) => !leavesWithPackages(subject))
       .filter(({value, alias}) => isSelfRunning(value) || isSelfRunning(alias ?? value))
   }
 }

@@ -69,9 +69,9 @@ export function selfRunningTest({env, folders}: Pick<Surroundings, 'env' | 'fold
     (/\.(elc?(\.gz)?|so)$/.test(path) && lispFolders.has(dirname(path)))
 }
 
-/** Nearly every virtualenv has such files, and they run only with it. */
-export const leavesWithVirtualenv = ({value, isDiscarded}: Subject): boolean =>
-  isDiscarded === true && /\/site-packages\/[^/]*\.pth$/.test(value)
+/** Nearly every virtualenv and `node_modules` has such files, which do no harm by going along with it. */
+export const leavesWithPackages = ({value, isDiscarded}: Subject): boolean =>
+  isDiscarded === true && /\/site-packages\/[^/]*\.pth$|\/node_modules\/.*\/\./.test(value)
 
 function linksIn(folder: string): string[] {
   try {

@@ -84,11 +84,14 @@ export function reportPage(job: Job, offset: number, context: ReportContext): Pa
 const pointToOutput = ({id}: Job, bytes: number): string =>
   `shell_job with id ${id} pages the whole output${bytes > MAX_OUTPUT_BYTES ? `, up to ${byteSize(MAX_OUTPUT_BYTES)}` : ''}.`
 
-/** With as many lines of its diff as fit in `length`. */
+/** With as many lines of its diff as fit in `length`. Moves and modes are shown too, as the model has not named them. */
 function shortenChange(change: ChangeAnswer, length: number): Answer {
-  const whole = change.withFirst(change.itemCount)
-  if (whole.content.length <= length) return whole
-  return change.withFirst(whole.content.slice(0, length).split('\n').length - 1)
+  const withLines = (count: number): Answer => {
+    const answer = change.withFirst(count)
+    return {...answer, content: (answer.data as {diff: string}).diff}
+  }
+  const whole = withLines(change.itemCount)
+  return whole.content.length <= length ? whole : withLines(whole.content.slice(0, length).split('\n').length - 1)
 }
 
 function describeJob(job: Job, {boundary}: ReportContext): Required<Pick<Answer, 'data' | 'outcome' | 'warnings'>> {

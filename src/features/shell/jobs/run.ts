@@ -8,10 +8,11 @@ import {type Ending, type Job, saveJob} from './store.ts'
 /**
  * bubblewrap exits with 1 when it cannot start, as a command may, so the first byte of output says that it has. Output
  * goes through a pipe, as a socket cannot be opened as /dev/stdout. `cat` is the first process, and outlives the kill.
+ * It writes to descriptor 3, which ends with it. bubblewrap itself ends only once the overlay's whole disk is synced.
  */
-const SUPERVISED = `mkfifo /dev/output && printf + || exit
+const SUPERVISED = `mkfifo /dev/output && printf + >&3 || exit
 (exec 3>/dev/output; "$0" -c "$1" >&3 2>&3 3>&- </dev/null; echo "status $?" >&2; kill -s KILL -- -1) &
-exec cat /dev/output`
+exec cat /dev/output >&3 3>&-`
 
 /** As a shell reports SIGKILL. */
 const KILLED = 137
@@ -41,7 +42,7 @@ export function runJob(job: Job, {bubblewrap, args, shell}: SandboxLaunch): Runn
     cwd: '/',
     // Its first process stays in the sandbox, where its environment could be read.
     env: {},
-    stdio: ['ignore', 'pipe', 'pipe'],
+    stdio: ['ignore', 'ignore', 'pipe', 'pipe'],
   })
   let stderr = ''
   let hasStarted = false
@@ -61,7 +62,7 @@ export function runJob(job: Job, {bubblewrap, args, shell}: SandboxLaunch): Runn
   }
 
   const started = new Promise<undefined>((resolve) => {
-    subprocess.stdout.setEncoding('utf8').on('data', (text: string) => {
+    subprocess.stdio[3].setEncoding('utf8').on('data', (text: string) => {
       try {
         if (!hasEnded) output.write(hasStarted ? text : text.slice(1))
       } catch (error) {
@@ -72,13 +73,20 @@ export function runJob(job: Job, {bubblewrap, args, shell}: SandboxLaunch): Runn
       resolve(undefined)
     })
   })
-  subprocess.stderr.setEncoding('utf8').on('data', (text: string) => {
-    stderr = (stderr + text).slice(-MAX_STDERR_LENGTH)
+  const status = new Promise<number>((resolve) => {
+    subprocess.stderr.setEncoding('utf8').on('data', (text: string) => {
+      stderr = (stderr + text).slice(-MAX_STDERR_LENGTH)
+      const reported = /^status (\d+)\n/m.exec(stderr)?.[1]
+      if (reported !== undefined) resolve(Number(reported))
+    })
   })
-  const exited = subprocess.then(({shortMessage}) => {
-    finish('exit', Number(/^status (\d+)$/m.exec(stderr)?.[1] ?? KILLED))
-    return stderr.trim() || shortMessage || 'it ended at once'
-  })
+  const outputEnd = new Promise((resolve) => subprocess.stdio[3].on('close', resolve))
+  const exited = Promise.race([outputEnd.then(() => status), subprocess.then(() => outputEnd).then(() => KILLED)]).then(
+    (code) => {
+      finish('exit', code)
+      return stderr.trim() || 'it ended at once'
+    },
+  )
   return {
     pid: subprocess.pid,
     refusal: Promise.race([started, exited]),
