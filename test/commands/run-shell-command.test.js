@@ -116,7 +116,7 @@ describe.skipIf(!CAN_SANDBOX)('in the sandbox', () => {
     const {data, warnings} = await box.call(TOOL, {command}, {env: {API_TOKEN: 'canary', SSH_AUTH_SOCK: 'canary'}})
     expect(data.output).toMatch(/^open\n/)
     expect(data.output).not.toMatch(/canary|root:/)
-    expect(warnings).toEqual([expect.stringContaining('withheld')])
+    expect(warnings).toContainEqual(expect.stringContaining('withheld'))
     expect(await output(box, 'cat notes; cat .config/gtools/config.json project/.env', {path: '~'})).toMatch(/^canary$/)
   })
 

@@ -207,6 +207,19 @@ describe.skipIf(!CAN_OVERLAY)('a writable command', () => {
     expect([(await box.job(slow, 'apply')).error.code, box.read('b.txt')]).toEqual(['conflict', 'mine\n'])
   })
 
+  test('apply is held to the rules for run_shell_command', async () => {
+    const box = withJobs(repository(FILES), {permissions: {deny: [{tool: 'run_shell_command', path: 'closed'}]}})
+    const id = await box.start('touch closed', {writable: true})
+    await box.job(id, 'wait')
+    expect([(await box.job(id, 'apply')).error.code, existsSync(box.path('closed'))]).toEqual(['denied', false])
+  })
+
+  test('node_modules goes unasked with the hooks of its packages, and the answer shows the step', async () => {
+    const box = project().write({'node_modules/a/.husky/pre-commit': ''})
+    const text = await box.text('run_shell_command', {command: 'rm -r node_modules', writable: true}, inMode('apply'))
+    expect(text).toMatch(/written as change.*\nmove node_modules .* to the trash\n/)
+  })
+
   test('an unsaved buffer gets the change, and keeps what was typed', async () => {
     const box = project({}, {'a.txt': 'one\n\n\n\n'})
     const user = await liveEmacs(box)

@@ -107,6 +107,14 @@ describe.skipIf(!CAN_OVERLAY)('on the overlay', () => {
     expect(readdirSync(`${jobs}/${readdirSync(jobs)[0]}`).sort()).toEqual(['job.json', 'output'])
   })
 
+  test('a runaway tree spoils neither this answer nor the next', async () => {
+    const box = project()
+    const {data, warnings} = await box.shell('for i in {1..50}; do mkdir $(printf %0200d 1); cd 0*; done; echo said')
+    expect([data.output, warnings]).toEqual(['said\n', [expect.stringContaining('was discarded')]])
+    expect(readdirSync(`${box.base}/state/gtools/shell/jobs/${data.job_id}`)).not.toContain('upper')
+    expect(await box.output('ls')).toBe('a.txt\n')
+  })
+
   test('a folder without git has no outputs, and the home folder no overlay', async () => {
     const box = withShell(sandbox())
     expect(await discardedBy(box, 'touch a.o')).toEqual(['created a.o'])

@@ -2,11 +2,15 @@
 import {isToolError, ToolError} from '../../../base/errors.ts'
 import type {Surroundings} from '../../../base/surroundings.ts'
 import {count, inline, quoteClipped} from '../../../base/wording.ts'
+import {deniedBy, ruleAgainst} from '../../../services/access/rules.ts'
 import type {ChangeAnswer} from '../../../services/changes/carry-out.ts'
+import type {ChangeSet} from '../../../services/changes/change-set.ts'
 import type {ChangeContext} from '../../../services/changes/context.ts'
 import {listSome} from '../../../services/changes/lists.ts'
 import {outcomesOf} from '../../../services/changes/preview.ts'
 import type {Proposal} from '../../../services/changes/proposal.ts'
+import {pathsOf} from '../../../services/changes/steps.ts'
+import type {Config} from '../../../services/config/config-schema.ts'
 import {planCapture} from '../overlay/capture.ts'
 import {describeEnding} from './report.ts'
 import {releaseJob} from './settle.ts'
@@ -15,6 +19,7 @@ import {type Job, readJobs, saveJob} from './store.ts'
 const SHOWN_DIFF_LINES = 200
 
 export interface ApplyContext extends ChangeContext {
+  config: Config
   propose(plan: () => Promise<Proposal>): Promise<ChangeAnswer>
 }
 
@@ -51,8 +56,9 @@ export async function applyJob(job: Job, context: ApplyContext): Promise<{job: J
   }
 }
 
-async function proposeChanges(job: Job, context: ChangeContext): Promise<Proposal> {
+async function proposeChanges(job: Job, context: ApplyContext): Promise<Proposal> {
   const changes = await planCapture(job, context)
+  refuseIfDeniedToShell(changes, context)
   const names = [
     ...outcomesOf(changes.steps, context.boundary).map(({path}) => path),
     ...changes.buffers.map(({name}) => name),
@@ -66,6 +72,18 @@ async function proposeChanges(job: Job, context: ChangeContext): Promise<Proposa
     changes,
     shownLines: SHOWN_DIFF_LINES,
   }
+}
+
+/** What a rule denies to run_shell_command, it must not get by way of shell_job. */
+function refuseIfDeniedToShell({steps, buffers}: ChangeSet, {config, folders}: ApplyContext): void {
+  const paths = [...steps.flatMap(pathsOf), ...buffers.flatMap(({path}) => path ?? [])]
+  const act = {tool: {name: 'run_shell_command'}, effect: 'write', home: folders.home} as const
+  const rule = ruleAgainst(
+    config.permissions?.deny ?? [],
+    act,
+    paths.map((value) => ({kind: 'path', value})),
+  )
+  if (rule) throw deniedBy(rule)
 }
 
 /** The model must learn that the command has run, where its output is, and whether its changes can still be had. */

@@ -2,9 +2,10 @@
 // write path. For a job in the background, the first call to come across it does that.
 import {existsSync} from 'node:fs'
 import {join} from 'node:path'
+import {messageOf, toToolError} from '../../../base/errors.ts'
 import type {Folders} from '../../../base/folders.ts'
 import {lock} from '../../../base/process/lock.ts'
-import {byteSize, inline} from '../../../base/wording.ts'
+import {byteSize, clip, inline} from '../../../base/wording.ts'
 import {listSome} from '../../../services/changes/lists.ts'
 import {simpleCommands} from '../command.ts'
 import type {ShellContext} from '../context.ts'
@@ -42,7 +43,12 @@ export async function settleJob(job: Job, context: ShellContext): Promise<Job> {
   return withShellLock(context, async () => {
     const latest = readJob(job.home) ?? job
     if (!needsSettling(latest)) return latest
-    const settlement = await settleWrites(latest, context)
+    const settlement = await settleWrites(latest, context).catch((error: unknown) => {
+      // Otherwise each later command would stumble over this one.
+      if (context.signal.aborted || toToolError(error).code === 'internal') throw error
+      const note = `All that it wrote was discarded, as that could not be gone through: ${clip(messageOf(error), 200)}`
+      return {...NOTHING_WRITTEN, notes: [note]}
+    })
     const settled = saveJob({...latest, settlement})
     if (!settlement.isHeld) discardOverlay(job.home)
     return settled

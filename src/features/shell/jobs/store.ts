@@ -8,7 +8,7 @@ import type {Folders} from '../../../base/folders.ts'
 import {makePrivateFolder} from '../../../base/make-folder.ts'
 import {isRunning, startTimeOf} from '../../../base/process/liveness.ts'
 import {inStateFolder} from '../../../base/state-folder.ts'
-import {discard} from '../../../services/changes/disk.ts'
+import {clearAway} from '../overlay/clear-away.ts'
 import type {SandboxFacts} from '../sandbox/explain.ts'
 
 const JOB_VERSION = 1
@@ -155,6 +155,6 @@ function pruneJobs(folders: Folders): void {
     const time = output?.mtimeMs ?? Number.parseInt(basename(home).replace('job-', ''), 36)
     if (index < KEPT_JOBS.count && bytes <= KEPT_JOBS.bytes && time >= oldest) return
     const job = readJob(home)
-    if (!job || job.ending) discard(home)
+    if (!job || job.ending) clearAway(home)
   })
 }

@@ -10,7 +10,7 @@ import {wholeText} from '../../../base/process/records.ts'
 import {type Exit, runProgram} from '../../../base/process/run.ts'
 import {inStateFolder} from '../../../base/state-folder.ts'
 import {clip} from '../../../base/wording.ts'
-import {discard} from '../../../services/changes/disk.ts'
+import {clearAway} from './clear-away.ts'
 
 export const upperOf = (home: string): string => join(home, 'upper')
 
@@ -28,8 +28,8 @@ export function prepareOverlay(project: string, layers: string[], home: string):
 }
 
 export function discardOverlay(home: string): void {
-  discard(upperOf(home))
-  discard(workOf(home))
+  clearAway(upperOf(home))
+  clearAway(workOf(home))
 }
 
 export const sourcesOf = (layers: string[]): string[] => layers.flatMap((layer) => ['--overlay-src', layer])
@@ -70,7 +70,7 @@ export async function findOverlayObstacle(
     })
     return obstacle
   } finally {
-    discard(home)
+    clearAway(home)
   }
 }
 

@@ -17,7 +17,7 @@ import {checkDeadline} from '../../../base/deadline.ts'
 import {makePrivateFolder} from '../../../base/make-folder.ts'
 import {entryAt} from '../../../base/paths.ts'
 import {shortHash} from '../../../base/wording.ts'
-import {discard} from '../../../services/changes/disk.ts'
+import {clearAway} from './clear-away.ts'
 import {foldersAbove} from './ignored.ts'
 import type {WrittenEntry} from './upper.ts'
 
@@ -51,7 +51,7 @@ function pruneOutputs(parent: string): void {
     .map((path) => ({path, idleDays: (Date.now() - statSync(path).mtimeMs) / 86_400_000}))
     .sort((a, b) => a.idleDays - b.idleDays)
   all.forEach(({path, idleDays}, index) => {
-    if (idleDays > (index < KEPT_OUTPUTS.count ? KEPT_OUTPUTS.days : 1)) discard(path)
+    if (idleDays > (index < KEPT_OUTPUTS.count ? KEPT_OUTPUTS.days : 1)) clearAway(path)
   })
 }
 
@@ -89,7 +89,7 @@ export async function dropOutdated(
       if (!real) continue
       const isShared = entry.isDirectory() && real.isDirectory()
       if (mounted.has(name) || (!isShared && covered.get(name) !== identityOf(join(project, name))))
-        discard(join(layer, name))
+        clearAway(join(layer, name))
       else if (isShared) await visit(name)
     }
   }
@@ -115,7 +115,7 @@ export async function keepOutputs(
   // No link may be followed on the way to a name, as a command has made it.
   const isReachable = (name: string): boolean =>
     foldersAbove(name).every((folder) => entryAt(join(layer, folder))?.isDirectory())
-  for (const {name} of removed) if (isReachable(name)) discard(join(layer, name))
+  for (const {name} of removed) if (isReachable(name)) clearAway(join(layer, name))
 
   const made = new Set<string>(['.'])
   const makeFolder = (name: string): void => {
@@ -123,7 +123,7 @@ export async function keepOutputs(
     makeFolder(dirname(name))
     const path = join(layer, name)
     if (!entryAt(path)?.isDirectory()) {
-      discard(path)
+      clearAway(path)
       mkdirSync(path, {mode: (entryAt(join(upper, name))?.mode ?? 0o755) & 0o777})
     }
     made.add(name)
@@ -132,7 +132,7 @@ export async function keepOutputs(
     await checkDeadline(signal)
     makeFolder(kind === 'folder' ? name : dirname(name))
     if (kind === 'folder') continue
-    discard(join(layer, name))
+    clearAway(join(layer, name))
     renameSync(join(upper, name), join(layer, name))
     if (real !== 'nothing') covered.set(name, identityOf(join(project, name)))
   }
