@@ -37,10 +37,12 @@ export function tryToReadStart(file: string, bytes: number): string {
   }
 }
 
-export const liesInAny = (folders: string[], path: string): boolean => folders.some((folder) => isWithin(folder, path))
+/** It is asked thousands of times in each call, and `startsWith` mostly spares `isWithin` its new string. */
+export const liesInAny = (folders: string[], path: string): boolean =>
+  folders.some((folder) => path.startsWith(folder) && isWithin(folder, path))
 
 /** Without those that lie in another. */
 export function outermost(paths: string[]): string[] {
   const unique = [...new Set(paths)]
-  return unique.filter((path) => !unique.some((other) => other.length < path.length && isWithin(other, path)))
+  return unique.filter((path) => !unique.some((other) => other !== path && path.startsWith(other) && isWithin(other, path)))
 }

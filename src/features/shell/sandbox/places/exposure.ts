@@ -135,7 +135,7 @@ export class Exposure {
   shows(path: string): boolean {
     const {project, home} = this.limits
     if (isWithin(project, path)) return true
-    for (const top of this.trees.keys()) if (isWithin(top, path)) return true
+    for (const top of this.trees.keys()) if (path.startsWith(top) && isWithin(top, path)) return true
     return liesInAny(this.systemFolders, path) && (home === '/' || !isWithin(home, path))
   }
 
