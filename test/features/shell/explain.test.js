@@ -13,9 +13,10 @@ const env = {DATABASE_URL: 'canary'}
 
 describe.skipIf(!CAN_SANDBOX)('the answer', () => {
   test.each([
-    ['cat ../data/table.csv', /table\.csv exists, but is not in the sandbox.*shell\.folders/],
-    ['python3 -c "open(\'data/table.csv\')"', /^data\/table\.csv exists/],
-    ['cat ~/data/table.csv | wc -l', /table\.csv exists/],
+    ['cat ../data/table.csv', /exists, but not in the sandbox.*table\.csv.*shell\.folders/],
+    ['python3 -c "open(\'data/table.csv\')"', /exists, but not in the sandbox: data\/table\.csv/],
+    ['cat ~/data/table.csv | wc -l', /exists.*table\.csv/],
+    ['cat ~/.netrc', /^Secrets are not in the sandbox/],
     ['cat /tmp/from-last-call', /\/tmp and the home folder start empty/],
     ['python3 -c "import os; os.environ[\'DATABASE_URL\']"', /^DATABASE_URL is set for the user/],
     ['test -n "$DATABASE_URL"', /^DATABASE_URL is set for the user/],
@@ -51,10 +52,9 @@ describe.skipIf(!CAN_SANDBOX)('the answer', () => {
 
   test('does not tell what exists outside the roots', async () => {
     const box = layOut(project(), {'@/there': ''})
-    const explain = async (name) => (await shell(box, `cat ${box.outside}/${name}`)).warnings.join().replace(name, '')
+    const explain = async (name) =>
+      (await shell(box, `cat ${box.outside}/${name}`)).warnings.join().replace(`/${name}`, '')
     expect(await explain('there')).toContain('shell.folders')
-    expect(await explain('absent')).toBe(
-      (await shell(box, `cat ${box.outside}/there`)).warnings.join().replace('outside/there', 'outside/'),
-    )
+    expect(await explain('absent')).toBe(await explain('there'))
   })
 })

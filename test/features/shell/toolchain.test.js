@@ -166,6 +166,17 @@ describe.skipIf(!CAN_SANDBOX)('the toolchain', () => {
     expect((await shell(box, 'node', {path: ['~/.asdf/shims']})).output).toBe('22\n')
   })
 
+  test('shims on PATH lead to their manager, though no variable names its folder', async () => {
+    const box = home({
+      '@/pyenv/shims/python': script('exec @/pyenv/libexec/pyenv'),
+      '@/pyenv/libexec/pyenv': script('cat @/pyenv/versions/$(cat @/pyenv/version)/name'),
+      '@/pyenv/version': '3',
+      '@/pyenv/versions/3/name': 'three\n',
+      '@/pyenv/vars': 'canary',
+    })
+    expect((await shell(box, `python; ${search(box)}`, {path: [`${box.outside}/pyenv/shims`]})).output).toBe('three\n')
+  })
+
   test('no link or pyvenv.cfg that the model could make brings in what is outside the roots', async () => {
     const box = home({
       ...python('@/python'),

@@ -1,8 +1,9 @@
 // What a model must be told of the sandbox, once a command has ended. For a job, that is in a later call. Each cause is
 // named only if the output shows it and the facts bear it out, so that an ordinary failure gets no excuse.
-import {basename, relative, resolve} from 'node:path'
+import {basename, dirname, relative, resolve} from 'node:path'
 import {isWithin, shownFrom, tryRealPath} from '../../../base/paths.ts'
 import {escapeRegExp, inline} from '../../../base/wording.ts'
+import {Secrets} from '../../../services/access/secrets.ts'
 import {liesInAny, tryEntryAt} from './places/entries.ts'
 import {listSome} from './places/wording.ts'
 
@@ -15,6 +16,8 @@ export interface SandboxFacts {
   folder: string
   home: string
   roots: string[]
+  /** What the user's config adds to the secrets, and takes from them. */
+  secretGlobs: {added: string[]; allowed: string[]}
   /** What is mounted beside the project and the system. */
   shown: string[]
   systemFolders: string[]
@@ -118,10 +121,12 @@ function explainPrograms(facts: SandboxFacts, {lines}: Evidence): string[] {
   if (complaints.length === 0) return []
   const isNamed = (path: string): boolean => {
     // A script of a virtualenv fails under its own name when the interpreter beside it is missing.
-    const clue = basename(path) === 'python' ? relative(facts.folder, resolve(path, '..')) : undefined
+    const clue = basename(path) === 'python' ? relative(facts.folder, dirname(path)) : undefined
     return complaints.some((line) => mentions(line, basename(path)) || (clue && line.includes(`${clue}/`)))
   }
-  const missing = [...facts.missingPrograms.filter(isNamed), ...facts.refusedFolders]
+  const isOfManager = (folder: string): boolean =>
+    complaints.some((line) => line.includes(basename(dirname(folder)).replace(/^\./, '')))
+  const missing = [...facts.missingPrograms.filter(isNamed), ...facts.refusedFolders.filter(isOfManager)]
   if (missing.length === 0) return []
   return [
     `The sandbox lacks ${showAll(missing, facts)}, or what that links to. The user can ${ADD_FOLDER}, unless it is a secret.`,
@@ -129,34 +134,44 @@ function explainPrograms(facts: SandboxFacts, {lines}: Evidence): string[] {
 }
 
 function explainFiles(facts: SandboxFacts, {lines}: Evidence): string[] {
-  const {command, roots, home} = facts
-  const known: string[] = []
-  const possible: string[] = []
+  const found: Record<Absence, string[]> = {secret: [], certain: [], possible: []}
   for (const {word, path} of pathsIn(lines, NOT_FOUND, facts)) {
-    const real = liesInAny(roots, path) ? tryRealPath(path) : path
-    if (isShown(real, facts) || facts.missingPrograms.includes(path) || /^\/(dev|proc|var\/cache)\b/.test(real))
-      continue
-    if (liesInAny(roots, real)) {
-      // Programs look for their settings in the home folder, and do without.
-      if (tryEntryAt(real) && real !== home) known.push(path)
-      continue
-    }
-    // No answer tells what exists outside the roots. In /tmp, a command mostly misses files of its own.
-    const isPlausible = isWithin('/tmp', real) ? command.includes(word) : tryEntryAt(`/${real.split('/')[1]}`)
-    if (isPlausible) possible.push(path)
+    const absence = judgeAbsence(word, path, facts)
+    if (absence) found[absence].push(path)
   }
+  const say = (paths: string[], sentence: (names: string) => string): string[] =>
+    paths.length > 0 ? [sentence(showAll(paths, facts))] : []
   return [
-    ...(known.length > 0
-      ? [
-          `${showAll(known, facts)} exists, but is not in the sandbox. Read it with read_file, or ask the user to ${ADD_FOLDER}.`,
-        ]
-      : []),
-    ...(possible.length > 0
-      ? [
-          `${showAll(possible, facts)} is not in the sandbox, where /tmp and the home folder start empty for each command. If it exists outside, the user can ${ADD_FOLDER}.`,
-        ]
-      : []),
+    ...say(
+      found.secret,
+      (names) => `Secrets are not in the sandbox: ${names}. Ask the user for what you need from there.`,
+    ),
+    ...say(
+      found.certain,
+      (names) =>
+        `This exists, but not in the sandbox: ${names}. Read it with read_file, or ask the user to ${ADD_FOLDER}.`,
+    ),
+    ...say(
+      found.possible,
+      (names) =>
+        `This is not in the sandbox, where /tmp and the home folder start empty for each command: ${names}. If it exists outside, the user can ${ADD_FOLDER}.`,
+    ),
   ]
+}
+
+type Absence = 'secret' | 'certain' | 'possible'
+
+/** Whether a path is missing because of the sandbox. No answer tells whether a secret, or what is outside the roots, exists. */
+function judgeAbsence(word: string, path: string, facts: SandboxFacts): Absence | undefined {
+  const {command, roots, home, missingPrograms, secretGlobs} = facts
+  const real = liesInAny(roots, path) ? tryRealPath(path) : path
+  if (isShown(real, facts) || missingPrograms.includes(path) || /^\/(dev|proc|var\/cache)\b/.test(real))
+    return undefined
+  const isOwnTemporary = isWithin('/tmp', real) && !liesInAny(roots, real) && !command.includes(word)
+  if (isOwnTemporary || real === home) return undefined
+  if (new Secrets({...secretGlobs, closed: []}).has(real)) return 'secret'
+  if (liesInAny(roots, real)) return tryEntryAt(real) && 'certain'
+  return tryEntryAt(`/${real.split('/')[1]}`) && 'possible'
 }
 
 function explainMasks(facts: SandboxFacts, {lines, hasFailed}: Evidence): string[] {

@@ -7,6 +7,7 @@ import {expandHome, type Folders} from '../../../base/folders.ts'
 import {type AdmittedPath, isWithin, realPath, workTreeOf} from '../../../base/paths.ts'
 import {inline} from '../../../base/wording.ts'
 import type {Boundary} from '../../../services/access/boundary.ts'
+import {pathGlobs} from '../../../services/access/patterns.ts'
 import {closedToWrites} from '../../../services/access/rules.ts'
 import {WITHHELD_WARNING} from '../../../services/access/secrets.ts'
 import {selfRunningTest} from '../../../services/access/self-running.ts'
@@ -110,6 +111,10 @@ export async function planSandbox(request: SandboxRequest, context: ShellContext
       folder,
       home,
       roots: boundary.roots,
+      secretGlobs: {
+        added: own.globs,
+        allowed: (context.config.secrets?.allow ?? []).flatMap((pattern) => pathGlobs(pattern, 'open', folders.home)),
+      },
       shown: [...exposure.mounts, ...exposure.copies.keys()],
       systemFolders: exposure.systemFolders,
       readOnly: [...kept, ...git.shown],

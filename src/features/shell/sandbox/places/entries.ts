@@ -44,5 +44,7 @@ export const liesInAny = (folders: string[], path: string): boolean =>
 /** Without those that lie in another. */
 export function outermost(paths: string[]): string[] {
   const unique = [...new Set(paths)]
-  return unique.filter((path) => !unique.some((other) => other !== path && path.startsWith(other) && isWithin(other, path)))
+  return unique.filter(
+    (path) => !unique.some((other) => other !== path && path.startsWith(other) && isWithin(other, path)),
+  )
 }

@@ -33,15 +33,15 @@ export class OwnSecrets {
 
   /** Whether a pattern that names a place, as `~/a/b` does, leads into this folder. */
   leadsInto(folder: string): boolean {
-    return this.#globs.some((glob) => glob.startsWith('/') && remaindersBelow(folder, glob).length > 0)
+    return this.globs.some((glob) => glob.startsWith('/') && remaindersBelow(folder, glob).length > 0)
   }
 
   /** Whether a pattern may match at any depth, as `*.secret` does. */
   get mayBeAnywhere(): boolean {
-    return this.#globs.some((glob) => !glob.startsWith('/'))
+    return this.globs.some((glob) => !glob.startsWith('/'))
   }
 
-  get #globs(): string[] {
+  get globs(): string[] {
     return [...this.#added, ...this.#unreadable]
   }
 

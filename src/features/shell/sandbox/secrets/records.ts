@@ -1,15 +1,19 @@
 // What the sandbox keeps in the state folder between calls: one file of JSON for each kind and subject.
-import {readFileSync, renameSync, type Stats, writeFileSync} from 'node:fs'
+import {existsSync, readFileSync, renameSync, rmSync, type Stats, statSync, writeFileSync} from 'node:fs'
 import {dirname, join} from 'node:path'
 import type {Folders} from '../../../../base/folders.ts'
 import {makePrivateFolder} from '../../../../base/make-folder.ts'
 import {inStateFolder} from '../../../../base/state-folder.ts'
 import {shortHash} from '../../../../base/wording.ts'
+import {tryToList} from '../places/entries.ts'
 
 const VERSION = 1
 
 /** Some file systems keep times in steps of two seconds, so a second change within those would leave no trace. */
 const SETTLING_MS = 2000
+
+/** What only saves time goes after a month, since projects come and go. */
+const MAX_AGE_MS = 30 * 86_400_000
 
 export class StoredRecord<Value> {
   readonly #file: string
@@ -45,10 +49,18 @@ export class StoredRecord<Value> {
   /** For what only saves time. */
   tryToWrite(value: Value): void {
     try {
+      if (!existsSync(this.#file)) removeOld(dirname(this.#file))
       this.write(value)
     } catch {
       // The next call does the work again.
     }
+  }
+}
+
+function removeOld(folder: string): void {
+  for (const {name} of tryToList(folder)) {
+    const file = join(folder, name)
+    if (Date.now() - statSync(file).mtimeMs > MAX_AGE_MS) rmSync(file)
   }
 }
 

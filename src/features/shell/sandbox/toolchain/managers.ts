@@ -1,6 +1,6 @@
 // Where version managers and package managers keep what they have installed. Their folders also hold credentials and
 // histories, so only the parts named here are shown.
-import {isAbsolute, join} from 'node:path'
+import {basename, delimiter, dirname, isAbsolute, join} from 'node:path'
 import type {Environment, Folders} from '../../../../base/folders.ts'
 import {ancestry, tryRealPath} from '../../../../base/paths.ts'
 import {tryToReadStart} from '../places/entries.ts'
@@ -20,6 +20,12 @@ const VERSION_FILES = [
   ...['rust-toolchain', 'rust-toolchain.toml', 'mise.toml', '.mise.toml'],
 ]
 
+/** Of the managers that put shims on PATH. */
+const SHIMMED_PARTS = [
+  ...['bin', 'libexec', 'shims', 'plugins', 'versions', 'version', 'installs', 'migrations'],
+  ...['pyenv.d', 'rbenv.d', 'nodenv.d'],
+]
+
 const CONDA_FOLDERS = ['miniconda3', 'anaconda3', 'miniforge3', 'mambaforge', 'micromamba', '.conda/envs']
 
 const MAX_LIST_BYTES = 65_536
@@ -31,28 +37,28 @@ export function listManagedPlaces(project: string, env: Environment, folders: Fo
     return value && isAbsolute(value) ? value : join(...usual)
   }
   const partsOf = (folder: string, ...parts: string[]): string[] => parts.map((part) => join(folder, part))
-  const likeRbenv = (name: string): string[] =>
-    partsOf(
-      place(`${name.toUpperCase()}_ROOT`, home, `.${name}`),
-      'bin',
-      'libexec',
-      'shims',
-      'versions',
-      'version',
-    ).concat(partsOf(place(`${name.toUpperCase()}_ROOT`, home, `.${name}`), 'plugins', `${name}.d`))
+  // Emacs and MCP clients often have the user's PATH, but not the variable that names a manager's folder.
+  const aboveShims = (env.PATH ?? '')
+    .split(delimiter)
+    .filter((entry) => isAbsolute(entry) && basename(entry) === 'shims')
+    .map((entry) => dirname(entry))
+  const shimmed = [
+    ...['pyenv', 'rbenv', 'nodenv'].map((name) => place(`${name.toUpperCase()}_ROOT`, home, `.${name}`)),
+    place('ASDF_DATA_DIR', home, '.asdf'),
+    place('MISE_DATA_DIR', userData, 'mise'),
+    ...aboveShims.filter((folder) => tryRealPath(folder) !== tryRealPath(home)),
+  ]
   const cargo = place('CARGO_HOME', home, '.cargo')
   const rustup = place('RUSTUP_HOME', home, '.rustup')
   const goPath = place('GOPATH', home, 'go').split(':')[0] ?? ''
   const cache = place('XDG_CACHE_HOME', home, '.cache')
   return {
     installed: [
-      ...['pyenv', 'rbenv', 'nodenv'].flatMap(likeRbenv),
+      ...[...new Set(shimmed)].flatMap((folder) => partsOf(folder, ...SHIMMED_PARTS)),
       ...partsOf(place('NVM_DIR', home, '.nvm'), 'versions', 'alias', 'nvm.sh', 'nvm-exec'),
       ...partsOf(place('VOLTA_HOME', home, '.volta'), 'tools', 'layout.v4'),
       ...partsOf(place('PNPM_HOME', userData, 'pnpm'), 'global', 'nodejs', '.tools'),
       ...partsOf(place('ASDF_DIR', home, '.asdf'), 'bin', 'lib', 'defaults', 'version.txt'),
-      ...partsOf(place('ASDF_DATA_DIR', home, '.asdf'), 'installs', 'plugins', 'shims'),
-      ...partsOf(place('MISE_DATA_DIR', userData, 'mise'), 'installs', 'plugins', 'shims', 'migrations'),
       place('UV_PYTHON_INSTALL_DIR', userData, 'uv/python'),
       place('UV_TOOL_DIR', userData, 'uv/tools'),
     ],
@@ -60,6 +66,7 @@ export function listManagedPlaces(project: string, env: Environment, folders: Fo
       ...partsOf(cargo, 'registry', 'git'),
       join(rustup, 'toolchains'),
       place('GOMODCACHE', goPath, 'pkg/mod'),
+      corepackFolder(env, home),
     ],
     settings: [
       ...[...new Set([...ancestry(project), home])].flatMap((folder) => partsOf(folder, ...VERSION_FILES)),
@@ -80,6 +87,10 @@ export function listManagedPlaces(project: string, env: Environment, folders: Fo
     ],
   }
 }
+
+/** It has the `pnpm` and `yarn` that Node's own links stand for. */
+export const corepackFolder = (env: Environment, home: string): string =>
+  env.COREPACK_HOME || join(env.XDG_CACHE_HOME || join(home, '.cache'), 'node/corepack')
 
 /** conda notes each environment that it makes. */
 export const listCondaEnvironments = ({home}: Folders): string[] =>

@@ -1,6 +1,7 @@
 // The environment of a command. Any variable may hold a token, so only those pass that are known to hold none.
 import {delimiter} from 'node:path'
 import type {Environment} from '../../../../base/folders.ts'
+import {corepackFolder} from './managers.ts'
 
 /** Each of these names an installation, which is shown even if PATH does not lead to it. */
 export const PREFIX_VARIABLES = ['VIRTUAL_ENV', 'CONDA_PREFIX', 'JAVA_HOME', 'GOROOT']
@@ -46,6 +47,8 @@ export function chooseVariables(
     ...FIXED,
     PATH: [...new Set([...searchPath, '/usr/bin', '/bin'])].join(delimiter),
     HOME: home,
+    // It would follow the cache, which is another here.
+    COREPACK_HOME: corepackFolder(env, home),
     ...(cache && {XDG_CACHE_HOME: cache}),
   }
 }
