@@ -3,6 +3,7 @@ import {describe, expect, test} from 'vitest'
 import {withoutCredentials} from '../../../src/features/shell/sandbox/toolchain/settings.ts'
 import {chooseVariables} from '../../../src/features/shell/sandbox/toolchain/variables.ts'
 import {privateKey} from '../../support/fixtures.js'
+import {CERTIFICATE} from '../../support/keys.js'
 import {CAN_SANDBOX, sandbox, whereIs} from '../../support/sandbox.js'
 import {later, layOut, script, shell, withShell} from './support.js'
 
@@ -247,6 +248,16 @@ describe.skipIf(!CAN_SANDBOX)('the toolchain', () => {
     expect(await run()).toBe('fixture\n')
     layOut(box, {[`${library}/b.private`]: 'canary', '~/.pyenv/versions/3/.env': 'canary'})
     expect(await run()).toBe('fixture\n')
+  })
+
+  test("a secret among the project's dependencies is covered, also if it has come since the last call", async () => {
+    const box = home({'node_modules/a/deep/open': 'open\n', 'node_modules/a/ca.pem': CERTIFICATE})
+    const run = async () => (await later(() => shell(box, 'cd node_modules/a; cat deep/open ca.pem deep/.en?'))).output
+    expect(await run()).toContain(`open\n${CERTIFICATE}`)
+    box.write({'node_modules/a/ca.pem': 'canary'})
+    expect(await run()).not.toContain('canary')
+    box.write({'node_modules/a/deep/.env': 'canary'})
+    expect([await run(), await run()]).toEqual(['open\n', 'open\n'])
   })
 
   test('a key is found in a file that held none at the last call', async () => {

@@ -19,10 +19,10 @@ import {planGitAccess} from './git/git-access.ts'
 import {addGitSettings} from './git/settings.ts'
 import {liesInAny, outermost, tryEntryAt, tryToList} from './places/entries.ts'
 import {Exposure} from './places/exposure.ts'
-import {findMounts} from './secrets/find-mounts.ts'
 import {KeySearch} from './secrets/key-search.ts'
 import {findOutsideSecrets} from './secrets/outside.ts'
 import {OwnSecrets} from './secrets/own-secrets.ts'
+import {findProjectMounts} from './secrets/project.ts'
 import {warnOfStandIns} from './toolchain/stand-ins.ts'
 import {addToolchain} from './toolchain/toolchain.ts'
 import {chooseVariables} from './toolchain/variables.ts'
@@ -69,7 +69,8 @@ export async function planSandbox(request: SandboxRequest, context: ShellContext
   const own = new OwnSecrets(context)
   const keySearch = new KeySearch(project, folders, boundary)
 
-  const found = await findMounts(project, {keySearch, isKept: isGuarded ? keptTest(context) : undefined}, context)
+  const isKept = isGuarded ? keptTest(context) : undefined
+  const found = await findProjectMounts(project, {keySearch, isKept, fingerprint: own.fingerprint}, context)
   const git = await planGitAccess({project, found, namesGit, own, keySearch}, context)
   const secrets = found.hidden.flatMap((path) => coversAround(git.allowed, path))
   if (secrets.some((path) => !git.suspects.includes(path) && (found.keys.includes(path) || boundary.secrets.has(path))))

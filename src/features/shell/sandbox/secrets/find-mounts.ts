@@ -30,8 +30,10 @@ export interface Mounts {
   skipped: string[]
 }
 
-interface MountTests {
-  keySearch: KeySearch
+export interface MountTests {
+  /** Without it, files are known by their names alone. */
+  keySearch?: KeySearch
+  onEntry?(path: string, entry: Dirent): void
   isPrivate?(path: string): boolean
   isKept?(path: string): boolean
   isSkipped?(folder: string): boolean
@@ -39,7 +41,7 @@ interface MountTests {
 
 export async function findMounts(
   top: string,
-  {keySearch, isPrivate, isKept, isSkipped}: MountTests,
+  {keySearch, onEntry, isPrivate, isKept, isSkipped}: MountTests,
   context: Pick<GitContext, 'boundary' | 'signal' | 'warn'>,
 ): Promise<Mounts> {
   const found: Mounts = {hidden: [], keys: [], repositories: [], objects: [], kept: [], virtualenvs: [], skipped: []}
@@ -54,6 +56,7 @@ export async function findMounts(
   for (const {path, entry, depth, siblings} of walk) {
     if (++seen % 5000 === 0) await checkLimits(seen, top, context)
     if (depth <= keptDepth) keptDepth = Number.POSITIVE_INFINITY
+    onEntry?.(path, entry)
     if (entry.isSymbolicLink()) {
       const target = isKept?.(path) ? tryRealPath(path) : undefined
       if (target && isWithin(top, target) && entryAt(target)) found.kept.push(target)
@@ -64,7 +67,7 @@ export async function findMounts(
       continue
     }
     const isScanned = entry.isFile() && !THIRD_PARTY_FOLDER.test(path.slice(top.length))
-    if (isScanned && keySearch.holdsKey(path)) {
+    if (isScanned && keySearch?.holdsKey(path)) {
       found.keys.push(path)
       found.hidden.push(path)
       continue

@@ -5,10 +5,10 @@ import {checkDeadline} from '../../../../base/deadline.ts'
 import {FolderWalk} from '../../../../base/walk.ts'
 import {holdsPrivateKey} from '../../../../services/text/file.ts'
 import type {ShellContext} from '../../context.ts'
-import {tryEntryAt, tryToList} from '../places/entries.ts'
+import {tryToList} from '../places/entries.ts'
 import {SCANNED_BYTES} from './key-search.ts'
 import type {OwnSecrets} from './own-secrets.ts'
-import {hasSettled, StoredRecord, stampOf} from './records.ts'
+import {areCurrent, type PlaceStamp, StoredRecord, stampPlace} from './records.ts'
 
 const LIBRARY_FOLDER = /^(lib(32|64)?|include|share|man|pkgs?|node_modules|site-packages|jmods|Cellar|Homebrew)$/
 
@@ -24,7 +24,7 @@ export interface InstalledTree {
 
 interface InstalledSecrets {
   fingerprint: string
-  stamps: [folder: string, stamp: string][]
+  stamps: PlaceStamp[]
   hidden: string[]
 }
 
@@ -38,10 +38,7 @@ export async function findInstalledSecrets(
   if (startsInLibrary(tree) && !mayHoldOwnSecrets(tree.top, tree, own)) return []
   const record = new StoredRecord<InstalledSecrets>(context.folders, 'installed', `${tree.kind} ${tree.top}`)
   const known = record.read()
-  const isCurrent =
-    known?.fingerprint === own.fingerprint &&
-    known.stamps.every(([folder, stamp]) => stampOf(tryEntryAt(folder)) === stamp)
-  if (isCurrent) return known.hidden
+  if (known?.fingerprint === own.fingerprint && areCurrent(known.stamps)) return known.hidden
   const findings = await search(tree, own, context)
   record.tryToWrite(findings)
   return findings.hidden
@@ -60,8 +57,7 @@ async function search(
 ): Promise<InstalledSecrets> {
   const findings: InstalledSecrets = {fingerprint: own.fingerprint, stamps: [], hidden: []}
   const walk = new FolderWalk(tree.top, (folder) => {
-    const entry = tryEntryAt(folder)
-    findings.stamps.push([folder, entry && hasSettled(entry) ? stampOf(entry) : 'unsettled'])
+    findings.stamps.push(stampPlace(folder))
     return tryToList(folder)
   })
   // While the walk is inside a library, this is that folder's depth.

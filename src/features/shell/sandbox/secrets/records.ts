@@ -5,7 +5,7 @@ import type {Folders} from '../../../../base/folders.ts'
 import {makePrivateFolder} from '../../../../base/make-folder.ts'
 import {inStateFolder} from '../../../../base/state-folder.ts'
 import {shortHash} from '../../../../base/wording.ts'
-import {tryToList} from '../places/entries.ts'
+import {tryEntryAt, tryToList} from '../places/entries.ts'
 
 const VERSION = 1
 
@@ -20,7 +20,7 @@ export class StoredRecord<Value> {
 
   constructor(
     {state}: Folders,
-    kind: 'fixtures' | 'repositories' | 'history' | 'keys' | 'installed',
+    kind: 'fixtures' | 'repositories' | 'history' | 'keys' | 'dependencies' | 'installed',
     private readonly subject: string,
   ) {
     this.#file = join(state, 'sandbox', kind, `${shortHash(subject)}.json`)
@@ -69,3 +69,14 @@ export const stampOf = (entry: Stats | undefined): string => (entry ? `${entry.i
 
 /** Whether any further change is sure to give another stamp. */
 export const hasSettled = (entry: Stats): boolean => Date.now() - entry.ctimeMs > SETTLING_MS
+
+export type PlaceStamp = [path: string, stamp: string]
+
+/** To be taken before the place is read. One that has not settled gets a stamp that is never current. */
+export function stampPlace(path: string): PlaceStamp {
+  const entry = tryEntryAt(path)
+  return [path, entry && hasSettled(entry) ? stampOf(entry) : 'unsettled']
+}
+
+export const areCurrent = (stamps: PlaceStamp[]): boolean =>
+  stamps.every(([path, stamp]) => stampOf(tryEntryAt(path)) === stamp)
