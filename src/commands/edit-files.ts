@@ -1,11 +1,10 @@
 import {dryRun, list, path} from '../base/arguments/parameters.ts'
 import {checkDeadline} from '../base/deadline.ts'
 import {count} from '../base/wording.ts'
-import {editFiles} from '../features/edit/many-files.ts'
+import {describeFiles, editFiles} from '../features/edit/many-files.ts'
 import {replacementParameters} from '../features/edit/parameters.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
 import {ChangeSet} from '../services/changes/change-set.ts'
-import type {Document} from '../services/text/document.ts'
 import {encodingParameter, parseEncoding} from '../services/text/encoding-argument.ts'
 
 export default defineTool({
@@ -52,16 +51,9 @@ export default defineTool({
     }
     return {
       verb: ['replace', 'replaced'],
-      object: `${count(matches, 'match', 'matches')} in ${describeFiles(files.map(({before}) => before))}`,
+      object: `${count(matches, 'match', 'matches')} in ${describeFiles(files)}`,
       changes,
       data: {count: matches},
     }
   },
 })
-
-function describeFiles(documents: Document[]): string {
-  const [first, ...others] = documents
-  if (first && others.length === 0) return first.title
-  const guesses = documents.filter(({encoding}) => encoding.basis === 'guessed').length
-  return `${documents.length} files${guesses > 0 ? ` (the encoding of ${guesses} is a guess)` : ''}`
-}

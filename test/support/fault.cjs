@@ -4,11 +4,11 @@ const fs = require('node:fs')
 
 const {FAULT, FAULT_AT, FAULT_MARK} = process.env
 const {writeFileSync} = fs
-const NEED_SPACE = ['writeFileSync', 'mkdirSync']
+const NEED_SPACE = ['writeFileSync', 'mkdirSync', 'symlinkSync']
 let calls = 0
 let isInside = false
 
-for (const name of [...NEED_SPACE, 'renameSync', 'ftruncateSync', 'unlinkSync', 'rmSync', 'rmdirSync']) {
+for (const name of [...NEED_SPACE, 'renameSync', 'ftruncateSync', 'unlinkSync', 'rmSync', 'rmdirSync', 'chmodSync']) {
   const real = fs[name]
   fs[name] = (...args) => {
     if (isInside || String(args[0]).includes('code-cache')) return real(...args)

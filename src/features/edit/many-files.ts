@@ -12,7 +12,7 @@ import {parseEncoding} from '../../services/text/encoding-argument.ts'
 import {replace, type TextReplacement} from './replace.ts'
 
 /** All the files are in memory at once, in several forms. Together they may be as large as one file may be. */
-const MAX_TOTAL_BYTES = 100 * 1024 * 1024
+export const MAX_TOTAL_BYTES = 100 * 1024 * 1024
 
 export interface FileEdit extends TextReplacement {
   /** Admitted, but perhaps not there. */
@@ -62,7 +62,7 @@ export async function editFiles(
 }
 
 /** By inode, since two hard links are one file. */
-function identify(path: string): {identity: string; size: number} {
+export function identify(path: string): {identity: string; size: number} {
   if (!entryAt(path)) return {identity: path, size: 0}
   const {dev, ino, size} = statSync(path, {bigint: true})
   return {identity: `${dev}:${ino}`, size: Number(size)}
@@ -93,4 +93,11 @@ async function openFor(
   if (encoding === undefined || buffer || isChosen(inUse.codec, choice)) return known
   const message = `An earlier edit has read ${inline(path.shown)} as ${inUse.codec.name}`
   throw new ToolError('invalid_input', message, 'Pass encoding with the first edit of a file.')
+}
+
+export function describeFiles(files: EditedFile[]): string {
+  const [first, ...others] = files
+  if (first && others.length === 0) return first.before.title
+  const guesses = files.filter(({before}) => before.encoding.basis === 'guessed').length
+  return `${files.length} files${guesses > 0 ? ` (the encoding of ${guesses} is a guess)` : ''}`
 }

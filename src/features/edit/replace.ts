@@ -34,6 +34,11 @@ export async function replace(
   return compute(() => replaceMatches(document, replacement))
 }
 
+export function occursIn(document: Document, oldText: string): boolean {
+  const {isRaw, from} = readingOf(document, oldText, '')
+  return (isRaw ? document.raw : document.view).includes(from)
+}
+
 function replaceMatches(document: Document, {oldText, newText, all}: TextReplacement): Edited {
   const {isRaw, from, to} = readingOf(document, oldText, newText)
   const text = isRaw ? document.raw : document.view

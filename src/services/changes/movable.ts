@@ -1,9 +1,9 @@
 // Whether the system will let a move be finished. Across file systems that takes a copy and a removal of every entry.
-import {accessSync, constants, statSync} from 'node:fs'
+import {accessSync, constants, existsSync, statSync} from 'node:fs'
 import {dirname} from 'node:path'
 import {checkDeadline} from '../../base/deadline.ts'
 import {ToolError} from '../../base/errors.ts'
-import {ancestry, entryAt} from '../../base/paths.ts'
+import {ancestry} from '../../base/paths.ts'
 import {inline} from '../../base/wording.ts'
 import {bytesOf, type FileTree, type TreeEntry} from './tree.ts'
 
@@ -15,7 +15,7 @@ const IN_STICKY_FOLDER = "belongs to another user, in a folder where only an ent
 
 /** The file system that holds a path, or would hold it. */
 export const deviceOf = (path: string): number =>
-  statSync([...ancestry(path)].find((folder) => entryAt(folder)) ?? '/').dev
+  statSync([...ancestry(path)].find((folder) => existsSync(folder)) ?? '/').dev
 
 export const crossesFileSystems = (from: string, to: string): boolean =>
   deviceOf(dirname(from)) !== deviceOf(dirname(to))

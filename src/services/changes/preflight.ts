@@ -158,19 +158,17 @@ function refuseIfModeIsFixed({path, newMode}: ModeStep, boundary: Boundary): voi
 
 function refuseIfReadOnly(step: Step, boundary: Boundary): void {
   const folderOf = (path: string): string => [...ancestry(dirname(path))].find((folder) => entryAt(folder)) ?? '/'
-  for (const path of isRewrite(step) ? [step.path] : pathsOf(step).map(folderOf)) {
-    const obstacle = obstacleToWriting(path)
-    if (obstacle === 'EROFS') {
-      const message = `${named(path, boundary)} is on a read-only file system`
-      throw new ToolError('denied', message, 'Choose another place, or tell the user.')
-    }
-    if (obstacle !== undefined)
-      throw new ToolError(
-        'denied',
-        `${named(path, boundary)} is read-only`,
-        'Ask the user whether to make it writable.',
-      )
+  for (const path of isRewrite(step) ? [step.path] : pathsOf(step).map(folderOf)) refuseIfUnwritable(path, boundary)
+}
+
+export function refuseIfUnwritable(path: string, boundary: Boundary): void {
+  const obstacle = obstacleToWriting(path)
+  if (obstacle === 'EROFS') {
+    const message = `${named(path, boundary)} is on a read-only file system`
+    throw new ToolError('denied', message, 'Choose another place, or tell the user.')
   }
+  if (obstacle !== undefined)
+    throw new ToolError('denied', `${named(path, boundary)} is read-only`, 'Ask the user whether to make it writable.')
 }
 
 /** The system lets root write anything, but a mode without write bits still says "do not". */

@@ -1,8 +1,9 @@
-import {existsSync, linkSync, readdirSync, rmSync} from 'node:fs'
+import {chmodSync, existsSync, linkSync, readdirSync, rmSync} from 'node:fs'
 import {join} from 'node:path'
 import {describe, expect, test} from 'vitest'
 import {numberedLines, otherVolume} from '../../support/fixtures.js'
 import {PROJECT, sandbox} from '../../support/sandbox.js'
+import {file, folder, link, wanting} from '../../support/wanted.js'
 
 const EDITS = {
   edits: ['a', 'linked', 'd/b'].map((path) => ({path, old_text: 'line', new_text: 'longer line', replace_all: true})),
@@ -100,6 +101,39 @@ describe.each(['kill', 'full'])('an undo whose steps build on each other, with a
     }
     expect(box.snapshot()).toEqual(original)
     expect(point).toBeGreaterThan(20)
+  })
+})
+
+describe.each(['kill', 'full'])('modes, links and changes of kind, with a fault (%s)', (fault) => {
+  test('are whole or not at all, in both directions', async () => {
+    const box = wanting({a: 'A\n', locked: 'L\n', 'd/c': 'C\n', l: {link: 'd'}, m: {link: 'a'}, 'dist/o': 'O\n'})
+    chmodSync(box.path('locked'), 0o444)
+    const entries = {
+      a: file('a\n', 0o755),
+      locked: file('l\n'),
+      d: link('l'),
+      l: folder(0o500),
+      'l/x': file('X\n', 0o600),
+      m: link('locked'),
+      'dist/o': file('o\n'),
+    }
+    const states = [box.snapshot()]
+    let {change_id: id} = await box.want(entries, {summarised: ['dist']})
+    states.push(box.snapshot())
+
+    // First the undo is interrupted, and then the redo, which has the steps of the change itself.
+    for (const [after, before] of [states, states.toReversed()]) {
+      const latestId = async () => (await box.data('list_changes')).changes[0].id
+      let point = 1
+      for (; await withFault(box, fault, point, ['undo-change', id]); point++) {
+        const latest = await latestId()
+        expect(box.snapshot(), `point ${point}`).toEqual(latest === id ? before : after)
+        if (latest !== id) id = await box.undo({id: latest})
+      }
+      expect(box.snapshot()).toEqual(after)
+      expect(point).toBeGreaterThan(20)
+      id = await latestId()
+    }
   })
 })
 

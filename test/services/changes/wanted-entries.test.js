@@ -1,8 +1,9 @@
 import {chmodSync, existsSync, linkSync, lstatSync, readlinkSync} from 'node:fs'
+import fc from 'fast-check'
 import {describe, expect, test} from 'vitest'
 import {liveEmacs} from '../../support/emacs.js'
 import {numberedLines} from '../../support/fixtures.js'
-import {file, folder, link, NOTHING, wanting} from '../../support/wanted.js'
+import {entriesOf, file, folder, link, NOTHING, wanting} from '../../support/wanted.js'
 
 const ALL = {whole_conversation: true}
 const NORMAL = ['--permission-mode', 'normal']
@@ -374,4 +375,57 @@ test('buffers follow a moved folder, and a file in a summary', async () => {
   await box.want({d: NOTHING, 'e/b': file('1\n'), 'dist/c': file('22\n')}, {summarised: ['dist']})
   expect(await user('(buffer-file-name (get-buffer "b"))')).toBe(box.path('e/b'))
   expect(await user.textOf('c')).toBe('22\n')
+})
+
+test('whatever trees follow each other, each is made exactly, and all of it can be shown, undone and redone', async () => {
+  const leaf = fc.oneof(
+    {weight: 3, arbitrary: fc.tuple(fc.constantFrom('1\n', '2\r\n', '', BINARY), fc.constantFrom(0o644, 0o755, 0o600))},
+    fc.constantFrom('a', 'b/a', 'nowhere'),
+  )
+  const treeOf = (depth) =>
+    fc.dictionary(fc.constantFrom('a', 'b', 'dist'), depth === 0 ? leaf : fc.oneof(leaf, treeOf(depth - 1)))
+  const flatten = (tree, above = '') =>
+    Object.entries(tree).flatMap(([name, node]) => {
+      if (typeof node === 'string') return [[above + name, link(node)]]
+      if (Array.isArray(node)) return [[above + name, file(...node)]]
+      return [[above + name, folder('dist' in node ? 0o700 : 0o755)], ...flatten(node, `${above}${name}/`)]
+    })
+  const byName = (entries) => Object.fromEntries(entries)
+  const turn = fc.tuple(treeOf(2), fc.constantFrom('keep', 'keep', 'undo', 'revert'), fc.nat(9))
+
+  const property = fc.asyncProperty(treeOf(2), fc.array(turn, {minLength: 1, maxLength: 4}), async (start, turns) => {
+    const box = wanting()
+    const become = (tree, options) =>
+      box.want([...['a', 'b', 'dist'].map((name) => [name, NOTHING]), ...flatten(tree)], options)
+    await become(start, {env: {GTOOLS_CONVERSATION: 'earlier'}})
+    const before = box.snapshot()
+    for (const [tree, next, index] of turns) {
+      const previous = box.snapshot()
+      const {change_id} = await become(tree, {summarised: ['dist']})
+      expect(byName(entriesOf(box.project))).toEqual(byName(flatten(tree)))
+      if (next === 'undo' && change_id) {
+        await box.undo()
+        expect(box.snapshot()).toEqual(previous)
+      }
+      const {data, warnings} = await box.runInProcess(['show-change'])
+      expect(warnings).toEqual([])
+      if (data.parts.length === 0) expect(box.snapshot()).toEqual(before)
+      else if (next === 'revert') {
+        const {error} = await box.revert(data.parts[index % data.parts.length].key)
+        expect(error?.details.rollback, error?.message).toBeUndefined()
+      }
+    }
+    const after = box.snapshot()
+    const {data, error} = await box.call('undo_change', ALL)
+    if (error) expect(error.code, error.message).toBe('not_found')
+    expect(box.snapshot()).toEqual(before)
+    if (error) return
+    await box.undo({id: data.change_id})
+    expect(box.snapshot()).toEqual(after)
+  })
+  await fc.assert(property, {
+    seed: Number(process.env.SEED ?? 15),
+    numRuns: Number(process.env.RUNS ?? 25),
+    endOnFailure: !process.env.RUNS,
+  })
 })
