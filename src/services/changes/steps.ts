@@ -1,6 +1,7 @@
 // A change is a list of steps, each of which has an inverse. The journal stores them as they are: see docs/changes.md.
 import {createHash} from 'node:crypto'
-import {asPrefix, entryAt, isWithin} from '../../base/paths.ts'
+import {existsSync} from 'node:fs'
+import {asPrefix, isWithin, linkTarget} from '../../base/paths.ts'
 import type {Secrets} from '../access/secrets.ts'
 import type {BufferPlace} from '../emacs/buffers.ts'
 
@@ -113,9 +114,12 @@ export const endsOf = (step: Step): string[] => ('fingerprint' in step ? routeOf
 export const pathsOverlap = (some: string[], others: string[]): boolean =>
   some.some((one) => others.some((other) => isWithin(one, other) || isWithin(other, one)))
 
+/** It does not fail where a link in a loop has taken the place of a folder above the path. */
+const isThere = (path: string): boolean => existsSync(path) || linkTarget(path) !== undefined
+
 /** Whether a path that a step names is secret. What a step writes is judged apart, by its text. */
 export function isSecretIn(step: Step, path: string, secrets: Secrets): boolean {
-  if ('fingerprint' in step) return secrets.has(path, routeOf(step).find((end) => entryAt(end)) ?? path)
+  if ('fingerprint' in step) return secrets.has(path, routeOf(step).find(isThere) ?? path)
   if (step.action === 'mkdir' || step.action === 'rmdir') return secrets.has(asPrefix(path))
-  return step.action === 'write' ? secrets.hasAlready(path) : secrets.has(path)
+  return 'target' in step ? secrets.has(path) : secrets.hasAlready(path)
 }
