@@ -1,7 +1,8 @@
 import {execFileSync} from 'node:child_process'
 import {describe, expect, test} from 'vitest'
+import {eventually, lisp, liveEmacs} from '../../support/emacs.js'
 import {privateKey} from '../../support/fixtures.js'
-import {CAN_SANDBOX, repository} from '../../support/sandbox.js'
+import {BIN, CAN_SANDBOX, repository} from '../../support/sandbox.js'
 import {later, layOut, shell, withShell} from './support.js'
 
 const FIXTURE = {'tests/.env': 'FOO=fixture\n', 'README.md': ''}
@@ -85,6 +86,15 @@ describe.skipIf(!CAN_SANDBOX)('a tracked fixture', () => {
     const second = await run('allow\n')
     expect(second).not.toContain('the model can read them')
     expect([first, second].map((screen) => screen.includes('FOO=fixture'))).toEqual([isShown, isShown])
+  })
+
+  test('in Emacs the question names the files, and the command waits for the answer', async () => {
+    const box = withShell(repository(FIXTURE))
+    const user = await liveEmacs(box, `(setq-default gtools-program ${lisp(BIN)})`)
+    await user.make('chat', '', `(gtools-call "run_shell_command" '((command . "cat tests/.env")) #'insert)`)
+    await eventually(async () => expect(await user.textOf('*gtools question*')).toContain('tests/.env'))
+    await user('(gtools-review) (execute-kbd-macro "2") nil')
+    await eventually(async () => expect(await user.textOf('chat')).toContain('FOO=fixture'))
   })
 
   test('no model is offered the command that answers', async () => {

@@ -223,6 +223,18 @@ describe.skipIf(!CAN_SANDBOX)('the toolchain', () => {
     expect((await shell(box, `.venv/bin/pytest; ${search(box)}`)).output).toBe('base\n')
   })
 
+  test('a tool whose interpreter cannot be shown is named when it fails', async () => {
+    const box = home({
+      ...python('@/python'),
+      ...virtualenv('~/.local/share/uv/tools/a', '@/python'),
+      '~/.local/share/uv/tools/a/bin/tool': '#!~/.local/share/uv/tools/a/bin/python\n',
+      '~/.local/bin/tool': {link: '~/.local/share/uv/tools/a/bin/tool'},
+    })
+    expect((await shell(box, 'tool', {path: ['~/.local/bin']})).warnings).toContainEqual(
+      expect.stringMatching(/lacks .*bin\/tool.*shell\.folders/),
+    )
+  })
+
   test("the system's program never runs in silence for one that is left out", async () => {
     const box = home({'bin/cat': {link: '@/cat'}, '@/cat': script('echo own')})
     expect((await shell(box, 'true', {path: [box.path('bin')]})).warnings).toEqual([

@@ -129,7 +129,7 @@ function explainPrograms(facts: SandboxFacts, {lines}: Evidence): string[] {
   const missing = [...facts.missingPrograms.filter(isNamed), ...facts.refusedFolders.filter(isOfManager)]
   if (missing.length === 0) return []
   return [
-    `The sandbox lacks ${showAll(missing, facts)}, or what that links to. The user can ${ADD_FOLDER}, unless it is a secret.`,
+    `The sandbox lacks ${showAll(missing, facts)}, or what that links to or runs with. The user can ${ADD_FOLDER}, unless it is a secret.`,
   ]
 }
 

@@ -18,6 +18,7 @@ const MAX_CONFIG_BYTES = 16_384
 
 export class Installations {
   readonly #seen = new Set<string>()
+  readonly #interpreters = new Map<string, string>()
 
   /** `sharedPrefixes` are those, such as `~/.local`, where `share` holds the user's data. */
   constructor(
@@ -45,10 +46,16 @@ export class Installations {
     const [, second, first] =
       /^#!\/bin\/sh\n'''exec' ["']?(\/[^"'\n]+?)["']? "\$0"|^#! *(\/\S+)/.exec(tryToReadStart(script.real, 512)) ?? []
     const path = second ?? first
-    if (path === undefined || !this.#isNew(`interpreter ${path}`)) return
-    const route = this.exposure.follow(path, script.real)
-    if (route && isExecutableFile(route.real))
-      this.addProgram({...route, isDoubtful: route.isDoubtful || script.isDoubtful})
+    const route = path === undefined ? undefined : this.exposure.follow(path, script.real)
+    if (!route || !isExecutableFile(route.real)) return
+    this.#interpreters.set(script.spelt, route.real)
+    const isDoubtful = route.isDoubtful || script.isDoubtful
+    if (this.#isNew(`interpreter ${isDoubtful} ${path}`)) this.addProgram({...route, isDoubtful})
+  }
+
+  /** The scripts that are shown, but whose interpreter is not. */
+  get stranded(): string[] {
+    return [...this.#interpreters].flatMap(([script, interpreter]) => (this.exposure.shows(interpreter) ? [] : script))
   }
 
   /** For the folder above a `bin`. Nothing of it is shown unless it is an installation. */

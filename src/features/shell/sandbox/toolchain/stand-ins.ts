@@ -11,7 +11,7 @@ import type {Toolchain} from './toolchain.ts'
  * Where one of the user's programs is missing, a shell takes the next of that name, and nothing fails. So that is said
  * whatever the command does. Returns all the programs that are missing.
  */
-export function warnOfStandIns({searchPath, leftOut}: Toolchain, covered: string[], warn: Warn): string[] {
+export function warnOfStandIns({searchPath, leftOut, stranded}: Toolchain, covered: string[], warn: Warn): string[] {
   const realFolders = searchPath.map(tryRealPath)
   const masked = covered.filter((path) => realFolders.includes(dirname(path)))
   const missing = [...leftOut, ...masked]
@@ -27,5 +27,5 @@ export function warnOfStandIns({searchPath, leftOut}: Toolchain, covered: string
     warn(
       `In the sandbox, ${listSome(replaced)}. The user can add the folder where theirs really lies to shell.folders in the config, unless it is a secret.`,
     )
-  return missing
+  return [...missing, ...stranded]
 }

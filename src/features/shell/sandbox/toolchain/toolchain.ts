@@ -36,6 +36,8 @@ export interface Toolchain {
   searchPath: string[]
   /** The programs on it, and the interpreters of virtualenvs, that are not in the sandbox. */
   leftOut: string[]
+  /** Scripts on it whose interpreter is not. */
+  stranded: string[]
   /** Folders of managers that were not shown, as a link that the model could have made leads out of the roots. */
   refused: string[]
 }
@@ -87,7 +89,7 @@ export function addToolchain(
     const route = exposure.follow(path)
     return route !== undefined && !(exposure.shows(route.real) && exposure.add(route, 'personal'))
   }
-  return {searchPath, leftOut: [...new Set(unsure)].filter(isLeftOut), refused}
+  return {searchPath, leftOut: [...new Set(unsure)].filter(isLeftOut), stranded: installations.stranded, refused}
 }
 
 /** Returns the programs that it could not show. */
