@@ -167,12 +167,16 @@ After any of these may come an alist of further arguments, by name."
   (let* ((callback (and (functionp (car values)) (pop values)))
          (count (gtools--count-positional parameters values))
          (named (nth count values))
-         (arguments (append (seq-mapn (lambda (parameter value) (cons (plist-get parameter :name) value))
+         (arguments (append (seq-mapn #'gtools--name-argument
                                       parameters (seq-take values count))
                             (if (listp named) named `((surplus_argument . ,named))))))
     (cond ((not callback) (gtools-call-and-wait name arguments))
           ((gtools--llm-waits-p) (funcall callback (gtools-call-and-wait name arguments)))
           (t (gtools-call name arguments callback)))))
+
+(defun gtools--name-argument (parameter value)
+  "Return VALUE under the name of PARAMETER, and a list of strings as an array."
+  (cons (plist-get parameter :name) (if (stringp (car-safe value)) (vconcat value) value)))
 
 (defun gtools--llm-waits-p ()
   "Return non-nil if the caller is `llm-chat', which waits for its tools.
@@ -213,7 +217,7 @@ optional parameter is known for what it is, if it comes last."
                     ((eq (plist-get parameter :type) 'boolean) (y-or-n-p prompt))
                     ((plist-get parameter :enum)
                      (completing-read prompt (append (plist-get parameter :enum) nil) nil t))
-                    ((member (plist-get parameter :name) '("path" "file" "destination"))
+                    ((member (plist-get parameter :name) '("path" "file" "files" "destination"))
                      (read-file-name prompt nil ""))
                     (t (read-string prompt)))))
           parameters))

@@ -29,7 +29,8 @@ function expectPortable({type, properties, required}, parameters, isNested = fal
     expect(['string', 'integer', 'boolean', ...(isNested ? [] : ['array'])]).toContain(schema.type)
     expect(schema.description).toMatch(/\w/)
     if (schema.type === 'boolean') expect(schema.default).toBe(false)
-    if (schema.type === 'array') expectPortable(schema.items, parameters[key].fields, true)
+    if (parameters[key].fields) expectPortable(schema.items, parameters[key].fields, true)
+    else if (schema.type === 'array') expect(schema.items).toEqual({type: 'string'})
     if (parameters[key].cap) expect(schema.description).toContain(`at most ${parameters[key].cap}`)
   }
 }

@@ -110,6 +110,14 @@ export function path<const Rules extends Presence<string> & PathRules>(
   return {schema: {type: 'string', description, default: rules.default}, required: rules.required, path: rules}
 }
 
+/** A list of paths, each of which the pipeline admits. One path alone counts as a list. */
+export function paths<const Rules extends {required?: true} & PathRules>(
+  description: string,
+  rules: Rules,
+): Parameter<Received<AdmittedPath[], Rules>> {
+  return {schema: {type: 'array', description, items: {type: 'string'}}, required: rules.required, path: rules}
+}
+
 export const offset = (): Parameter<number> => integer('To continue: from next', {default: 0, minimum: 0})
 
 export const dryRun = (): Parameter<boolean> => ({...flag('Show what would change, and write nothing'), isDryRun: true})

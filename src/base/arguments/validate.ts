@@ -30,8 +30,9 @@ export function validateArguments(
 }
 
 /** Some back ends make a model fill in every argument. It then writes null, "", 0 or "any" for one that it does not mean. */
-function isGiven({schema, verbatim, required, isFilter}: Parameter, value: unknown): boolean {
+function isGiven({schema, verbatim, required, isFilter, path}: Parameter, value: unknown): boolean {
   if (value === undefined || value === null) return false
+  if (path && !required && Array.isArray(value) && value.length === 0) return false
   if (value === '') return verbatim !== undefined && !verbatim.needsText
   if (value === NEUTRAL_CHOICE && isFilter && schema.enum) return false
   // A flag delivers the text "0". Whoever types that means something by it, and is told that it cannot be.
@@ -55,6 +56,7 @@ function byParameter(names: string[], input: Record<string, unknown>): Map<strin
 function validate(name: string, parameter: Parameter, given: unknown, warn: Warn): unknown {
   const {schema, cap, fields} = parameter
   refuseIfDeep(given, name)
+  if (schema.type === 'array' && parameter.path) return validatePaths(name, parameter, given, warn)
   const value = schema.type === 'array' && typeof given === 'string' ? parseJson(given, name) : coerce(schema, given)
   if (fields) return validateList(name, parameter, fields, value, warn)
   if (cap !== undefined && typeof value === 'number' && value > cap) {
@@ -75,6 +77,19 @@ function validateList(name: string, parameter: Parameter, fields: Parameters, va
     const item = typeof given === 'string' ? parseJson(given, 'The item') : given
     if (isObject(item)) return validateArguments(fields, item, warn)
     throw new ToolError('invalid_input', 'The item is not an object', `Pass an object with ${keys}.`, {argument: name})
+  })
+}
+
+/** A flag delivers a list as JSON. Any other text is one path, such as `[id].tsx`. */
+function validatePaths(name: string, parameter: Parameter, given: unknown, warn: Warn): unknown[] {
+  let items = given
+  if (typeof given === 'string') items = /^\s*\[\s*["\]]/.test(given) ? parseJson(given, name) : [given]
+  if (!Array.isArray(items) || items.length === 0 || items.length > MAX_ITEMS)
+    throw invalidArgument(name, parameter, `must be a list of 1 to ${MAX_ITEMS} paths`)
+  const onePath: Parameter = {...parameter, schema: {...parameter.schema, type: 'string'}}
+  return mapItems(name, items, (item: unknown) => {
+    if (item === '') throw invalidArgument(name, parameter, 'must not hold an empty path')
+    return validate(name, onePath, item, warn)
   })
 }
 

@@ -1,7 +1,7 @@
 import type {Stats} from 'node:fs'
 import {dirname} from 'node:path'
 import {mapItems} from '../../base/arguments/items.ts'
-import type {Parameters, PathRules} from '../../base/arguments/parameters.ts'
+import type {Parameter, Parameters, PathRules} from '../../base/arguments/parameters.ts'
 import {ToolError} from '../../base/errors.ts'
 import {type AdmittedPath, entryAt, isWithin, realPath, workTreeOf} from '../../base/paths.ts'
 import {inline} from '../../base/wording.ts'
@@ -22,16 +22,22 @@ export function admitArguments(
   paths: AdmittedPath[] = [],
 ): Admitted {
   const args: Record<string, unknown> = {}
-  for (const [name, {schema, path: rules, fields}] of Object.entries(parameters)) {
+  const admit = (path: string, rules: PathRules): AdmittedPath => {
+    const anchor = rules.inRepositoryOf ? (args[rules.inRepositoryOf] as AdmittedPath | undefined) : undefined
+    const admitted = admitPath(anchor ? inRepository(anchor, path, boundary) : path, rules, boundary, unsavedFiles)
+    paths.push(admitted)
+    return admitted
+  }
+  // Lists of paths come last, since their anchor may be declared after them.
+  const isPathList = ({schema, path}: Parameter): number => Number(path !== undefined && schema.type === 'array')
+  const inOrder = Object.entries(parameters).sort(([, one], [, other]) => isPathList(one) - isPathList(other))
+  for (const [name, {schema, path: rules, fields}] of inOrder) {
     const value = given[name] ?? schema.default
     if (fields && Array.isArray(value))
       args[name] = mapItems(name, value, (item) => admitArguments(fields, item, boundary, unsavedFiles, paths).args)
-    else if (rules && typeof value === 'string') {
-      const anchor = rules.inRepositoryOf ? (args[rules.inRepositoryOf] as AdmittedPath | undefined) : undefined
-      const admitted = admitPath(anchor ? inRepository(anchor, value, boundary) : value, rules, boundary, unsavedFiles)
-      args[name] = admitted
-      paths.push(admitted)
-    } else args[name] = value
+    else if (rules && Array.isArray(value)) args[name] = mapItems(name, value, (path) => admit(path, rules))
+    else if (rules && typeof value === 'string') args[name] = admit(value, rules)
+    else args[name] = value
   }
   return {args, paths}
 }
