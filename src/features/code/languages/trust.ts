@@ -1,25 +1,15 @@
-// The projects in which the user has let a server run build code: one file for each, which names them.
-import {existsSync, readFileSync, writeFileSync} from 'node:fs'
-import {dirname, join} from 'node:path'
+// The projects in which the user has let a server run build code.
 import type {Folders} from '../../../base/folders.ts'
-import {makePrivateFolder} from '../../../base/make-folder.ts'
-import {shortHash} from '../../../base/wording.ts'
+import {hasGrant, storeGrant} from '../../../services/access/grants.ts'
 import type {ServerInProject} from '../protocol/operations.ts'
 
-const recordOf = ({server, root}: ServerInProject): string => `${JSON.stringify({version: 1, server, root})}\n`
+export const isTrusted = (
+  {server, root}: ServerInProject,
+  trustedForThisCall: ServerInProject[],
+  folders: Folders,
+): boolean =>
+  trustedForThisCall.some((other) => other.server === server && other.root === root) ||
+  hasGrant({server, root}, folders)
 
-const fileOf = (record: string, {state}: Folders): string => join(state, 'trusted', shortHash(record))
-
-export function isTrusted(server: ServerInProject, trustedForThisCall: ServerInProject[], folders: Folders): boolean {
-  const record = recordOf(server)
-  if (trustedForThisCall.some((other) => recordOf(other) === record)) return true
-  const file = fileOf(record, folders)
-  return existsSync(file) && readFileSync(file, 'utf8') === record
-}
-
-export function rememberTrust(server: ServerInProject, folders: Folders): void {
-  const record = recordOf(server)
-  const file = fileOf(record, folders)
-  makePrivateFolder(dirname(file))
-  writeFileSync(file, record, {mode: 0o600})
-}
+export const rememberTrust = ({server, root}: ServerInProject, folders: Folders): void =>
+  storeGrant({server, root}, folders)
