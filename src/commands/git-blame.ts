@@ -3,7 +3,7 @@ import {ToolError} from '../base/errors.ts'
 import {pageable} from '../base/paging/page.ts'
 import {clip, count, inline, lineRange} from '../base/wording.ts'
 import {type BlamedLine, type Origin, readBlame} from '../features/git/blame.ts'
-import {openBlob} from '../features/git/blob.ts'
+import {findBlob, openBlob} from '../features/git/blob.ts'
 import {dayOf} from '../features/git/commit.ts'
 import {openRepository} from '../features/git/repository.ts'
 import {resolveCommit, shortHash} from '../features/git/revisions.ts'
@@ -45,10 +45,11 @@ export default defineTool({
     if (args.ref === undefined) admitPath(args.file.real, {expects: 'file'}, context.boundary)
     const {repository} = await openRepository({file: args.file}, context)
     const file = repository.file(args.file)
-    const commit = args.ref && (await resolveCommit(repository, args.ref))
+    const {ref} = args
+    const commit = ref && (await resolveCommit(repository, ref))
     const source =
-      commit && args.ref
-        ? await openBlob(repository, commit, args.ref, file, choice)
+      commit && ref
+        ? await openBlob(repository, file, () => findBlob(repository, commit, ref, file), choice)
         : await openSaved(file, context, choice)
     const {codec} = source.encoding
     if (isWide(codec)) {

@@ -1,8 +1,9 @@
 import {flag, offset, text} from '../base/arguments/parameters.ts'
 import {clip, inline} from '../base/wording.ts'
-import {openBlob} from '../features/git/blob.ts'
+import {findBlob, openBlob} from '../features/git/blob.ts'
 import {describeChanges, pageChanges} from '../features/git/change-report.ts'
 import {readCommit} from '../features/git/commit.ts'
+import {blobOfSide, findSide} from '../features/git/conflicts.ts'
 import {readDiff} from '../features/git/diff.ts'
 import {fileInRepository, repositoryPath} from '../features/git/parameters.ts'
 import {openRepository} from '../features/git/repository.ts'
@@ -20,9 +21,9 @@ export default defineTool({
   effect: 'read',
   needsOneOf: ['git'],
   parameters: {
-    ref: text('A hash, branch or tag', {required: true}),
+    ref: text('A commit, or for a conflicted file: base, ours, theirs', {required: true}),
     path: repositoryPath(),
-    file: fileInRepository('Show the lines of this file at that commit instead'),
+    file: fileInRepository('Show this file at ref instead'),
     offset: offset(),
     stat_only: flag('Leave out the patch'),
     ...passageParameters,
@@ -36,12 +37,15 @@ export default defineTool({
   async run(args, context) {
     const choice = await parseEncoding(args.encoding)
     const {repository, file} = await openRepository(args, context)
-    const hash = await resolveCommit(repository, args.ref)
+    const conflict = await findSide(repository, file, args.ref)
+    const hash = conflict ? '' : await resolveCommit(repository, args.ref)
     if (file) {
-      const source = await openBlob(repository, hash, args.ref, file, choice)
+      const find = () =>
+        conflict ? blobOfSide(repository, file, conflict) : findBlob(repository, hash, args.ref, file)
+      const source = await openBlob(repository, file, find, choice)
       const about = {
-        title: `${inline(file.shown)} at ${shortHash(hash)}`,
-        data: {path: file.shown, commit: hash},
+        title: `${inline(file.shown)} ${conflict ? `(${conflict.side})` : `at ${shortHash(hash)}`}`,
+        data: {path: file.shown, commit: hash || null, side: conflict?.side},
         resume: {offset: undefined},
         takesEncoding: true,
       }

@@ -2,6 +2,7 @@ import {offset} from '../base/arguments/parameters.ts'
 import {describePage, pageable, pageOf} from '../base/paging/page.ts'
 import type {AdmittedPath} from '../base/paths.ts'
 import {inline} from '../base/wording.ts'
+import {describeUpstream} from '../features/git/branches.ts'
 import {changeLine} from '../features/git/change.ts'
 import {repositoryPath} from '../features/git/parameters.ts'
 import {openRepository, type Repository} from '../features/git/repository.ts'
@@ -88,10 +89,7 @@ function entryLine(entry: StatusEntry): string {
 function describeBranch({branch, commit, upstream, ahead, behind, operation}: Branch): string {
   const facts = [branch === null ? `detached at ${shortHash(commit ?? '')}` : `on ${branch}`]
   if (commit === null) facts.push('no commits yet')
-  if (upstream !== null) {
-    const gaps = [ahead && `${ahead} ahead of`, behind && `${behind} behind`].filter(Boolean).join(' and ')
-    facts.push(ahead === null ? `upstream ${upstream} is gone` : `${gaps || 'level with'} ${upstream}`)
-  }
+  if (upstream !== null) facts.push(describeUpstream({upstream, ahead, behind}))
   if (operation !== null) facts.push(`${operation} in progress`)
   return facts.join(', ')
 }

@@ -14,7 +14,7 @@ export default defineTool({
   name: 'undo_change',
   description:
     'Take back a change that these tools made, or several, all or nothing. Later edits of other lines are kept. ' +
-    'An undo is a change too: undo it by its id to redo.',
+    'An unpushed commit is taken back with its work kept. An undo is a change too: undo it by its id to redo.',
   category: 'files',
   tags: ['edit'],
   effect: 'write',
@@ -35,13 +35,18 @@ export default defineTool({
     const ids = series.standing.map(({entry}) => entry.id).reverse()
     const outcome =
       ids.length === 1 ? `change ${ids[0]} was not undone` : `none of the ${ids.length} changes was undone`
+    const git = series.standing.some(({entry}) => entry.git)
+      ? await (await import('../features/git/write/undo.ts')).planGitUndo(series.standing, outcome, context)
+      : undefined
     const rewind = await rewindSeries(series, context)
     const {changes, merged} = await planUndo(rewind, outcome, context)
     const mergeNote = merged.length > 0 ? `, merged with later edits of ${listSome(merged.map(inline))}` : ''
+    const keepsWork = changes.isEmpty && series.standing.every(isCommit)
     return {
       verb: ['undo', 'undid'],
-      object: describe(series.standing) + mergeNote,
+      object: describe(series.standing) + (keepsWork ? ', keeping the work in the files' : mergeNote),
       changes,
+      git,
       data: {undoes: ids[0], undone: ids, merged},
       undoes: ids,
       caution: rewind.caution,
@@ -80,6 +85,8 @@ async function findSeries(since: string | undefined, context: Context): Promise<
   if (series.standing.length > 0) return series
   throw notFound(`There is no change to undo ${since === undefined ? 'in this conversation' : `since ${since}`}`)
 }
+
+const isCommit = ({entry}: StoredChange): boolean => entry.undoes === null && entry.git?.[0]?.action === 'commit'
 
 /** The changes have the latest first. */
 function describe(changes: StoredChange[]): string {

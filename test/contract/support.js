@@ -3,6 +3,7 @@ import {describe, test} from 'vitest'
 import {x11} from '../support/desktop.js'
 import {liveEmacs} from '../support/emacs.js'
 import {exampleProject} from '../support/fixtures.js'
+import {branchWith, withIdentity} from '../support/git-writes.js'
 import {TOOL_COMMANDS} from '../support/in-process.js'
 import {withServer} from '../support/language-servers.js'
 import {CAN_SANDBOX} from '../support/sandbox.js'
@@ -42,6 +43,11 @@ export async function projectFor(tool) {
   }
   if (tool.category === 'shell') box.configure(WITH_SHELL)
   if (tool.category === 'code') withServer(box, 'typescript')
+  if (tool.category === 'git' && tool.effect === 'write') {
+    box.git('stash', '--include-untracked')
+    branchWith(withIdentity(box), 'topic', {'topic.txt': 'topic\n'})
+    box.git('stash', 'pop')
+  }
   if (tool.category === 'desktop') Object.assign(box.env, await x11())
   if (['emacs', 'org'].includes(tool.category)) {
     box.write({'notes/plan.org': '* TODO Write\n#+begin_src sh :results silent\ntrue\n#+end_src\n'})
@@ -67,6 +73,7 @@ export const requiredOf = (parameters) =>
 
 function sampleOf({schema, path, fields}) {
   if (fields) return [requiredOf(fields)]
+  if (path && schema.type === 'array') return ['README.md']
   return path ? 'README.md' : (schema.enum?.[0] ?? {string: 'HEAD', integer: 1}[schema.type])
 }
 

@@ -7,12 +7,18 @@ import {type EncodingChoice, HEAD_BYTES} from '../../services/text/encoding.ts'
 import {decodeText, type TextSource} from '../../services/text/source.ts'
 import {pathspec, type Repository, type RepositoryFile} from './repository.ts'
 
-interface Blob {
+export interface Blob {
   hash: string
   size: number
 }
 
-async function findBlob(repository: Repository, commit: string, ref: string, file: RepositoryFile): Promise<Blob> {
+/** `ref` is the caller's name for the commit. */
+export async function findBlob(
+  repository: Repository,
+  commit: string,
+  ref: string,
+  file: RepositoryFile,
+): Promise<Blob> {
   const listing = await repository.text(['ls-tree', '--long', '-z', commit, '--', ...pathspec(file)])
   const [, type, hash, size] = listing.split(/\s+/)
   if (type === 'blob' && hash) return {hash, size: Number(size)}
@@ -43,17 +49,16 @@ async function findBlob(repository: Repository, commit: string, ref: string, fil
   throw new ToolError('not_found', `${inline(file.shown)} does not exist at ${quoteClipped(ref)}`, hint)
 }
 
-/** A file as it was at a commit. `ref` is the caller's name for that. */
+/** One version of a file. `find` is not called for a secret. */
 export async function openBlob(
   repository: Repository,
-  commit: string,
-  ref: string,
   file: RepositoryFile,
+  find: () => Promise<Blob>,
   choice: EncodingChoice,
 ): Promise<TextSource> {
   // Where the content decides, `decodeText` judges it.
   if (repository.context.boundary.secrets.hasVersion(file.real, () => true)) throw secretError(file.shown)
-  const {hash, size} = await findBlob(repository, commit, ref, file)
+  const {hash, size} = await find()
   async function* rest(): AsyncGenerator<Buffer> {
     let position = 0
     for await (const chunk of readBlob(repository, hash)) {
@@ -64,7 +69,7 @@ export async function openBlob(
   return decodeText({path: file, size, head: await readBlobHead(repository, hash), rest}, repository.context, choice)
 }
 
-const readBlob = (repository: Repository, hash: string): AsyncIterable<Buffer> =>
+export const readBlob = (repository: Repository, hash: string): AsyncIterable<Buffer> =>
   repository.output(['cat-file', 'blob', hash])
 
 /** The part of a blob that decides its encoding. */

@@ -130,7 +130,7 @@ function totalsOf(files: FileChange[]): Record<'changed' | 'added' | 'deleted' |
   return totals
 }
 
-function fileLine(file: FileChange): string {
+export function fileLine(file: FileChange): string {
   if (file.change === 'untracked' || file.submodule) return `${changeLine(file)}\n`
   return `${changeLine(file)} ${file.added === null ? '(binary)' : `+${file.added} -${file.deleted}`}\n`
 }

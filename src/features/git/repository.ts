@@ -1,11 +1,13 @@
 // Reading git repositories. `openRepository` finds one, checks that it lies within the roots, and returns a `Repository`,
-// through which the other files here run git. They parse what it prints, and leave secrets out.
+// through which the other files here run git. They parse what it prints, and leave secrets out. All that changes
+// a repository is in write/.
 import {dirname, join, relative} from 'node:path'
 import {ToolError} from '../../base/errors.ts'
 import type {Environment} from '../../base/folders.ts'
 import {type AdmittedPath, ancestry, entryAt, isWithin} from '../../base/paths.ts'
+import {findProgram} from '../../base/process/programs.ts'
 import {decodeUtf8, splitRecords, wholeText} from '../../base/process/records.ts'
-import {type Invocation, runProgram} from '../../base/process/run.ts'
+import {type Invocation, runProgram, runToEnd} from '../../base/process/run.ts'
 import {inline} from '../../base/wording.ts'
 import {skipIfSecret} from '../../services/access/boundary.ts'
 import type {ReadContext} from '../../services/text/file.ts'
@@ -17,6 +19,8 @@ export interface GitContext extends ReadContext {
   softDeadline: AbortSignal
 }
 
+const MAX_BLOCKING_MS = 30_000
+
 type RunOptions = Partial<Pick<Invocation, 'signal' | 'succeeded' | 'input'>>
 
 /** A file or folder of a repository, which need not exist today. */
@@ -25,19 +29,21 @@ export interface RepositoryFile extends AdmittedPath {
   name: string
 }
 
-/** A repository inside the roots, in which git runs nothing that the repository names and writes nothing. */
+/** A repository inside the roots, in which git runs nothing that the repository names, and writes only when told to. */
 export class Repository {
   readonly #env: Environment
 
   constructor(
     readonly layout: Layout,
     readonly context: GitContext,
+    env = gitEnvironment(context.env, withoutFilters(layout.ownFilters)),
   ) {
-    this.#env = {
-      ...gitEnvironment(context.env, withoutFilters(layout.ownFilters)),
-      GIT_DIR: layout.gitFolder,
-      GIT_WORK_TREE: layout.top,
-    }
+    this.#env = {...env, GIT_DIR: layout.gitFolder, GIT_WORK_TREE: layout.top}
+  }
+
+  /** The same, where the repository's own filters run, so the user must have trusted it. It may have another index. */
+  withFilters(indexFile?: string): Repository {
+    return new Repository(this.layout, this.context, {...gitEnvironment(this.context.env), GIT_INDEX_FILE: indexFile})
   }
 
   output(args: string[], options: RunOptions = {}): AsyncIterable<Buffer> {
@@ -55,19 +61,42 @@ export class Repository {
     return wholeText(this.output(args, options))
   }
 
+  /** What a command prints, or undefined if it fails. */
+  async tryText(args: string[], options?: RunOptions): Promise<string | undefined> {
+    let hasFailed = false
+    const succeeded: RunOptions['succeeded'] = ({status}) => {
+      hasFailed = status !== 0
+      return true
+    }
+    const text = await this.text(args, {...options, succeeded})
+    return hasFailed ? undefined : text
+  }
+
+  /** The same, but it blocks. That is the only way to run git once a call has been stopped. */
+  tryTextNow(args: string[]): string | undefined {
+    const options = {env: this.#env, timeout: MAX_BLOCKING_MS}
+    const {status, stdout} = runToEnd(findProgram('git', this.#env) ?? 'git', ['-C', this.layout.top, ...args], options)
+    return status === 0 ? stdout : undefined
+  }
+
   /** The fields of a command that was given `-z`. */
   async *fields(args: string[], options?: RunOptions): AsyncGenerator<string, void> {
     for await (const batch of splitRecords(decodeUtf8(this.output(args, options)), '\0')) yield* batch
   }
 
-  /** The path that results show for a name of git's. */
+  /** The absolute path for a name of git's. */
+  pathOf(name: string): string {
+    return join(this.layout.top, name)
+  }
+
+  /** The path that results show for such a name. */
   show(name: string): string {
-    return this.context.boundary.show(join(this.layout.top, name))
+    return this.context.boundary.show(this.pathOf(name))
   }
 
   /** For names that are only listed, and are judged by what is on disk. A patch needs `skipIfPatchIsSecret`. */
   skipIfSecret(...names: (string | undefined)[]): boolean {
-    return names.some((name) => name !== undefined && skipIfSecret(join(this.layout.top, name), this.context))
+    return names.some((name) => name !== undefined && skipIfSecret(this.pathOf(name), this.context))
   }
 
   /** For a command that compares the work tree: what it does not see there. */
@@ -100,7 +129,12 @@ export async function openRepository(
 }
 
 /** Limits a command to one file or folder, whatever its name looks like. */
-export const pathspec = (file: RepositoryFile | undefined): string[] => (file ? [`:(top,literal)${file.name}`] : [])
+export const pathspec = (file: RepositoryFile | undefined): string[] => (file ? [literally(file.name)] : [])
+
+export const literally = (name: string): string => `:(top,literal)${name}`
+
+/** The names that a command has printed with `-z`. */
+export const splitNames = (output: string): string[] => output.split('\0').filter(Boolean)
 
 export async function nextField(fields: AsyncIterator<string, void>): Promise<string> {
   return (await fields.next()).value ?? ''

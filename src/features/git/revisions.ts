@@ -57,7 +57,7 @@ export async function resolveRange(repository: Repository, {from, dots, to}: Ran
 export const emptyTree = async (repository: Repository): Promise<string> =>
   (await repository.text(['hash-object', '-t', 'tree', '--stdin'])).trim()
 
-async function tryResolve(repository: Repository, ref: string): Promise<string | undefined> {
+export async function tryResolve(repository: Repository, ref: string): Promise<string | undefined> {
   const args = ['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`]
   const hash = await repository.text(args, {
     succeeded: ({status, stderr}) => status < 2 || ref.includes('@{') || stderr === '',

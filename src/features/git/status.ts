@@ -24,7 +24,7 @@ export interface Branch {
   operation: string | null
 }
 
-const CONFLICTS: Record<string, string> = {
+export const CONFLICTS: Record<string, string> = {
   UU: 'both modified',
   AA: 'both added',
   DD: 'both deleted',

@@ -58,16 +58,16 @@ export async function carryOut(call: ChangingCall, context: ChangeContext): Prom
 
 /** Returns what is to be applied: the proposal, or what the user has made of it. */
 async function permitProposal(proposal: Proposal, call: ChangingCall, context: ChangeContext): Promise<Proposal> {
-  const {verb, object, changes, caution} = proposal
+  const {verb, object, changes, git, caution} = proposal
   const title = `${verb[0]} ${object}`
   const aliases = new Map(call.subjects.map(({value, alias}) => [value, alias]))
-  const subjects = (await preflight(changes, context)).map((subject) => ({
+  const subjects = [...(await preflight(changes, context)), ...(git?.subjects ?? [])].map((subject) => ({
     alias: aliases.get(subject.value),
     ...subject,
   }))
   const cargo = await checkCargo(changes, context)
   if (cargo && call.isDryRun) context.warn(`It would take along ${cargo}.`)
-  if (changes.isEmpty) return proposal
+  if (changes.isEmpty && !git) return proposal
 
   let knownParts: PreviewPart[] | undefined
   const parts = (): PreviewPart[] => {
@@ -82,13 +82,17 @@ async function permitProposal(proposal: Proposal, call: ChangingCall, context: C
     subjects,
     caution: isGuarded ? `it takes along ${cargo}` : caution,
     isGuarded,
-    substance: [call.tool, call.given, steps, changes.buffers],
+    substance: [call.tool, call.given, steps, changes.buffers, ...(git?.steps ?? [])],
     preview: () =>
+      (git?.preview ?? '') +
       parts()
         .map(({text}) => text)
         .join(''),
-    parts: () => parts().map(listPart),
+    // With only some of its files, a repository would not be as its index says.
+    parts: git ? undefined : () => parts().map(listPart),
   }
+  if (git && call.amendment)
+    throw new ToolError('invalid_input', 'A change of a repository cannot be amended', 'Approve it without --amend.')
   await call.permit(request)
   if (!call.amendment) return proposal
   try {
@@ -101,12 +105,14 @@ async function permitProposal(proposal: Proposal, call: ChangingCall, context: C
 
 async function apply(proposal: Proposal, call: ChangingCall, context: ChangeContext): Promise<ChangeAnswer> {
   const {boundary, conversation, budget} = context
-  const {verb, object, changes, data, undoes: [undoes = null, ...later] = [], isWholeRevert, shownLines} = proposal
+  const {verb, object, changes, git, data, undoes: [undoes = null, ...later] = [], isWholeRevert, shownLines} = proposal
   const [presentVerb, pastVerb] = verb
   const title = `${presentVerb} ${object}`
   const summary = `${pastVerb} ${object}`
   const {steps, buffers} = changes
-  const {text, isWhole, added, deleted} = await previewUpTo(Math.max(budget, KEPT_DIFF_LENGTH), changes, context)
+  const preview = await previewUpTo(Math.max(budget, KEPT_DIFF_LENGTH), changes, context)
+  const {isWhole, added, deleted} = preview
+  const text = (git?.preview ?? '') + preview.text
 
   const alsoUndoes = later.length > 0 ? later : undefined
   const about = {tool: call.tool, summary, conversation, undoes, alsoUndoes, isWholeRevert}
@@ -115,7 +121,7 @@ async function apply(proposal: Proposal, call: ChangingCall, context: ChangeCont
   const id =
     call.isDryRun || isNothing
       ? null
-      : await transact(changes, about, isWhole ? text : `${text}\n[The rest is not kept.]\n`, context)
+      : await transact(proposal, about, isWhole ? text : `${text}\n[The rest is not kept.]\n`, context)
   const record = {
     written: id !== null,
     change_id: id,
@@ -135,7 +141,7 @@ async function apply(proposal: Proposal, call: ChangingCall, context: ChangeCont
   const describeOutcome = (): string => {
     if (isNothing) return 'nothing written: the text is already as asked, and line endings stay as the file has them'
     if (id === null) return `dry run, nothing written: would ${title}${counts}`
-    if (changes.isEmpty) return `${summary}, of which nothing was left; noted as change ${id}`
+    if (changes.isEmpty && !git) return `${summary}, of which nothing was left; noted as change ${id}`
     return `${summary}${counts}; written as change ${id}${unsavedNote}`
   }
   const lines = toPieces(text, {isWhole, startsPage: false})
@@ -155,7 +161,7 @@ async function apply(proposal: Proposal, call: ChangingCall, context: ChangeCont
         summary: describeOutcome(),
         changes: made,
         data: {...cutLists(fullData, listLength), added, deleted, diff},
-        content: id !== null && added + deleted === 0 ? '' : diff,
+        content: id !== null && added + deleted === 0 && !git ? '' : diff,
         truncated: isDiffCut || cuts.length > 0,
         warnings: [...(isDiffCut ? ['The diff is cut short. The change itself is not.'] : []), ...cuts],
       }

@@ -1,5 +1,6 @@
 // What the journal knows of one change, and the check that a stored one is fit to act on. See docs/changes.md.
 import {isObject} from '../../base/json.ts'
+import type {GitStep} from './git-steps.ts'
 import type {BufferStep, Step} from './steps.ts'
 
 export const JOURNAL_VERSION = 1
@@ -18,6 +19,7 @@ export interface JournalEntry {
   isWholeRevert?: true
   steps: Step[]
   buffers?: BufferStep[]
+  git?: GitStep[]
 }
 
 export const idsUndoneBy = ({undoes, alsoUndoes = []}: JournalEntry): string[] =>
@@ -63,6 +65,26 @@ const STEPS = [
   objectWith({action: textLike(/^(un)?trash$/), path, trashed: path, info: orNull(path), fingerprint: text}),
 ]
 
+const commit = orNull(textLike(/^[0-9a-f]{40,64}$/))
+const branch = textLike(/^refs\/heads\/[^\0- ]+$/)
+
+const gitState = objectWith({
+  branch: orNull(branch),
+  commit,
+  merge: orNull(objectWith({heads: text, message: text, mode: text})),
+  index: listOf(textLike(/^[A-Z] \d{6} [0-9a-f]+ \d\t.+$/)),
+})
+
+const GIT_STEPS = [
+  objectWith({action: textLike(/^branch$/), repository: path, branch, before: commit, after: commit}),
+  objectWith({
+    action: textLike(/^(commit|switch|merge|fast-forward|abort)$/),
+    repository: path,
+    before: gitState,
+    after: gitState,
+  }),
+]
+
 const hasShapeOfEntry = objectWith({
   version: (value) => value === JOURNAL_VERSION,
   id: textLike(/^[0-9a-z]+$/),
@@ -73,6 +95,7 @@ const hasShapeOfEntry = objectWith({
   undoes: orNull(text),
   alsoUndoes: optional(listOf(text)),
   steps: listOf((step) => STEPS.some((fits) => fits(step))),
+  git: optional(listOf((step) => GIT_STEPS.some((fits) => fits(step)))),
   buffers: optional(
     listOf(objectWith({name: text, path: orNull(path), folder: optional(orNull(text)), before: digest, after: digest})),
   ),

@@ -1,6 +1,6 @@
 import {checkDeadline} from '../../base/deadline.ts'
 import {ToolError} from '../../base/errors.ts'
-import {isWithin} from '../../base/paths.ts'
+import {isWithin, workTreeOf} from '../../base/paths.ts'
 import {inline} from '../../base/wording.ts'
 import type {Boundary} from '../access/boundary.ts'
 import type {ChangeContext} from './context.ts'
@@ -86,11 +86,12 @@ const pathsIn = ({entry: {steps, buffers = []}}: StoredChange): string[] => [
   ...buffers.flatMap(({path}) => path ?? []),
 ]
 
-export function isReachable({entry: {steps, buffers = []}}: StoredChange, boundary: Boundary): boolean {
+export function isReachable({entry: {steps, buffers = [], git = []}}: StoredChange, boundary: Boundary): boolean {
   const isOpen = (step: Step): boolean =>
     pathsOf(step).every((path) => boundary.contains(path) && !isSecretIn(step, path, boundary.secrets))
   return (
     steps.every((step) => isIncidental(step) || isOpen(step)) &&
+    git.every(({repository}) => boundary.contains(repository)) &&
     buffers.every(({path}) => path === null || (boundary.contains(path) && !boundary.secrets.has(path)))
   )
 }
@@ -101,7 +102,11 @@ export function isAtHand(
 ): boolean {
   if (conversation !== null) return change.entry.conversation === conversation
   const folders = change.entry.buffers?.flatMap(({path, folder}) => (path === null && folder ? folder : [])) ?? []
-  return [...pathsIn(change), ...folders].some((path) => isWithin(boundary.workingDirectory, path))
+  const repositories = change.entry.git?.map(({repository}) => repository) ?? []
+  return (
+    [...pathsIn(change), ...folders, ...repositories].some((path) => isWithin(boundary.workingDirectory, path)) ||
+    repositories.some((repository) => repository === workTreeOf(boundary.workingDirectory))
+  )
 }
 
 export const whereAtHand = (conversation: string | null): string =>

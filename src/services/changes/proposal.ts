@@ -1,4 +1,5 @@
 import type {ChangeSet} from './change-set.ts'
+import type {GitChange} from './git-steps.ts'
 
 /** What a changing tool returns. The pipeline checks, previews, gets approval for, applies and journals it. */
 export interface Proposal {
@@ -6,6 +7,8 @@ export interface Proposal {
   verb: [order: string, past: string]
   object: string
   changes: ChangeSet
+  /** What it does to repositories, along with the files. */
+  git?: GitChange
   data?: object
   /** The ids of the changes that this one takes back, the earliest first. */
   undoes?: string[]

@@ -1,5 +1,6 @@
 // A change is made whole or not at all, or else the error says what stands. The caller of `transact` holds the lock.
 import {existsSync} from 'node:fs'
+import {join} from 'node:path'
 import {setImmediate as nextTurn} from 'node:timers/promises'
 import {checkDeadline} from '../../base/deadline.ts'
 import {diskError, ToolError, toToolError} from '../../base/errors.ts'
@@ -10,6 +11,7 @@ import {changeBuffers} from './buffer-steps.ts'
 import type {ChangeSet} from './change-set.ts'
 import type {ChangeContext} from './context.ts'
 import {JOURNAL_VERSION, type JournalEntry} from './entry.ts'
+import type {GitChange} from './git-steps.ts'
 import * as journal from './journal.ts'
 import {listSome} from './lists.ts'
 import {type PreparedStep, prepare, prepareInTurn} from './operations.ts'
@@ -32,7 +34,7 @@ export async function lockChanges({
 
 /** Carries out and journals the changes, and returns their id. The deadline holds until all steps are prepared. */
 export async function transact(
-  changes: ChangeSet,
+  {changes, git}: {changes: ChangeSet; git?: GitChange},
   about: Pick<JournalEntry, 'tool' | 'summary' | 'conversation' | 'undoes' | 'alsoUndoes' | 'isWholeRevert'>,
   diff: string,
   context: RecoveryContext & Pick<ChangeContext, 'bridge' | 'commit' | 'signal'>,
@@ -40,11 +42,20 @@ export async function transact(
   const {bridge, env, folders, signal, warn} = context
   const {steps, buffers} = changes
   const id = journal.nextId(folders)
-  const entry = {version: JOURNAL_VERSION, id, time: new Date().toISOString(), ...about, steps, buffers}
+  const entry = {
+    version: JOURNAL_VERSION,
+    id,
+    time: new Date().toISOString(),
+    ...about,
+    steps,
+    buffers,
+    git: git?.steps,
+  }
   const change = {entry, folder: folders.pendingChange}
 
   const begun = new Set<Step>()
   let changedBuffers: BufferStep[] = []
+  let revertGit: (() => Promise<void>) | undefined
   let failure: ToolError | undefined
   const fail = (cause: unknown): ToolError => {
     failure ??= settleFailure(toToolError(cause), change, rollBack(change, begun, env), changedBuffers)
@@ -80,21 +91,48 @@ export async function transact(
         return prepared.finish()
       })
     }
+    revertGit = await git?.apply()
     // Last, as files can be rolled back without anybody's help.
     await changeBuffers(bridge, changes)
     changedBuffers = buffers
     journal.commit(change)
   } catch (error) {
+    await revertGit?.().catch((cause) => warn(`The repository was not put back: ${toToolError(cause).message}`))
     throw fail(error)
   } finally {
     signal.removeEventListener('abort', failAtOnce)
   }
+  pruneJournal(context)
+  return id
+}
+
+/** Journals what git has done by itself, and returns its id. The caller holds the lock. */
+export async function recordMadeChange(
+  changes: ChangeSet,
+  about: Pick<JournalEntry, 'tool' | 'summary' | 'conversation' | 'git'>,
+  diff: string,
+  context: Pick<ChangeContext, 'folders' | 'signal' | 'warn'>,
+): Promise<string> {
+  const {folders, signal} = context
+  const id = journal.nextId(folders)
+  const time = new Date().toISOString()
+  const entry = {version: JOURNAL_VERSION, id, time, ...about, undoes: null, steps: changes.steps}
+  // It is never the pending change, whose files would be rolled back after a crash.
+  const change = {entry, folder: join(folders.journal, 'recording')}
+  journal.drop(change.folder)
+  const content = {former: changes.contentsOn('before'), results: changes.contentsOn('after')}
+  await journal.begin(change, content, diff, signal)
+  journal.commit(change)
+  pruneJournal(context)
+  return id
+}
+
+function pruneJournal({folders, warn}: Pick<ChangeContext, 'folders' | 'warn'>): void {
   try {
     journal.prune(folders)
   } catch (error) {
     warn(`Old changes could not be pruned from the journal: ${toToolError(error).message}`)
   }
-  return id
 }
 
 /** A write to an open file fails without a path, and any other would name a scratch file. */
@@ -111,7 +149,7 @@ export function recover({env, folders, warn}: RecoveryContext): void {
   if (!existsSync(folders.pendingChange)) return
   const change = journal.readChange(folders.pendingChange)
   if ('entry' in change) {
-    const {tool, steps, buffers = []} = change.entry
+    const {tool, steps, buffers = [], git} = change.entry
     const rollback = rollBack(change, new Set(steps.filter((step) => journal.mayHaveBegun(change, step))), env)
     if (rollback.obstacle) throw rollback.obstacle
     if (rollback.standing.length > 0) {
@@ -121,6 +159,7 @@ export function recover({env, folders, warn}: RecoveryContext): void {
     warn(`An interrupted call of ${tool} was rolled back.`)
     if (rollback.leftBehind.length > 0) warn(`${describeLeftBehind(rollback)}.`)
     for (const {name} of buffers) warn(`The buffer ${inline(name)} may have kept its part of that change.`)
+    if (git) warn('The repository may have kept its part of that change. git_status shows where it stands.')
   } else if (change.fault === 'later') {
     const message = 'A later release of gtools was interrupted in a change'
     throw new ToolError('failed', message, 'Make any call with that release.')

@@ -3,7 +3,7 @@ import {offset, text} from '../../../base/arguments/parameters.ts'
 import {ToolError} from '../../../base/errors.ts'
 import {pageable} from '../../../base/paging/page.ts'
 import {textPage} from '../../../base/paging/pieces.ts'
-import {count, quoteClipped} from '../../../base/wording.ts'
+import {clip, count, quoteClipped} from '../../../base/wording.ts'
 import {defineTool} from '../../../pipeline/command/tool-command.ts'
 import type {Context} from '../../../pipeline/tool.ts'
 import type {Boundary} from '../../../services/access/boundary.ts'
@@ -68,6 +68,9 @@ async function showConversation(given: string | undefined, offset: number, conte
   }
   const {parts, notes} = await makeNetDiff(await rewindSeries(series, context), context)
   for (const gap of series.gaps) warn(`${gap}.`)
+  for (const {entry} of series.standing.toReversed())
+    if (entry.git && entry.steps.length === 0)
+      notes.push(`No diff shows change ${entry.id}, which ${clip(entry.summary, 200)}.`)
   for (const note of notes.slice(0, MAX_NOTES)) warn(note)
   if (notes.length > MAX_NOTES) warn(`Not shown either: ${count(notes.length - MAX_NOTES, 'more such place')}.`)
 

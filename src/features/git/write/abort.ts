@@ -1,0 +1,89 @@
+// Aborting a merge discards every resolution and all that is staged. So it is done only if the journal can keep them.
+import {ToolError} from '../../../base/errors.ts'
+import type {GitState} from '../../../services/changes/git-steps.ts'
+import {readConflicts} from '../conflicts.ts'
+import type {Repository} from '../repository.ts'
+import {shortHash} from '../revisions.ts'
+import {checkRewrite, findUncommitted} from './checkout.ts'
+import type {PreparedWrite, WriteContext} from './context.ts'
+import {type GitWrite, perform} from './perform.ts'
+import {showDiff} from './preview.ts'
+import {copyIndex, STAGE_AS_ON_DISK} from './scratch-index.ts'
+import {Snapshot} from './snapshot.ts'
+import {
+  describeHead,
+  mergedCommits,
+  nameIn,
+  readHead,
+  readState,
+  refuseIfBusy,
+  resetEntries,
+  TAGS,
+  tipOf,
+} from './state.ts'
+import {requireTrust} from './trust.ts'
+
+const BY_HAND = 'Nothing was done. Conclude the merge with git_commit, or ask the user to run git merge --abort.'
+
+export async function prepareAbort(repository: Repository, context: WriteContext): Promise<PreparedWrite> {
+  await refuseIfBusy(repository, {mayBeMerging: true})
+  const head = readState(repository)
+  if (!head.merge)
+    throw new ToolError(
+      'not_found',
+      'No merge is in progress',
+      'undo_change takes back a merge that these tools have made.',
+    )
+  if (tipOf(repository, 'MERGE_AUTOSTASH'))
+    throw new ToolError(
+      'conflict',
+      "Git has stashed the user's changes for this merge, which an abort would apply",
+      BY_HAND,
+    )
+  await requireTrust(repository, {}, context)
+
+  const names = [
+    ...new Set([...(await findUncommitted(repository)).staged, ...(await readConflicts(repository)).keys()]),
+  ]
+  const subjects = await checkRewrite(repository, names)
+  const {gap, digest} = await Snapshot.take(repository, names)
+  if (gap) throw new ToolError('conflict', `What an abort discards could not be kept for an undo, as ${gap}`, BY_HAND)
+
+  const {git, file: indexFile} = copyIndex(repository)
+  await stageForAbort(git, head, names)
+  const diff = await showDiff(repository, [(await git.text(['write-tree'])).trim(), head.commit ?? 'HEAD'])
+  const merge = `the merge of ${mergedCommits(head).map(shortHash).join(' and ')} into ${describeHead(head)}`
+  const kept = 'undo_change brings the merge back as it was, with every resolution and edit in these files.\n'
+  const write: GitWrite = {
+    tool: 'git_merge',
+    failure: 'The merge was not aborted',
+    action: 'abort',
+    expected: head,
+    command: {args: ['merge', '--abort'], indexFile},
+    rewritten: names,
+    settle(_, snapshot) {
+      if (readHead(repository).merge) snapshot.putBack(head)
+      else resetEntries(repository, head.commit, names)
+    },
+    report: async () => ({
+      summary: `aborted ${merge}: ${diff.totals}`,
+      data: {state: 'aborted', commit: head.commit, conflicts: [], files: diff.files},
+      content: kept + diff.listing,
+      diff: diff.text,
+    }),
+  }
+  return {
+    title: `abort ${merge}: ${diff.totals}`,
+    preview: `${kept}\n${diff.text}`,
+    subjects,
+    substance: [head.commit, head.merge.heads, digest],
+    run: () => perform(repository, write, context),
+  }
+}
+
+/** Git refuses to abort over a file that was edited after it was staged, or that is only meant to be added. */
+async function stageForAbort(git: Repository, {index}: GitState, names: string[]): Promise<void> {
+  const intended = index.filter((line) => line.startsWith(TAGS.intentToAdd)).map((line) => `${nameIn(line)}\n`)
+  await git.text(['update-index', '--force-remove', '--stdin'], {input: intended.join('')})
+  await git.text([...STAGE_AS_ON_DISK, '-z', '--stdin'], {input: names.map((name) => `${name}\0`).join('')})
+}

@@ -1,0 +1,173 @@
+import {ToolError} from '../../../base/errors.ts'
+import type {AdmittedPath} from '../../../base/paths.ts'
+import {clip, count, indented, inline} from '../../../base/wording.ts'
+import type {GitState} from '../../../services/changes/git-steps.ts'
+import {listSome} from '../../../services/changes/lists.ts'
+import {readCommit} from '../commit.ts'
+import {type Repository, type RepositoryFile, splitNames} from '../repository.ts'
+import {shortHash} from '../revisions.ts'
+import {AREAS, readStatus} from '../status.ts'
+import {checkContent} from './commit-checks.ts'
+import type {PreparedWrite, WriteContext} from './context.ts'
+import type {GitEnding} from './hooks.ts'
+import {requireIdentity} from './identity.ts'
+import {openWithFiles} from './named-files.ts'
+import {perform, type Report, toAnswer} from './perform.ts'
+import {type ShownDiff, showDiff} from './preview.ts'
+import {stage} from './staging.ts'
+import {
+  branchName,
+  findRemoteWith,
+  type Head,
+  mergedCommits,
+  readState,
+  refuseIfBusy,
+  resetEntries,
+  tipOf,
+} from './state.ts'
+import {namesOf, readTreeChanges} from './tree-changes.ts'
+import {requireTrust} from './trust.ts'
+
+interface CommitArguments {
+  message: string
+  files: AdmittedPath[] | undefined
+  path: AdmittedPath | undefined
+  amend: boolean
+  dry_run: boolean
+}
+
+/** A commit as the user is shown it. */
+interface Draft {
+  head: Head
+  files: RepositoryFile[]
+  message: string
+  amend: boolean
+  tree: string
+  diff: ShownDiff
+}
+
+export async function prepareCommit(args: CommitArguments, context: WriteContext): Promise<PreparedWrite> {
+  const {message, amend} = args
+  if (message.trim() === '' || message.includes('\0'))
+    throw new ToolError('invalid_input', 'message must have text, and no NUL', 'Say what the commit does, and why.')
+  const {repository, files} = await openWithFiles(args, context)
+  await refuseIfBusy(repository, {mayBeMerging: !amend})
+  const head = readState(repository)
+  if (amend) await refuseIfUnamendable(repository, head)
+  await requireIdentity(repository)
+  await requireTrust(repository, {onlyFilters: args.dry_run}, context)
+
+  const {indexFile, tree} = await stage(repository, files, head)
+  const changes = await readTreeChanges(repository, head.commit, tree)
+  if (changes.length === 0 && !amend && !head.merge) throw await nothingToCommit(repository, files)
+  await context.unsaved.refuseIfAny(changes.map(({name}) => repository.pathOf(name)))
+  await checkContent(repository, head, tree, changes)
+
+  const diff = await showDiff(repository, [head.commit, tree])
+  const draft: Draft = {head, files, message, amend, tree, diff}
+  const title = `${describeDraft(draft)}: ${diff.totals}`
+  const preview = `${await describeFormerMessage(repository, draft)}Message:\n${indented(message)}\n${diff.text}`
+  const dryRun = {summary: `dry run, nothing written: would ${title}`, data: {files: diff.files}, content: preview}
+  const write = {
+    tool: 'git_commit',
+    failure: 'Nothing was committed',
+    action: 'commit' as const,
+    expected: head,
+    command: {
+      args: ['commit', '--quiet', '--cleanup=whitespace', '--file=-', ...(amend ? ['--amend'] : [])],
+      input: message,
+      indexFile,
+    },
+    exposed: namesOf(changes),
+    settle: (how: GitEnding['how']) => (how === 'failed' ? undefined : updateIndex(repository, draft)),
+    report: (after: GitState) => reportCommit(repository, draft, after),
+  }
+  return {
+    title,
+    preview,
+    subjects: [{kind: 'path', value: repository.layout.top}],
+    substance: [head.branch, head.commit, head.merge?.heads, tree],
+    run: async () =>
+      args.dry_run ? toAnswer(repository, dryRun, undefined, context.budget) : perform(repository, write, context),
+  }
+}
+
+async function refuseIfUnamendable(repository: Repository, {commit}: Head): Promise<void> {
+  if (commit === null) throw new ToolError('invalid_input', 'There is no commit to amend yet', 'Leave out amend.')
+  const remote = await findRemoteWith(repository, commit)
+  if (remote === undefined) return
+  const message = `Commit ${shortHash(commit)} is pushed, as ${remote} has it, so it is not amended`
+  throw new ToolError('conflict', message, 'Leave out amend, to make a new commit.')
+}
+
+async function nothingToCommit(repository: Repository, files: RepositoryFile[]): Promise<ToolError> {
+  const {entries} = await readStatus(repository.withFilters(), 'normal')
+  const changed = [...new Set(entries.map(({path}) => inline(path)))]
+  const named = listSome(files.map(({shown}) => inline(shown)))
+  return new ToolError(
+    'no_match',
+    `There is nothing to commit: ${files.length === 0 ? 'nothing is staged' : `HEAD already has ${named} as on disk`}`,
+    changed.length === 0
+      ? 'The work tree is clean.'
+      : `Name what to commit in files. These have changes: ${listSome(changed)}.`,
+  )
+}
+
+const placeOf = ({branch}: Head): string => (branch === null ? 'on a detached HEAD' : `on ${branchName(branch)}`)
+
+function describeDraft({head, amend}: Draft): string {
+  if (amend) return `amend commit ${shortHash(head.commit ?? '')} ${placeOf(head)}`
+  const merged = mergedCommits(head).map(shortHash).join(' and ')
+  return `commit ${merged && `the merge of ${merged} `}${placeOf(head)}`
+}
+
+const describeFormerMessage = async (repository: Repository, {head, amend}: Draft): Promise<string> =>
+  amend && head.commit ? `Former message:\n${indented((await readCommit(repository, head.commit)).message)}\n` : ''
+
+/** The user's index takes over what was committed for the named files, and what a hook has staged. All else stays. */
+function updateIndex(repository: Repository, {head, files, tree}: Draft): void {
+  const commit = tipOf(repository, 'HEAD')
+  if (commit === null || commit === head.commit) return
+  const byHooks = repository.tryTextNow(['diff-tree', '-r', '-z', '--name-only', tree, commit]) ?? ''
+  resetEntries(repository, commit, [...files.map(({name}) => name), ...splitNames(byHooks)])
+}
+
+async function reportCommit(repository: Repository, draft: Draft, after: GitState): Promise<Report> {
+  const {warn} = repository.context
+  const {head, amend} = draft
+  const {hash, subject, message, parents} = await readCommit(repository, after.commit ?? 'HEAD')
+  const byHooks = namesOf(await readTreeChanges(repository, draft.tree, hash))
+  const changedByHooks = byHooks.filter((name) => !repository.skipIfSecret(name)).map((name) => repository.show(name))
+  if (byHooks.length > 0) {
+    const names = listSome(changedByHooks.map(inline)) || 'a secret file'
+    warn(`A hook changed what was committed, in ${names}. git_show has the commit as it is.`)
+  }
+  const wordsOf = (text: string): string => text.split(/\s+/).filter(Boolean).join(' ')
+  if (wordsOf(message) !== wordsOf(draft.message))
+    warn(`A hook changed the message to: ${JSON.stringify(clip(message, 1000))}`)
+  if (after.branch === null) warn('No branch holds this commit. git_branch can create one here.')
+
+  const diff = byHooks.length > 0 ? await showDiff(repository, [head.commit, hash]) : draft.diff
+  const verb = amend ? `amended ${shortHash(head.commit ?? '')} to` : `committed${head.merge ? ' the merge as' : ''}`
+  return {
+    summary: `${verb} ${shortHash(hash)} ${placeOf(after)} [${clip(subject, 100)}]: ${diff.totals}`,
+    data: {
+      commit: hash,
+      branch: after.branch && branchName(after.branch),
+      parents,
+      files: diff.files,
+      changed_by_hooks: changedByHooks,
+    },
+    content: (await describeUncommitted(repository)) + diff.listing,
+    diff: `${indented(message)}\n${diff.text}`,
+  }
+}
+
+async function describeUncommitted(repository: Repository): Promise<string> {
+  const {entries} = await readStatus(repository.withFilters(), repository.layout.hidesUntracked ? 'no' : 'normal')
+  const areas = AREAS.flatMap((area) => {
+    const paths = entries.filter((entry) => entry.area === area).map(({path}) => inline(path))
+    return paths.length > 0 ? `${count(paths.length, area, area)} (${listSome(paths)})` : []
+  })
+  return areas.length > 0 ? `Left uncommitted: ${areas.join(', ')}\n` : ''
+}

@@ -1,0 +1,157 @@
+import {ToolError} from '../../../base/errors.ts'
+import {count, indented, quoteClipped} from '../../../base/wording.ts'
+import type {GitState} from '../../../services/changes/git-steps.ts'
+import type {Repository} from '../repository.ts'
+import {resolveCommit, shortHash} from '../revisions.ts'
+import {checkRewrite, findUncommitted, inTheWay, refuseIfWorkIsInTheWay, warnOfSubmodules} from './checkout.ts'
+import {reportConflicts} from './conflict-report.ts'
+import type {PreparedWrite, WriteContext} from './context.ts'
+import type {GitEnding} from './hooks.ts'
+import {requireIdentity} from './identity.ts'
+import {type GitWrite, nothingToDo, perform, type Report} from './perform.ts'
+import {showDiff} from './preview.ts'
+import type {Snapshot} from './snapshot.ts'
+import {describeHead, readHead, readState, refuseIfBusy} from './state.ts'
+import {namesOf, readTreeChanges} from './tree-changes.ts'
+import {requireTrust} from './trust.ts'
+
+const MAX_COMMITS_LISTED = 20
+
+const HOW_TO_RESOLVE =
+  'Edit each file, then call git_commit with all of them in files. ' +
+  'With ref base, ours or theirs, git_show gives that version of a file, and git_restore takes it.\n'
+
+export async function prepareMerge(repository: Repository, ref: string, context: WriteContext): Promise<PreparedWrite> {
+  await refuseIfBusy(repository)
+  const theirs = await resolveCommit(repository, ref)
+  const head = readState(repository)
+  const ours = head.commit
+  const base = ours && (await findBase(repository, ours, theirs, ref))
+  if (base === theirs) {
+    const summary = `nothing to merge: ${describeHead(head)} has all of ${quoteClipped(ref)} already`
+    return nothingToDo(repository, {summary, data: {state: 'merged', commit: ours, conflicts: [], files: []}}, context)
+  }
+  const isFastForward = base === ours
+  if (!isFastForward) await requireIdentity(repository)
+
+  // The trial runs merge drivers, and only then is it known what the hooks will be.
+  await requireTrust(repository, {incoming: await readTreeChanges(repository, base, theirs)}, context)
+  const trial = ours === null || isFastForward ? {tree: theirs, conflicts: 0} : await tryMerge(repository, ours, theirs)
+  const changes = await readTreeChanges(repository, ours, trial?.tree ?? theirs)
+  if (!isFastForward && trial?.conflicts === 0) await requireTrust(repository, {incoming: changes}, context)
+  if (!isFastForward) await refuseIfStaged(repository)
+  await refuseIfWorkIsInTheWay(repository, changes, `A merge of ${quoteClipped(ref)}`)
+  const subjects = await checkRewrite(repository, namesOf(changes))
+
+  const diff = await showDiff(repository, trial ? [ours, trial.tree] : [base, theirs])
+  const route = `${quoteClipped(ref)} into ${describeHead(head)}`
+  const write: GitWrite = {
+    tool: 'git_merge',
+    failure: 'Nothing was merged',
+    action: 'merge',
+    theirs,
+    expected: head,
+    // Git words the message after the name.
+    command: {
+      args: [
+        'merge',
+        '--quiet',
+        '--no-edit',
+        '--no-stat',
+        '--no-squash',
+        '--no-autostash',
+        '--no-overwrite-ignore',
+        '--',
+        ref,
+      ],
+    },
+    rewritten: namesOf(changes),
+    settle: (how, snapshot) => settleMerge(repository, head, how, snapshot),
+    async report(after, ending) {
+      warnOfSubmodules(repository, changes)
+      if (after.merge) return {...(await reportPending(repository, route, ending)), diff: diff.text}
+      const merged = await showDiff(repository, [ours, after.commit ?? theirs])
+      const how = after.commit === theirs ? 'by a fast-forward to' : 'as commit'
+      return {
+        summary: `merged ${route} ${how} ${shortHash(after.commit ?? '')}: ${merged.totals}`,
+        data: {state: 'merged', commit: after.commit, conflicts: [], files: merged.files},
+        content: merged.listing,
+        diff: merged.text,
+      }
+    },
+  }
+  const outlook = trial?.conflicts ? `It will stop with conflicts in ${count(trial.conflicts, 'file')}.\n` : ''
+  return {
+    title: `merge ${route}: ${diff.totals}`,
+    preview: `${await listCommits(repository, ours, theirs)}${outlook}\n${diff.text}`,
+    subjects,
+    substance: [head.branch, ours, theirs],
+    run: () => perform(repository, write, context),
+  }
+}
+
+async function findBase(repository: Repository, ours: string, theirs: string, ref: string): Promise<string> {
+  const base = await repository.tryText(['merge-base', ours, theirs])
+  if (base !== undefined) return base.trim()
+  const hint = repository.layout.isShallow
+    ? 'This is a shallow clone. Ask the user to fetch more of it.'
+    : 'Check the ref.'
+  throw new ToolError('invalid_input', `${quoteClipped(ref)} has no history in common with HEAD`, hint)
+}
+
+/** Merges among the objects alone. Undefined before git 2.38, which cannot. */
+async function tryMerge(
+  repository: Repository,
+  ours: string,
+  theirs: string,
+): Promise<{tree: string; conflicts: number} | undefined> {
+  const args = ['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', ours, theirs]
+  const output = await repository.withFilters().text(args, {succeeded: () => true})
+  const [tree, ...conflicted] = output.split('\0').filter(Boolean)
+  return tree === undefined ? undefined : {tree, conflicts: conflicted.length}
+}
+
+async function refuseIfStaged(repository: Repository): Promise<void> {
+  const {staged} = await findUncommitted(repository)
+  const hint = 'Nothing was done. Commit them first, or ask the user to unstage them.'
+  if (staged.length > 0) throw inTheWay(repository, 'A merge would sweep in the staged changes of', staged, hint)
+}
+
+async function listCommits(repository: Repository, ours: string | null, theirs: string): Promise<string> {
+  const range = [theirs, ...(ours ? [`^${ours}`] : []), '--']
+  const total = Number(await repository.text(['rev-list', '--count', ...range]))
+  const latest = await repository.text([
+    'log',
+    '--no-notes',
+    `--max-count=${MAX_COMMITS_LISTED}`,
+    '--format=%h %s',
+    ...range,
+  ])
+  return `It brings ${count(total, 'commit')}${total > MAX_COMMITS_LISTED ? ', the latest of them' : ''}:\n${indented(latest)}`
+}
+
+/** A merge is either made, or waits for its commit, or has not begun. */
+function settleMerge(repository: Repository, before: GitState, how: GitEnding['how'], snapshot: Snapshot): void {
+  const now = readHead(repository)
+  const hasMoved = now.commit !== before.commit
+  if (now.merge && (hasMoved || how === 'stopped')) repository.tryTextNow(['merge', '--quit'])
+  if (!hasMoved && (!now.merge || how === 'stopped')) snapshot.putBack(before)
+}
+
+async function reportPending(repository: Repository, route: string, {how}: GitEnding): Promise<Omit<Report, 'diff'>> {
+  const {total, conflicts, text} = await reportConflicts(repository)
+  if (total > 0) {
+    return {
+      summary: `began to merge ${route}: ${count(total, 'file is', 'files are')} in conflict`,
+      data: {state: 'conflicted', commit: null, conflicts},
+      content: HOW_TO_RESOLVE + text,
+    }
+  }
+  const hasFailed = how === 'failed'
+  return {
+    summary: `merged ${route} without conflicts, but ${hasFailed ? 'git or a hook refused' : "git's config leaves out"} the commit`,
+    data: {state: 'uncommitted', commit: null, conflicts},
+    content: 'The merge is in progress. Conclude it with git_commit, or call git_merge with action abort.\n',
+    outcome: hasFailed ? 'failed' : 'done',
+  }
+}

@@ -1,0 +1,206 @@
+// Writing to git repositories. Each tool checks its call and returns a `PreparedWrite`, with what the user is asked.
+// Once that is permitted, it hands a `GitWrite` to `perform`, which runs git with the user's hooks, has Emacs follow, and
+// keeps in the journal what undo.ts needs. trust.ts comes before anything that the repository names is run.
+import type {Outcome, Pageable} from '../../../base/answer.ts'
+import {ToolError, toToolError} from '../../../base/errors.ts'
+import {cutToFit} from '../../../base/paging/pieces.ts'
+import {tryRealPath} from '../../../base/paths.ts'
+import {headAndTail, indented} from '../../../base/wording.ts'
+import {ChangeSet} from '../../../services/changes/change-set.ts'
+import type {BranchStep, GitState, GitStep, HeadStep} from '../../../services/changes/git-steps.ts'
+import {cutLists, describeCuts, lengthToFit, listsIn} from '../../../services/changes/lists.ts'
+import {lockChanges, recordMadeChange, recover} from '../../../services/changes/transaction.ts'
+import type {Repository} from '../repository.ts'
+import type {PreparedWrite, WriteContext} from './context.ts'
+import {type GitCommand, type GitEnding, runWithHooks} from './hooks.ts'
+import {Snapshot} from './snapshot.ts'
+import {differingNames, isSameHead, keepNames, readHead, readIndex, readState, tipOf} from './state.ts'
+
+export interface GitWrite {
+  tool: string
+  /** For an error: "Nothing was committed". */
+  failure: string
+  /** Where the repository stood when the write was checked. */
+  expected: GitState
+  command: GitCommand
+  /** What it does to HEAD, if anything. */
+  action?: HeadStep['action']
+  /** A merge that ends on this commit is a fast-forward. */
+  theirs?: string
+  newBranch?: Pick<BranchStep, 'branch' | 'upstream'>
+  /** The names that git rewrites in the work tree. */
+  rewritten?: string[]
+  /** Those that a hook is likely to. */
+  exposed?: string[]
+  /** Finishes or takes back whatever git has left half done. It must not wait for anything. */
+  settle?(how: GitEnding['how'], snapshot: Snapshot): void
+  /** Only called if the repository has changed. */
+  report(after: GitState, ending: GitEnding): Promise<Report>
+}
+
+export interface Report {
+  summary: string
+  data?: object
+  content?: string
+  outcome?: Outcome
+  /** For the journal. */
+  diff: string
+}
+
+/** Emacs compares each file with each buffer. */
+const MANY_FILES = 50
+
+export async function perform(repository: Repository, write: GitWrite, context: WriteContext): Promise<Pageable> {
+  const release = await lockChanges(context)
+  try {
+    recover(context)
+    return await performLocked(repository, write, context)
+  } finally {
+    release()
+  }
+}
+
+async function performLocked(repository: Repository, write: GitWrite, context: WriteContext): Promise<Pageable> {
+  const {action, command, expected, rewritten = [], exposed = []} = write
+  const before = readState(repository)
+  if (!isSameHead(before, expected) || differingNames(before.index, expected.index).size > 0) {
+    const hint = 'Look at the present state, then call again.'
+    throw new ToolError('conflict', `${write.failure}, as the repository has changed meanwhile`, hint)
+  }
+  const snapshot = await Snapshot.take(repository, rewritten)
+  const settle = (how: GitEnding['how']): void => {
+    try {
+      // Git has had an index of its own. What the user has staged while the hooks ran is no part of this change.
+      if (command.indexFile) before.index = readIndex(repository)
+      write.settle?.(how, snapshot)
+    } catch (error) {
+      context.warn(`The repository may be half changed: ${toToolError(error).message}. git_status shows its state.`)
+    }
+    if (context.signal.aborted && !isSameHead(readHead(repository), before))
+      context.warn('Git had done its work when the call was stopped. That stands, and undo_change does not know of it.')
+  }
+  const ending = await runWithHooks(repository, command, settle, context)
+  await followInEmacs(repository, [...rewritten, ...exposed], context)
+
+  const after = readState(repository)
+  const steps = stepsOf(repository, write, before, after)
+  // If a commit has failed and HEAD has moved, somebody else has moved it.
+  if (steps.length === 0 || (action === 'commit' && ending.how === 'failed')) throw failureOf(write, ending, context)
+  const report = await write.report(after, ending)
+  if (ending.how === 'stopped') context.warn('That was done when the deadline came, but a hook was cut short.')
+  const id = await journal({tool: write.tool, steps, snapshot}, report, context)
+  return toAnswer(repository, report, {id, output: ending.output}, context.budget)
+}
+
+function stepsOf(
+  repository: Repository,
+  {action, theirs, newBranch}: GitWrite,
+  before: GitState,
+  after: GitState,
+): GitStep[] {
+  const {top} = repository.layout
+  const steps: GitStep[] = []
+  const tip = newBranch && tipOf(repository, newBranch.branch)
+  if (tip) steps.push({action: 'branch', repository: top, ...newBranch, before: null, after: tip})
+  if (action) {
+    if (isSameHead(before, after)) return []
+    const names = differingNames(before.index, after.index)
+    const trim = (state: GitState): GitState => keepNames(state, (name) => names.has(name))
+    steps.push({
+      action: after.commit === theirs ? 'fast-forward' : action,
+      repository: top,
+      before: trim(before),
+      after: trim(after),
+    })
+  }
+  return steps
+}
+
+function failureOf({failure}: GitWrite, {how, output}: GitEnding, {budget}: WriteContext): ToolError {
+  const printed = output === '' ? '' : ` It printed:\n${indented(headAndTail(output, budget / 2)).trimEnd()}`
+  if (how === 'stopped') {
+    const hint = `Ask the user to raise the timeout, or to do it themselves.${printed}`
+    return new ToolError('timeout', `${failure}: git or a hook was still running at the deadline`, hint, {output})
+  }
+  if (/failed to sign|failed to write commit object/.test(output)) {
+    const hint = `Nothing can ask for a passphrase on a terminal here. Ask the user to unlock their key in its agent.${printed}`
+    return new ToolError('failed', `${failure}: the commit could not be signed`, hint, {output})
+  }
+  const hint = `Mend what it reports, then call again. No tool skips a hook.${printed || ' It printed nothing.'}`
+  return new ToolError('failed', `${failure}: git or one of its hooks refused`, hint, {output})
+}
+
+/** Returns the id of the change. Git's work stands even if this fails. */
+async function journal(
+  {tool, steps, snapshot}: {tool: string; steps: GitStep[]; snapshot: Snapshot},
+  {summary, diff}: Report,
+  context: WriteContext,
+): Promise<string | null> {
+  try {
+    const since = await snapshot.changesSince()
+    const isKept = since instanceof ChangeSet
+    if (!isKept) context.warn(`undo_change cannot take this back, as ${since}.`)
+    const git = steps.map((step) => (isKept || step.action === 'branch' ? step : {...step, isFinalBecause: since}))
+    const about = {tool, summary, conversation: context.conversation, git}
+    return await recordMadeChange(isKept ? since : new ChangeSet(), about, diff, context)
+  } catch (error) {
+    context.warn(`undo_change cannot take this back, as it is not in the journal: ${toToolError(error).message}`)
+    return null
+  }
+}
+
+async function followInEmacs(repository: Repository, names: string[], {bridge, boundary}: WriteContext): Promise<void> {
+  if (names.length === 0) return
+  const consequence = 'its buffers may show the former text'
+  let paths = names.map((name) => repository.pathOf(name))
+  try {
+    const buffers = paths.length > MANY_FILES ? await bridge.callEmacsIfFree('buffers', {}, consequence) : undefined
+    const visited = new Set(buffers?.flatMap(({file, isRemote}) => (file && !isRemote ? tryRealPath(file) : [])))
+    if (buffers) paths = paths.filter((path) => visited.has(tryRealPath(path)))
+    const request = {files: paths.map((path) => ({path})), folder: boundary.workingDirectory}
+    await bridge.notifyEmacs('follow-files', request, consequence)
+  } catch {
+    // The change is made, whatever Emacs says.
+  }
+}
+
+/** For a call that finds its work done, about which nobody need be asked. */
+export const nothingToDo = (
+  repository: Repository,
+  report: Omit<Report, 'diff'>,
+  {budget}: WriteContext,
+): PreparedWrite => ({
+  title: report.summary,
+  preview: '',
+  subjects: [],
+  substance: null,
+  effect: 'read',
+  run: async () => toAnswer(repository, report, undefined, budget),
+})
+
+/** `made` is undefined where nothing was written, as in a dry run. */
+export function toAnswer(
+  repository: Repository,
+  {summary, data, content = '', outcome}: Omit<Report, 'diff'>,
+  made: {id: string | null; output: string} | undefined,
+  budget: number,
+): Pageable {
+  const {id = null, output = ''} = made ?? {}
+  const fullData = {written: made !== undefined, change_id: id, repository: repository.show(''), ...data, output}
+  const listLength = lengthToFit(listsIn(fullData), budget)
+  const cuts = describeCuts(fullData, listLength)
+  const printed = output === '' ? '' : `Git and its hooks printed:\n${indented(headAndTail(output, budget / 4))}`
+  const answer = cutToFit(printed + content, () => ({
+    summary: id === null ? summary : `${summary}; written as change ${id}`,
+    data: cutLists(fullData, listLength),
+    changes: made ? [{id}] : [],
+    outcome,
+  }))
+  return {
+    itemCount: answer.itemCount,
+    withFirst(count) {
+      const {warnings = [], truncated, ...rest} = answer.withFirst(count)
+      return {...rest, truncated: truncated || cuts.length > 0, warnings: [...warnings, ...cuts]}
+    },
+  }
+}

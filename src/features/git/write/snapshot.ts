@@ -1,0 +1,153 @@
+// The files that git is about to rewrite. What it then does to them is journalled as ordinary steps, so that an undo
+// runs no filter or hook, and can be one change with the undo of other edits.
+import {mkdirSync, rmdirSync, rmSync, symlinkSync, writeFileSync} from 'node:fs'
+import {checkDeadline} from '../../../base/deadline.ts'
+import {ancestry} from '../../../base/paths.ts'
+import {byteSize, inline} from '../../../base/wording.ts'
+import {KeyScanner} from '../../../services/access/private-key.ts'
+import {isPublicBytes} from '../../../services/access/public-content.ts'
+import {ChangeSet} from '../../../services/changes/change-set.ts'
+import {opaque} from '../../../services/changes/contents.ts'
+import type {GitState} from '../../../services/changes/git-steps.ts'
+import {listSome} from '../../../services/changes/lists.ts'
+import {digestOf} from '../../../services/changes/steps.ts'
+import type {WantedEntry} from '../../../services/changes/wanted-tree.ts'
+import {type Repository, splitNames} from '../repository.ts'
+import {readDiskEntry, statOf} from './disk-entry.ts'
+import {differingNames, readIndex, resetEntries} from './state.ts'
+
+const KEPT = {files: 5000, bytes: 100_000_000}
+
+export class Snapshot {
+  /** Why the journal cannot keep it, as a clause. */
+  gap: string | undefined
+  /** These are by git's names, each folder before what is in it. A file past the limits has only its stamp. */
+  readonly #stamps = new Map<string, string>()
+  readonly #entries = new Map<string, WantedEntry>()
+
+  private constructor(
+    private readonly repository: Repository,
+    private readonly names: string[],
+  ) {}
+
+  static async take(repository: Repository, names: string[]): Promise<Snapshot> {
+    const snapshot = new Snapshot(repository, names)
+    if (names.length > KEPT.files) snapshot.gap = `it changes more than ${KEPT.files} files`
+    if (names.some((name) => name.includes('\ufffd'))) snapshot.gap = "a file's name is not UTF-8"
+    let bytes = 0
+    for (const name of [...new Set(names.flatMap((each) => [...ancestry(each)]))]
+      .filter((each) => each !== '.')
+      .sort()) {
+      await checkDeadline(repository.context.signal)
+      const path = repository.pathOf(name)
+      const stats = statOf(path)
+      snapshot.#stamps.set(name, stampOf(path))
+      bytes += stats?.isFile() ? stats.size : 0
+      if (stats?.isFile() && bytes > KEPT.bytes) snapshot.gap = `its files have more than ${byteSize(KEPT.bytes)}`
+      else snapshot.#keep(name, readDiskEntry(path))
+    }
+    return snapshot
+  }
+
+  #keep(name: string, entry: WantedEntry): void {
+    this.#entries.set(name, entry)
+    if (entry.kind !== 'file') return
+    const {secrets} = this.repository.context.boundary
+    const holdsKey = new KeyScanner().add(entry.bytes).hasFound && !secrets.excepts(entry.path)
+    if (holdsKey || secrets.hasVersion(entry.path, () => isPublicBytes(entry.bytes)))
+      this.gap = 'it changes a secret file'
+  }
+
+  /** For an approval. */
+  get digest(): string {
+    const contents = [...this.#entries.values()].map((entry) => ('bytes' in entry ? digestOf(entry.bytes) : entry))
+    return digestOf(Buffer.from(JSON.stringify(contents)))
+  }
+
+  /** The steps from this to what is on disk now, or else why they cannot be kept. */
+  async changesSince(): Promise<ChangeSet | string> {
+    const now = this.gap === undefined ? await Snapshot.take(this.repository, this.names) : this
+    if (now.gap !== undefined) return now.gap
+    const pairs = [...this.#entries].map(([name, before]) => [before, now.#entries.get(name) ?? before] as const)
+    const changes = new ChangeSet()
+    for (const [before, after] of pairs.toReversed()) if (isReplaced(before, after)) addRemoval(changes, before)
+    for (const [before, after] of pairs) {
+      if (isReplaced(before, after)) addCreation(changes, after)
+      else if (before.kind === 'file' && after.kind === 'file') {
+        const {path} = after
+        if (!before.bytes.equals(after.bytes)) changes.appendWrite(path, opaque(before.bytes), opaque(after.bytes))
+        if (before.mode !== after.mode)
+          changes.append({action: 'chmod', path, oldMode: before.mode, newMode: after.mode})
+      }
+    }
+    return changes
+  }
+
+  /** Takes back a checkout that git has not finished. It blocks, as the call may have been stopped. */
+  putBack(before: GitState): void {
+    const {repository} = this
+    const hasWrittenIndex = differingNames(before.index, readIndex(repository)).size > 0
+    // The index then says what git has written, so any other content is somebody's later edit.
+    const flags = ['-0', '-z', '--name-only', '--diff-filter=M', '--ignore-submodules']
+    const dirty = new Set(
+      hasWrittenIndex ? splitNames(repository.withFilters().tryTextNow(['diff-files', ...flags]) ?? '') : [],
+    )
+    const changed = [...this.#stamps].flatMap(([name, stamp]) =>
+      stamp === stampOf(repository.pathOf(name)) ? [] : name,
+    )
+    if (hasWrittenIndex) resetEntries(repository, before.commit, this.names)
+
+    const restored = changed.filter((name) => !dirty.has(name))
+    for (const name of restored.toReversed()) removeEntry(repository.pathOf(name))
+    for (const name of restored) {
+      const entry = this.#entries.get(name)
+      if (entry) createEntry(entry)
+      else repository.withFilters().tryTextNow(['checkout-index', '--force', '--', name])
+    }
+    const edited = changed.filter((name) => dirty.has(name) && !repository.skipIfSecret(name))
+    if (edited.length === 0) return
+    const names = listSome(edited.map((name) => inline(repository.show(name))))
+    repository.context.warn(`These were edited after git had rewritten them, and so were not put back: ${names}.`)
+  }
+}
+
+/** It differs once something else is at the path. */
+function stampOf(path: string): string {
+  const stats = statOf(path)
+  if (!stats) return 'nothing'
+  return stats.isDirectory() ? 'folder' : [stats.ino, stats.size, stats.mode, stats.ctimeMs].join()
+}
+
+const isReplaced = (before: WantedEntry, after: WantedEntry): boolean =>
+  before.kind !== after.kind || (before.kind === 'link' && after.kind === 'link' && before.target !== after.target)
+
+function addRemoval(changes: ChangeSet, entry: WantedEntry): void {
+  const {path} = entry
+  if (entry.kind === 'file') changes.appendWrite(path, opaque(entry.bytes), undefined, entry.mode)
+  if (entry.kind === 'link') changes.append({action: 'unlink', path, target: entry.target})
+  if (entry.kind === 'folder') changes.append({action: 'rmdir', path, isParent: true})
+}
+
+function addCreation(changes: ChangeSet, entry: WantedEntry): void {
+  const {path} = entry
+  if (entry.kind === 'file') changes.appendWrite(path, undefined, opaque(entry.bytes), entry.mode)
+  if (entry.kind === 'link') changes.append({action: 'link', path, target: entry.target})
+  if (entry.kind === 'folder') changes.append({action: 'mkdir', path, isParent: true})
+}
+
+function removeEntry(path: string): void {
+  const stats = statOf(path)
+  if (stats?.isDirectory()) {
+    try {
+      rmdirSync(path)
+    } catch {
+      // What else has come into it is not git's, and stays.
+    }
+  } else if (stats) rmSync(path)
+}
+
+function createEntry(entry: WantedEntry): void {
+  if (entry.kind === 'file') writeFileSync(entry.path, entry.bytes, {mode: entry.mode})
+  if (entry.kind === 'link') symlinkSync(entry.target, entry.path)
+  if (entry.kind === 'folder') mkdirSync(entry.path, {mode: entry.mode, recursive: true})
+}
