@@ -43,19 +43,28 @@
   "Bring unmodified buffers up to date with FILES, from a call in DIRECTORY.
 Each of FILES has a `path', and a `destination' if it has moved.
 One with `counts' is a folder, in which any file may have changed."
-  (let ((absolute (lambda (path)
-                    (if (string-prefix-p "/" path) path (concat (file-truename directory) "/" path)))))
+  (let* ((folder (file-truename directory))
+         (absolute (lambda (path) (if (string-prefix-p "/" path) path (concat folder "/" path))))
+         moves written summarised)
+    (seq-doseq (file files)
+      (let-alist file
+        (let ((path (funcall absolute .path)))
+          (cond (.destination
+                 (push (cons (expand-file-name path) (expand-file-name (funcall absolute .destination))) moves))
+                (.counts (push path summarised))
+                (t (push path written))))))
+    (setq moves (nreverse moves))
     (dolist (buffer (seq-remove #'buffer-modified-p (gtools--file-buffers)))
-      (seq-doseq (file files)
-        (with-demoted-errors "gtools could not refresh a buffer: %S"
-          (with-current-buffer buffer
-            (let-alist file
-              (cond (.destination
-                     (gtools--follow-move (expand-file-name (funcall absolute .path))
-                                          (expand-file-name (funcall absolute .destination))))
-                    ((not .counts) (gtools--revert-if-visiting (funcall absolute .path)))
-                    ((file-in-directory-p buffer-file-name (funcall absolute .path))
-                     (gtools--revert-if-visiting buffer-file-name))))))))))
+      (with-demoted-errors "gtools could not refresh a buffer: %S"
+        (with-current-buffer buffer
+          (let ((has-moved (and moves (gtools--follow-moves moves))))
+            ;; There can be thousands of files, so they are gone through only for a buffer that is stale.
+            (when (and (not (verify-visited-file-modtime))
+                       (or has-moved
+                           (seq-some (lambda (path) (file-in-directory-p buffer-file-name path)) summarised)
+                           (member buffer-file-name written)
+                           (seq-some (lambda (path) (file-equal-p buffer-file-name path)) written)))
+              (gtools--revert-if-visiting buffer-file-name))))))))
 
 (defun gtools--revert-if-visiting (file)
   "Read the current buffer anew if it visits FILE, under any of its names."
@@ -65,17 +74,23 @@ One with `counts' is a folder, in which any file may have changed."
         (revert-buffer :ignore-auto :noconfirm :preserve-modes))
       (setq buffer-read-only was-read-only))))
 
-(defun gtools--follow-move (from to)
-  "Make the current buffer follow its file, if that went with FROM to TO."
+(defun gtools--follow-moves (routes)
+  "Make the current buffer follow its file along ROUTES, and say if it has moved.
+Each of ROUTES is a cons of a file or folder and its destination."
   (let ((visited (concat (file-truename (file-name-directory buffer-file-name))
                          (file-name-nondirectory buffer-file-name)))
         (time-read (visited-file-modtime))
-        (change-major-mode-with-file-name nil))
-    (when (string-prefix-p (concat from "/") (concat visited "/"))
-      (set-visited-file-name (concat to (substring visited (length from))) :no-query :along-with-file)
+        (change-major-mode-with-file-name nil)
+        has-moved)
+    (pcase-dolist (`(,from . ,to) routes)
+      (when (string-prefix-p (concat from "/") (concat visited "/"))
+        (setq visited (concat to (substring visited (length from)))
+              has-moved t)))
+    (when has-moved
+      (set-visited-file-name visited :no-query :along-with-file)
       ;; The new name has made Emacs forget that the file may have changed before it was moved.
-      (set-visited-file-modtime time-read)
-      (gtools--revert-if-visiting buffer-file-name))))
+      (set-visited-file-modtime time-read))
+    has-moved))
 
 (provide 'gtools-buffers)
 ;;; gtools-buffers.el ends here

@@ -40,7 +40,7 @@ export default defineTool({
   subjects: () => [],
   examples: [
     {title: 'Replace a word in all TypeScript files', argv: ['hello', 'hi', '--glob', '*.ts']},
-    {title: 'Swap two words', argv: ['(\\w+), (\\w+)', '$2, $1', '--regex', '--dry-run']},
+    {title: 'See what a regular expression would change', argv: ['h(el+o)', 'j$1', '--regex', '--dry-run']},
   ],
 
   // The search is a read, and holds no lock. Only the change that it leads to is asked about.

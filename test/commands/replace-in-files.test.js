@@ -1,3 +1,4 @@
+import {execFileSync} from 'node:child_process'
 import {chmodSync, linkSync} from 'node:fs'
 import {describe, expect, test} from 'vitest'
 import {liveEmacs} from '../support/emacs.js'
@@ -191,4 +192,14 @@ describe('is refused', () => {
       details: {limit: 2000},
     })
   })
+})
+
+test('each of many files keeps its own mode, extended attributes and access control list', async () => {
+  const box = sandbox(Object.fromEntries(Array.from({length: 40}, (_, index) => [`${index}/a`, `old ${index}\n`])))
+  const shell = (script) => execFileSync('sh', ['-ec', script], {cwd: box.project, encoding: 'utf8'})
+  const attributes = () => shell('getfattr --dump --match=- */a; stat -c "%n %a" */a')
+  shell('setfattr -n user.tag -v red 3/a; setfattr -n user.tag -v blue 30/a; setfacl -m u:65534:r 7/a; chmod 751 9/a')
+  const before = attributes()
+  await box.data('replace_in_files', {pattern: 'old', replacement: 'new'})
+  expect([box.read('30/a'), attributes()]).toEqual(['new 30\n', before])
 })

@@ -10,7 +10,7 @@ import {literalSubstitution, regexSubstitution, type Substitution} from './subst
 
 const MAX_FILES_TRIED = 200
 
-interface Attempt {
+interface FailedReplacement {
   pattern: string
   replacement: string
   regex: boolean
@@ -21,7 +21,7 @@ type Slip = [substitute: () => Substitution, explain: (file: string) => string]
 const USUAL_ADVICE =
   'Look with search_in_files. To reach a hidden file, name it in path or glob; to reach an ignored one, in path.'
 
-function slipsOf({pattern, replacement, regex}: Attempt): Slip[] {
+function slipsOf({pattern, replacement, regex}: FailedReplacement): Slip[] {
   const asRegex = (source: string) => () => regexSubstitution(source, '$&')
   const asText = (text: string) => () => literalSubstitution(text, text)
   const source = regex ? pattern : escapeRegExp(pattern)
@@ -62,7 +62,7 @@ function slipsOf({pattern, replacement, regex}: Attempt): Slip[] {
 
 /** `where` ends the message. `findFiles` gives those in which a substitution may match. */
 export async function noMatchAnywhere(
-  attempt: Attempt,
+  attempt: FailedReplacement,
   where: string,
   findFiles: (substitution: Substitution) => Promise<NamedPath[]>,
   context: EditContext & Pick<Deadline, 'compute' | 'signal' | 'softDeadline'>,

@@ -11,32 +11,75 @@ import {permissionsOf} from './modes.ts'
 
 const {O_APPEND, O_WRONLY, O_NOFOLLOW, O_NONBLOCK} = fs.constants
 
+const SYNCS_AT_ONCE = 32
+
 function withFile(path: string, flags: string | number, mode: number | undefined, use: (file: number) => void): void {
   const file = fs.openSync(path, flags, mode)
   try {
     use(file)
-    fs.fsyncSync(file)
   } finally {
     fs.closeSync(file)
   }
 }
 
-/** Fails if the path exists, even as a dangling link. Without a mode, the umask decides. */
-export const createFile = (path: string, content: Buffer | string, mode?: number): void =>
+function withSyncedFile(path: string, flags: string | number, use: (file: number) => void): void {
+  withFile(path, flags, undefined, (file) => {
+    use(file)
+    fs.fsyncSync(file)
+  })
+}
+
+/** Fails if the path exists, even as a dangling link. Without a mode, the umask decides. It is not synced. */
+export const createDraft = (path: string, content: Buffer | string, mode?: number): void =>
   withFile(path, 'wx', mode, (file) => {
     fs.writeFileSync(file, content)
     if (mode !== undefined) fs.fchmodSync(file, mode)
   })
 
-/** Writes a file that can take another's place. False if it cannot be given that one's owner, or be made there at all. */
-export function createTwin(path: string, bytes: Buffer, original: string, env: Environment): boolean {
-  const {uid, gid, mode} = fs.statSync(original)
+/** The same, so that it outlasts a power cut. */
+export function createFile(path: string, content: Buffer | string, mode?: number): void {
+  createDraft(path, content, mode)
+  syncFile(path)
+}
+
+/** A file that its owner may not read cannot be opened again, and is left to the system. */
+const ignoreIfUnreadable = (error: unknown): void => {
+  if (systemCode(error) !== 'EACCES') throw error
+}
+
+export function syncFile(path: string): void {
+  try {
+    withSyncedFile(path, 'r', () => {})
+  } catch (error) {
+    ignoreIfUnreadable(error)
+  }
+}
+
+/** Several at a time, since a file system can then write them out together. */
+export async function syncFiles(paths: string[], signal: AbortSignal): Promise<void> {
+  if (paths.length <= SYNCS_AT_ONCE) {
+    for (const path of paths) syncFile(path)
+    return
+  }
+  const sync = async (path: string): Promise<void> => {
+    const file = await fs.promises.open(path, 'r')
+    await file.sync().finally(() => file.close())
+  }
+  for (let start = 0; start < paths.length; start += SYNCS_AT_ONCE) {
+    await Promise.all(paths.slice(start, start + SYNCS_AT_ONCE).map((path) => sync(path).catch(ignoreIfUnreadable)))
+    signal.throwIfAborted()
+  }
+}
+
+/**
+ * Writes a file that can take another's place, once drafts.ts has given it that one's mode and attributes. False if it
+ * cannot be given that one's owner, or be made there at all.
+ */
+export function createTwin(path: string, bytes: Buffer, {uid, gid}: fs.Stats): boolean {
   try {
     withFile(path, 'wx', 0o600, (file) => {
       fs.fchownSync(file, uid, gid)
       fs.writeFileSync(file, bytes)
-      copyAttributes(original, path, env)
-      fs.fchmodSync(file, mode & 0o7777)
     })
     return true
   } catch (error) {
@@ -52,11 +95,11 @@ export function createTwin(path: string, bytes: Buffer, original: string, env: E
  */
 export function overwriteInPlace(path: string, bytes: Buffer): void {
   const flags = O_WRONLY | O_NOFOLLOW | O_NONBLOCK
-  withFile(path, flags, undefined, (file) => {
+  withSyncedFile(path, flags, (file) => {
     const {mode, size} = fs.fstatSync(file)
     if (bytes.length < size) fs.ftruncateSync(file, bytes.length)
     if (bytes.length > size)
-      withFile(path, flags | O_APPEND, undefined, (end) => fs.writeFileSync(end, bytes.subarray(size)))
+      withSyncedFile(path, flags | O_APPEND, (end) => fs.writeFileSync(end, bytes.subarray(size)))
     fs.writeFileSync(file, bytes.subarray(0, size))
     // A write clears the set-id bits.
     if (fs.fstatSync(file).mode !== mode) fs.fchmodSync(file, mode & 0o7777)
@@ -66,8 +109,12 @@ export function overwriteInPlace(path: string, bytes: Buffer): void {
 /** Renames so that it outlasts a power cut, where the file system can promise that. */
 export function rename(from: string, to: string): void {
   fs.renameSync(from, to)
+  syncFolderOf(to)
+}
+
+export function syncFolderOf(path: string): void {
   try {
-    withFile(dirname(to), 'r', undefined, () => {})
+    syncFile(dirname(path))
   } catch {
     // The rename has happened, and must not be taken for a failure.
   }
@@ -144,10 +191,4 @@ function checkCopy({status, stderr}: {status: number | undefined; stderr: string
     `The copy to the other file system failed: ${clip(stderr.trim(), 400)}`,
     'Tell the user.',
   )
-}
-
-/** Node cannot reach access control lists and extended attributes. GNU cp can; any other just fails. */
-function copyAttributes(from: string, to: string, env: Environment): void {
-  const cp = findProgram('cp', env)
-  if (cp !== undefined) runToEnd(cp, ['--attributes-only', '--preserve=mode,xattr', '--', from, to], {env})
 }

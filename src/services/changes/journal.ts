@@ -7,11 +7,11 @@ import {systemCode, ToolError} from '../../base/errors.ts'
 import type {Folders} from '../../base/folders.ts'
 import {makePrivateFolder} from '../../base/make-folder.ts'
 import {entryAt} from '../../base/paths.ts'
-import {inStateFolder} from '../../base/state-folder.ts'
+import {explainStateError, inStateFolder} from '../../base/state-folder.ts'
 import {inline} from '../../base/wording.ts'
-import {createFile, discard, rename} from './disk.ts'
+import {createDraft, createFile, discard, rename, syncFiles} from './disk.ts'
 import {isEntry, isFromLaterRelease, type JournalEntry} from './entry.ts'
-import {digestOf, type Step} from './steps.ts'
+import {digestOf, numberOf, type Step} from './steps.ts'
 
 export const KEPT = {days: 30, bytes: 500_000_000, changes: 2000}
 
@@ -70,8 +70,13 @@ export async function begin(
   })
   for (const [digest, bytes] of content.former) {
     await checkDeadline(signal)
-    keepContent(folder, digest, bytes)
+    inStateFolder(dirname(folder), () => createDraft(join(folder, digest), bytes, 0o600))
   }
+  // Until the entry is written, which syncs the folder too, nothing in it counts.
+  const kept = [...content.former.keys()].map((digest) => join(folder, digest))
+  await syncFiles(kept, signal).catch((error) => {
+    throw explainStateError(error, dirname(folder))
+  })
   for (const [digest, bytes] of content.results) {
     await checkDeadline(signal)
     if (bytes.length > MAX_MERGED_BYTES) continue
@@ -80,7 +85,7 @@ export async function begin(
   writeEntry(change)
 }
 
-const markOf = ({entry, folder}: StoredChange, step: Step): string => join(folder, BEGUN + entry.steps.indexOf(step))
+const markOf = ({entry, folder}: StoredChange, step: Step): string => join(folder, BEGUN + numberOf(entry.steps, step))
 
 /** The disk does not tell whether a dependent step has had its turn, so the journal does. */
 export const markAsBegun = (change: StoredChange, step: Step): void =>

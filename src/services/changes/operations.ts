@@ -7,6 +7,7 @@ import {
   lstatSync,
   openSync,
   readFileSync,
+  renameSync,
   rmdirSync,
   symlinkSync,
   unlinkSync,
@@ -17,11 +18,21 @@ import type {Environment} from '../../base/folders.ts'
 import {entryAt, linkTarget, realEntry} from '../../base/paths.ts'
 import {inline} from '../../base/wording.ts'
 import type {ChangeSet} from './change-set.ts'
-import {copyTreeUntil, createFile, createFolder, createTwin, discard, modeAt, overwriteInPlace, rename} from './disk.ts'
+import {
+  copyTreeUntil,
+  createDraft,
+  createFolder,
+  discard,
+  modeAt,
+  overwriteInPlace,
+  rename,
+  syncFolderOf,
+} from './disk.ts'
+import {Drafts} from './drafts.ts'
 import {keepContent, markAsBegun, type StoredChange, writeEntry} from './journal.ts'
 import {permissionsOf} from './modes.ts'
 import {crossesFileSystems, refuseIfUncopyable, refuseIfUnmovable} from './movable.ts'
-import {digestOf, pathsOf, type RelocationStep, routeOf, type Step, type WriteStep} from './steps.ts'
+import {digestOf, numberOf, pathsOf, type RelocationStep, routeOf, type Step, type WriteStep} from './steps.ts'
 import {announceInTrash} from './trash.ts'
 import {type FileTree, fingerprintOf, hasChanged, readTree} from './tree.ts'
 
@@ -41,7 +52,7 @@ interface Means {
 export type Scratch = (path: string) => string
 
 export function scratchOf({entry}: StoredChange, step: Step): Scratch {
-  const number = entry.steps.indexOf(step)
+  const number = numberOf(entry.steps, step)
   const origin = 'fingerprint' in step ? routeOf(step)[0] : undefined
   return (path) => join(dirname(path), `.gtools-${entry.id}-${number}${path === origin ? '-old' : ''}.tmp`)
 }
@@ -72,6 +83,22 @@ export function refuseIfChanged(path: string, digest: string | null): BigIntStat
 const isWrittenBetween = (one: BigIntStats | undefined, other: BigIntStats | undefined): boolean =>
   one?.ino !== other?.ino || one?.size !== other?.size || one?.mtimeNs !== other?.mtimeNs
 
+const draftsByChange = new WeakMap<StoredChange, Drafts>()
+
+function draftsOf(change: StoredChange, env: Environment): Drafts {
+  const drafts = draftsByChange.get(change) ?? new Drafts(change.folder, env)
+  draftsByChange.set(change, drafts)
+  return drafts
+}
+
+/** The writes that are prepared ahead make one batch of drafts, and each dependent one its own. */
+function isLastOfBatch({entry: {steps}}: StoredChange, step: Step): boolean {
+  if (step.isDependent) return true
+  for (let number = numberOf(steps, step) + 1; number < steps.length; number++)
+    if (steps[number]?.action === 'write' && !steps[number]?.isDependent) return false
+  return true
+}
+
 /** Does what takes space or time and is not yet seen, so that a full disk or the deadline stops a change early. */
 export async function prepare(
   change: StoredChange,
@@ -82,7 +109,10 @@ export async function prepare(
   switch (step.action) {
     case 'write': {
       const bytes = step.after === null ? undefined : changes.content(step.after).bytes
-      return watchWrite(change, step, prepareWrite(change, step, bytes, means.env))
+      const drafts = draftsOf(change, means.env)
+      const write = prepareWrite(change, step, bytes, drafts)
+      if (isLastOfBatch(change, step)) await drafts.finish(means.signal)
+      return watchWrite(change, step, write)
     }
     case 'mkdir':
       createFolder(step.path, step.mode)
@@ -170,26 +200,37 @@ function watchWrite(change: StoredChange, step: WriteStep, write: () => void): P
   }
 }
 
-/** Returns the action that puts the bytes in place. Without bytes, it removes the file. */
+/** Returns the action that puts the bytes in place, once the drafts are finished. Without bytes, it removes the file. */
 export function prepareWrite(
   change: StoredChange,
   step: WriteStep,
   bytes: Buffer | undefined,
-  env: Environment,
+  drafts: Drafts,
 ): () => void {
-  const {path, mode} = step
+  const {path, mode, summarisedIn} = step
   if (!bytes) return () => unlinkSync(path)
   const draft = scratchOf(change, step)(path)
   const existing = entryAt(path)
-  if (!existing) createFile(draft, bytes, mode)
+  // A power cut could only tear a new output of a build, which is not worth a sync for each of thousands.
+  if (!existing && summarisedIn !== undefined && step.before === null) createDraft(draft, bytes, mode)
+  else if (!existing) drafts.add(draft, bytes, mode)
   // Package managers link such files into a store that all projects share, where nothing may change.
-  else if (step.summarisedIn !== undefined) createFile(draft, bytes, permissionsOf(existing))
-  else if (existing.nlink > 1 || !createTwin(draft, bytes, path, env)) {
+  else if (existing.nlink > 1 && summarisedIn !== undefined) drafts.add(draft, bytes, permissionsOf(existing))
+  else if (existing.nlink > 1 || !drafts.addTwin(draft, bytes, path, existing)) {
     // With the new content at hand too, a rollback can tell a torn file from one that the user has edited since.
     keepContent(change.folder, digestOf(bytes), bytes)
     return () => overwriteInPlace(path, bytes)
   }
-  return () => rename(draft, path)
+  return () => {
+    renameSync(draft, path)
+    if (!isFollowedInFolder(change, step)) syncFolderOf(path)
+  }
+}
+
+/** One sync of a folder does for a run of renames in it. */
+function isFollowedInFolder({entry: {steps}}: StoredChange, step: WriteStep): boolean {
+  const next = steps[numberOf(steps, step) + 1]
+  return next?.action === 'write' && next.after !== null && dirname(next.path) === dirname(step.path)
 }
 
 async function prepareRelocation(

@@ -121,16 +121,24 @@ export const ownFolders = ({usualConfigFile, configFile, state}: Folders): strin
 export const isGitFolder = (folder: string): boolean =>
   /\/\.git$/i.test(folder) || ['HEAD', 'objects', 'refs'].every((name) => existsSync(join(folder, name)))
 
+/** A change may have thousands of paths in a few folders. Each call has a boundary of its own, and so looks anew. */
+const knownPlaces = new WeakMap<Boundary, {own: string[]; notOfGit: Set<string>}>()
+
 export function refuseIfProtected(path: string, boundary: Boundary): void {
-  if (ownFolders(boundary.folders).some((folder) => isWithin(folder, path))) {
+  const known = knownPlaces.get(boundary) ?? {own: ownFolders(boundary.folders), notOfGit: new Set()}
+  knownPlaces.set(boundary, known)
+  if (known.own.some((folder) => isWithin(folder, path))) {
     throw new ToolError(
       'denied',
       `${named(path, boundary)} is part of gtools' own config, state or installation`,
       LEAVE_IT,
     )
   }
-  if ([...ancestry(path)].some(isGitFolder))
-    throw new ToolError('denied', `${named(path, boundary)} is git's own data`, LEAVE_IT)
+  for (const place of ancestry(path)) {
+    if (known.notOfGit.has(place)) continue
+    if (isGitFolder(place)) throw new ToolError('denied', `${named(path, boundary)} is git's own data`, LEAVE_IT)
+    known.notOfGit.add(place)
+  }
 }
 
 /** Neither these places nor a folder that holds one may be moved, trashed, or put in place by a move. */

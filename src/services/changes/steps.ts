@@ -74,6 +74,15 @@ export type Step = WriteStep | FolderStep | ModeStep | LinkStep | RelocationStep
 
 export const digestOf = (bytes: Buffer): string => createHash('sha256').update(bytes).digest('hex')
 
+const numbers = new WeakMap<Step[], Map<Step, number>>()
+
+/** Its place among the steps of a change that is under way, which are asked about one by one. */
+export function numberOf(steps: Step[], step: Step): number {
+  const known = numbers.get(steps) ?? new Map(steps.map((each, number) => [each, number]))
+  numbers.set(steps, known)
+  return known.get(step) ?? -1
+}
+
 export function inverse(step: Step): Step {
   switch (step.action) {
     case 'write':

@@ -2,7 +2,8 @@
 import {chmodSync, readdirSync, readFileSync, rmdirSync, symlinkSync, unlinkSync} from 'node:fs'
 import type {Environment} from '../../base/folders.ts'
 import {entryAt, linkTarget} from '../../base/paths.ts'
-import {copyTree, createFolder, discard, modeAt, overwriteInPlace, rename} from './disk.ts'
+import {copyTree, createFolder, discard, modeAt, overwriteInPlace, rename, syncFolderOf} from './disk.ts'
+import {Drafts} from './drafts.ts'
 import {keptContent, lostContent, type StoredChange} from './journal.ts'
 import {digestAt, prepareWrite, refuseIfChanged, replaceWithCopy, scratchOf, tryRename} from './operations.ts'
 import {
@@ -87,9 +88,12 @@ function takeBackWrite(change: StoredChange, step: WriteStep, env: Environment):
   const wasInPlace = before && after && entryAt(path)?.isFile() && isMixture(readFileSync(path), before, after)
   if (current !== step.after && !wasInPlace) return
   try {
-    const finish = wasInPlace ? () => overwriteInPlace(path, before) : prepareWrite(change, step, before, env)
+    const drafts = new Drafts(change.folder, env)
+    const finish = wasInPlace ? () => overwriteInPlace(path, before) : prepareWrite(change, step, before, drafts)
+    drafts.finishAtOnce()
     refuseIfChanged(path, current)
     finish()
+    syncFolderOf(path)
   } finally {
     discardDrafts(change, step)
   }

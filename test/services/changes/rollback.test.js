@@ -87,9 +87,9 @@ test('so is one between the last look and the rename', async () => {
 
 test('an append during the rollback is kept too', async () => {
   const box = project()
-  // The first draft of `a` is that of the edit, and the second that of the rollback.
+  // Each draft of `a` is opened to be written and to be synced: first that of the edit, then that of the rollback.
   const command = 'if grep -q mine f; then echo mine >> a; else echo mine >> f; fi'
-  const {details} = await box.error('edit_files', EDITS, meddling('openSync', '-0\\.tmp$', command, [1, 2]))
+  const {details} = await box.error('edit_files', EDITS, meddling('openSync', '-0\\.tmp$', command, [1, 3]))
   expect([details.rollback, box.read('a')]).toEqual(['partial', 'new a\nmine\n'])
 })
 
