@@ -1,7 +1,18 @@
 import {chmodSync} from 'node:fs'
 import {expect, test} from 'vitest'
 import {liveEmacs} from '../support/emacs.js'
-import {APPLY, approving, branchWith, NORMAL, PLAN, push, stateOf, writable} from '../support/git-writes.js'
+import {
+  APPLY,
+  approving,
+  branchWith,
+  NORMAL,
+  PLAN,
+  push,
+  STALL,
+  stateOf,
+  stopStalled,
+  writable,
+} from '../support/git-writes.js'
 
 const to = (name, more) => ({action: 'switch', name, ...more})
 
@@ -140,17 +151,29 @@ test('a secret is in no preview and not in the journal, so that switch cannot be
   expect(await box.error('undo_change')).toMatchObject({code: 'conflict', hint: expect.stringContaining('switch back')})
 })
 
-test.each([
-  ['fails', 'false', 'failed'],
-  ['is too slow', 'sleep 600', 'timeout'],
-])('a switch whose filter %s leaves everything as it was', async (_, smudge, code) => {
+function withSmudge(smudge) {
   const box = writable({'.gitattributes': 'z filter=odd\n', a: '1\n', gone: '1\n', z: '1\n'})
   branchWith(box, 'topic', {a: '2\n', gone: false, 'new/file': '', z: '2\n'})
   for (const [key, value] of Object.entries({smudge, clean: 'cat', required: 'true'}))
     box.git('config', `filter.odd.${key}`, value)
+  return box
+}
+
+test('a switch whose filter fails leaves everything as it was', async () => {
+  const box = withSmudge('false')
   const before = stateOf(box)
-  expect((await box.error('git_branch', to('topic'), {flags: ['--timeout', '6']})).code).toBe(code)
-  expect(stateOf(box)).toEqual(before)
+  expect([(await box.error('git_branch', to('topic'))).code, stateOf(box)]).toEqual(['failed', before])
+})
+
+test('a switch whose filter meets the deadline is taken back, but not what the user has typed meanwhile', async () => {
+  const box = withSmudge(STALL)
+  const {error} = await stopStalled(box, ['git-branch', 'switch', 'topic'], 'deadline', () => box.write({a: 'typed\n'}))
+  expect([error.code, box.git('status', '--porcelain', '--branch'), box.read('a')]).toEqual([
+    'timeout',
+    '## main\n M a',
+    'typed\n',
+  ])
+  expect(stateOf(box).isLocked).toBe(false)
 })
 
 test('a hook that fails after the switch is reported with it', async () => {

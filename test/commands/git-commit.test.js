@@ -1,11 +1,24 @@
 import {execFileSync} from 'node:child_process'
 import {existsSync, rmSync, writeFileSync} from 'node:fs'
-import {expect, test} from 'vitest'
-import {eventually} from '../support/emacs.js'
+import {expect, onTestFinished, test} from 'vitest'
+import {emacs, eventually, lisp, liveEmacs} from '../support/emacs.js'
 import {privateKey} from '../support/fixtures.js'
-import {approving, committed, NORMAL, PLAN, push, stateOf, withIdentity, writable} from '../support/git-writes.js'
+import {
+  approving,
+  committed,
+  NORMAL,
+  PLAN,
+  push,
+  STALL,
+  stateOf,
+  stopStalled,
+  withIdentity,
+  writable,
+} from '../support/git-writes.js'
 import {mcpClient} from '../support/mcp-client.js'
-import {repository, sandbox} from '../support/sandbox.js'
+import {BIN, repository, sandbox} from '../support/sandbox.js'
+
+const HAS_GPG = existsSync('/usr/bin/gpg')
 
 /** The user has a partly staged file, a staged one, one that is meant to be added, and an untracked one. */
 function busy() {
@@ -57,6 +70,40 @@ test('takes a staged removal, a file that was added by force, and the whole work
   expect([committed(box), box.git('status', '--porcelain')]).toEqual([['A\t"caf\\351"', 'M\tsub/a'], ''])
   await box.data('undo_change')
   expect(box.git('status', '--porcelain')).toBe('M sub/a\n?? "caf\\351"')
+})
+
+test('takes a file that has become a folder, and a folder that has become a file or a link', async () => {
+  const box = writable({file: '1\n', 'folder/a': '2\n', 'linked/a': '3\n', 'real/a': '4\n'})
+  for (const name of ['file', 'folder', 'linked']) rmSync(box.path(name), {recursive: true})
+  const before = stateOf(box.write({'file/a': '5\n', folder: '6\n', linked: {link: 'real'}}))
+  await box.data('git_commit', commit(['file', 'folder', 'linked']))
+  expect([box.git('ls-files'), box.git('status', '--porcelain')]).toEqual(['file/a\nfolder\nlinked\nreal/a', ''])
+  await box.data('undo_change')
+  expect(stateOf(box)).toEqual(before)
+})
+
+test('Emacs shows the trust question, then the message and the diff, and commits on a yes', async () => {
+  const box = writable({a: 'old\n'}).write({a: 'new\n'})
+  box.script('.git/hooks/pre-commit', 'echo checked')
+  const call = `(gtools-call "git_commit" '((message . "Subject\\n\\n- a point") (files . ["a"])) #'ignore)`
+  const user = await liveEmacs(box, `(setq gtools-program ${lisp(BIN)}) ${call}`)
+  for (const question of [
+    /May the model run the hooks.*echo checked/s,
+    /commit on main.* {4}- a point.*-old\n\+new/s,
+  ]) {
+    await eventually(async () =>
+      expect(await user('(with-current-buffer gtools--question-buffer (buffer-string))')).toMatch(question),
+    )
+    await user('(with-current-buffer gtools--question-buffer (gtools-allow-once)) t')
+  }
+  await eventually(() => expect(box.git('log', '-1', '--format=%s')).toBe('Subject'))
+})
+
+test('takes a list from Lisp', async () => {
+  const box = writable().write({a: '1\n', b: '2\n'})
+  const form = `(progn (setq gtools-program ${lisp(BIN)} gtools-permission-mode 'apply) (gtools-get-all) (gtools/git-commit "Subject" '("a" "b")))`
+  await emacs(box, ['-l', 'gtools', '--eval', form])
+  expect(committed(box)).toEqual(['A\ta', 'A\tb'])
 })
 
 test('files may come as one path or as JSON from a flag, and over MCP', async () => {
@@ -213,9 +260,9 @@ test('a hook can neither prompt nor keep the call waiting from the background', 
 
 test('the deadline leaves no lock and no commit, and lets the hook clean up', async () => {
   const box = busy()
-  box.script('.git/hooks/pre-commit', "trap 'echo cleaned up; exit 1' INT; sleep 600")
+  box.script('.git/hooks/pre-commit', `trap 'echo cleaned up; exit 1' INT; ${STALL}`)
   const before = stateOf(box)
-  const error = await box.error('git_commit', commit(['mine']), {flags: ['--timeout', '6']})
+  const {error} = await stopStalled(box, ['git-commit', 'Subject', '--files', 'mine'], 'deadline')
   expect([error.code, error.details.output, stateOf(box)]).toEqual(['timeout', 'cleaned up', before])
 })
 
@@ -224,11 +271,8 @@ test.each([
   ['post-commit', 'Subject', ''],
 ])('a call that is cancelled in %s leaves the index in step with HEAD', async (hook, subject, status) => {
   const box = writable({mine: '1\n'}).write({mine: '2\n'})
-  box.script(`.git/hooks/${hook}`, 'touch ../running; sleep 600')
-  const call = box.spawn(['git-commit', 'Subject', '--files', 'mine'])
-  await eventually(() => expect(existsSync(box.path('../running'))).toBe(true))
-  call.kill('SIGTERM')
-  const {error, warnings} = JSON.parse((await call).stdout)
+  box.script(`.git/hooks/${hook}`, STALL)
+  const {error, warnings} = await stopStalled(box, ['git-commit', 'Subject', '--files', 'mine'], 'cancel')
   expect([error.code, warnings.length]).toEqual(['cancelled', status ? 0 : 1])
   expect([box.git('log', '-1', '--format=%s'), box.git('status', '--porcelain')]).toEqual([subject, status])
 })
@@ -241,6 +285,24 @@ test('runs a clean filter, and commits nothing past a required one that fails', 
   box.git('config', 'filter.rot.clean', 'tr a-z n-za-m')
   await box.data('git_commit', commit(['vault']))
   expect(box.git('cat-file', 'blob', 'HEAD:vault')).toBe('cynva')
+})
+
+test.skipIf(!HAS_GPG)('signs with a gpg key, and does not ask for its passphrase', async () => {
+  const box = writable().write({a: '1\n', b: '1\n'})
+  onTestFinished(() => execFileSync('gpgconf', ['--kill', 'gpg-agent'], {env: box.env}))
+  const useKey = (name, passphrase) => {
+    const flags = ['--batch', '--pinentry-mode=loopback', '--passphrase', passphrase, '--quick-gen-key']
+    execFileSync('gpg', [...flags, name, 'ed25519', 'sign', 'never'], {env: box.env, stdio: 'ignore'})
+    execFileSync('gpgconf', ['--reload', 'gpg-agent'], {env: box.env})
+    box.git('config', '--global', 'user.signingKey', name)
+  }
+  box.git('config', '--global', 'commit.gpgSign', 'true')
+  useKey('open@example.com', '')
+  await box.data('git_commit', commit(['a']))
+  expect(box.git('log', '-1', '--format=%G?')).toBe('G')
+  useKey('locked@example.com', 'a passphrase')
+  const printed = await box.onTerminal('git-commit Subject --files b --format text', {env: {GPG_TTY: '/dev/tty'}})
+  expect(printed).toMatch(/^\S*error failed: Nothing was committed: the commit could not be signed/)
 })
 
 test('signs with an ssh key, and does not ask for its passphrase', async () => {

@@ -1,8 +1,16 @@
-import {existsSync} from 'node:fs'
 import {expect, test} from 'vitest'
-import {eventually} from '../support/emacs.js'
 import {privateKey} from '../support/fixtures.js'
-import {approving, branchWith, diverged, NORMAL, push, stateOf, writable} from '../support/git-writes.js'
+import {
+  approving,
+  branchWith,
+  diverged,
+  NORMAL,
+  push,
+  STALL,
+  stateOf,
+  stopStalled,
+  writable,
+} from '../support/git-writes.js'
 
 const START = {action: 'start', ref: 'topic'}
 const ABORT = {action: 'abort'}
@@ -123,6 +131,27 @@ test("an abort keeps the user's other edits, and an undo brings back every resol
   expect(stateOf(box)).toEqual(midway)
 })
 
+test('aborts a merge in which a file has met a folder', async () => {
+  const box = writable()
+  branchWith(box, 'topic', {'thing/inner': '1\n'})
+  box.commit('Ours', {thing: '2\n'})
+  const before = stateOf(box)
+  expect((await box.data('git_merge', START)).output).toContain('file/directory')
+  const midway = stateOf(box)
+  await box.data('git_merge', ABORT)
+  expect(stateOf(box)).toEqual(before)
+  await box.data('undo_change')
+  expect(stateOf(box)).toEqual(midway)
+})
+
+test('a file that is only meant to be added stops a merge before the question', async () => {
+  const box = cleanlyDiverged().write({intended: 'mine\n'})
+  box.git('add', '--intent-to-add', 'intended')
+  expect((await box.error('git_merge', START, NORMAL)).message).toBe(
+    'Git does not merge while it is meant to add intended',
+  )
+})
+
 test('tells of conflicts without lines, and quotes any encoding', async () => {
   const latin = (word) => Buffer.from(`d\xe9but\r\n${word}\r\n`, 'latin1')
   const box = writable({deleted: 'x\n', binary: Buffer.from([0, 0, 1, 2]), 'odd name': latin('caf\xe9')})
@@ -150,7 +179,7 @@ test("shows no secret's lines, and does not abort what it cannot keep", async ()
   const box = writable(secrets('base'))
   branchWith(box, 'topic', secrets('theirs'))
   box.commit('Ours', secrets('ours'))
-  for (const options of [NORMAL, {}]) expect(await box.text('git_merge', START, options)).not.toContain('canary')
+  for (const options of [NORMAL, {}]) expect(await box.text('git_merge', START, options)).not.toMatch(/canary|in \.env/)
   expect((await box.error('git_show', {ref: 'theirs', file: 'deploy'})).code).toBe('denied')
   expect((await box.error('git_merge', ABORT)).message).toContain('could not be kept')
 })
@@ -176,17 +205,28 @@ test('when a hook refuses the commit, the merge waits for git_commit', async () 
 
 test.each(['pre-merge-commit', 'commit-msg'])('a merge that is cancelled in %s has not begun', async (hook) => {
   const box = cleanlyDiverged()
-  box.script(`.git/hooks/${hook}`, 'touch ../running; sleep 600')
+  box.script(`.git/hooks/${hook}`, STALL)
   const before = stateOf(box)
-  const call = box.spawn(['git-merge', 'start', 'topic'])
-  await eventually(() => expect(existsSync(box.path('../running'))).toBe(true))
-  call.kill('SIGINT')
-  expect([JSON.parse((await call).stdout).error.code, stateOf(box)]).toEqual(['cancelled', before])
+  const {error} = await stopStalled(box, ['git-merge', 'start', 'topic'], 'cancel')
+  expect([error.code, stateOf(box)]).toEqual(['cancelled', before])
+})
+
+test('what the user types while a hook stalls is not taken back with the merge', async () => {
+  const box = cleanlyDiverged()
+  box.script('.git/hooks/pre-merge-commit', STALL)
+  const {warnings} = await stopStalled(box, ['git-merge', 'start', 'topic'], 'deadline', () =>
+    box.write({a: 'typed\n'}),
+  )
+  expect([warnings, box.git('status', '--porcelain'), box.read('a')]).toEqual([
+    [expect.stringContaining('not put back: a')],
+    'M a',
+    'typed\n',
+  ])
 })
 
 test('a merge whose last hook meets the deadline is done', async () => {
   const box = cleanlyDiverged()
-  box.script('.git/hooks/post-merge', 'sleep 600')
-  const {data, warnings} = await box.call('git_merge', START, {flags: ['--timeout', '8']})
+  box.script('.git/hooks/post-merge', STALL)
+  const {data, warnings} = await stopStalled(box, ['git-merge', 'start', 'topic'], 'deadline')
   expect([data.state, warnings, stateOf(box).merge]).toEqual(['merged', [expect.stringContaining('cut short')], false])
 })

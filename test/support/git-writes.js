@@ -1,5 +1,8 @@
 import {existsSync} from 'node:fs'
-import {repository} from './sandbox.js'
+import {join} from 'node:path'
+import {expect} from 'vitest'
+import {eventually} from './emacs.js'
+import {PROJECT, repository} from './sandbox.js'
 
 export const NORMAL = {flags: ['--permission-mode', 'normal']}
 export const APPLY = {flags: ['--permission-mode', 'apply']}
@@ -44,6 +47,18 @@ export function push(box, branch = 'main') {
     box.git('remote', 'add', 'origin', box.path('../origin.git'))
   }
   box.git('push', '--set-upstream', 'origin', branch)
+}
+
+/** For a hook or a filter that never ends. */
+export const STALL = 'touch "$HOME/stalled"; sleep 600'
+
+/** The envelope of a call that meets its deadline, or is cancelled, once something in it has come to `STALL`. */
+export async function stopStalled(box, argv, how, meanwhile = () => {}) {
+  const call = box.spawn(argv, {env: {NODE_OPTIONS: `--require ${join(PROJECT, 'test/support/soft-deadline.cjs')}`}})
+  await eventually(() => expect(existsSync(box.path('../stalled'))).toBe(true))
+  meanwhile()
+  call.kill({deadline: 'SIGUSR2', cancel: 'SIGTERM'}[how])
+  return JSON.parse((await call).stdout)
 }
 
 /** All that a write or its undo may change. */

@@ -6,8 +6,10 @@ import type {Repository} from '../repository.ts'
 import {shortHash} from '../revisions.ts'
 import {checkRewrite, findUncommitted} from './checkout.ts'
 import type {PreparedWrite, WriteContext} from './context.ts'
+import {statOf} from './disk-entry.ts'
 import {type GitWrite, perform} from './perform.ts'
 import {showDiff} from './preview.ts'
+import {putBack} from './put-back.ts'
 import {copyIndex, STAGE_AS_ON_DISK} from './scratch-index.ts'
 import {Snapshot} from './snapshot.ts'
 import {
@@ -62,7 +64,7 @@ export async function prepareAbort(repository: Repository, context: WriteContext
     command: {args: ['merge', '--abort'], indexFile},
     rewritten: names,
     settle(_, snapshot) {
-      if (readHead(repository).merge) snapshot.putBack(head)
+      if (readHead(repository).merge) putBack(repository, snapshot, head, 'HEAD')
       else resetEntries(repository, head.commit, names)
     },
     report: async () => ({
@@ -85,5 +87,13 @@ export async function prepareAbort(repository: Repository, context: WriteContext
 async function stageForAbort(git: Repository, {index}: GitState, names: string[]): Promise<void> {
   const intended = index.filter((line) => line.startsWith(TAGS.intentToAdd)).map((line) => `${nameIn(line)}\n`)
   await git.text(['update-index', '--force-remove', '--stdin'], {input: intended.join('')})
-  await git.text([...STAGE_AS_ON_DISK, '-z', '--stdin'], {input: names.map((name) => `${name}\0`).join('')})
+  await stageAsOnDisk(git, names)
+}
+
+async function stageAsOnDisk(git: Repository, names: string[]): Promise<void> {
+  const isPresent = (name: string): boolean =>
+    statOf(git.pathOf(name))?.isDirectory() === false || statOf(git.pathOf(`${name}/.git`)) !== undefined
+  const asInput = (some: string[]) => ({input: some.map((name) => `${name}\0`).join('')})
+  await git.text(['update-index', '--force-remove', '-z', '--stdin'], asInput(names.filter((name) => !isPresent(name))))
+  await git.text([...STAGE_AS_ON_DISK, '-z', '--stdin'], asInput(names.filter(isPresent)))
 }

@@ -6,10 +6,12 @@ import {type ListedBranch, listBranches} from '../branches.ts'
 import {readCommit} from '../commit.ts'
 import type {Repository} from '../repository.ts'
 import {resolveCommit, shortHash} from '../revisions.ts'
+import {nothingToDo} from './answer.ts'
 import {checkRewrite, findUncommitted, refuseIfWorkIsInTheWay, warnOfSubmodules} from './checkout.ts'
 import type {PreparedWrite, WriteContext} from './context.ts'
-import {type GitWrite, nothingToDo, perform} from './perform.ts'
+import {type GitWrite, perform} from './perform.ts'
 import {showDiff} from './preview.ts'
+import {putBack} from './put-back.ts'
 import {describeHead, type Head, isSameHead, readHead, readState, refuseIfBusy} from './state.ts'
 import {namesOf, readTreeChanges} from './tree-changes.ts'
 import {requireTrust} from './trust.ts'
@@ -91,7 +93,7 @@ export async function prepareSwitch(
     newBranch: creation && {branch: creation.branch, upstream: creation.upstream},
     rewritten: namesOf(changes),
     settle(_, snapshot) {
-      if (isSameHead(readHead(repository), head)) snapshot.putBack(head)
+      if (isSameHead(readHead(repository), head)) putBack(repository, snapshot, head, commit)
     },
     async report(_, {how}) {
       if (how === 'failed') context.warn('The switch is done, but a hook failed after it.')

@@ -18,12 +18,18 @@ export async function checkRewrite(repository: Repository, names: string[]): Pro
   return [repository.layout.top, ...paths].map((value) => ({kind: 'path', value}))
 }
 
-/** The tracked names that differ from HEAD, and those of them that differ in the index. */
-export async function findUncommitted(repository: Repository): Promise<{all: string[]; staged: string[]}> {
+/** The tracked names that differ from HEAD, those of them that are staged, and those that are only meant to be added. */
+export async function findUncommitted(
+  repository: Repository,
+): Promise<Record<'all' | 'staged' | 'intended', string[]>> {
   const flags = ['--porcelain', '-z', '--no-renames', '--untracked-files=no', '--ignore-submodules=dirty']
   const records = splitNames(await repository.withFilters().text(['status', ...flags]))
   const namesIn = (some: string[]): string[] => some.map((record) => record.slice(3))
-  return {all: namesIn(records), staged: namesIn(records.filter((record) => !record.startsWith(' ')))}
+  return {
+    all: namesIn(records),
+    staged: namesIn(records.filter((record) => !record.startsWith(' '))),
+    intended: namesIn(records.filter((record) => record.startsWith(' A'))),
+  }
 }
 
 /** Git refuses most of this itself, but only after the question, and it overwrites ignored files. */

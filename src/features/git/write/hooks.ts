@@ -1,5 +1,4 @@
 // Runs git as the user would, with their hooks, filters and signing, but with no terminal to prompt on.
-import {devNull} from 'node:os'
 import {setTimeout as sleep} from 'node:timers/promises'
 import {stripVTControlCharacters} from 'node:util'
 import type {Environment} from '../../../base/folders.ts'
@@ -59,8 +58,9 @@ function userEnvironment({layout, context}: Repository): Environment {
     GIT_EDITOR: ':',
     GIT_TERMINAL_PROMPT: '0',
     GIT_NO_LAZY_FETCH: '1',
-    // gpg would ask for a passphrase on the terminal that this names. A graphical prompt still works.
-    GPG_TTY: devNull,
+    // gpg asks for a passphrase on the terminal that this names, else on that of its agent, and waits for ever on
+    // /dev/null. With one that cannot be opened it fails at once. A graphical prompt still works.
+    GPG_TTY: '/dev/null/no-terminal',
     LANGUAGE: 'en',
   }
 }

@@ -1,16 +1,16 @@
 import {ToolError} from '../../../base/errors.ts'
 import {count, indented, quoteClipped} from '../../../base/wording.ts'
-import type {GitState} from '../../../services/changes/git-steps.ts'
 import type {Repository} from '../repository.ts'
 import {resolveCommit, shortHash} from '../revisions.ts'
+import {nothingToDo, type Report} from './answer.ts'
 import {checkRewrite, findUncommitted, inTheWay, refuseIfWorkIsInTheWay, warnOfSubmodules} from './checkout.ts'
 import {reportConflicts} from './conflict-report.ts'
 import type {PreparedWrite, WriteContext} from './context.ts'
 import type {GitEnding} from './hooks.ts'
 import {requireIdentity} from './identity.ts'
-import {type GitWrite, nothingToDo, perform, type Report} from './perform.ts'
+import {type GitWrite, perform} from './perform.ts'
 import {showDiff} from './preview.ts'
-import type {Snapshot} from './snapshot.ts'
+import {putBack} from './put-back.ts'
 import {describeHead, readHead, readState, refuseIfBusy} from './state.ts'
 import {namesOf, readTreeChanges} from './tree-changes.ts'
 import {requireTrust} from './trust.ts'
@@ -19,7 +19,10 @@ const MAX_COMMITS_LISTED = 20
 
 const HOW_TO_RESOLVE =
   'Edit each file, then call git_commit with all of them in files. ' +
-  'With ref base, ours or theirs, git_show gives that version of a file, and git_restore takes it.\n'
+  'With ref base, ours or theirs, git_show gives that version of a file, and git_restore takes it whole.\n'
+
+const SAID_BY_THE_LIST =
+  /^(Auto-merging |CONFLICT \((content|add\/add|modify\/delete)\)|Automatic merge failed|warning: Cannot merge binary).*\n?/gm
 
 export async function prepareMerge(repository: Repository, ref: string, context: WriteContext): Promise<PreparedWrite> {
   await refuseIfBusy(repository)
@@ -36,7 +39,7 @@ export async function prepareMerge(repository: Repository, ref: string, context:
 
   // The trial runs merge drivers, and only then is it known what the hooks will be.
   await requireTrust(repository, {incoming: await readTreeChanges(repository, base, theirs)}, context)
-  const trial = ours === null || isFastForward ? {tree: theirs, conflicts: 0} : await tryMerge(repository, ours, theirs)
+  const trial = ours === null || isFastForward ? {tree: theirs, conflicts: 0} : await tryMerge(repository, theirs)
   const changes = await readTreeChanges(repository, ours, trial?.tree ?? theirs)
   if (!isFastForward && trial?.conflicts === 0) await requireTrust(repository, {incoming: changes}, context)
   if (!isFastForward) await refuseIfStaged(repository)
@@ -66,7 +69,13 @@ export async function prepareMerge(repository: Repository, ref: string, context:
       ],
     },
     rewritten: namesOf(changes),
-    settle: (how, snapshot) => settleMerge(repository, head, how, snapshot),
+    // A merge is either made, or waits for its commit, or has not begun.
+    settle(how, snapshot) {
+      const now = readHead(repository)
+      const hasMoved = now.commit !== ours
+      if (now.merge && (hasMoved || how === 'stopped')) repository.tryTextNow(['merge', '--quit'])
+      if (!hasMoved && (!now.merge || how === 'stopped')) putBack(repository, snapshot, head, trial?.tree ?? theirs)
+    },
     async report(after, ending) {
       warnOfSubmodules(repository, changes)
       if (after.merge) return {...(await reportPending(repository, route, ending)), diff: diff.text}
@@ -102,19 +111,19 @@ async function findBase(repository: Repository, ours: string, theirs: string, re
 /** Merges among the objects alone. Undefined before git 2.38, which cannot. */
 async function tryMerge(
   repository: Repository,
-  ours: string,
   theirs: string,
 ): Promise<{tree: string; conflicts: number} | undefined> {
-  const args = ['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', ours, theirs]
+  const args = ['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', 'HEAD', theirs]
   const output = await repository.withFilters().text(args, {succeeded: () => true})
   const [tree, ...conflicted] = output.split('\0').filter(Boolean)
   return tree === undefined ? undefined : {tree, conflicts: conflicted.length}
 }
 
 async function refuseIfStaged(repository: Repository): Promise<void> {
-  const {staged} = await findUncommitted(repository)
+  const {staged, intended} = await findUncommitted(repository)
   const hint = 'Nothing was done. Commit them first, or ask the user to unstage them.'
   if (staged.length > 0) throw inTheWay(repository, 'A merge would sweep in the staged changes of', staged, hint)
+  if (intended.length > 0) throw inTheWay(repository, 'Git does not merge while it is meant to add', intended, hint)
 }
 
 async function listCommits(repository: Repository, ours: string | null, theirs: string): Promise<string> {
@@ -130,21 +139,18 @@ async function listCommits(repository: Repository, ours: string | null, theirs: 
   return `It brings ${count(total, 'commit')}${total > MAX_COMMITS_LISTED ? ', the latest of them' : ''}:\n${indented(latest)}`
 }
 
-/** A merge is either made, or waits for its commit, or has not begun. */
-function settleMerge(repository: Repository, before: GitState, how: GitEnding['how'], snapshot: Snapshot): void {
-  const now = readHead(repository)
-  const hasMoved = now.commit !== before.commit
-  if (now.merge && (hasMoved || how === 'stopped')) repository.tryTextNow(['merge', '--quit'])
-  if (!hasMoved && (!now.merge || how === 'stopped')) snapshot.putBack(before)
-}
-
-async function reportPending(repository: Repository, route: string, {how}: GitEnding): Promise<Omit<Report, 'diff'>> {
+async function reportPending(
+  repository: Repository,
+  route: string,
+  {how, output}: GitEnding,
+): Promise<Omit<Report, 'diff'>> {
   const {total, conflicts, text} = await reportConflicts(repository)
   if (total > 0) {
     return {
       summary: `began to merge ${route}: ${count(total, 'file is', 'files are')} in conflict`,
       data: {state: 'conflicted', commit: null, conflicts},
       content: HOW_TO_RESOLVE + text,
+      output: output.replace(SAID_BY_THE_LIST, '').trim(),
     }
   }
   const hasFailed = how === 'failed'

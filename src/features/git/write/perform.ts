@@ -1,17 +1,16 @@
 // Writing to git repositories. Each tool checks its call and returns a `PreparedWrite`, with what the user is asked.
 // Once that is permitted, it hands a `GitWrite` to `perform`, which runs git with the user's hooks, has Emacs follow, and
 // keeps in the journal what undo.ts needs. trust.ts comes before anything that the repository names is run.
-import type {Outcome, Pageable} from '../../../base/answer.ts'
+import type {Pageable} from '../../../base/answer.ts'
 import {ToolError, toToolError} from '../../../base/errors.ts'
-import {cutToFit} from '../../../base/paging/pieces.ts'
 import {tryRealPath} from '../../../base/paths.ts'
 import {headAndTail, indented} from '../../../base/wording.ts'
 import {ChangeSet} from '../../../services/changes/change-set.ts'
 import type {BranchStep, GitState, GitStep, HeadStep} from '../../../services/changes/git-steps.ts'
-import {cutLists, describeCuts, lengthToFit, listsIn} from '../../../services/changes/lists.ts'
 import {lockChanges, recordMadeChange, recover} from '../../../services/changes/transaction.ts'
 import type {Repository} from '../repository.ts'
-import type {PreparedWrite, WriteContext} from './context.ts'
+import {type Report, toAnswer} from './answer.ts'
+import type {WriteContext} from './context.ts'
 import {type GitCommand, type GitEnding, runWithHooks} from './hooks.ts'
 import {Snapshot} from './snapshot.ts'
 import {differingNames, isSameHead, keepNames, readHead, readIndex, readState, tipOf} from './state.ts'
@@ -36,15 +35,6 @@ export interface GitWrite {
   settle?(how: GitEnding['how'], snapshot: Snapshot): void
   /** Only called if the repository has changed. */
   report(after: GitState, ending: GitEnding): Promise<Report>
-}
-
-export interface Report {
-  summary: string
-  data?: object
-  content?: string
-  outcome?: Outcome
-  /** For the journal. */
-  diff: string
 }
 
 /** Emacs compares each file with each buffer. */
@@ -89,7 +79,7 @@ async function performLocked(repository: Repository, write: GitWrite, context: W
   const report = await write.report(after, ending)
   if (ending.how === 'stopped') context.warn('That was done when the deadline came, but a hook was cut short.')
   const id = await journal({tool: write.tool, steps, snapshot}, report, context)
-  return toAnswer(repository, report, {id, output: ending.output}, context.budget)
+  return toAnswer(repository, report, {id, output: report.output ?? ending.output}, context.budget)
 }
 
 function stepsOf(
@@ -161,46 +151,5 @@ async function followInEmacs(repository: Repository, names: string[], {bridge, b
     await bridge.notifyEmacs('follow-files', request, consequence)
   } catch {
     // The change is made, whatever Emacs says.
-  }
-}
-
-/** For a call that finds its work done, about which nobody need be asked. */
-export const nothingToDo = (
-  repository: Repository,
-  report: Omit<Report, 'diff'>,
-  {budget}: WriteContext,
-): PreparedWrite => ({
-  title: report.summary,
-  preview: '',
-  subjects: [],
-  substance: null,
-  effect: 'read',
-  run: async () => toAnswer(repository, report, undefined, budget),
-})
-
-/** `made` is undefined where nothing was written, as in a dry run. */
-export function toAnswer(
-  repository: Repository,
-  {summary, data, content = '', outcome}: Omit<Report, 'diff'>,
-  made: {id: string | null; output: string} | undefined,
-  budget: number,
-): Pageable {
-  const {id = null, output = ''} = made ?? {}
-  const fullData = {written: made !== undefined, change_id: id, repository: repository.show(''), ...data, output}
-  const listLength = lengthToFit(listsIn(fullData), budget)
-  const cuts = describeCuts(fullData, listLength)
-  const printed = output === '' ? '' : `Git and its hooks printed:\n${indented(headAndTail(output, budget / 4))}`
-  const answer = cutToFit(printed + content, () => ({
-    summary: id === null ? summary : `${summary}; written as change ${id}`,
-    data: cutLists(fullData, listLength),
-    changes: made ? [{id}] : [],
-    outcome,
-  }))
-  return {
-    itemCount: answer.itemCount,
-    withFirst(count) {
-      const {warnings = [], truncated, ...rest} = answer.withFirst(count)
-      return {...rest, truncated: truncated || cuts.length > 0, warnings: [...warnings, ...cuts]}
-    },
   }
 }

@@ -1,20 +1,16 @@
 // The files that git is about to rewrite. What it then does to them is journalled as ordinary steps, so that an undo
 // runs no filter or hook, and can be one change with the undo of other edits.
-import {mkdirSync, rmdirSync, rmSync, symlinkSync, writeFileSync} from 'node:fs'
 import {checkDeadline} from '../../../base/deadline.ts'
 import {ancestry} from '../../../base/paths.ts'
-import {byteSize, inline} from '../../../base/wording.ts'
+import {byteSize} from '../../../base/wording.ts'
 import {KeyScanner} from '../../../services/access/private-key.ts'
 import {isPublicBytes} from '../../../services/access/public-content.ts'
 import {ChangeSet} from '../../../services/changes/change-set.ts'
 import {opaque} from '../../../services/changes/contents.ts'
-import type {GitState} from '../../../services/changes/git-steps.ts'
-import {listSome} from '../../../services/changes/lists.ts'
 import {digestOf} from '../../../services/changes/steps.ts'
 import type {WantedEntry} from '../../../services/changes/wanted-tree.ts'
-import {type Repository, splitNames} from '../repository.ts'
+import type {Repository} from '../repository.ts'
 import {readDiskEntry, statOf} from './disk-entry.ts'
-import {differingNames, readIndex, resetEntries} from './state.ts'
 
 const KEPT = {files: 5000, bytes: 100_000_000}
 
@@ -27,7 +23,7 @@ export class Snapshot {
 
   private constructor(
     private readonly repository: Repository,
-    private readonly names: string[],
+    readonly names: string[],
   ) {}
 
   static async take(repository: Repository, names: string[]): Promise<Snapshot> {
@@ -83,31 +79,14 @@ export class Snapshot {
     return changes
   }
 
-  /** Takes back a checkout that git has not finished. It blocks, as the call may have been stopped. */
-  putBack(before: GitState): void {
-    const {repository} = this
-    const hasWrittenIndex = differingNames(before.index, readIndex(repository)).size > 0
-    // The index then says what git has written, so any other content is somebody's later edit.
-    const flags = ['-0', '-z', '--name-only', '--diff-filter=M', '--ignore-submodules']
-    const dirty = new Set(
-      hasWrittenIndex ? splitNames(repository.withFilters().tryTextNow(['diff-files', ...flags]) ?? '') : [],
-    )
-    const changed = [...this.#stamps].flatMap(([name, stamp]) =>
-      stamp === stampOf(repository.pathOf(name)) ? [] : name,
-    )
-    if (hasWrittenIndex) resetEntries(repository, before.commit, this.names)
+  /** The names at which something else is now, each folder before what is in it. */
+  findChanged(): string[] {
+    return [...this.#stamps].flatMap(([name, stamp]) => (stamp === stampOf(this.repository.pathOf(name)) ? [] : name))
+  }
 
-    const restored = changed.filter((name) => !dirty.has(name))
-    for (const name of restored.toReversed()) removeEntry(repository.pathOf(name))
-    for (const name of restored) {
-      const entry = this.#entries.get(name)
-      if (entry) createEntry(entry)
-      else repository.withFilters().tryTextNow(['checkout-index', '--force', '--', name])
-    }
-    const edited = changed.filter((name) => dirty.has(name) && !repository.skipIfSecret(name))
-    if (edited.length === 0) return
-    const names = listSome(edited.map((name) => inline(repository.show(name))))
-    repository.context.warn(`These were edited after git had rewritten them, and so were not put back: ${names}.`)
+  /** Undefined for a file past the limits. */
+  entryOf(name: string): WantedEntry | undefined {
+    return this.#entries.get(name)
   }
 }
 
@@ -133,21 +112,4 @@ function addCreation(changes: ChangeSet, entry: WantedEntry): void {
   if (entry.kind === 'file') changes.appendWrite(path, undefined, opaque(entry.bytes), entry.mode)
   if (entry.kind === 'link') changes.append({action: 'link', path, target: entry.target})
   if (entry.kind === 'folder') changes.append({action: 'mkdir', path, isParent: true})
-}
-
-function removeEntry(path: string): void {
-  const stats = statOf(path)
-  if (stats?.isDirectory()) {
-    try {
-      rmdirSync(path)
-    } catch {
-      // What else has come into it is not git's, and stays.
-    }
-  } else if (stats) rmSync(path)
-}
-
-function createEntry(entry: WantedEntry): void {
-  if (entry.kind === 'file') writeFileSync(entry.path, entry.bytes, {mode: entry.mode})
-  if (entry.kind === 'link') symlinkSync(entry.target, entry.path)
-  if (entry.kind === 'folder') mkdirSync(entry.path, {mode: entry.mode, recursive: true})
 }

@@ -30,16 +30,9 @@ export async function stage(repository: Repository, files: RepositoryFile[], hea
 }
 
 async function addFiles(git: Repository, files: RepositoryFile[], {commit}: Head): Promise<void> {
+  const pathspecs = ['--', ...files.map(({name}) => literally(name))]
   const list = (flags: string[], settings: string[] = []): Promise<string> =>
-    git.text([
-      ...settings,
-      'ls-files',
-      '--others',
-      '--exclude-standard',
-      ...flags,
-      '--',
-      ...files.map(({name}) => literally(name)),
-    ])
+    git.text([...settings, 'ls-files', '--others', '--exclude-standard', ...flags, ...pathspecs])
   // A file whose removal is staged is only in the commit.
   const known = splitNames(await list(['-z', '--cached', ...(commit ? [`--with-tree=${commit}`] : [])]))
   await git.context.unsaved.refuseIfAny([...files.map(({real}) => real), ...known.map((name) => git.pathOf(name))])
@@ -47,6 +40,16 @@ async function addFiles(git: Repository, files: RepositoryFile[], {commit}: Head
     if (!known.some((name) => covers(file, name) && !name.endsWith('/'))) throw unknownFile(file, known)
   // This comes first, since what is staged stays among the repository's objects.
   refuseSecretFiles(git, splitNames(await list(['-z', '--modified'])))
+  // This includes a file that has become a folder, and what was in a folder that has become a link.
+  const gone = await git.text([
+    ...QUOTED,
+    'diff-files',
+    '--name-only',
+    '--diff-filter=D',
+    '--ignore-submodules=dirty',
+    ...pathspecs,
+  ])
+  await git.text(['update-index', '--force-remove', '--stdin'], {input: gone})
   await git.text([...STAGE_AS_ON_DISK, '--stdin'], {input: await list(['--cached'], QUOTED)})
 }
 

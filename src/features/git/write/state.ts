@@ -59,11 +59,16 @@ export const readState = (repository: Repository): GitState => ({...readHead(rep
 const NAMES_AT_ONCE = 200
 const LOCK_ATTEMPTS = 20
 
+/** A git that blocks gets its names as arguments, which the system limits. */
+export const inBatches = (names: string[]): string[][] =>
+  Array.from({length: Math.ceil(names.length / NAMES_AT_ONCE)}, (_, index) =>
+    names.slice(index * NAMES_AT_ONCE, (index + 1) * NAMES_AT_ONCE),
+  )
+
 /** Makes the index say what a commit says of these files and folders, and leaves all else in it. */
 export function resetEntries(repository: Repository, commit: string | null, names: string[]): void {
-  for (let start = 0; start < names.length; start += NAMES_AT_ONCE) {
-    const pathspecs = names.slice(start, start + NAMES_AT_ONCE).map(literally)
-    const args = ['reset', '--quiet', ...(commit ? [commit] : []), '--', ...pathspecs]
+  for (const batch of inBatches(names)) {
+    const args = ['reset', '--quiet', ...(commit ? [commit] : []), '--', ...batch.map(literally)]
     // An editor that sees the repository change takes the index's lock for a moment.
     for (let attempt = 1; repository.withFilters().tryTextNow(args) === undefined; attempt++) {
       if (attempt === LOCK_ATTEMPTS) throw new Error('the index could not be updated')
