@@ -219,6 +219,7 @@ test('works in a linked work tree and in a submodule, and commits where a submod
   const inner = await box.data('git_commit', commit(['sub/a']))
   await box.data('git_commit', commit(['sub']))
   expect([inner.repository, box.git('rev-parse', 'HEAD:sub')]).toEqual(['sub', inner.commit])
+  expect((await box.error('git_restore', {files: ['sub']})).message).toBe('sub is a submodule')
   await box.data('undo_change', {since: inner.change_id})
   expect(box.git('-C', 'sub', 'status', '--porcelain')).toBe('M a')
 })

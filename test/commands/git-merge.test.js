@@ -104,7 +104,7 @@ test('a fast-forward to what a remote has can be undone', async () => {
 test("does not sweep in the user's staged work, and names what is wrong with a ref", async () => {
   const box = diverged().write({other: 'mine\n'})
   box.git('add', 'other')
-  expect((await box.error('git_merge', START)).message).toBe('A merge would sweep in the staged changes of other')
+  expect((await box.error('git_merge', START)).message).toMatch(/nothing staged.* has other$/)
   expect((await box.error('git_merge', {action: 'start'})).code).toBe('invalid_input')
   expect((await box.error('git_merge', {...START, ref: '--abort'})).code).toBe('invalid_input')
   expect((await box.error('git_merge', {...START, ref: 'topci'})).hint).toContain('topic')
@@ -147,9 +147,7 @@ test('aborts a merge in which a file has met a folder', async () => {
 test('a file that is only meant to be added stops a merge before the question', async () => {
   const box = cleanlyDiverged().write({intended: 'mine\n'})
   box.git('add', '--intent-to-add', 'intended')
-  expect((await box.error('git_merge', START, NORMAL)).message).toBe(
-    'Git does not merge while it is meant to add intended',
-  )
+  expect((await box.error('git_merge', START, NORMAL)).message).toMatch(/ has intended$/)
 })
 
 test('tells of conflicts without lines, and quotes any encoding', async () => {

@@ -8,8 +8,9 @@ import {type AdmittedPath, ancestry, entryAt, isWithin} from '../../base/paths.t
 import {findProgram} from '../../base/process/programs.ts'
 import {decodeUtf8, splitRecords, wholeText} from '../../base/process/records.ts'
 import {type Invocation, runProgram, runToEnd} from '../../base/process/run.ts'
-import {inline} from '../../base/wording.ts'
+import {count, inline} from '../../base/wording.ts'
 import {skipIfSecret} from '../../services/access/boundary.ts'
+import {listSome} from '../../services/changes/lists.ts'
 import type {ReadContext} from '../../services/text/file.ts'
 import {discover, type Layout} from './discovery.ts'
 import {gitEnvironment, withoutFilters} from './environment.ts'
@@ -97,6 +98,13 @@ export class Repository {
   /** For names that are only listed, and are judged by what is on disk. A patch needs `skipIfPatchIsSecret`. */
   skipIfSecret(...names: (string | undefined)[]): boolean {
     return names.some((name) => name !== undefined && skipIfSecret(this.pathOf(name), this.context))
+  }
+
+  /** Some of the names for a sentence, in which no secret is named. */
+  listNames(names: string[]): string {
+    const open = names.filter((name) => !this.skipIfSecret(name)).map((name) => inline(this.show(name)))
+    const secrets = names.length - open.length
+    return listSome(secrets > 0 ? [...open, count(secrets, 'secret file')] : open)
   }
 
   /** For a command that compares the work tree: what it does not see there. */

@@ -2,9 +2,7 @@
 import {readdirSync} from 'node:fs'
 import {ToolError} from '../../../base/errors.ts'
 import {ancestry, entryAt} from '../../../base/paths.ts'
-import {inline} from '../../../base/wording.ts'
 import type {Subject} from '../../../services/access/rules.ts'
-import {listSome} from '../../../services/changes/lists.ts'
 import {refuseIfProtected} from '../../../services/changes/preflight.ts'
 import {literally, type Repository, splitNames} from '../repository.ts'
 import {MODES, namesOf, type TreeChange} from './tree-changes.ts'
@@ -45,22 +43,18 @@ export async function refuseIfWorkIsInTheWay(
   const changed = (await findUncommitted(repository)).all.filter((name) => rewritten.has(name))
   if (changed.length > 0) {
     const hint = 'Nothing was done. Commit them first, or ask the user what is to become of them.'
-    throw inTheWay(repository, `${what} would overwrite uncommitted changes in`, changed, hint)
+    throw new ToolError(
+      'conflict',
+      `${what} would overwrite uncommitted changes in ${repository.listNames(changed)}`,
+      hint,
+    )
   }
   const untracked = await findUntrackedInTheWay(repository, changes)
   if (untracked.length > 0) {
     const hint = 'Nothing was done. Move them elsewhere first, or ask the user what is to become of them.'
-    throw inTheWay(repository, `${what} would overwrite what git does not track or ignores:`, untracked, hint)
+    const message = `${what} would overwrite what git does not track or ignores: ${repository.listNames(untracked)}`
+    throw new ToolError('conflict', message, hint)
   }
-}
-
-export function inTheWay(repository: Repository, problem: string, names: string[], hint: string): ToolError {
-  const open = names.filter((name) => !repository.skipIfSecret(name)).map((name) => inline(repository.show(name)))
-  return new ToolError(
-    'conflict',
-    `${problem} ${listSome(open.length < names.length ? [...open, 'a secret file'] : open)}`,
-    hint,
-  )
 }
 
 async function findUntrackedInTheWay(repository: Repository, changes: TreeChange[]): Promise<string[]> {
@@ -90,9 +84,9 @@ async function findUntrackedInTheWay(repository: Repository, changes: TreeChange
 }
 
 export function warnOfSubmodules(repository: Repository, changes: TreeChange[]): void {
-  const names = changes.filter(({mode}) => mode === MODES.submodule).map(({name}) => inline(repository.show(name)))
+  const names = namesOf(changes.filter(({mode}) => mode === MODES.submodule))
   if (names.length > 0)
     repository.context.warn(
-      `Submodules are left as they are: ${listSome(names)}. The user can run git submodule update.`,
+      `Submodules are left as they are: ${repository.listNames(names)}. The user can run git submodule update.`,
     )
 }

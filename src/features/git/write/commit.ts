@@ -139,10 +139,8 @@ async function reportCommit(repository: Repository, draft: Draft, after: GitStat
   const {hash, subject, message, parents} = await readCommit(repository, after.commit ?? 'HEAD')
   const byHooks = namesOf(await readTreeChanges(repository, draft.tree, hash))
   const changedByHooks = byHooks.filter((name) => !repository.skipIfSecret(name)).map((name) => repository.show(name))
-  if (byHooks.length > 0) {
-    const names = listSome(changedByHooks.map(inline)) || 'a secret file'
-    warn(`A hook changed what was committed, in ${names}. git_show has the commit as it is.`)
-  }
+  if (byHooks.length > 0)
+    warn(`A hook changed what was committed, in ${repository.listNames(byHooks)}. git_show has the commit as it is.`)
   const wordsOf = (text: string): string => text.split(/\s+/).filter(Boolean).join(' ')
   if (wordsOf(message) !== wordsOf(draft.message))
     warn(`A hook changed the message to: ${JSON.stringify(clip(message, 1000))}`)

@@ -1,6 +1,9 @@
 import {readFileSync, readlinkSync} from 'node:fs'
 import {dirname} from 'node:path'
 import {entryAt, realPath} from '../../../base/paths.ts'
+import type {Boundary} from '../../../services/access/boundary.ts'
+import {KeyScanner} from '../../../services/access/private-key.ts'
+import {isPublicBytes} from '../../../services/access/public-content.ts'
 import {permissionsOf} from '../../../services/changes/modes.ts'
 import type {WantedEntry} from '../../../services/changes/wanted-tree.ts'
 
@@ -14,4 +17,12 @@ export function readDiskEntry(path: string): WantedEntry {
   if (stats?.isDirectory()) return {path, kind: 'folder', mode: permissionsOf(stats)}
   if (stats?.isFile()) return {path, kind: 'file', bytes: readFileSync(path), mode: permissionsOf(stats)}
   return {path, kind: 'nothing'}
+}
+
+/** Whether a file with this path and content is a secret, whatever is on disk there today. */
+export function isSecretEntry(entry: WantedEntry, {secrets}: Boundary): boolean {
+  if (entry.kind !== 'file') return false
+  const {path, bytes} = entry
+  if (secrets.hasVersion(path, () => isPublicBytes(bytes))) return true
+  return new KeyScanner().add(bytes).hasFound && !secrets.excepts(path)
 }

@@ -3,7 +3,7 @@ import {count, indented, quoteClipped} from '../../../base/wording.ts'
 import type {Repository} from '../repository.ts'
 import {resolveCommit, shortHash} from '../revisions.ts'
 import {nothingToDo, type Report} from './answer.ts'
-import {checkRewrite, findUncommitted, inTheWay, refuseIfWorkIsInTheWay, warnOfSubmodules} from './checkout.ts'
+import {checkRewrite, findUncommitted, refuseIfWorkIsInTheWay, warnOfSubmodules} from './checkout.ts'
 import {reportConflicts} from './conflict-report.ts'
 import type {PreparedWrite, WriteContext} from './context.ts'
 import type {GitEnding} from './hooks.ts'
@@ -121,9 +121,9 @@ async function tryMerge(
 
 async function refuseIfStaged(repository: Repository): Promise<void> {
   const {staged, intended} = await findUncommitted(repository)
-  const hint = 'Nothing was done. Commit them first, or ask the user to unstage them.'
-  if (staged.length > 0) throw inTheWay(repository, 'A merge would sweep in the staged changes of', staged, hint)
-  if (intended.length > 0) throw inTheWay(repository, 'Git does not merge while it is meant to add', intended, hint)
+  if (staged.length + intended.length === 0) return
+  const message = `A merge needs an index with nothing staged or meant to be added, but it has ${repository.listNames([...staged, ...intended])}`
+  throw new ToolError('conflict', message, 'Nothing was done. Commit them first, or ask the user to unstage them.')
 }
 
 async function listCommits(repository: Repository, ours: string | null, theirs: string): Promise<string> {

@@ -1,8 +1,6 @@
 // Takes back a checkout that git has not finished. All of it blocks, as the call may have been stopped.
 import {mkdirSync, rmdirSync, rmSync, symlinkSync, writeFileSync} from 'node:fs'
-import {inline} from '../../../base/wording.ts'
 import type {GitState} from '../../../services/changes/git-steps.ts'
-import {listSome} from '../../../services/changes/lists.ts'
 import type {WantedEntry} from '../../../services/changes/wanted-tree.ts'
 import {type Repository, splitNames} from '../repository.ts'
 import {statOf} from './disk-entry.ts'
@@ -24,9 +22,9 @@ export function putBack(repository: Repository, snapshot: Snapshot, before: GitS
     if (entry) createEntry(entry)
     else git.tryTextNow(['checkout-index', '--force', '--', name])
   }
-  const left = changed.filter((name) => foreign.has(name) && !repository.skipIfSecret(name))
+  const left = changed.filter((name) => foreign.has(name))
   if (left.length === 0) return
-  const names = listSome(left.map((name) => inline(repository.show(name))))
+  const names = repository.listNames(left)
   repository.context.warn(
     `These have changed meanwhile, and may hold somebody's edits, so they were not put back: ${names}.`,
   )

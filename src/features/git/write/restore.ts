@@ -3,8 +3,6 @@ import {dirname, join} from 'node:path'
 import {ToolError} from '../../../base/errors.ts'
 import {type AdmittedPath, ancestry, entryAt, realPath} from '../../../base/paths.ts'
 import {byteSize, count, inline, quoteClipped} from '../../../base/wording.ts'
-import {KeyScanner} from '../../../services/access/private-key.ts'
-import {isPublicBytes} from '../../../services/access/public-content.ts'
 import {secretError, WITHHELD_WARNING} from '../../../services/access/secrets.ts'
 import {listSome} from '../../../services/changes/lists.ts'
 import type {Proposal} from '../../../services/changes/proposal.ts'
@@ -12,10 +10,10 @@ import {planEntries, type WantedEntry} from '../../../services/changes/wanted-en
 import {holdsPrivateKey} from '../../../services/text/file.ts'
 import {findSide, readConflicts} from '../conflicts.ts'
 import {DIFF_FLAGS} from '../environment.ts'
-import {literally, type Repository, type RepositoryFile, splitNames} from '../repository.ts'
+import {pathspec, type Repository, type RepositoryFile, splitNames} from '../repository.ts'
 import {resolveCommit} from '../revisions.ts'
 import type {WriteContext} from './context.ts'
-import {readDiskEntry, statOf} from './disk-entry.ts'
+import {isSecretEntry, readDiskEntry, statOf} from './disk-entry.ts'
 import {covers, openWithFiles} from './named-files.ts'
 import {copyIndex, type ScratchIndex} from './scratch-index.ts'
 import {TAGS} from './state.ts'
@@ -62,7 +60,7 @@ export async function planRestore(args: RestoreArguments, context: WriteContext)
   return {verb: ['restore', 'restored'], object: `${what} from ${origin}`, changes}
 }
 
-const pathspecsOf = (files: RepositoryFile[]): string[] => ['--', ...files.map(({name}) => literally(name))]
+const pathspecsOf = (files: RepositoryFile[]): string[] => ['--', ...files.flatMap(pathspec)]
 
 /** The blob of each name that can be checked out. Git has none yet for a file that is only meant to be added. */
 async function listEntries(git: Repository, files: RepositoryFile[]): Promise<Map<string, string>> {
@@ -71,12 +69,19 @@ async function listEntries(git: Repository, files: RepositoryFile[]): Promise<Ma
   const entries = new Map<string, string>()
   for await (const record of git.fields(['ls-files', '--stage', '-t', '-z', ...pathspecsOf(files)])) {
     const [, tag, mode, hash = '', name = ''] = /^(\w) (\d+) (\w+) \d\t(.*)$/s.exec(record) ?? []
-    if (mode === MODES.submodule) git.context.warn(`The submodule ${inline(git.show(name))} is left as it is.`)
+    if (mode === MODES.submodule) leaveSubmodule(git, name, files)
     else if (name.includes('\ufffd'))
       git.context.warn(`${inline(git.show(name))} is left as it is, as its name is not UTF-8.`)
     else if (tag !== TAGS.skipWorkTree && !intended.has(name)) entries.set(name, hash)
   }
   return entries
+}
+
+function leaveSubmodule(git: Repository, name: string, files: RepositoryFile[]): void {
+  const shown = inline(git.show(name))
+  if (files.some((file) => file.name === name))
+    throw new ToolError('invalid_input', `${shown} is a submodule`, 'To restore files in it, pass it as path.')
+  git.context.warn(`The submodule ${shown} is left as it is.`)
 }
 
 async function refuseIfConflicted(repository: Repository, files: RepositoryFile[]): Promise<void> {
@@ -85,8 +90,7 @@ async function refuseIfConflicted(repository: Repository, files: RepositoryFile[
     files.map(({name}) => name),
   )
   if (conflicts.size === 0) return
-  const names = [...conflicts.keys()].filter((name) => !repository.skipIfSecret(name))
-  const message = `In conflict, so the index has no one version: ${listSome(names.map((name) => inline(repository.show(name)))) || 'a secret file'}`
+  const message = `In conflict, so the index has no one version: ${repository.listNames([...conflicts.keys()])}`
   throw new ToolError('conflict', message, 'Pass ref: ours, theirs or base.')
 }
 
@@ -165,12 +169,8 @@ function refuseIfInTheWay(git: Repository, name: string): void {
 function skipIfSecret({context}: Repository, entry: WantedEntry, files: RepositoryFile[]): boolean {
   const {boundary, warn} = context
   const {path} = entry
-  const bytes = entry.kind === 'file' ? entry.bytes : undefined
   const isSecret =
-    boundary.secrets.hasAlready(path) ||
-    holdsPrivateKey(path, boundary) ||
-    (bytes !== undefined && boundary.secrets.hasVersion(path, () => isPublicBytes(bytes))) ||
-    (bytes !== undefined && new KeyScanner().add(bytes).hasFound && !boundary.secrets.excepts(path))
+    boundary.secrets.hasAlready(path) || holdsPrivateKey(path, boundary) || isSecretEntry(entry, boundary)
   if (isSecret && files.some(({real}) => real === path)) throw secretError(boundary.show(path))
   if (isSecret) warn(WITHHELD_WARNING)
   return isSecret
@@ -180,9 +180,7 @@ async function warnOfStaged(repository: Repository, files: RepositoryFile[]): Pr
   const staged = splitNames(
     await repository.text(['diff', ...DIFF_FLAGS, '--cached', '--name-only', '-z', ...pathspecsOf(files)]),
   )
-  const names = staged.filter((name) => !repository.skipIfSecret(name)).map((name) => inline(repository.show(name)))
-  if (names.length > 0)
-    repository.context.warn(
-      `What is staged stays in ${listSome(names)}. For the last commit's version, pass HEAD as ref.`,
-    )
+  if (staged.length === 0) return
+  const names = repository.listNames(staged)
+  repository.context.warn(`What is staged stays in ${names}. For the last commit's version, pass HEAD as ref.`)
 }

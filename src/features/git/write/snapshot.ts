@@ -3,14 +3,12 @@
 import {checkDeadline} from '../../../base/deadline.ts'
 import {ancestry} from '../../../base/paths.ts'
 import {byteSize} from '../../../base/wording.ts'
-import {KeyScanner} from '../../../services/access/private-key.ts'
-import {isPublicBytes} from '../../../services/access/public-content.ts'
 import {ChangeSet} from '../../../services/changes/change-set.ts'
 import {opaque} from '../../../services/changes/contents.ts'
 import {digestOf} from '../../../services/changes/steps.ts'
 import type {WantedEntry} from '../../../services/changes/wanted-tree.ts'
 import type {Repository} from '../repository.ts'
-import {readDiskEntry, statOf} from './disk-entry.ts'
+import {isSecretEntry, readDiskEntry, statOf} from './disk-entry.ts'
 
 const KEPT = {files: 5000, bytes: 100_000_000}
 
@@ -47,11 +45,7 @@ export class Snapshot {
 
   #keep(name: string, entry: WantedEntry): void {
     this.#entries.set(name, entry)
-    if (entry.kind !== 'file') return
-    const {secrets} = this.repository.context.boundary
-    const holdsKey = new KeyScanner().add(entry.bytes).hasFound && !secrets.excepts(entry.path)
-    if (holdsKey || secrets.hasVersion(entry.path, () => isPublicBytes(entry.bytes)))
-      this.gap = 'it changes a secret file'
+    if (isSecretEntry(entry, this.repository.context.boundary)) this.gap = 'it changes a secret file'
   }
 
   /** For an approval. */

@@ -11,7 +11,6 @@ import {
   invertGitStep,
 } from '../../../services/changes/git-steps.ts'
 import type {StoredChange} from '../../../services/changes/journal.ts'
-import {listSome} from '../../../services/changes/lists.ts'
 import {listBranches} from '../branches.ts'
 import {GITLINK} from '../change.ts'
 import {type GitContext, openRepository, type Repository} from '../repository.ts'
@@ -181,8 +180,7 @@ class RepositoryModel {
     const lost = await this.#findLostEntries(after)
     const kept = new Set([...restaged, ...lost])
     if (kept.size === 0) return step
-    const shown =
-      listSome([...kept].filter((name) => !this.repository.skipIfSecret(name.replace(/^"|"$/g, '')))) || 'a secret file'
+    const shown = this.repository.listNames([...kept].map((name) => name.replace(/^"|"$/g, '')))
     const problem =
       lost.length > 0 ? `Git no longer has what was staged for ${shown}` : `The index has changed since for ${shown}`
     if (action !== 'commit') throw new GitObstacle(problem, REMEDIES[action])
