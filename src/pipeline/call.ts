@@ -17,14 +17,19 @@ export interface Caller {
 export interface Workers {
   takes(tool: Tool): Promise<boolean>
   /** The worker keeps the deadline, and decides whether it is too late to cancel. */
-  run(call: WorkerCall, cancel: AbortSignal): Promise<Reply>
+  run(call: WorkerCall, cancel: AbortSignal, askUser?: Asker): Promise<Reply>
 }
 
 /** The JSON-RPC request that takes a `WorkerCall` to a worker, and has a `Reply` as its result. */
 export const WORKER_METHOD = 'call'
 
+/** The request that takes a `Prompt` back to the server, with the `questionId` of its call. The result is the answer. */
+export const QUESTION_METHOD = 'ask'
+
 export interface WorkerCall extends Pick<ToolCall, 'surroundings' | 'options' | 'asked'> {
   tool: string
+  /** Only if somebody can be asked. */
+  questionId?: number
   given: Record<string, unknown>
 }
 

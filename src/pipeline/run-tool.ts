@@ -82,7 +82,7 @@ export async function attemptCall(tool: Tool, call: ToolCall): Promise<Attempt> 
       if (call.workers && (await call.workers.takes(tool))) {
         deadline.commit()
         const workerCall = {tool: tool.name, given: known.given, asked, surroundings, options}
-        return withWarnings(await call.workers.run(workerCall, call.cancel), allWarnings())
+        return withWarnings(await call.workers.run(workerCall, call.cancel, call.askUser), allWarnings())
       }
       const budget = budgetOf(tool, known.given, options)
       const basics = {...deadline, ...surroundings, budget, config: known.config, warn}

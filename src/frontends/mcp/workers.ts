@@ -12,8 +12,9 @@ import {ToolError} from '../../base/errors.ts'
 import type {Environment} from '../../base/folders.ts'
 import {commandLineOf} from '../../base/installation.ts'
 import {startDetached} from '../../base/process/run.ts'
-import {WORKER_METHOD, type WorkerCall, type Workers} from '../../pipeline/call.ts'
+import {QUESTION_METHOD, WORKER_METHOD, type WorkerCall, type Workers} from '../../pipeline/call.ts'
 import type {Tool, Toolbox} from '../../pipeline/tool.ts'
+import type {Asker, Prompt} from '../../services/access/prompt.ts'
 
 /** With more calls than this at once, they share. */
 const MAX_WORKERS = 4
@@ -26,6 +27,8 @@ interface Worker {
 
 export class WorkerPool implements Workers {
   readonly #workers = new Set<Worker>()
+  readonly #askers = new Map<number, (prompt: Prompt) => Promise<string | null>>()
+  #callCount = 0
 
   constructor(
     private readonly toolbox: Toolbox,
@@ -37,19 +40,26 @@ export class WorkerPool implements Workers {
     return tool.effect !== 'read' && tool === (await this.toolbox.findBuiltIn(tool.name))
   }
 
-  async run(call: WorkerCall, cancel: AbortSignal): Promise<Reply> {
+  async run(call: WorkerCall, cancel: AbortSignal, askUser?: Asker): Promise<Reply> {
+    const id = this.#callCount++
+    if (askUser) this.#askers.set(id, (prompt) => askUser(prompt, cancel))
     const worker = this.#choose()
     const cancellation = new CancellationTokenSource()
     const passOn = (): void => cancellation.cancel()
     cancel.addEventListener('abort', passOn)
     worker.calls++
     try {
-      return await worker.connection.sendRequest<Reply>(WORKER_METHOD, call, cancellation.token)
+      return await worker.connection.sendRequest<Reply>(
+        WORKER_METHOD,
+        {...call, questionId: askUser && id},
+        cancellation.token,
+      )
     } catch {
       const hint = 'It may have run out of memory. list_changes shows whether a change was made.'
       return failure(call.tool, new ToolError('failed', 'The process that ran the call ended without an answer', hint))
     } finally {
       cancel.removeEventListener('abort', passOn)
+      this.#askers.delete(id)
       worker.calls--
       if (worker.calls === 0 && this.#workers.size > 1) worker.dismiss()
     }
@@ -79,6 +89,9 @@ export class WorkerPool implements Workers {
       },
     }
     void subprocess.then(worker.dismiss)
+    connection.onRequest(QUESTION_METHOD, ({id, prompt}: {id: number; prompt: Prompt}) =>
+      this.#askers.get(id)?.(prompt),
+    )
     connection.listen()
     this.#workers.add(worker)
     return worker

@@ -2,8 +2,9 @@
 // answers with the `Reply`. The server has applied the user's extensions, and does the asking and the logging.
 import {createMessageConnection, IPCMessageReader, IPCMessageWriter} from 'vscode-jsonrpc/node'
 import type {Reply} from '../../base/envelope.ts'
-import {WORKER_METHOD, type WorkerCall} from '../../pipeline/call.ts'
+import {QUESTION_METHOD, WORKER_METHOD, type WorkerCall} from '../../pipeline/call.ts'
 import {attemptCall} from '../../pipeline/run-tool.ts'
+import type {Asker} from '../../services/access/prompt.ts'
 import {Catalogue} from '../catalogue/catalogue.ts'
 import {onStrayError} from '../catalogue/extensions/stray-errors.ts'
 import {listBuiltInCommands} from '../cli/oclif-config.ts'
@@ -11,9 +12,11 @@ import {listBuiltInCommands} from '../cli/oclif-config.ts'
 const toolbox = new Catalogue(listBuiltInCommands)
 const running = new Map<AbortController, Promise<Reply>>()
 
-async function answer({tool, given, ...call}: WorkerCall, cancel: AbortSignal): Promise<Reply> {
+async function answer({tool, given, questionId: id, ...call}: WorkerCall, cancel: AbortSignal): Promise<Reply> {
   const readInput = async (): Promise<WorkerCall['given']> => given
-  const {reply} = await attemptCall(await toolbox.findTool(tool), {...call, toolbox, cancel, readInput})
+  const askUser: Asker | undefined =
+    id === undefined ? undefined : (prompt) => connection.sendRequest(QUESTION_METHOD, {id, prompt})
+  const {reply} = await attemptCall(await toolbox.findTool(tool), {...call, toolbox, cancel, readInput, askUser})
   return reply
 }
 

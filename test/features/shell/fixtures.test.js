@@ -2,6 +2,7 @@ import {execFileSync} from 'node:child_process'
 import {describe, expect, test} from 'vitest'
 import {eventually, lisp, liveEmacs} from '../../support/emacs.js'
 import {privateKey} from '../../support/fixtures.js'
+import {mcpClient} from '../../support/mcp-client.js'
 import {BIN, CAN_SANDBOX, repository} from '../../support/sandbox.js'
 import {later, layOut, shell, withShell} from './support.js'
 
@@ -95,6 +96,15 @@ describe.skipIf(!CAN_SANDBOX)('a tracked fixture', () => {
     await eventually(async () => expect(await user.textOf('*gtools question*')).toContain('tests/.env'))
     await user('(gtools-review) (execute-kbd-macro "2") nil')
     await eventually(async () => expect(await user.textOf('chat')).toContain('FOO=fixture'))
+  })
+
+  test('an MCP client that can ask does so once', async () => {
+    const messages = []
+    const elicit = ({message}) => messages.push(message) && {action: 'accept', content: {answer: 'allow'}}
+    const client = await mcpClient(withShell(repository(FIXTURE)), {elicit})
+    const run = async () => (await client.envelope('run_shell_command', {command: 'cat tests/.env'})).data.output
+    expect([await run(), await run()]).toEqual(['FOO=fixture\n', 'FOO=fixture\n'])
+    expect(messages).toEqual([expect.stringContaining('tests/.env')])
   })
 
   test('no model is offered the command that answers', async () => {
