@@ -1,5 +1,5 @@
-// The shell. sandbox/ decides what a command can see, and explains afterwards what it could not. The rest runs the
-// command there, and takes care of what it has changed.
+// The shell. sandbox/ decides what a command can see, and explains afterwards what it could not. overlay/ catches what
+// it writes, and jobs/ runs it and answers for it.
 import type {Folders} from '../../base/folders.ts'
 import type {Prompt} from '../../services/access/prompt.ts'
 import type {Config} from '../../services/config/config-schema.ts'

@@ -1,5 +1,3 @@
-// The shell, which is off until the config turns it on. sandbox/ decides what a command sees, overlay/ catches what it
-// writes, and jobs/ runs it and answers for it.
 import {ToolError} from '../../base/errors.ts'
 import type {Config} from '../../services/config/config-schema.ts'
 

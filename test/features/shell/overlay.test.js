@@ -88,6 +88,7 @@ describe.skipIf(!CAN_OVERLAY)('on the overlay', () => {
     expect(data.discarded.map(({path}) => path)).toEqual(['build/tracked', 'sub/keep.log'])
     expect(data.kept_outputs.sort()).toEqual(['*.o', '.cache', ':x.o', 'build/out', 'sub/a.log'])
     expect(await box.output('cat build/tracked build/out; ls .cache')).toBe('old\nnew\nentry\n')
+    expect((await box.shell('echo again > .cache/entry')).data).toMatchObject({discarded: [], kept_outputs: ['.cache']})
   })
 
   test('a link among the outputs leads nothing out of their folder', async () => {
@@ -105,6 +106,14 @@ describe.skipIf(!CAN_OVERLAY)('on the overlay', () => {
     )
     const jobs = `${box.base}/state/gtools/shell/jobs`
     expect(readdirSync(`${jobs}/${readdirSync(jobs)[0]}`).sort()).toEqual(['job.json', 'output'])
+  })
+
+  test("a program on the project's PATH cannot stand in for the one that carries the output", async () => {
+    const box = project()
+    box.script('bin/cat', 'echo own cat')
+    expect(await box.output('echo said; cat', {}, {env: {PATH: `${box.path('bin')}:${box.env.PATH}`}})).toBe(
+      'said\nown cat\n',
+    )
   })
 
   test('a runaway tree spoils neither this answer nor the next', async () => {

@@ -14,7 +14,7 @@ import type {Config} from '../../../services/config/config-schema.ts'
 import {planCapture} from '../overlay/capture.ts'
 import {describeEnding} from './report.ts'
 import {releaseJob} from './settle.ts'
-import {type Job, readJobs, saveJob} from './store.ts'
+import {type Job, readJobsWithWrites, saveJob} from './store.ts'
 
 const SHOWN_DIFF_LINES = 200
 
@@ -33,7 +33,7 @@ export function findHeldJob(
 ): Job | undefined {
   const wasAsked = ({call, settlement}: Job): boolean =>
     settlement?.token !== undefined && (tokens.includes(settlement.token) || call === env.GTOOLS_CALL)
-  return readJobs(folders).find(
+  return readJobsWithWrites(folders).find(
     (job) =>
       job.settlement?.isHeld &&
       wasAsked(job) &&

@@ -10,8 +10,9 @@ import {type Ending, type Job, saveJob} from './store.ts'
  * goes through a pipe, as a socket cannot be opened as /dev/stdout. `cat` is the first process, and outlives the kill.
  * It writes to descriptor 3, which ends with it. bubblewrap itself ends only once the overlay's whole disk is synced.
  */
-const SUPERVISED = `mkfifo /dev/output && printf + >&3 || exit
+const SUPERVISED = `PATH=/usr/bin:/bin:$PATH mkfifo /dev/output && printf + >&3 || exit
 (exec 3>/dev/output; "$0" -c "$1" >&3 2>&3 3>&- </dev/null; echo "status $?" >&2; kill -s KILL -- -1) &
+PATH=/usr/bin:/bin:$PATH
 exec cat /dev/output >&3 3>&-`
 
 /** As a shell reports SIGKILL. */

@@ -13,7 +13,7 @@ import {findIgnored, foldersAbove} from '../overlay/ignored.ts'
 import {discardOverlay, upperOf} from '../overlay/mount.ts'
 import {canKeep, KEPT_OUTPUTS, keepOutputs, layerOf} from '../overlay/outputs.ts'
 import {differsFromProject, readWritten, type WrittenEntry} from '../overlay/upper.ts'
-import {type Job, readJob, readJobs, type Settlement, saveJob, shellFolder} from './store.ts'
+import {type Job, readJob, readJobsWithWrites, type Settlement, saveJob, shellFolder} from './store.ts'
 
 const MAX_DISCARDED_LISTED = 200
 
@@ -57,7 +57,8 @@ export async function settleJob(job: Job, context: ShellContext): Promise<Job> {
 
 /** So that the next command finds the outputs of those that ended unobserved. */
 export async function settleEarlierJobs(outputs: string, context: ShellContext): Promise<void> {
-  for (const job of readJobs(context.folders).reverse()) if (job.outputs === outputs) await settleJob(job, context)
+  for (const job of readJobsWithWrites(context.folders).reverse())
+    if (job.outputs === outputs) await settleJob(job, context)
 }
 
 /** Its changes are made, or never can be. */
@@ -78,7 +79,7 @@ async function settleWrites(job: Job, context: ShellContext): Promise<Settlement
     ? ['What it changed in .git (the index, commits, branches) was discarded. The git tools make such changes.']
     : []
   if (written.length === 0) return {...NOTHING_WRITTEN, notes}
-  const ignored = await findIgnored(written, place, context)
+  const ignored = await findIgnored(written, {upper: place.upper, lower}, context)
 
   const kept = keepsOutputs ? chooseOutputs(job, written, ignored, notes) : new Set<WrittenEntry>()
   const changed = written.filter((entry) => !kept.has(entry) && differsFromProject(entry, place))

@@ -9,6 +9,7 @@ import {makePrivateFolder} from '../../../base/make-folder.ts'
 import {isRunning, startTimeOf} from '../../../base/process/liveness.ts'
 import {inStateFolder} from '../../../base/state-folder.ts'
 import {clearAway} from '../overlay/clear-away.ts'
+import {upperOf} from '../overlay/mount.ts'
 import type {SandboxFacts} from '../sandbox/explain.ts'
 
 const JOB_VERSION = 1
@@ -136,6 +137,10 @@ function readRecord(home: string): Job | undefined {
 
 /** The newest first. */
 export const readJobs = (folders: Folders): Job[] => jobFolders(folders).flatMap((home) => readJob(home) ?? [])
+
+/** Only those whose overlay is still there, which are few. */
+export const readJobsWithWrites = (folders: Folders): Job[] =>
+  jobFolders(folders).flatMap((home) => (existsSync(upperOf(home)) ? (readJob(home) ?? []) : []))
 
 function jobFolders(folders: Folders): string[] {
   const parent = jobsFolder(folders)

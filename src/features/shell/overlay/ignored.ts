@@ -1,13 +1,13 @@
 // Which of a command's writes git would ignore. Those are its outputs, as opposed to changes of the project's sources.
-import {readFileSync} from 'node:fs'
-import {basename, dirname, join, relative} from 'node:path'
+import {dirname, join, relative} from 'node:path'
 import {ToolError} from '../../../base/errors.ts'
 import {addToGroup} from '../../../base/groups.ts'
 import {ancestry, entryAt, isWithin, workTreeOf} from '../../../base/paths.ts'
+import {readPart} from '../../../services/text/file.ts'
 import {type GitContext, openRepository} from '../../git/repository.ts'
-import type {WrittenEntry} from './upper.ts'
+import type {OverlayLayers, WrittenEntry} from './upper.ts'
 
-const MAX_IGNORE_FILE_BYTES = 1000
+const READ_IGNORE_BYTES = 1000
 
 /** The folders that hold a name, the outermost first. */
 export const foldersAbove = (name: string): string[] => [...ancestry(dirname(name))].slice(0, -1).reverse()
@@ -15,9 +15,10 @@ export const foldersAbove = (name: string): string[] => [...ancestry(dirname(nam
 /** The names of the ignored entries, and of the ignored folders above any entry. Outside a repository there are none. */
 export async function findIgnored(
   written: WrittenEntry[],
-  {project, upper}: {project: string; upper: string},
+  {upper, lower}: OverlayLayers,
   context: GitContext,
 ): Promise<Set<string>> {
+  const [project = ''] = lower
   const folders = new Set(written.flatMap(({name}) => foldersAbove(name)))
   for (const {name, kind, real} of written)
     if (kind === 'folder' || (kind === 'nothing' && real === 'folder')) folders.add(name)
@@ -39,7 +40,7 @@ export async function findIgnored(
   }
 
   const selfIgnoring = new Set(
-    written.filter((entry) => ignoresItsFolder(entry, upper, project)).map(({name}) => dirname(name)),
+    [...folders].filter((folder) => ignoresItself(folder, project, [upper, ...lower.slice(1)])),
   )
   const ignored = new Set(names.filter((name) => [name, ...foldersAbove(name)].some((each) => selfIgnoring.has(each))))
   for (const [top, own] of byWorkTree) {
@@ -51,9 +52,10 @@ export async function findIgnored(
 }
 
 /** The caches of pytest, ruff and mypy, and a virtualenv, bring their own `.gitignore`, which the real project lacks. */
-function ignoresItsFolder({name, kind, size}: WrittenEntry, upper: string, project: string): boolean {
-  if (basename(name) !== '.gitignore' || kind !== 'file' || size > MAX_IGNORE_FILE_BYTES) return false
-  return !entryAt(join(project, dirname(name))) && /^\*$/m.test(readFileSync(join(upper, name), 'utf8'))
+function ignoresItself(folder: string, project: string, layers: string[]): boolean {
+  if (entryAt(join(project, folder))) return false
+  const file = layers.map((layer) => join(layer, folder, '.gitignore')).find((path) => entryAt(path)?.isFile())
+  return file !== undefined && /^\*$/m.test(readPart(file, 0, READ_IGNORE_BYTES).bytes.toString())
 }
 
 /** With its index, check-ignore would compare each name with each tracked file. */

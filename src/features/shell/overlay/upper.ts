@@ -33,7 +33,7 @@ interface Overlap {
   below: string[]
 }
 
-interface OverlayLayers {
+export interface OverlayLayers {
   upper: string
   /** The lowest first, which is the project. */
   lower: string[]
