@@ -35,7 +35,7 @@
     (gtools-emacs "Read and edit buffers, and search Emacs's help" emacs)
     (gtools-org "Find and read notes, capture, and work in Org buffers" org explore emacs)
     (gtools-web "Search and read the web" web)
-    (gtools-git "Inspect a git repository" git))
+    (gtools-git "Inspect a git repository; commit, branch and merge" git))
   "The gptel presets that `gtools-register-gptel' adds.
 Each is (NAME DESCRIPTION TAG...), and turns on the tools that have
 any of the TAGs, or all tools if there is none.  A model reads the

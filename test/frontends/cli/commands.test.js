@@ -16,12 +16,17 @@ test('a tool whose programs are missing is unavailable, and says what to install
   const unavailable = (await box.data('tools')).tools.filter(({available}) => !available).map(({name}) => name)
   expect(unavailable).toEqual([
     'git_blame',
+    'git_branch',
+    'git_commit',
     'git_diff',
     'git_log',
+    'git_merge',
+    'git_restore',
     'git_show',
     'git_status',
     'run_shell_command',
     'search_in_files',
+    'shell_job',
     'take_screenshot',
   ])
   expect((await box.data('doctor')).unavailable_tools).toEqual(unavailable)
