@@ -24,6 +24,7 @@ test('a tool whose programs are missing is unavailable, and says what to install
     'git_restore',
     'git_show',
     'git_status',
+    'replace_in_files',
     'run_shell_command',
     'search_in_files',
     'shell_job',
@@ -49,7 +50,7 @@ test('doctor shows the programs, the roots and the config', async () => {
   expect(warnings).toEqual(['The root /nowhere/at/all does not exist.'])
 })
 
-test('the schemas, as a model is sent them, stay within 8 kB for reading and 32 kB in all', async () => {
+test('the schemas, as a model is sent them, stay within 8 kB for reading and 36 kB in all', async () => {
   const {tools} = await sandbox().data('tools')
   // gptel adds additionalProperties, and is given neither minimum nor default.
   const sent = ({name, description, parameters}) => ({
@@ -61,5 +62,5 @@ test('the schemas, as a model is sent them, stay within 8 kB for reading and 32 
       JSON.stringify(some.map(sent), (key, value) => (['minimum', 'default'].includes(key) ? undefined : value)),
     )
   expect(sizeOf(tools.filter(({tags}) => tags.includes('read')))).toBeLessThanOrEqual(8000)
-  expect(sizeOf(tools)).toBeLessThanOrEqual(32_000)
+  expect(sizeOf(tools)).toBeLessThanOrEqual(36_000)
 })
