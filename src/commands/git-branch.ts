@@ -21,8 +21,7 @@ export default defineTool({
   category: 'git',
   tags: ['git'],
   effect: 'write',
-  // The mode is consulted before the action is known, and listing is a read.
-  permissionDefaults: {plan: 'allow'},
+  isRead: ({action = 'list'}) => action === 'list',
   needsOneOf: ['git'],
   timeout: LONG_TIMEOUT,
   parameters: {
@@ -34,8 +33,8 @@ export default defineTool({
   },
   positionals: ['action', 'name'],
   examples: [
-    {title: 'List the branches', argv: []},
     {title: 'Switch to a branch', argv: ['switch', 'topic']},
+    {title: 'List the branches', argv: []},
     {title: 'Create a branch, and switch to it', argv: ['switch', 'fix/greeting', '--from', 'HEAD']},
   ],
 
@@ -47,13 +46,13 @@ export default defineTool({
         throw new ToolError('invalid_input', 'list takes no name', 'Pass action create or switch, or leave out name.', {
           argument: 'name',
         })
-      return {title: 'list the branches', preview: '', effect: 'read', run: () => list(repository, args.offset)}
+      return {title: 'list the branches', preview: '', run: () => list(repository, args.offset)}
     }
     if (name === undefined)
       throw new ToolError('invalid_input', `${action} needs name`, 'Pass the name of the branch.', {argument: 'name'})
     const {prepareCreation, prepareSwitch} = await import('../features/git/write/branch.ts')
     const prepare = action === 'create' ? prepareCreation : prepareSwitch
-    return {...(await prepare(repository, {name, from}, context)), permissionDefaults: {}}
+    return prepare(repository, {name, from}, context)
   },
 })
 

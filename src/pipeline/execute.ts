@@ -30,7 +30,8 @@ export async function execute(
   const {config, env, folders, signal, warn} = basics
   if (existsSync(folders.pendingChange)) (await import('../services/changes/transaction.ts')).recoverIfIdle(basics)
   const isDryRun = given.dry_run === true && tool.parameters.dry_run?.isDryRun === true
-  const policy = new Policy(tool, {options, config, surroundings, isDryRun})
+  const isRead = isDryRun || tool.isRead?.(given) === true
+  const policy = new Policy(tool, {options, config, surroundings, isRead})
   const argumentBoundary = new Boundary(surroundings, options, config)
   const bridge = new Bridge(env, signal, warn)
   const unsaved = new UnsavedFiles(bridge, argumentBoundary, env, warn)

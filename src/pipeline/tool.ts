@@ -38,6 +38,8 @@ interface Definition<P extends Parameters> extends PermissionProfile {
   tags: string[]
   /** What permission rules are matched against. By default, its path arguments. */
   subjects?(args: ArgumentsOf<P>, config: Config): Subject[]
+  /** For a tool that writes, but with some arguments only reads. Such a call is judged as a dry run is. */
+  isRead?(given: Record<string, unknown>): boolean
   /** The tool is available when any one of these is installed. */
   needsOneOf?: Program[]
   /** For a tool that is off until the config turns it on. */

@@ -16,6 +16,15 @@ import {
 
 const to = (name, more) => ({action: 'switch', name, ...more})
 
+test('a rule against all writes leaves the list open, and plan mode denies a switch before any question', async () => {
+  const box = writable()
+  box.script('.git/hooks/post-checkout', 'true')
+  expect((await box.error('git_branch', to('new', {from: 'HEAD'}), PLAN)).code).toBe('denied')
+  box.configure({permissions: {deny: [{effect: 'write'}]}})
+  expect((await box.data('git_branch', {}, NORMAL)).current).toBe('main')
+  expect((await box.error('git_branch', {action: 'create', name: 'new'})).code).toBe('denied')
+})
+
 test('lists the branches with upstream and last commit, in plan mode too', async () => {
   const box = writable()
   push(box)

@@ -51,8 +51,8 @@ interface PolicySources {
   options: Options
   config: Config
   surroundings: Pick<Surroundings, 'env' | 'folders'>
-  /** A dry run is a read, whatever its tool does otherwise. */
-  isDryRun: boolean
+  /** A dry run or a listing is a read, whatever its tool does otherwise. */
+  isRead: boolean
 }
 
 /** Each call has one. `refuseIfDenied` may be consulted as the call finds out more, and `permit` is its one decision. */
@@ -172,8 +172,8 @@ export class Policy {
   }
 
   #actOf({effect = this.tool.effect}: Deviation = {}): Act {
-    const {isDryRun, surroundings} = this.sources
-    return {tool: this.tool, effect: isDryRun ? 'read' : effect, home: surroundings.folders.home}
+    const {isRead, surroundings} = this.sources
+    return {tool: this.tool, effect: isRead ? 'read' : effect, home: surroundings.folders.home}
   }
 
   /** What the mode says, where no rule does. */
