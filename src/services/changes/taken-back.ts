@@ -34,6 +34,12 @@ export function withoutTakenBack(
     steps.filter(({action}) => ['mkdir', 'rmdir', 'link', 'unlink'].includes(action)).map(({path}) => path),
   )
 
+  // A file that was removed and made again may have another mode, which a revert of its text leaves as it is.
+  const made = [...standing].filter((change) => !reverts.has(change)).flatMap(({entry}) => entry.steps)
+  const removed = new Set(made.flatMap((step) => (step.action === 'write' && step.after === null ? step.path : [])))
+  for (const step of made)
+    if (step.action === 'write' && step.before === null && removed.has(step.path)) reused.add(step.path)
+
   const reverted = {texts: new Set<string>(), modes: new Set<string>()}
   for (const change of changes) {
     const {steps, buffers = []} = change.entry

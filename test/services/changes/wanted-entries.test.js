@@ -174,6 +174,19 @@ test('an undo keeps a later change of other bits of a mode, and of the same bits
   expect(modeOf(box, 'a')).toBe(0o664)
 })
 
+test('a file that is removed and made again is shown as modified, and its text and mode are reverted apart', async () => {
+  const box = wanting({a: '1\n'})
+  const before = box.snapshot()
+  await box.want({a: NOTHING})
+  await box.want({a: file('2\n', 0o755)})
+  const {parts, diff} = await box.netDiff()
+  expect(headings(diff)).toEqual(['change the mode of a from 644 to 755', '+++ b/a'])
+  await box.revert(parts[1].key)
+  expect((await box.netDiff()).diff).toBe('change the mode of a from 644 to 755\n')
+  await box.undo(ALL)
+  expect(box.snapshot()).toEqual(before)
+})
+
 test('hard links stay one file, but not in a summary, where they may lead into a store of packages', async () => {
   const box = wanting({a: '1\n', store: '1\n', dist: null})
   linkSync(box.path('a'), box.path('b'))
