@@ -6,13 +6,13 @@ import type {Rewind} from './rewind.ts'
 import type {Entry} from './tree-model.ts'
 
 /** The mode that an entry has while the other steps are carried out. */
-export function workingModeOf(entry: Entry, {modes, model}: Rewind): number | undefined {
+export function workingModeOf(entry: Entry, {modes, texts}: Rewind): number | undefined {
   const {kind, mode, sourceMode} = entry
   if (mode === undefined) return undefined
   if (sourceMode === undefined) return kind === 'folder' ? unlocked(kind, mode) : mode
   if (!isLocked(kind, sourceMode) || !modes.get(entry)?.wasUnlocked) return sourceMode
   // A file is removed whatever its mode.
-  if (kind === 'file' && !model.pathOf(entry)) return sourceMode
+  if (texts.has(entry) && !texts.get(entry)?.bytes) return sourceMode
   return unlocked(kind, mode)
 }
 
@@ -27,6 +27,15 @@ export function addFinalModes(changes: ChangeSet, rewind: Rewind): void {
   const entries = new Set([...rewind.modes.keys(), ...folders])
   for (const {entry, path} of inOrderOfPaths(entries, (each) => rewind.model.pathOf(each)).reverse())
     addModeChange(changes, path, workingModeOf(entry, rewind), entry.mode)
+}
+
+/** What goes to the trash may be restored by another undo, and must then have the modes that it had there before. */
+export function addModesForTrash(changes: ChangeSet, rewind: Rewind, entry: Entry, path: string, isTop = true): void {
+  for (const [name, child] of entry.children)
+    if (child) addModesForTrash(changes, rewind, child, `${path}/${name}`, false)
+  // A read-only folder could not be moved there.
+  if (isTop && entry.kind === 'folder' && isLocked('folder', entry.mode ?? 0)) return
+  addModeChange(changes, path, workingModeOf(entry, rewind), entry.mode)
 }
 
 const inOrderOfPaths = (

@@ -4,7 +4,7 @@ import {readFileSync} from 'node:fs'
 import {dirname} from 'node:path'
 import {checkDeadline} from '../../base/deadline.ts'
 import {ToolError} from '../../base/errors.ts'
-import {entryAt} from '../../base/paths.ts'
+import {entryAt, isWithin} from '../../base/paths.ts'
 import {ChangeSet} from './change-set.ts'
 import {listSome} from './lists.ts'
 import {type Conflict, describeConflict, type Rewind, type RewindAction, type RewindContext} from './rewind.ts'
@@ -13,7 +13,7 @@ import {pathsOverlap, type RelocationStep, routeOf, type TrashStep} from './step
 import {placeInTrash} from './trash.ts'
 import {fingerprintOf, readTree} from './tree.ts'
 import type {Entry} from './tree-model.ts'
-import {addFinalModes, addUnlockings, workingModeOf} from './undo-modes.ts'
+import {addFinalModes, addModesForTrash, addUnlockings, workingModeOf} from './undo-modes.ts'
 
 const MAX_CONFLICTS_LISTED = 50
 
@@ -37,13 +37,22 @@ export async function planUndo(rewind: Rewind, outcome: string, context: RewindC
   const actions = rewind.actions
     .filter(({entry}) => !(removed.has(entry) && needsNoMove(entry)))
     .map((action) => withFolderMode(action, rewind))
-  for (const action of placeAllInTrash(shorten(actions), actions, context))
+  const restored = new Set<Entry>()
+  const ordered = placeAllInTrash(shorten(actions), actions, context)
+  const lastActions = new Map(ordered.map((action) => [action.entry, action]))
+  for (const action of ordered) {
+    const {entry, step} = action
+    if (step.action === 'trash' && lastActions.get(entry) === action)
+      addModesForTrash(changes, rewind, entry, step.path)
     await addAction(changes, action, rewind, context)
-  const restoredPathOf = (entry: Entry): string | undefined =>
-    entry.isTrashed ? rewind.model.pathOf(entry) : undefined
-  addUnlockings(changes, rewind, restoredPathOf)
+    if (step.action !== 'untrash' || !entry.isTrashed || restored.has(entry)) continue
+    restored.add(entry)
+    addUnlockings(changes, rewind, ({source = ''}) =>
+      isWithin(step.trashed, source) ? step.path + source.slice(step.trashed.length) : undefined,
+    )
+  }
   for (const [entry, text] of rewind.texts) {
-    const path = restoredPathOf(entry)
+    const path = entry.isTrashed ? rewind.model.pathOf(entry) : undefined
     if (path !== undefined) await addWrite(changes, path, entry, text, context)
   }
   addFinalModes(changes, rewind)

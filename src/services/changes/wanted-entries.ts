@@ -17,7 +17,8 @@ import {refuseIfLinkLeadsAstray} from './links.ts'
 import {listSome} from './lists.ts'
 import {isLocked, isUsualMode, SET_GROUP_ID, SET_ID, unlocked} from './modes.ts'
 import {PathSet} from './path-set.ts'
-import {named, refuseIfOutOfReach, refuseIfVital} from './preflight.ts'
+import {named, refuseIfOutOfReach, refuseIfUnwritable, refuseIfVital} from './preflight.ts'
+import {isRewrite, pathsOf} from './steps.ts'
 import {placeInTrash} from './trash.ts'
 import {type FileTree, fingerprintOf, readTree} from './tree.ts'
 import {type Entry, newEntry, TreeModel} from './tree-model.ts'
@@ -76,13 +77,14 @@ class Planner {
     const moves = await findMoves(leaving, arriving, (path) => !this.#isSummarised(path), signal)
 
     for (const entry of entries) this.#unlock(entry)
-    for (const move of moves) await this.#move(move)
+    for (const move of moves) await this.#move(move, vacated)
     const moved = new PathSet(moves.map(({tree}) => tree.top))
     for (const {top, entries} of leaving) {
       const rest = entries.filter(({suffix}) => !moved.covers(top + suffix))
       if (rest.length > 0) await this.#remove({top, entries: rest})
     }
     for (const entry of entries) await this.#put(entry)
+    this.#refuseIfStillReadOnly()
     // What is in a folder comes first, as that may be locked afterwards.
     for (const entry of entries.toReversed()) this.#setMode(entry)
 
@@ -116,8 +118,10 @@ class Planner {
     return leaving
   }
 
-  async #move({tree, destination}: FoundMove): Promise<void> {
+  async #move({tree, destination}: FoundMove, vacated: PathSet): Promise<void> {
     for (const path of [...ancestry(dirname(destination))].reverse()) this.#makeFolder(path)
+    for (const path of [...ancestry(dirname(tree.top))].reverse()) if (vacated.covers(path)) this.#unlockToLeave(path)
+    if (dirname(destination) !== dirname(tree.top)) this.#unlockToLeave(tree.top)
     const fingerprint = await fingerprintOf(tree, this.context.signal)
     this.#changes.append({action: 'move', path: tree.top, destination, fingerprint}, tree)
     this.#place(this.#model.find(tree.top) as Entry, destination)
@@ -137,6 +141,7 @@ class Planner {
     else {
       const place = placeInTrash(path, folders, this.#takenInTrash)
       this.#takenInTrash.add(place.trashed)
+      this.#unlockToLeave(path)
       this.#changes.append({action: 'trash', path, ...place, fingerprint: await fingerprintOf(tree, signal)}, tree)
     }
     this.#model.remove(entry)
@@ -216,11 +221,28 @@ class Planner {
     throw new ToolError('conflict', message, 'Remove one of them first, in a call of its own.')
   }
 
+  /** The preflight cannot tell this for a step that builds on another, and its undo would then be refused. */
+  #refuseIfStillReadOnly(): void {
+    for (const step of this.#changes.steps.filter(({action, isDependent}) => isDependent && action !== 'chmod')) {
+      for (const path of isRewrite(step) ? [step.path] : pathsOf(step).map((each) => dirname(each))) {
+        const {kind = 'other', mode, source} = this.#model.find(path) ?? {}
+        if (source !== undefined && mode !== undefined && isLocked(kind, mode))
+          refuseIfUnwritable(source, this.context.boundary)
+      }
+    }
+  }
+
   /** A mode that makes something writable comes before the steps that need that. */
   #unlock(wanted: WantedState): void {
     const {kind, mode} = this.#model.find(wanted.path) ?? {}
     if (kind !== wanted.kind || mode === undefined || !('mode' in wanted) || wanted.mode === undefined) return
     if (isLocked(kind, mode) && !isLocked(kind, wanted.mode)) this.#setMode(wanted)
+  }
+
+  /** A read-only folder can neither be emptied nor given another parent. The command has had to unlock it too. */
+  #unlockToLeave(path: string): void {
+    const {kind, mode} = this.#model.find(path) as Entry
+    if (kind === 'folder' && mode !== undefined) this.#setMode({path, kind, mode: unlocked(kind, mode)})
   }
 
   #setMode(wanted: WantedState): void {

@@ -3,6 +3,7 @@ import fc from 'fast-check'
 import {describe, expect, test} from 'vitest'
 import {liveEmacs} from '../../support/emacs.js'
 import {numberedLines} from '../../support/fixtures.js'
+import {UNPRIVILEGED} from '../../support/sandbox.js'
 import {entriesOf, file, folder, link, NOTHING, wanting} from '../../support/wanted.js'
 
 const ALL = {whole_conversation: true}
@@ -113,6 +114,20 @@ describe('is previewed, made, undone, redone and reverted', () => {
     expect(headings(await expectRoundTrip(wanting(FILES), entries))).toEqual(expected)
   })
 
+  test.each([
+    ['removed', {d: NOTHING}, ['move d (a folder of 3 entries) to the trash']],
+    [
+      'moved',
+      {d: NOTHING, ...D('x/d'), 'x/d': folder(0o555)},
+      ['move d (a folder of 3 entries) to x/d', 'change the mode of x/d from 755 to 555'],
+    ],
+  ])('a read-only folder that is %s', async (_, entries, expected) => {
+    const box = wanting(FILES)
+    chmodSync(box.path('d'), 0o555)
+    const preview = await expectRoundTrip(box, entries)
+    expect(headings(preview)).toEqual(['change the mode of d from 555 to 755', ...expected])
+  })
+
   test('a read-only file or folder that is made writable and then changed', async () => {
     const box = wanting(FILES)
     chmodSync(box.path('a'), 0o444)
@@ -184,6 +199,25 @@ test('a file that is removed and made again is shown as modified, and its text a
   await box.revert(parts[1].key)
   expect((await box.netDiff()).diff).toBe('change the mode of a from 644 to 755\n')
   await box.undo(ALL)
+  expect(box.snapshot()).toEqual(before)
+})
+
+test('read-only folders that were made and then removed are undone without privileges', async () => {
+  const box = wanting()
+  await box.want({d: folder(0o555), 'd/e': folder(0o555), 'd/e/f': file('1\n')})
+  await box.want({d: NOTHING})
+  await box.data('undo_change', ALL, {through: UNPRIVILEGED})
+  expect(box.snapshot()).toEqual({})
+})
+
+test('what an undo puts back in the trash has its modes as they were there', async () => {
+  const box = wanting({'d/a': '1\n'})
+  const before = box.snapshot()
+  const {change_id: id} = await box.want({d: NOTHING})
+  const since = await box.undo()
+  await box.want({d: folder(0o700), 'd/a': file('1\n', 0o755)})
+  await box.undo({since})
+  await box.undo({id})
   expect(box.snapshot()).toEqual(before)
 })
 
@@ -392,7 +426,7 @@ test('buffers follow a moved folder, and a file in a summary', async () => {
 
 test('whatever trees follow each other, each is made exactly, and all of it can be shown, undone and redone', async () => {
   const leaf = fc.oneof(
-    {weight: 3, arbitrary: fc.tuple(fc.constantFrom('1\n', '2\r\n', '', BINARY), fc.constantFrom(0o644, 0o755, 0o600))},
+    {weight: 3, arbitrary: fc.tuple(fc.constantFrom('1\n', '2\r\n', '', BINARY), fc.constantFrom(0o644, 0o755, 0o444))},
     fc.constantFrom('a', 'b/a', 'nowhere'),
   )
   const treeOf = (depth) =>
@@ -401,7 +435,10 @@ test('whatever trees follow each other, each is made exactly, and all of it can 
     Object.entries(tree).flatMap(([name, node]) => {
       if (typeof node === 'string') return [[above + name, link(node)]]
       if (Array.isArray(node)) return [[above + name, file(...node)]]
-      return [[above + name, folder('dist' in node ? 0o700 : 0o755)], ...flatten(node, `${above}${name}/`)]
+      return [
+        [above + name, folder({b: 0o555, dist: 0o700}[Object.keys(node)[0]] ?? 0o755)],
+        ...flatten(node, `${above}${name}/`),
+      ]
     })
   const byName = (entries) => Object.fromEntries(entries)
   const turn = fc.tuple(treeOf(2), fc.constantFrom('keep', 'keep', 'undo', 'revert'), fc.nat(9))
@@ -409,14 +446,18 @@ test('whatever trees follow each other, each is made exactly, and all of it can 
   const property = fc.asyncProperty(treeOf(2), fc.array(turn, {minLength: 1, maxLength: 4}), async (start, turns) => {
     const box = wanting()
     const become = (tree, options) =>
-      box.want([...['a', 'b', 'dist'].map((name) => [name, NOTHING]), ...flatten(tree)], options)
+      box.tryToWant([...['a', 'b', 'dist'].map((name) => [name, NOTHING]), ...flatten(tree)], options)
     await become(start, {env: {GTOOLS_CONVERSATION: 'earlier'}})
     const before = box.snapshot()
     for (const [tree, next, index] of turns) {
       const previous = box.snapshot()
-      const {change_id} = await become(tree, {summarised: ['dist']})
+      const made = await become(tree, {summarised: ['dist']})
+      if (made.error) {
+        expect(made.error.message).toMatch(/^\S+ is read-only$/)
+        continue
+      }
       expect(byName(entriesOf(box.project))).toEqual(byName(flatten(tree)))
-      if (next === 'undo' && change_id) {
+      if (next === 'undo' && made.data.written) {
         await box.undo()
         expect(box.snapshot()).toEqual(previous)
       }
@@ -436,9 +477,5 @@ test('whatever trees follow each other, each is made exactly, and all of it can 
     await box.undo({id: data.change_id})
     expect(box.snapshot()).toEqual(after)
   })
-  await fc.assert(property, {
-    seed: Number(process.env.SEED ?? 15),
-    numRuns: Number(process.env.RUNS ?? 25),
-    endOnFailure: !process.env.RUNS,
-  })
+  await fc.assert(property, {seed: 15, numRuns: 25, endOnFailure: true})
 })
