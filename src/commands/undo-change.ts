@@ -1,12 +1,11 @@
 import {dryRun, flag, text} from '../base/arguments/parameters.ts'
 import {ToolError} from '../base/errors.ts'
-import {clip, count, inline, quoteClipped} from '../base/wording.ts'
+import {clip, count, inline, listSome, quoteClipped} from '../base/wording.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
 import type {Context} from '../pipeline/tool.ts'
 import {idsUndoneBy} from '../services/changes/entry.ts'
 import {findChange, findLatestToUndo, type PastChange, whereAtHand} from '../services/changes/history.ts'
 import {KEPT, type StoredChange} from '../services/changes/journal.ts'
-import {listSome} from '../services/changes/lists.ts'
 import {readSeries, refuseIfIncomplete, rewindSeries, type Series} from '../services/changes/series.ts'
 import {planUndo} from '../services/changes/undo.ts'
 

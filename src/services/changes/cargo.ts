@@ -1,13 +1,14 @@
 // What a move or a trashing may take along. A repository or a secret goes after a question, but no secret may be
 // uncovered, and nothing else may take a secret's name.
+
 import {dirname} from 'node:path'
 import {checkDeadline} from '../../base/deadline.ts'
 import {ToolError} from '../../base/errors.ts'
 import {isWithin} from '../../base/paths.ts'
+import {listSome} from '../../base/wording.ts'
 import type {Boundary} from '../access/boundary.ts'
 import type {ChangeSet} from './change-set.ts'
 import type {ChangeContext} from './context.ts'
-import {listSome} from './lists.ts'
 import {isGitFolder, LEAVE_IT, named} from './preflight.ts'
 import {type RelocationStep, routeOf} from './steps.ts'
 import {bytesOf, type FileTree} from './tree.ts'

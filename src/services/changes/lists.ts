@@ -1,12 +1,6 @@
 // A change can touch any number of files. Its lists keep to the budget, also in its data, which no text view shows.
 
-const MAX_NAMED = 5
-
-/** For a sentence: "a, b, c, d, e and 2 more". */
-export function listSome(names: string[]): string {
-  const rest = names.length - MAX_NAMED
-  return names.slice(0, MAX_NAMED).join(', ') + (rest > 0 ? ` and ${rest} more` : '')
-}
+import {listSome} from '../../base/wording.ts'
 
 /** Such as "lines 3-4, 9". */
 export function describeLines(lines: [first: number, last: number][]): string {

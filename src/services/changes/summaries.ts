@@ -58,9 +58,10 @@ export function countChanges({steps}: Summary): Partial<Record<Change, number>> 
   return counts
 }
 
+export const countFiles = ({steps}: Summary): number => new Set(steps.map(({path}) => path)).size
+
 export function describeSummary(summary: Summary, name: string): string {
   const counts = Object.entries(countChanges(summary))
-  const total = counts.reduce((sum, [, number]) => sum + number, 0)
   const fates = counts.map(([fate, number]) => `${number} ${fate}`).join(', ')
-  return `change ${count(total, 'file')} in ${name} (${fates}), which git ignores`
+  return `change ${count(countFiles(summary), 'file')} in ${name} (${fates}), which git ignores`
 }

@@ -1,12 +1,13 @@
 // The one change that takes back several, or one. A `Rewind` has found where everything would be and what it would
 // hold. Here that becomes as few steps as will do, in an order that can be carried out.
+
 import {readFileSync} from 'node:fs'
 import {dirname} from 'node:path'
 import {checkDeadline} from '../../base/deadline.ts'
 import {ToolError} from '../../base/errors.ts'
 import {entryAt, isWithin} from '../../base/paths.ts'
+import {listSome} from '../../base/wording.ts'
 import {ChangeSet} from './change-set.ts'
-import {listSome} from './lists.ts'
 import {type Conflict, describeConflict, type Rewind, type RewindAction, type RewindContext} from './rewind.ts'
 import type {RewoundText} from './rewound-text.ts'
 import {pathsOverlap, type RelocationStep, routeOf, type TrashStep} from './steps.ts'

@@ -1,11 +1,13 @@
 // For a caller that knows how files should end up, but not by which steps: a shell command's overlay, or git. It gives a
 // `WantedEntry` for each path, and `planEntries` plays the way there on a `TreeModel`. The same entries over the same
 // disk always give the same steps, as an approval is a digest of those.
+
 import {readFileSync, statSync} from 'node:fs'
 import {basename, dirname} from 'node:path'
 import {checkDeadline} from '../../base/deadline.ts'
 import {ToolError} from '../../base/errors.ts'
 import {ancestry, linkTarget, type NamedPath} from '../../base/paths.ts'
+import {listSome} from '../../base/wording.ts'
 import {type Content, Document} from '../text/document.ts'
 import {ChangeSet} from './change-set.ts'
 import {opaque, openContent} from './contents.ts'
@@ -14,7 +16,6 @@ import {type FoundMove, findMoves} from './find-moves.ts'
 import {mergeIntoBuffer, replaceInBuffer} from './into-buffer.ts'
 import {MAX_MERGED_BYTES} from './journal.ts'
 import {refuseIfLinkLeadsAstray} from './links.ts'
-import {listSome} from './lists.ts'
 import {isLocked, isUsualMode, SET_GROUP_ID, SET_ID, unlocked} from './modes.ts'
 import {PathSet} from './path-set.ts'
 import {named, refuseIfOutOfReach, refuseIfUnwritable, refuseIfVital} from './preflight.ts'

@@ -169,6 +169,8 @@ describe.skipIf(!CAN_OVERLAY)('a writable command', () => {
     const box = project()
     const {details} = (await write(box, 'mkdir dist; touch dist/{1..300}; echo x > a.txt', inMode('normal'))).error
     expect([details.parts.length, details.preview]).toEqual([2, expect.stringMatching(/300 files in dist/)])
+    await write(box, 'mkdir -p sub/dist; touch sub/dist/{1..30}')
+    expect((await box.call('show_change')).summary).toMatch(/^3[01] files changed/)
     const before = box.snapshot()
     for (const command of ['mkdir dist; cd dist; seq 10001 | xargs touch', 'truncate -s 201MB big']) {
       const {error} = await write(box, `echo x > a.txt; ${command}`)

@@ -1,8 +1,7 @@
 // Puts together the tree of a commit, in a scratch index.
 import {ToolError} from '../../../base/errors.ts'
 import {entryAt} from '../../../base/paths.ts'
-import {inline} from '../../../base/wording.ts'
-import {listSome} from '../../../services/changes/lists.ts'
+import {inline, listSome} from '../../../base/wording.ts'
 import {describeSides, readConflicts} from '../conflicts.ts'
 import {literally, type Repository, type RepositoryFile, splitNames} from '../repository.ts'
 import {refuseSecretFiles} from './commit-checks.ts'

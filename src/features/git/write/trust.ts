@@ -1,9 +1,8 @@
 // The user trusts a repository's own hooks and filters once. What a tool can edit is trusted only with its present content.
 import {isAbsolute} from 'node:path'
-import {clip, indented, inline, quoteForShell} from '../../../base/wording.ts'
+import {clip, indented, inline, listSome, quoteForShell} from '../../../base/wording.ts'
 import {type Grant, hasGrant, storeGrant} from '../../../services/access/grants.ts'
 import {isSecretText} from '../../../services/access/secret-text.ts'
-import {listSome} from '../../../services/changes/lists.ts'
 import {digestOf} from '../../../services/changes/steps.ts'
 import type {Repository} from '../repository.ts'
 import type {WriteContext} from './context.ts'

@@ -1,12 +1,11 @@
 // Takes the changes that a job holds to the write path. Whatever happens there, the command does not run again.
 import {isToolError, ToolError} from '../../../base/errors.ts'
 import type {Surroundings} from '../../../base/surroundings.ts'
-import {count, inline, quoteClipped} from '../../../base/wording.ts'
+import {count, inline, listSome, quoteClipped} from '../../../base/wording.ts'
 import {deniedBy, ruleAgainst} from '../../../services/access/rules.ts'
 import type {ChangeAnswer} from '../../../services/changes/carry-out.ts'
 import type {ChangeSet} from '../../../services/changes/change-set.ts'
 import type {ChangeContext} from '../../../services/changes/context.ts'
-import {listSome} from '../../../services/changes/lists.ts'
 import {outcomesOf} from '../../../services/changes/preview.ts'
 import type {Proposal} from '../../../services/changes/proposal.ts'
 import {pathsOf} from '../../../services/changes/steps.ts'

@@ -2,10 +2,9 @@
 // named only if the output shows it and the facts bear it out, so that an ordinary failure gets no excuse.
 import {basename, dirname, relative, resolve} from 'node:path'
 import {isWithin, shownFrom, tryRealPath} from '../../../base/paths.ts'
-import {escapeRegExp, inline} from '../../../base/wording.ts'
+import {escapeRegExp, inline, listSome} from '../../../base/wording.ts'
 import {Secrets} from '../../../services/access/secrets.ts'
 import {liesInAny, tryEntryAt} from './places/entries.ts'
-import {listSome} from './places/wording.ts'
 
 /** It is stored with a job, as JSON. All paths are absolute. */
 export interface SandboxFacts {

@@ -14,6 +14,7 @@ import {makeNetDiff, type NetPart} from '../../../services/changes/net-diff.ts'
 import {named} from '../../../services/changes/preflight.ts'
 import {listPart} from '../../../services/changes/preview.ts'
 import {readSeries, rewindSeries} from '../../../services/changes/series.ts'
+import {countFiles} from '../../../services/changes/summaries.ts'
 import {readCalls} from '../../../services/transcript/read.ts'
 
 const MAX_NOTES = 20
@@ -78,8 +79,10 @@ async function showConversation(given: string | undefined, offset: number, conte
   const deleted = parts.reduce((sum, part) => sum + part.deleted, 0)
   const listed = parts.map((part) => listNetPart(part, boundary))
   const paths = new Set(listed.map(({path, name}) => path ?? name))
+  // A folder that is summarised is one part, and stands for all its files.
+  const files = parts.reduce((sum, {step}) => sum + ('steps' in step ? countFiles(step) - 1 : 0), paths.size)
   const emptyVerdict = notes.length + series.gaps.length > 0 ? 'no change can be shown' : 'nothing is changed'
-  const summary = parts.length === 0 ? emptyVerdict : `${count(paths.size, 'file')} changed (+${added} -${deleted})`
+  const summary = parts.length === 0 ? emptyVerdict : `${count(files, 'file')} changed (+${added} -${deleted})`
   const data = {conversation, added, deleted, parts: listed}
   const listLength = lengthToFit([listed], budget)
   const cuts = describeCuts(data, listLength)

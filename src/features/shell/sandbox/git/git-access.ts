@@ -2,10 +2,9 @@
 // and whose secrets, if any, the user has allowed as fixtures.
 import {dirname, join} from 'node:path'
 import {isWithin} from '../../../../base/paths.ts'
-import {clip, inline} from '../../../../base/wording.ts'
+import {clip, inline, listSome} from '../../../../base/wording.ts'
 import type {ShellContext} from '../../context.ts'
 import {tryEntryAt} from '../places/entries.ts'
-import {listSome} from '../places/wording.ts'
 import {findMounts, type Mounts} from '../secrets/find-mounts.ts'
 import type {KeySearch} from '../secrets/key-search.ts'
 import type {OwnSecrets} from '../secrets/own-secrets.ts'
