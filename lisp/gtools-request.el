@@ -157,7 +157,7 @@ edited preview that the user approves in place of the call's own."
                 (when amendment
                   (setq amendment-file (let ((coding-system-for-write 'utf-8-unix))
                                          (make-temp-file "gtools-amendment" nil nil amendment))
-                        command-line (append command-line (list "--amend" amendment-file))))
+                        command-line (append command-line (list "--amendment" amendment-file))))
                 (gtools--start command-line (gtools--encode-arguments (gtools--request-arguments request))
                                (gtools--seconds-to-wait request) finish))
             (error (run-at-time 0 nil finish nil nil

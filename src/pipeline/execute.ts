@@ -108,7 +108,8 @@ export async function execute(
   }
   if (action.leadsToChange) await policy.permitFirstStep(request)
   else if (options.amendment === undefined) await policy.permit(request)
-  else throw new ToolError('invalid_input', `A call of ${tool.name} cannot be amended`, 'Approve it without --amend.')
+  else
+    throw new ToolError('invalid_input', `A call of ${tool.name} cannot be amended`, 'Approve it without --amendment.')
   return action.run()
 }
 

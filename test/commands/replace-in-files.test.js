@@ -132,7 +132,7 @@ test('an amended replacement answers with the diff that was applied', async () =
   const {token, preview} = (await box.error('replace_in_files', args, {flags: NORMAL})).details
   const kept = preview.slice(preview.indexOf('--- a/b'))
   box.write({[`${box.outside}/amended`]: kept})
-  const flags = [...NORMAL, '--approve', token, '--amend', `${box.outside}/amended`]
+  const flags = [...NORMAL, '--approve', token, '--amendment', `${box.outside}/amended`]
   expect((await box.data('replace_in_files', args, {flags})).diff).toBe(kept)
   expect([box.read('a'), box.read('b')]).toEqual(['old\n', 'new\n'])
 })

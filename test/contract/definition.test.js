@@ -1,28 +1,17 @@
 import {basename} from 'node:path'
 import {Command} from '@oclif/core'
 import {expect, test} from 'vitest'
+import {OPTIONS} from '../../src/services/config/options.ts'
 import {TOOL_COMMANDS} from '../support/in-process.js'
 import {sandbox} from '../support/sandbox.js'
 import {describeEachTool, requiredOf, WITH_SHELL} from './support.js'
 
-const OPTIONS = [
-  'input',
-  'format',
-  'root',
-  'budget',
-  'timeout',
-  'permission_mode',
-  'allow',
-  'approve',
-  'yes',
-  'help',
-  'version',
-]
+const OPTION_NAMES = ['input', 'help', 'version', ...Object.keys(OPTIONS).map((name) => name.replaceAll('-', '_'))]
 
 function expectPortable({type, properties, required}, parameters, isNested = false) {
   expect([type, required]).toEqual(['object', Object.keys(requiredOf(parameters))])
   for (const [key, schema] of Object.entries(properties)) {
-    expect(OPTIONS).not.toContain(key)
+    expect(OPTION_NAMES).not.toContain(key)
     expect(['type', 'description', 'enum', 'minimum', 'default', 'items']).toEqual(
       expect.arrayContaining(Object.keys(schema)),
     )

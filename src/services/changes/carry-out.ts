@@ -92,7 +92,11 @@ async function permitProposal(proposal: Proposal, call: ChangingCall, context: C
     parts: git ? undefined : () => parts().map(listPart),
   }
   if (git && call.amendment)
-    throw new ToolError('invalid_input', 'A change of a repository cannot be amended', 'Approve it without --amend.')
+    throw new ToolError(
+      'invalid_input',
+      'A change of a repository cannot be amended',
+      'Approve it without --amendment.',
+    )
   await call.permit(request)
   if (!call.amendment) return proposal
   try {

@@ -77,7 +77,7 @@ export const OPTIONS = {
   },
   config: {description: 'The config file, in place of the usual one', placeholder: 'FILE'},
   approve: {description: 'The user approved the preview that came with this token', placeholder: 'TOKEN'},
-  amend: {
+  amendment: {
     description: 'With --approve: the user approved this edited copy of the preview, in its place',
     placeholder: 'FILE',
   },
@@ -92,7 +92,7 @@ interface OptionSources {
   env: Environment
 }
 
-type SetByVariable = Exclude<keyof typeof OPTIONS, 'config' | 'approve' | 'amend' | 'yes'>
+type SetByVariable = Exclude<keyof typeof OPTIONS, 'config' | 'approve' | 'amendment' | 'yes'>
 
 export async function resolveOptions(sources: OptionSources): Promise<Options> {
   const {flags, env} = sources
@@ -109,7 +109,7 @@ export async function resolveOptions(sources: OptionSources): Promise<Options> {
     permissionMode: oneOf('permission-mode', MODES, sources),
     allow: allow === undefined ? [] : (await import('./config-schema.ts')).parseRules(allow, '--allow'),
     ...approval,
-    amendment: readAmendment(flags.amend as string | undefined, approval.approve),
+    amendment: readAmendment(flags.amendment as string | undefined, approval.approve),
     yes: flags.yes === true,
   }
 }
@@ -117,8 +117,8 @@ export async function resolveOptions(sources: OptionSources): Promise<Options> {
 function readAmendment(file: string | undefined, token: string | undefined): string | undefined {
   if (file === undefined) return undefined
   const hint =
-    'Pass --approve with the token of the question, and --amend with an edited copy of its preview, in UTF-8.'
-  if (token === undefined) throw new ToolError('invalid_input', '--amend needs the token of a change', hint)
+    'Pass --approve with the token of the question, and --amendment with an edited copy of its preview, in UTF-8.'
+  if (token === undefined) throw new ToolError('invalid_input', '--amendment needs the token of a change', hint)
   try {
     return new TextDecoder('utf-8', {fatal: true}).decode(readFileSync(file))
   } catch (error) {

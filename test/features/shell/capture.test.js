@@ -98,7 +98,7 @@ describe.skipIf(!CAN_OVERLAY)('a writable command', () => {
     const command = 'echo x | tee a.txt b.txt'
     const {details} = (await write(box, command, inMode('normal'))).error
     box.write({'../amended': details.preview.split('--- a/b.txt')[0]})
-    await write(box, command, inMode('normal', '--approve', details.token, '--amend', box.path('../amended')))
+    await write(box, command, inMode('normal', '--approve', details.token, '--amendment', box.path('../amended')))
     expect([box.read('a.txt'), box.read('b.txt')]).toEqual(['x\n', 'b\n'])
   })
 

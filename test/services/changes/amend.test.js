@@ -24,7 +24,7 @@ async function flagsToAmend(box, tool, args, edit) {
   const {token, preview} = (await box.error(tool, args, {flags: NORMAL})).details
   const file = join(box.outside, 'amendment')
   box.write({[file]: edit(preview)})
-  return {flags: [...NORMAL, '--approve', token, '--amend', file]}
+  return {flags: [...NORMAL, '--approve', token, '--amendment', file]}
 }
 
 const amend = async (box, tool, args, edit) => box.call(tool, args, await flagsToAmend(box, tool, args, edit))
@@ -217,11 +217,11 @@ test('an undo that would lose invalid bytes cannot be made in part', async () =>
 test('an amendment needs a token, a file of UTF-8 and a change, and is no argument', async () => {
   const box = sandbox({a: TWICE, diff: '', bytes: Buffer.from([0xff])})
   const messageFor = async (tool, args, ...flags) => (await box.error(tool, args, {flags})).message
-  const amending = (name) => ['--approve', 'token', '--amend', box.path(name)]
-  expect(await messageFor('edit_file', REPLACE, '--yes', '--amend', box.path('diff'))).toContain('needs the token')
+  const amending = (name) => ['--approve', 'token', '--amendment', box.path(name)]
+  expect(await messageFor('edit_file', REPLACE, '--yes', '--amendment', box.path('diff'))).toContain('needs the token')
   expect(await messageFor('edit_file', REPLACE, ...amending('absent'))).toContain('cannot be read')
   expect(await messageFor('edit_file', REPLACE, ...amending('bytes'))).toContain('cannot be read')
   expect(await messageFor('read_file', {path: 'a'}, ...amending('diff'))).toContain('cannot be amended')
-  expect((await box.error('edit_file', {...REPLACE, amend: box.path('diff')})).code).toBe('invalid_input')
+  expect((await box.error('edit_file', {...REPLACE, amendment: box.path('diff')})).code).toBe('invalid_input')
   expect(box.read('a')).toBe(TWICE)
 })

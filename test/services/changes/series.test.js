@@ -221,7 +221,7 @@ describe('is refused', () => {
     const flags = ['--permission-mode', 'normal']
     const {token, preview} = (await box.error('undo_change', ALL, {flags})).details
     box.write({[`${box.outside}/amended`]: preview.replace('restore a from the trash\n', '')})
-    const amend = [...flags, '--approve', token, '--amend', `${box.outside}/amended`]
+    const amend = [...flags, '--approve', token, '--amendment', `${box.outside}/amended`]
     expect((await box.error('undo_change', ALL, {flags: amend})).message).toContain('builds on a part')
     box.write({[`${box.outside}/amended`]: preview.slice(preview.indexOf('restore a'))})
     await box.data('undo_change', ALL, {flags: amend})

@@ -337,7 +337,7 @@ describe('an amendment', () => {
     box.write({[`${box.outside}/amended`]: preview.replace(dropped, '')})
     return box.tryToWant(entries, {
       ...options,
-      flags: [...NORMAL, '--approve', token, '--amend', `${box.outside}/amended`],
+      flags: [...NORMAL, '--approve', token, '--amendment', `${box.outside}/amended`],
     })
   }
   const ENTRIES = {a: file('2\n', 0o755), b: link('a'), blob: file([0, 1]), 'dist/x/y': file('y'), 'dist/z': file('z')}
