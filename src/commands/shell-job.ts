@@ -67,7 +67,7 @@ function listJobs(offset: number, context: Context): Pageable {
       path: context.boundary.show(job.folder),
       background: job.isBackground,
       running: !job.ending,
-      state: describeEnding(job),
+      state: describeEnding(job) + (mayHoldChanges(job) ? ', not applied' : ''),
       exit_status: job.ending?.status ?? null,
       started: localTime(new Date(job.startedAt)),
       seconds: Math.max(0, Math.round(((job.ending?.time ?? Date.now()) - job.startedAt) / 1000)),
@@ -79,6 +79,9 @@ function listJobs(offset: number, context: Context): Pageable {
     }
   })
 }
+
+const mayHoldChanges = ({writes, ending, settlement}: Job): boolean =>
+  settlement?.isHeld ?? (writes === 'captured' && ending?.cause === 'exit')
 
 async function readJob(job: Job, context: Context, offset: number): Promise<Pageable> {
   return reportPage(await settleJob(job, context), offset, context)

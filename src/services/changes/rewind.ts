@@ -4,7 +4,7 @@
 import {readdirSync, readFileSync, statSync} from 'node:fs'
 import {basename, dirname} from 'node:path'
 import {checkDeadline} from '../../base/deadline.ts'
-import {ToolError} from '../../base/errors.ts'
+import {systemCode, ToolError, toToolError} from '../../base/errors.ts'
 import {isWithin, realPath} from '../../base/paths.ts'
 import {inline} from '../../base/wording.ts'
 import type {Config} from '../config/config-schema.ts'
@@ -117,7 +117,8 @@ export class Rewind {
     await checkDeadline(this.context.signal)
     try {
       await work()
-    } catch (error) {
+    } catch (cause) {
+      const error = systemCode(cause) === 'EACCES' ? toToolError(cause) : cause
       if (!(error instanceof ToolError) || ['timeout', 'cancelled'].includes(error.code)) throw error
       this.conflicts.push({...this.#conflict(path, error.message), error})
     }

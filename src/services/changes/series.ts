@@ -1,11 +1,13 @@
 // A `Series` is the changes of one conversation, from some change on. Undos are among them, so some cancel out.
 import {ToolError} from '../../base/errors.ts'
-import {count} from '../../base/wording.ts'
+import {count, listSome} from '../../base/wording.ts'
 import {readCalls} from '../transcript/read.ts'
 import type {ChangeContext} from './context.ts'
 import {idsUndoneBy} from './entry.ts'
 import {describeUnreadable, isAtHand, pastChanges} from './history.ts'
 import {KEPT, type StoredChange, timeOf} from './journal.ts'
+import {named} from './preflight.ts'
+import {withoutRebuilt} from './rebuilt.ts'
 import {Rewind, type RewindContext} from './rewind.ts'
 import {withoutTakenBack} from './taken-back.ts'
 
@@ -88,5 +90,9 @@ export async function rewindSeries({all, standing, reverts}: Series, context: Re
     const other = await Rewind.of(changes, context)
     if (other.conflicts.length < best.conflicts.length) best = other
   }
-  return best
+  const lesser = withoutRebuilt(best.changes, best.conflicts, context.boundary)
+  if (!lesser) return best
+  const names = listSome(lesser.folders.map((folder) => named(folder, context.boundary)))
+  context.warn(`These ignored folders have been written to since, and are left out: ${names}.`)
+  return Rewind.of(lesser.changes, context)
 }

@@ -20,7 +20,6 @@ const CHANGES = {
   move: 'moved',
   trash: 'trashed',
   untrash: 'restored',
-  summary: 'modified',
 } as const
 
 export function changeOfText({before, after}: {before: string | null; after: string | null}): Change {
@@ -28,8 +27,12 @@ export function changeOfText({before, after}: {before: string | null; after: str
   return after === null ? 'removed' : 'modified'
 }
 
-export const changeOf = (step: Step | Summary): Change =>
-  step.action === 'write' ? changeOfText(step) : CHANGES[step.action]
+export function changeOf(step: Step | Summary): Change {
+  if (step.action === 'write') return changeOfText(step)
+  if (step.action !== 'summary') return CHANGES[step.action]
+  const fates = new Set(step.steps.map(changeOf))
+  return fates.size === 1 && fates.has('created') ? 'created' : 'modified'
+}
 
 /** The steps that are worth showing. Each summary stands where its first step does. */
 export function stepsToShow(steps: Step[]): (Step | Summary)[] {

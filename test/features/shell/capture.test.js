@@ -1,8 +1,9 @@
 // What a writable command changes takes the write path.
-import {existsSync, readdirSync, rmSync} from 'node:fs'
+import {existsSync, readdirSync, renameSync, rmSync} from 'node:fs'
 import fc from 'fast-check'
 import {describe, expect, test} from 'vitest'
 import {eventually, lisp, liveEmacs} from '../../support/emacs.js'
+import {privateKey} from '../../support/fixtures.js'
 import {mcpClient} from '../../support/mcp-client.js'
 import {BIN, CAN_OVERLAY, repository} from '../../support/sandbox.js'
 import {inMode, withJobs, withShell} from '../../support/shell-calls.js'
@@ -207,6 +208,64 @@ describe.skipIf(!CAN_OVERLAY)('a writable command', () => {
     box.write({'b.txt': 'mine\n', 'dir/c': 'go on\n'})
     await box.job(slow, 'wait')
     expect([(await box.job(slow, 'apply')).error.code, box.read('b.txt')]).toEqual(['conflict', 'mine\n'])
+  })
+
+  test('a file that the user renames while the command runs does not come back', async () => {
+    const box = withJobs(repository(FILES))
+    const id = await box.start('echo x >> b.txt; echo ready; until [ $(wc -c < dir/c) -gt 2 ]; do sleep 0.1; done', {
+      writable: true,
+    })
+    await eventually(async () => expect((await box.job(id, 'read')).data.output).toBe('ready\n'))
+    renameSync(box.path('b.txt'), box.path('mine.txt'))
+    box.write({'dir/c': 'go on\n'})
+    await box.job(id, 'wait')
+    expect(await box.text('shell_job')).toContain('exit status 0, not applied')
+    expect([(await box.job(id, 'apply')).error.code, existsSync(box.path('b.txt'))]).toEqual(['conflict', false])
+  })
+
+  test.each(['mv nested other', 'rm -rf nested; true', 'mv keys other', 'rm -r config'])(
+    '%s does not tear apart a folder with a repository or a secret',
+    async (command) => {
+      const box = project().write({
+        'nested/a': 'a',
+        'keys/deploy': privateKey('canary'),
+        'config/.env': 'canary',
+        'config/a': 'a',
+      })
+      box.git('init', 'nested')
+      const before = box.snapshot()
+      const {warnings} = await write(box, command)
+      expect([box.snapshot(), warnings]).toEqual([
+        before,
+        expect.arrayContaining([expect.stringMatching(/^Nothing was changed.*move_file/)]),
+      ])
+      expect(warnings.join()).not.toContain('git_commit')
+    },
+  )
+
+  test('the answer tells of a move out of the project, and of the empty copy of a secret', async () => {
+    const box = project().write({'keys/deploy': privateKey('canary')})
+    expect((await write(box, 'mv a.txt /tmp/')).warnings).toContainEqual(
+      expect.stringMatching(/\/tmp\/.*counts as removed/),
+    )
+    expect((await write(box, 'cp -r keys copy')).warnings).toContainEqual(
+      expect.stringContaining('copy is empty: copy/deploy'),
+    )
+    expect((await write(box, 'chmod 0 b.txt')).error.message).toContain('could not read b.txt')
+  })
+
+  test('neither caches nor a folder that the user has built again keep a source from being restored', async () => {
+    const box = project({}, {'.gitignore': 'dist/\n__pycache__/\n'})
+    const command = `echo x > a.txt; mkdir dist dir/__pycache__ .pytest_cache; echo '*' > .pytest_cache/.gitignore
+      echo 1 | tee dist/{1..20} dir/__pycache__/c.pyc .pytest_cache/ids`
+    const {data, warnings} = await write(box, command)
+    expect([data.files.map(({path, change}) => `${change} ${path}`), warnings]).toEqual([
+      ['modified a.txt', 'created dist'],
+      ['Ignored caches are left out: .pytest_cache, dir/__pycache__.'],
+    ])
+    box.write({'dist/1': 'built again\n'})
+    expect((await box.call('undo_change')).warnings).toEqual([expect.stringContaining('left out: dist')])
+    expect([box.read('a.txt'), box.read('dist/1'), box.read('dist/2')]).toEqual(['one\n', 'built again\n', '1\n'])
   })
 
   test('apply is held to the rules for run_shell_command', async () => {

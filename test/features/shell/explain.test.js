@@ -46,7 +46,9 @@ describe.skipIf(!CAN_SANDBOX)('the answer', () => {
 
   test('names a masked secret that a failing command has used', async () => {
     const box = project().write({'.env': 'A=canary'})
-    expect((await shell(box, 'grep A= .env')).warnings.at(-1)).toMatch(/^\.env counts as a secret.*secrets\.allow/)
+    expect((await shell(box, 'grep A= .env')).warnings.at(-1)).toMatch(
+      /^Secrets read as empty here: \.env\..*secrets\.allow/,
+    )
     expect((await shell(box, 'echo process.env; false')).warnings).toEqual([expect.stringContaining('withheld')])
   })
 

@@ -72,6 +72,47 @@ describe.skipIf(!CAN_OVERLAY)('on the overlay', () => {
     expect(await box.output('cat build/stays')).toBe('SWAPPED\n')
   })
 
+  test.each(['echo trial > a.txt; make -s', 'git stash -q; make -s; git stash pop -q'])(
+    'what %j builds is not taken for the real thing',
+    async (command) => {
+      const box = project({Makefile: 'out.o: a.txt\n\tcp a.txt $@\n'}).write({'a.txt': 'real\n'})
+      const {data, warnings} = await box.shell(command)
+      expect([data.kept_outputs, warnings]).toEqual([
+        [],
+        expect.arrayContaining([expect.stringMatching(/not kept.*own version of a.txt/)]),
+      ])
+      expect(await box.output('make -s; cat out.o')).toBe('real\n')
+      // To open a source for writing, or to leave a stray file, changes nothing that was built from.
+      expect((await box.shell(': 3<>a.txt; touch stray other.o')).data.kept_outputs).toEqual(['other.o'])
+    },
+  )
+
+  test('an output goes with the real file that it has replaced', async () => {
+    const box = project().write({'build/deep/a': 'real\n'})
+    await box.shell('echo more >> build/deep/a')
+    rmSync(box.path('build'), {recursive: true})
+    expect(await box.output('cat build/deep/a; echo anew > build/deep/a')).toContain('No such file')
+    expect(await box.output('cat build/deep/a')).toBe('anew\n')
+  })
+
+  test('the project is there by the links that lead to it', async () => {
+    const box = project().write({'../link': {link: 'project'}, '../../outside/far': {link: '../home/project'}})
+    expect(await box.output(`cat ~/link/a.txt "${box.outside}/far/a.txt"; echo new > ~/link/new; cat new`)).toBe(
+      'a\na\nnew\n',
+    )
+  })
+
+  test('a write outside the project is named, but one to /tmp is scratch work', async () => {
+    const box = project()
+    expect(
+      (await box.shell('echo x > ../a; cp a.txt ~/b 2>/dev/null; echo x >/tmp/c; cd /tmp; touch d')).warnings,
+    ).toEqual([expect.stringMatching(/outside the project .*: ~\/b\./)])
+    expect((await box.shell('echo x >> ../a')).warnings).toEqual([expect.stringContaining(': ../a.')])
+    expect((await box.shell('echo x >/tmp/c 2>&1; mkdir -p build; echo x >/dev/null')).warnings.join()).not.toContain(
+      'outside',
+    )
+  })
+
   test('a removed output stays removed, and a removed real file comes back', async () => {
     const box = project().write({'build/real': ''})
     await box.shell('touch build/a build/b x.o y.o')
@@ -82,10 +123,11 @@ describe.skipIf(!CAN_OVERLAY)('on the overlay', () => {
   test('a tracked file is no output though a pattern covers it, and a cache that ignores itself is one', async () => {
     const box = project({'sub/.gitignore': '*.log\n!keep.log\n'}).write({'build/tracked': 'old\n'})
     box.git('add', '--force', 'build/tracked')
-    const command = `echo new | tee build/tracked build/out sub/a.log sub/keep.log ':x.o' '*.o'
+    expect(await discardedBy(box, 'echo new > build/tracked')).toEqual(['modified build/tracked'])
+    const command = `echo new | tee build/out sub/a.log sub/keep.log ':x.o' '*.o'
       mkdir .cache; echo '*' > .cache/.gitignore; touch .cache/entry`
     const {data} = await box.shell(command)
-    expect(data.discarded.map(({path}) => path)).toEqual(['build/tracked', 'sub/keep.log'])
+    expect(data.discarded.map(({path}) => path)).toEqual(['sub/keep.log'])
     expect(data.kept_outputs.sort()).toEqual(['*.o', '.cache', ':x.o', 'build/out', 'sub/a.log'])
     expect(await box.output('cat build/tracked build/out; ls .cache')).toBe('old\nnew\nentry\n')
     expect((await box.shell('echo again > .cache/entry')).data).toMatchObject({discarded: [], kept_outputs: ['.cache']})

@@ -64,10 +64,9 @@ async function proposeChanges(job: Job, context: ApplyContext): Promise<Proposal
   ]
   const distinct = [...new Set(names)].map(inline)
   const what = distinct.length > 3 ? count(distinct.length, 'path') : listSome(distinct)
-  const failure = job.ending?.status === 0 ? '' : ` (which ${describeEnding(job)})`
   return {
-    verb: ['apply', 'applied'],
-    object: `the changes of \`${quoteClipped(job.command)}\`${failure} to ${what}`,
+    verb: [job.ending?.status === 0 ? 'apply' : `apply, though it ${describeEnding(job)},`, 'applied'],
+    object: `the changes of \`${quoteClipped(job.command)}\` to ${what}`,
     changes,
     shownLines: SHOWN_DIFF_LINES,
   }

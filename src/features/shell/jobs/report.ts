@@ -9,6 +9,7 @@ import type {ChangeAnswer} from '../../../services/changes/carry-out.ts'
 import {hasOutputs} from '../overlay/outputs.ts'
 import {explainResult} from '../sandbox/explain.ts'
 import {MAX_OUTPUT_BYTES, readEnds, readOutputPage} from './output.ts'
+import {explainOutsideWrites} from './outside-writes.ts'
 import type {Job} from './store.ts'
 
 const MAX_DISCARDED_NAMED = 20
@@ -43,12 +44,9 @@ export function reportJob(job: Job, context: ReportContext, change?: ChangeAnswe
     const output = headAndTail(whole, length)
     const isCut = whole.length > length
     const ending = `${describeEnding(job)}${whole.length === 0 ? ', no output' : ''}`
-    const failed = job.ending?.status !== 0
     return {
       ...facts,
-      summary: applied
-        ? `${failed ? 'failed, but' : `${ending};`} ${applied.summary}`
-        : `${ending}: ${quoteClipped(job.command)}`,
+      summary: applied ? `${ending}; ${applied.summary}` : `${ending}: ${quoteClipped(job.command)}`,
       data: {...facts.data, output, output_length: whole.length, ...applied?.data},
       content: [output.replace(/\n$/, ''), applied?.content].filter(Boolean).join('\n\n'),
       changes: applied?.changes,
@@ -150,7 +148,7 @@ function explainEnding(job: Job): string[] {
   const {ending, writes, outputs, isBackground, facts} = job
   const status = ending?.status ?? null
   const output = readEnds(job, EXPLAINED_LENGTH).tail
-  const sentences = explainResult(facts, {status, output})
+  const sentences = [...explainResult(facts, {status, output}), ...explainOutsideWrites(job)]
   if (ending?.cause === 'deadline')
     sentences.push(
       isBackground

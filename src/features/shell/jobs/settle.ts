@@ -11,7 +11,7 @@ import type {ShellContext} from '../context.ts'
 import {findIgnored, foldersAbove} from '../overlay/ignored.ts'
 import {discardOverlay, upperOf} from '../overlay/mount.ts'
 import {canKeep, KEPT_OUTPUTS, keepOutputs, layerOf} from '../overlay/outputs.ts'
-import {differsFromProject, readWritten, type WrittenEntry} from '../overlay/upper.ts'
+import {differsFromProject, hasBeenWritten, readWritten, type WrittenEntry} from '../overlay/upper.ts'
 import {type Job, readJob, readJobsWithWrites, type Settlement, saveJob, shellFolder} from './store.ts'
 
 const MAX_DISCARDED_LISTED = 200
@@ -80,22 +80,39 @@ async function settleWrites(job: Job, context: ShellContext): Promise<Settlement
   if (written.length === 0) return {...NOTHING_WRITTEN, notes}
   const ignored = await findIgnored(written, {upper: place.upper, lower}, context)
 
-  const kept = keepsOutputs ? chooseOutputs(job, written, ignored, notes) : new Set<WrittenEntry>()
-  const changed = written.filter((entry) => !kept.has(entry) && differsFromProject(entry, place))
-  if (keepsOutputs) {
-    const removed = written.filter((entry) => !kept.has(entry) && (entry.kind !== 'folder' || entry.real === 'other'))
-    await keepOutputs(outputs, {kept: [...kept], removed}, place, context.signal)
-  }
   // What a command has left halfway is nothing to offer.
-  if (writes === 'captured' && ending?.cause === 'exit') return hold(job, changed, ignored, notes)
+  if (writes === 'captured' && ending?.cause === 'exit') {
+    const changed = written.filter((entry) => differsFromProject(entry, place))
+    const held = (await import('./hold.ts')).holdChanges(job, changed, ignored)
+    return {...NOTHING_WRITTEN, isHeld: held.isHeld, notes: [...notes, ...held.notes]}
+  }
 
-  const holdsKept = new Set([...kept].flatMap(({name}) => foldersAbove(name)))
-  const lost = changed.filter(({name, kind}) => kind !== 'folder' || !holdsKept.has(name))
+  const offered = keepsOutputs
+    ? written.filter((entry) => ignored.has(entry.name) && canKeep(entry, project, job.startedAt))
+    : []
+  const objection = findObjectionToKeeping(
+    offered,
+    written.filter(({name}) => !ignored.has(name)),
+    place,
+  )
+  if (objection) notes.push(`Its ignored outputs are not kept, as ${objection}.`)
+  const outputsWritten = new Set(offered)
+  const changed = written.filter((entry) => !outputsWritten.has(entry) && differsFromProject(entry, place))
+  const kept = objection ? [] : offered
+  if (keepsOutputs && !objection) {
+    const removed = written.filter(
+      (entry) => !outputsWritten.has(entry) && (entry.kind !== 'folder' || entry.real === 'other'),
+    )
+    await keepOutputs(outputs, {kept, removed}, place, context.signal)
+  }
+
+  const holdsOutputs = new Set(offered.flatMap(({name}) => foldersAbove(name)))
+  const lost = changed.filter(({name, kind}) => kind !== 'folder' || !holdsOutputs.has(name))
   const discarded = listDiscarded(lost, ignored)
   return {
     discarded: discarded.slice(0, MAX_DISCARDED_LISTED),
     discardedCount: discarded.length,
-    kept: [...new Set([...kept].map(({name}) => outermostIgnored(name, ignored)))].slice(0, MAX_DISCARDED_LISTED),
+    kept: [...new Set(kept.map(({name}) => outermostIgnored(name, ignored)))].slice(0, MAX_DISCARDED_LISTED),
     isHeld: false,
     notes,
   }
@@ -110,27 +127,21 @@ function changesRepository(written: WrittenEntry[], command: string): boolean {
   return written.some(({name, kind}) => kind !== 'folder' && (stages || !/\/index$/.test(name)))
 }
 
-function chooseOutputs(
-  {project, startedAt}: Job,
-  written: WrittenEntry[],
-  ignored: Set<string>,
-  notes: string[],
-): Set<WrittenEntry> {
-  const outputs = written.filter((entry) => ignored.has(entry.name) && canKeep(entry, project, startedAt))
-  if (outputs.reduce((sum, {size}) => sum + size, 0) <= KEPT_OUTPUTS.bytesOfOneCommand) return new Set(outputs)
-  notes.push(
-    `Its ignored outputs are over ${byteSize(KEPT_OUTPUTS.bytesOfOneCommand)}, so the next command starts without them.`,
-  )
-  return new Set()
-}
-
-async function hold(job: Job, changed: WrittenEntry[], ignored: Set<string>, notes: string[]): Promise<Settlement> {
-  const isSpecial = ({name, kind}: WrittenEntry): boolean => kind === 'other' && !name.includes('\ufffd')
-  const special = changed.filter(isSpecial).map(({name}) => inline(name))
-  if (special.length > 0) notes.push(`Sockets and pipes are not kept: ${listSome(special)}.`)
-  const captured = changed.filter((entry) => !isSpecial(entry))
-  if (captured.length > 0) (await import('../overlay/capture.ts')).saveCapture(job.home, captured, ignored)
-  return {...NOTHING_WRITTEN, isHeld: captured.length > 0, notes}
+/** An output that is newer than the real source would pass for having been built from it. */
+function findObjectionToKeeping(
+  outputs: WrittenEntry[],
+  sources: WrittenEntry[],
+  place: {project: string; upper: string},
+): string | undefined {
+  if (outputs.length === 0) return undefined
+  const edited = sources
+    .filter((entry) => entry.real !== 'nothing' && hasBeenWritten(entry, place))
+    .map(({name}) => inline(name))
+  if (edited.length > 0) return `they may come from its own version of ${listSome(edited)}`
+  const bytes = outputs.reduce((sum, {size}) => sum + size, 0)
+  return bytes > KEPT_OUTPUTS.bytesOfOneCommand
+    ? `they are over ${byteSize(KEPT_OUTPUTS.bytesOfOneCommand)}`
+    : undefined
 }
 
 const outermostIgnored = (name: string, ignored: Set<string>): string =>

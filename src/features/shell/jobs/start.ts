@@ -10,6 +10,7 @@ import {clip} from '../../../base/wording.ts'
 import {discard} from '../../../services/changes/disk.ts'
 import type {ShellContext} from '../context.ts'
 import {describeObstacle, prepareOverlay} from '../overlay/mount.ts'
+import {noteNames} from '../overlay/names-before.ts'
 import {cacheOf, dropOutdated, layerOf, openOutputs} from '../overlay/outputs.ts'
 import {planSandbox, type Sandbox} from '../sandbox/sandbox.ts'
 import {START_JOB} from './protocol.ts'
@@ -86,6 +87,7 @@ async function attemptJob(
   if (bubblewrap === undefined) throw missingProgram('bubblewrap')
   context.softDeadline.throwIfAborted()
   const job = createJob(request, context.folders)
+  if (job.writes === 'captured') await noteNames(job.project, job.home, context.softDeadline)
   const launch = {
     bubblewrap,
     args: sandbox.argsAround(mountProject(job)),

@@ -6,7 +6,7 @@ import {checkDeadline} from '../../../base/deadline.ts'
 import {ToolError} from '../../../base/errors.ts'
 import {addToGroup} from '../../../base/groups.ts'
 import {entryAt} from '../../../base/paths.ts'
-import {byteSize, inline, listSome} from '../../../base/wording.ts'
+import {byteSize, count, inline, listSome} from '../../../base/wording.ts'
 import type {ChangeSet} from '../../../services/changes/change-set.ts'
 import type {ChangeContext} from '../../../services/changes/context.ts'
 import {readTree} from '../../../services/changes/tree.ts'
@@ -53,10 +53,17 @@ function refuseIfUnfit(changed: WrittenEntry[]): void {
     const tops = [...new Set(changed.map(({name}) => inline(name.split('/')[0] ?? name)))]
     throw new ToolError(
       'too_large',
-      `it changed ${changed.length} entries with ${byteSize(bytes)} in ${listSome(tops)}, and the limit is ${limit}`,
+      `it changed ${count(changed.length, 'entry', 'entries')} with ${byteSize(bytes)} in ${listSome(tops)}, and the limit is ${limit}`,
       'Builds and tests need no writable. Otherwise have the command remove its by-products, or work in parts.',
       {entries: changed.length, bytes, max_entries: MAX_CAPTURE.entries, max_bytes: MAX_CAPTURE.bytes},
     )
+  }
+  const unreadable = changed.find(
+    ({kind, mode}) => (kind === 'file' && (mode & 0o400) === 0) || (kind === 'folder' && (mode & 0o500) !== 0o500),
+  )
+  if (unreadable) {
+    const message = `its owner could not read ${inline(unreadable.name)}, so that could not be undone`
+    throw new ToolError('denied', message, 'Give it another mode, or ask the user to.')
   }
   const misnamed = changed.find(({name, kind}) => kind === 'other' && name.includes('\ufffd'))
   if (!misnamed) return

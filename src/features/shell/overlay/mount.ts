@@ -16,6 +16,8 @@ export const upperOf = (home: string): string => join(home, 'upper')
 
 const workOf = (home: string): string => join(home, 'work')
 
+export const namesFileOf = (home: string): string => join(home, 'names')
+
 /** Makes the folders of an overlay in `home`, and returns the arguments that mount it. The layers have the lowest first. */
 export function prepareOverlay(project: string, layers: string[], home: string): string[] {
   inStateFolder(home, () => {
@@ -30,6 +32,7 @@ export function prepareOverlay(project: string, layers: string[], home: string):
 export function discardOverlay(home: string): void {
   clearAway(upperOf(home))
   clearAway(workOf(home))
+  clearAway(namesFileOf(home))
 }
 
 export const sourcesOf = (layers: string[]): string[] => layers.flatMap((layer) => ['--overlay-src', layer])

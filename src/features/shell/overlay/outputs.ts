@@ -59,7 +59,7 @@ export const hasOutputs = (outputs: string): boolean =>
   existsSync(layerOf(outputs)) && readdirSync(layerOf(outputs)).length > 0
 
 function identityOf(path: string): string {
-  const stats = lstatSync(path, {bigint: true, throwIfNoEntry: false})
+  const stats = entryAt(path) && lstatSync(path, {bigint: true, throwIfNoEntry: false})
   return stats ? `${stats.ino} ${stats.size} ${stats.ctimeNs}` : ''
 }
 
@@ -72,7 +72,7 @@ function readCovered(outputs: string): Covered {
   }
 }
 
-/** Drops each output that would hide a real entry which has come or changed since, or lead a mount astray. */
+/** Drops each output that would hide a real entry which has come or changed since, outlive the one that it has replaced, or lead a mount astray. */
 export async function dropOutdated(
   outputs: string,
   {project, mountPoints}: {project: string; mountPoints: string[]},
@@ -80,6 +80,10 @@ export async function dropOutdated(
 ): Promise<void> {
   const layer = layerOf(outputs)
   const covered = readCovered(outputs)
+  for (const name of covered.keys()) {
+    await checkDeadline(signal)
+    if (!entryAt(join(project, name))) dropOutput(layer, name)
+  }
   const mounted = new Set(mountPoints.map((path) => relative(project, path)))
   const visit = async (folder: string): Promise<void> => {
     for (const entry of readdirSync(join(layer, folder), {withFileTypes: true})) {
@@ -94,6 +98,11 @@ export async function dropOutdated(
     }
   }
   await visit('')
+}
+
+/** No link may be followed on the way to a name, as a command has made it. */
+function dropOutput(layer: string, name: string): void {
+  if (foldersAbove(name).every((folder) => entryAt(join(layer, folder))?.isDirectory())) clearAway(join(layer, name))
 }
 
 /** An output may lie over a real file that has stayed the same while the command ran, but not over a folder. */
@@ -112,10 +121,7 @@ export async function keepOutputs(
 ): Promise<void> {
   const layer = layerOf(outputs)
   const covered = readCovered(outputs)
-  // No link may be followed on the way to a name, as a command has made it.
-  const isReachable = (name: string): boolean =>
-    foldersAbove(name).every((folder) => entryAt(join(layer, folder))?.isDirectory())
-  for (const {name} of removed) if (isReachable(name)) clearAway(join(layer, name))
+  for (const {name} of removed) dropOutput(layer, name)
 
   const made = new Set<string>(['.'])
   const makeFolder = (name: string): void => {
@@ -134,7 +140,8 @@ export async function keepOutputs(
     if (kind === 'folder') continue
     clearAway(join(layer, name))
     renameSync(join(upper, name), join(layer, name))
-    if (real !== 'nothing') covered.set(name, identityOf(join(project, name)))
+    if (real === 'nothing') covered.delete(name)
+    else covered.set(name, identityOf(join(project, name)))
   }
   writeFileSync(coveredFileOf(outputs), JSON.stringify([...covered]), {mode: 0o600})
 }

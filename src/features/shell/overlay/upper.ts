@@ -121,6 +121,12 @@ export function differsFromProject(
   return kind === 'file' && (former.size !== size || !hasSameBytes(path, formerPath))
 }
 
+/** True also if it has been put back as it was. A file that was only opened for writing keeps its time. */
+export function hasBeenWritten(entry: WrittenEntry, place: {project: string; upper: string}): boolean {
+  const [own, real] = [place.upper, place.project].map((top) => entryAt(join(top, entry.name))?.mtimeMs)
+  return (entry.kind === 'file' && own !== real) || differsFromProject(entry, place)
+}
+
 function hasSameBytes(one: string, other: string): boolean {
   for (let position = 0; ; position += COMPARED_BYTES) {
     const {bytes} = readPart(one, position, COMPARED_BYTES)

@@ -183,7 +183,7 @@ function explainMasks(facts: SandboxFacts, {lines, hasFailed}: Evidence): string
     })
   if (named.length === 0 || !hasFailed) return []
   return [
-    `${showAll(named, facts)} counts as a secret, and reads as empty here. Only the user can open it, with secrets.allow in the config.`,
+    `Secrets read as empty here: ${showAll(named, facts)}. Only the user can open one, with secrets.allow in the config.`,
   ]
 }
 
@@ -193,7 +193,9 @@ function explainWrites(facts: SandboxFacts, {lines}: Evidence): string[] {
     if (liesInAny(facts.masked, real)) return `${show(real, facts)} counts as a secret, and cannot be changed here.`
     const guarded = facts.readOnly.find((above) => isWithin(above, real))
     if (guarded !== undefined && /\/\.git(\/|$)/.test(guarded))
-      return 'The git folder is read-only here. Use git_commit, git_branch, git_merge or git_restore.'
+      return facts.namesGit
+        ? 'The git folder is read-only here. Use git_commit, git_branch, git_merge or git_restore.'
+        : 'A git folder cannot be changed here.'
     if (guarded !== undefined) return `${show(guarded, facts)} is guarded, and read-only here. Use the edit tools.`
     if (isWithin(facts.project, real)) return []
     return `${show(path, facts)} is read-only in the sandbox, like all that is installed. Write in the project or in /tmp, or ask the user to make the change.`

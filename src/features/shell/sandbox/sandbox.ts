@@ -4,7 +4,7 @@
 import {basename, join} from 'node:path'
 import {ToolError} from '../../../base/errors.ts'
 import {expandHome, type Folders} from '../../../base/folders.ts'
-import {type AdmittedPath, isWithin, realPath, workTreeOf} from '../../../base/paths.ts'
+import {type AdmittedPath, ancestry, isWithin, realPath, workTreeOf} from '../../../base/paths.ts'
 import {inline} from '../../../base/wording.ts'
 import type {Boundary} from '../../../services/access/boundary.ts'
 import {pathGlobs} from '../../../services/access/patterns.ts'
@@ -29,6 +29,8 @@ import {chooseVariables} from './toolchain/variables.ts'
 
 /** bubblewrap takes 9,000 arguments. */
 const MAX_MOUNTS = 2000
+
+const MAX_PATHS_FOLLOWED = 20
 
 /** The git work tree of a folder, if that is within reach and is not the home folder; else the folder. */
 export function projectOf({real}: AdmittedPath, boundary: Boundary): string {
@@ -77,6 +79,7 @@ export async function planSandbox(request: SandboxRequest, context: ShellContext
     context.warn(`${WITHHELD_WARNING} Here they read as empty.`)
 
   const exposure = startExposure(project, cache, own, context)
+  keepWaysToProject(exposure, [request.folder.spelt, env.PWD ?? '', ...absolutePathsIn(command, folders.home)])
   const toolchain = addToolchain(exposure, {folder, virtualenvs: found.virtualenvs}, context)
   if (namesGit && found.repositories.length > 0) await addGitSettings(exposure, context)
   const outside = (await findOutsideSecrets(exposure, {keySearch, own}, context)).filter(
@@ -149,6 +152,19 @@ function startExposure(
   for (const path of config.shell?.folders ?? []) exposure.addConfigured(expandHome(path, folders.home))
   return exposure
 }
+
+/** The user may know the project by a path through a link. */
+function keepWaysToProject(exposure: Exposure, paths: string[]): void {
+  for (const path of paths) {
+    const route = [...ancestry(path)].map((each) => exposure.follow(each)).find(Boolean)
+    if (route && isWithin(exposure.limits.project, route.real)) exposure.keepLinks(route)
+  }
+}
+
+const absolutePathsIn = (command: string, home: string): string[] =>
+  (command.match(/(?<=^|[\s='"])~?\/[^\s'";&|<>()]{1,500}/g) ?? [])
+    .slice(0, MAX_PATHS_FOLLOWED)
+    .map((word) => expandHome(word, home))
 
 /** What covers a secret file or folder, but for the allowed files, which may lie in it. */
 function coversAround(allowed: string[], path: string): string[] {
