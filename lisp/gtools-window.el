@@ -15,6 +15,7 @@
 (require 'gtools-request)
 
 (declare-function gtools-stop "gtools-call")
+(declare-function gtools--stop-killed-chat "gtools-call")
 
 (defconst gtools--question-buffer "*gtools approval*")
 
@@ -104,7 +105,10 @@ It may take two thirds of a large frame, and most of a small one."
       (fit-window-to-buffer window (max (/ (* 2 room) 3) (min 18 (- room window-min-height)))))))
 
 (defun gtools--remove-buffer (buffer)
-  "Kill BUFFER, and put back what its windows have displaced."
+  "Kill BUFFER, and put back what its windows have displaced.
+It is no chat, so a call that was made from it goes on."
+  (with-current-buffer buffer
+    (remove-hook 'kill-buffer-hook #'gtools--stop-killed-chat t))
   (save-current-buffer (quit-windows-on buffer :kill))
   (when (buffer-live-p buffer) (kill-buffer buffer)))
 

@@ -228,6 +228,15 @@
     (should (equal (list (gtools-test-selected) (length (window-list))) '("*scratch*" 1)))
     (should-not (buffer-modified-p (window-buffer)))))
 
+(ert-deftest gtools-asks-about-a-call-from-the-waiting-buffer ()
+  (gtools-test-propose "a")
+  (gtools-test-keys "y")
+  (gtools-test-await 1)
+  (with-current-buffer "*gtools waiting*" (gtools-test-create "b"))
+  (gtools-test-question)
+  (gtools-test-keys "y")
+  (should (string-prefix-p "created b" (gtools-test-await 2))))
+
 (ert-deftest gtools-stops-waiting-by-itself-or-when-the-user-leaves ()
   (gtools-test-propose "a")
   (gtools-test-keys "y")
