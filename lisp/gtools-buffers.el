@@ -42,15 +42,17 @@
 (defun gtools--refresh-buffers (files directory)
   "Bring unmodified buffers up to date with FILES, from a call in DIRECTORY.
 Each of FILES has a `path', and a `destination' if it has moved.
-One with `counts' is a folder, in which any file may have changed."
+One with `counts' is a folder, in which any file may have changed.
+One with `isRepository' is a work tree whose HEAD or index has."
   (let* ((folder (file-truename directory))
          (absolute (lambda (path) (if (string-prefix-p "/" path) path (concat folder "/" path))))
-         moves written summarised)
+         moves written summarised gone)
     (seq-doseq (file files)
       (let-alist file
         (let ((path (funcall absolute .path)))
           (cond (.destination
                  (push (cons (expand-file-name path) (expand-file-name (funcall absolute .destination))) moves))
+                (.isRepository (gtools--refresh-vc-soon path))
                 (.counts (push path summarised))
                 (t (push path written))))))
     (setq moves (nreverse moves))
@@ -63,8 +65,20 @@ One with `counts' is a folder, in which any file may have changed."
                        (or has-moved
                            (seq-some (lambda (path) (file-in-directory-p buffer-file-name path)) summarised)
                            (member buffer-file-name written)
-                           (seq-some (lambda (path) (file-equal-p buffer-file-name path)) written)))
-              (gtools--revert-if-visiting buffer-file-name))))))))
+                           (seq-some (lambda (path) (file-equal-p buffer-file-name path)) written)
+                           (gtools--removed-with-p written)))
+              (if (file-exists-p buffer-file-name)
+                  (gtools--revert-if-visiting buffer-file-name)
+                (push (buffer-name) gone)))))))
+    (when gone
+      (let ((inhibit-message nil))
+        (message "gtools removed the file of %s; the text is still in Emacs" (mapconcat #'identity gone ", "))))))
+
+(defun gtools--removed-with-p (paths)
+  "Return non-nil if this buffer's file is gone, and was among or in PATHS."
+  (and (not (file-exists-p buffer-file-name))
+       (let ((visited (concat (file-truename buffer-file-name) "/")))
+         (seq-some (lambda (path) (string-prefix-p (concat (expand-file-name path) "/") visited)) paths))))
 
 (defun gtools--revert-if-visiting (file)
   "Read the current buffer anew if it visits FILE, under any of its names."
@@ -91,6 +105,41 @@ Each of ROUTES is a cons of a file or folder and its destination."
       ;; The new name has made Emacs forget that the file may have changed before it was moved.
       (set-visited-file-modtime time-read))
     has-moved))
+
+;;;; The state of version control
+
+(defvar gtools--stale-vc-buffers nil
+  "The buffers whose mode line has yet to follow their repository.")
+
+(defvar gtools--vc-timer nil
+  "The timer that refreshes the next of `gtools--stale-vc-buffers'.")
+
+(defun gtools--refresh-vc-soon (top)
+  "Have the mode lines of the files under TOP follow their repository.
+Each takes a few runs of git, so they take turns, the latest used first."
+  (dolist (buffer (reverse (gtools--file-buffers)))
+    (when (string-prefix-p (file-name-as-directory top)
+                           (expand-file-name (or (buffer-local-value 'buffer-file-truename buffer) "/")))
+      (setq gtools--stale-vc-buffers (cons buffer (delq buffer gtools--stale-vc-buffers)))))
+  (gtools--schedule-vc-refresh))
+
+(defun gtools--schedule-vc-refresh ()
+  "See to it that the next stale mode line is refreshed, if there is one."
+  (when (and gtools--stale-vc-buffers (not gtools--vc-timer))
+    (setq gtools--vc-timer (run-at-time 0.1 nil #'gtools--refresh-next-vc))))
+
+(defun gtools--refresh-next-vc ()
+  "Refresh one stale mode line, unless the user is typing."
+  (setq gtools--vc-timer nil)
+  (unwind-protect
+      (let ((buffer (and (not (input-pending-p)) (pop gtools--stale-vc-buffers))))
+        (when (buffer-live-p buffer)
+          (with-current-buffer buffer
+            ;; For a link, Emacs would ask whether to follow it.
+            (when (and buffer-file-name (not (file-symlink-p buffer-file-name)) (file-directory-p default-directory))
+              (with-demoted-errors "gtools could not refresh a mode line: %S"
+                (vc-refresh-state))))))
+    (gtools--schedule-vc-refresh)))
 
 (provide 'gtools-buffers)
 ;;; gtools-buffers.el ends here

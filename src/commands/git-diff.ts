@@ -8,6 +8,7 @@ import {fileInRepository, repositoryPath} from '../features/git/parameters.ts'
 import {explainSilence} from '../features/git/presence.ts'
 import {openRepository, pathspec} from '../features/git/repository.ts'
 import {explainSubmodules, inspectSubmodules, withSubmodules} from '../features/git/submodules.ts'
+import {warnOfStoredForms} from '../features/git/unfiltered-version.ts'
 import {listUntracked, summarizeUntracked} from '../features/git/untracked.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
 import {encodingParameter, parseEncoding} from '../services/text/encoding-argument.ts'
@@ -58,6 +59,7 @@ export default defineTool({
       ...withSubmodules(changed, inspected, {added: 0, deleted: 0}),
       ...untracked.map((each) => ({...each, added: null, deleted: null})),
     ]
+    await warnOfStoredForms(repository, diff.files)
     explainSubmodules(files, context.warn)
     if (file && files.length === 0) await explainSilence(repository, file)
 

@@ -8,6 +8,7 @@ import {readDiff} from '../features/git/diff.ts'
 import {fileInRepository, repositoryPath} from '../features/git/parameters.ts'
 import {openRepository} from '../features/git/repository.ts'
 import {emptyTree, resolveCommit, shortHash} from '../features/git/revisions.ts'
+import {unfilterVersion, warnOfStoredForms} from '../features/git/unfiltered-version.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
 import {encodingParameter, parseEncoding} from '../services/text/encoding-argument.ts'
 import {pagePassage, passageParameters} from '../services/text/passage-page.ts'
@@ -40,8 +41,12 @@ export default defineTool({
     const conflict = await findSide(repository, file, args.ref)
     const hash = conflict ? '' : await resolveCommit(repository, args.ref)
     if (file) {
-      const find = () =>
-        conflict ? blobOfSide(repository, file, conflict) : findBlob(repository, hash, args.ref, file)
+      const isTrusted = async () =>
+        (await import('../features/git/write/trust.ts')).areFiltersTrusted(repository, context.folders)
+      const find = async () => {
+        const blob = conflict ? blobOfSide(repository, file, conflict) : findBlob(repository, hash, args.ref, file)
+        return unfilterVersion(repository, file, await blob, isTrusted)
+      }
       const source = await openBlob(repository, file, find, choice)
       const about = {
         title: `${inline(file.shown)} ${conflict ? `(${conflict.side})` : `at ${shortHash(hash)}`}`,
@@ -59,6 +64,7 @@ export default defineTool({
     if (!parent && repository.layout.isShallow)
       context.warn('This is a shallow clone: without its parent, a commit adds every file.')
     const {files, patch} = await readDiff(repository, [parent ?? (await emptyTree(repository)), hash], undefined)
+    await warnOfStoredForms(repository, files)
     const where =
       parent && merged.length > 0 ? `by merging ${merged.map(shortHash).join(' and ')} into ${shortHash(parent)}` : ''
     return pageChanges(

@@ -1,6 +1,6 @@
 import {chmodSync} from 'node:fs'
 import {expect, test} from 'vitest'
-import {liveEmacs} from '../support/emacs.js'
+import {eventually, liveEmacs} from '../support/emacs.js'
 import {
   APPLY,
   approving,
@@ -142,6 +142,35 @@ test('open buffers follow a switch, its undo and a merge, and an unsaved one sto
   expect((await box.error('git_branch', to('old', {from: 'HEAD~1'}))).code).toBe('unsaved_buffer')
 })
 
+test('the mode line follows a switch and its undo, and Emacs tells of a buffer whose file has gone', async () => {
+  const box = writable({same: '1\n', 'dir/gone': '1\n'})
+  branchWith(box, 'topic', {'dir/gone': false})
+  const user = await liveEmacs(box, '(find-file-noselect "same") (find-file-noselect "dir/gone")')
+  const shows = (branch) =>
+    eventually(async () =>
+      expect(await user('(with-current-buffer "same" (substring-no-properties vc-mode))')).toContain(branch),
+    )
+  await shows('main')
+  await box.data('git_branch', to('topic'))
+  await shows('topic')
+  expect(await user('(with-current-buffer "*Messages*" (buffer-string))')).toContain('gtools removed the file of gone')
+  await box.data('undo_change')
+  await shows('main')
+})
+
+test("the hint for a remote branch's own name leads onto it", async () => {
+  const box = writable()
+  branchWith(box, 'manual', {a: '1\n'})
+  push(box, 'manual')
+  expect((await box.error('git_branch', to('origin/manual'))).hint).toMatch(/^Switch to the local branch manual/)
+  box.git('branch', '-D', 'manual')
+  for (const more of [{}, {from: 'HEAD'}, {action: 'create'}])
+    expect((await box.error('git_branch', to('origin/manual', more))).hint).toMatch(/^Switch to manual, without from/)
+  box.git('remote', 'add', '--fetch', 'fork', box.path('../origin.git'))
+  expect((await box.error('git_branch', to('manual'))).hint).toContain('from: fork/manual, origin/manual')
+  await box.data('git_branch', to('manual', {from: 'origin/manual'}))
+})
+
 test('rules and the guard on self-running files hold for the files that a switch writes', async () => {
   const box = writable()
   branchWith(box, 'topic', {'.envrc': 'x\n', 'vendor/a': ''})
@@ -175,7 +204,7 @@ test('a switch whose filter fails leaves everything as it was', async () => {
 })
 
 test('a switch whose filter meets the deadline is taken back, but not what the user has typed meanwhile', async () => {
-  const box = withSmudge(STALL)
+  const box = withSmudge(`if [ -e .git/index.lock ]; then ${STALL}; else cat; fi`)
   const {error} = await stopStalled(box, ['git-branch', 'switch', 'topic'], 'deadline', () => box.write({a: 'typed\n'}))
   expect([error.code, box.git('status', '--porcelain', '--branch'), box.read('a')]).toEqual([
     'timeout',

@@ -216,11 +216,14 @@ test('works in a linked work tree and in a submodule, and commits where a submod
   box.commit('Add a submodule')
   box.write({'sub/a': '2\n', top: '1\n'})
   expect((await box.error('git_commit', commit(['top', 'sub/a']))).message).toContain('another repository')
-  const inner = await box.data('git_commit', commit(['sub/a']))
+  const {data: inner, summary} = await box.call('git_commit', commit(['sub/a']))
+  expect(summary).toContain(' in the repository sub; ')
   await box.data('git_commit', commit(['sub']))
   expect([inner.repository, box.git('rev-parse', 'HEAD:sub')]).toEqual(['sub', inner.commit])
   expect((await box.error('git_restore', {files: ['sub']})).message).toBe('sub is a submodule')
-  await box.data('undo_change', {since: inner.change_id})
+  expect((await box.data('undo_change', {since: inner.change_id})).diff).toMatch(
+    /^git: move .*\ngit in the repository sub: move /,
+  )
   expect(box.git('-C', 'sub', 'status', '--porcelain')).toBe('M a')
 })
 
@@ -248,8 +251,60 @@ test('says what a hook has changed, and the index follows', async () => {
   box.script('.git/hooks/pre-commit', 'echo tidy >a; echo 2 >version; git add a version')
   box.script('.git/hooks/commit-msg', 'echo "Ticket: 7" >>"$1"')
   const {data, warnings} = await box.call('git_commit', commit(['a']))
-  expect(warnings).toEqual([expect.stringContaining('in a, version'), expect.stringContaining('Ticket: 7')])
+  expect(warnings).toEqual(
+    ['rewrote a on disk', 'in a, version', 'Ticket: 7'].map((words) => expect.stringContaining(words)),
+  )
   expect([data.changed_by_hooks, box.git('status', '--porcelain')]).toEqual([['a', 'version'], ''])
+})
+
+test('what a formatting hook writes is kept by the undo of the commit, and is in the way of nothing', async () => {
+  const box = writable()
+  box.script('.git/hooks/pre-commit', 'echo tidy >a; git add a')
+  const before = stateOf(box)
+  await box.data('write_file', {path: 'a', content: 'messy\n'})
+  await box.data('git_commit', commit(['a']))
+  expect((await box.runInProcess(['show-change'])).data.diff).toContain('@@ -0,0 +1 @@\n+tidy\n')
+  await box.data('undo_change')
+  expect([box.read('a'), box.git('status', '--porcelain')]).toEqual(['tidy\n', '?? a'])
+  await box.data('git_commit', commit(['a']))
+  await box.data('undo_change', {whole_conversation: true})
+  expect(stateOf(box)).toEqual(before)
+})
+
+test('a hook that rewrites a file and then fails has made a change, which can be undone', async () => {
+  const box = writable({a: 'old\n', b: 'old\n'}).write({a: 'messy\n', b: 'new\n'})
+  box.script('.git/hooks/pre-commit', 'echo tidy >a; touch b; exit 1')
+  const before = stateOf(box)
+  const text = await box.text('git_commit', commit(['a', 'b']))
+  expect(text).toMatch(/^error failed: Nothing was committed/)
+  await box.data('undo_change', {id: /A hook rewrote a on disk.* change (\w+),/.exec(text)[1]})
+  expect(stateOf(box)).toEqual(before)
+})
+
+test('of a hook that succeeds, only the last lines are passed on, and none of its progress', async () => {
+  const box = writable().write({a: '1\n'})
+  box.script(
+    '.git/hooks/pre-commit',
+    'seq 20; echo "[STARTED] prettier"; echo "[COMPLETED] prettier"; echo black.....Passed',
+  )
+  expect((await box.data('git_commit', commit(['a']))).output).toBe('[15 earlier lines left out]\n16\n17\n18\n19\n20')
+})
+
+test('commits what git rm --cached has staged for a named file, unless there is more to commit', async () => {
+  const box = writable({a: '1\n', b: '1\n', c: '1\n'}).write({c: '2\n'})
+  box.git('rm', '--cached', 'a', 'b')
+  await box.data('git_commit', commit(['a']))
+  expect([committed(box), box.read('a')]).toEqual([['D\ta'], '1\n'])
+  await box.data('git_commit', commit(['b', 'c']))
+  expect(committed(box)).toEqual(['M\tc'])
+})
+
+test('a file whose change is only in the index is not listed as one to name', async () => {
+  const box = writable({a: '1\n'}).write({a: '2\n'})
+  box.git('add', 'a')
+  expect((await box.write({a: '1\n'}).error('git_commit', commit(['a']))).hint).toBe(
+    'Only the index has another version. To commit all that is staged, leave out files.',
+  )
 })
 
 test('a hook can neither prompt nor keep the call waiting from the background', async () => {

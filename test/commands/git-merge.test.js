@@ -111,6 +111,40 @@ test("does not sweep in the user's staged work, and names what is wrong with a r
   expect((await box.error('git_merge', ABORT)).message).toBe('No merge is in progress')
 })
 
+test('its commit leaves out what the user has staged meanwhile, but takes their resolutions', async () => {
+  const box = diverged()
+  await box.data('git_merge', START)
+  box.write({a: RESOLVED, other: 'mine\n', 'my [notes]': 'mine\n', extra: 'named\n'}).git('add', 'a', 'other', 'my*')
+  expect(await box.text('git_commit', {message: 'Merge', files: ['extra']})).toContain('2 staged (my [notes], other)')
+  expect([box.git('diff', '--name-only', 'HEAD^', 'HEAD'), box.git('status', '--porcelain')]).toEqual([
+    'a\nextra\nnew',
+    'A  "my [notes]"\nM  other',
+  ])
+})
+
+test('staged work in a file that the merge has changed must be named', async () => {
+  const box = diverged()
+  await box.data('git_merge', START)
+  box.write({a: RESOLVED, new: 'new\nmine\n'}).git('add', 'new')
+  expect((await box.error('git_commit', {message: 'Merge', files: ['a']})).message).toMatch(/told apart .* in new$/)
+  await box.data('git_commit', {message: 'Merge', files: ['a', 'new']})
+})
+
+test('so must any staged work in a merge of several branches', async () => {
+  const box = writable({other: '1\n'})
+  for (const name of ['one', 'two']) branchWith(box, name, {[name]: '1\n'})
+  box.git('merge', '--no-commit', '--no-ff', 'one', 'two')
+  box.write({other: 'mine\n', extra: '1\n'}).git('add', 'other')
+  expect((await box.error('git_commit', {message: 'Merge', files: ['extra']})).message).toMatch(/ in other$/)
+})
+
+test('a side of a folder is that of its conflicted files', async () => {
+  const box = diverged().write({other: 'mine\n'})
+  await box.data('git_merge', START)
+  await box.data('git_restore', {files: ['.'], ref: 'ours'})
+  expect(['a', 'new', 'other'].map((name) => box.read(name))).toEqual(['one\nours\nthree\n', 'new\n', 'mine\n'])
+})
+
 test("an abort keeps the user's other edits, and an undo brings back every resolution", async () => {
   const box = diverged().write({other: 'mine\n'})
   const before = stateOf(box)

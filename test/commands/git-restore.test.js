@@ -66,3 +66,10 @@ test('replaces the text of an unsaved buffer', async () => {
   await box.data('git_restore', {files: ['.']})
   expect([await user('(with-current-buffer "a" (buffer-string))'), box.read('b')]).toEqual(['1\n', '1\n'])
 })
+
+test('says that a file is outside the sparse checkout', async () => {
+  const box = writable({'in/a': '1\n', 'out/a': '1\n'})
+  box.git('sparse-checkout', 'set', 'in')
+  for (const args of [{files: ['out/a']}, {files: ['out'], ref: 'HEAD'}])
+    expect((await box.error('git_restore', args)).message).toContain('is outside the sparse checkout')
+})

@@ -10,6 +10,8 @@ import {pathspec, type Repository, type RepositoryFile} from './repository.ts'
 export interface Blob {
   hash: string
   size: number
+  /** Its real content, where git stores it through a filter. */
+  unfiltered?: Buffer
 }
 
 /** `ref` is the caller's name for the commit. */
@@ -58,15 +60,16 @@ export async function openBlob(
 ): Promise<TextSource> {
   // Where the content decides, `decodeText` judges it.
   if (repository.context.boundary.secrets.hasVersion(file.real, () => true)) throw secretError(file.shown)
-  const {hash, size} = await find()
+  const {hash, size, unfiltered} = await find()
   async function* rest(): AsyncGenerator<Buffer> {
     let position = 0
-    for await (const chunk of readBlob(repository, hash)) {
+    for await (const chunk of unfiltered ? [unfiltered] : readBlob(repository, hash)) {
       yield chunk.subarray(Math.max(0, HEAD_BYTES - position))
       position += chunk.length
     }
   }
-  return decodeText({path: file, size, head: await readBlobHead(repository, hash), rest}, repository.context, choice)
+  const head = unfiltered?.subarray(0, HEAD_BYTES) ?? (await readBlobHead(repository, hash))
+  return decodeText({path: file, size: unfiltered?.length ?? size, head, rest}, repository.context, choice)
 }
 
 export const readBlob = (repository: Repository, hash: string): AsyncIterable<Buffer> =>

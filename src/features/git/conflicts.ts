@@ -40,22 +40,37 @@ export function describeSides({base, ours, theirs}: Sides): string {
   return CONFLICTS[letterOf(ours, theirs) + letterOf(theirs, ours)] as string
 }
 
-/** Undefined if the ref is no side of a conflict in this file. A branch of such a name counts only where there is none. */
-export async function findSide(
+/**
+ * The conflicts in a file or a folder. Undefined if the ref is no side of one there. A branch of such a name counts only
+ * where there is none.
+ */
+export async function findSides(
   repository: Repository,
   file: RepositoryFile | undefined,
   ref: string,
-): Promise<SideOfConflict | undefined> {
+): Promise<Map<string, SideOfConflict> | undefined> {
   const side = SIDES.find((each) => each === ref)
   if (!side) return undefined
-  const sides = file && (await readConflicts(repository, [file.name])).get(file.name)
-  if (sides) return {side, sides}
+  const conflicts = file ? [...(await readConflicts(repository, [file.name]))] : []
+  if (conflicts.length > 0) return new Map(conflicts.map(([name, sides]) => [name, {side, sides}]))
   if (await tryResolve(repository, ref)) return undefined
   throw new ToolError(
     'not_found',
     file ? `${inline(file.shown)} is not in conflict, so it has no version "${side}"` : `"${side}" needs a file`,
     'Pass a file that git_status lists as conflicted. During a merge, the two commits are HEAD and MERGE_HEAD.',
   )
+}
+
+/** The same for one file. */
+export async function findSide(
+  repository: Repository,
+  file: RepositoryFile | undefined,
+  ref: string,
+): Promise<SideOfConflict | undefined> {
+  const conflicts = await findSides(repository, file, ref)
+  if (!file || !conflicts || conflicts.has(file.name)) return file && conflicts?.get(file.name)
+  const hint = `Pass one of the files in conflict: ${repository.listNames([...conflicts.keys()])}.`
+  throw new ToolError('invalid_input', `${inline(file.shown)} is a folder`, hint)
 }
 
 export async function blobOfSide(

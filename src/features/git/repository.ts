@@ -4,7 +4,7 @@
 import {dirname, join, relative} from 'node:path'
 import {ToolError} from '../../base/errors.ts'
 import type {Environment} from '../../base/folders.ts'
-import {type AdmittedPath, ancestry, entryAt, isWithin} from '../../base/paths.ts'
+import {type AdmittedPath, ancestry, entryAt, isWithin, workTreeOf} from '../../base/paths.ts'
 import {findProgram} from '../../base/process/programs.ts'
 import {decodeUtf8, splitRecords, wholeText} from '../../base/process/records.ts'
 import {type Invocation, runProgram, runToEnd} from '../../base/process/run.ts'
@@ -44,6 +44,11 @@ export class Repository {
   /** The same, where the repository's own filters run, so the user must have trusted it. It may have another index. */
   withFilters(indexFile?: string): Repository {
     return new Repository(this.layout, this.context, {...gitEnvironment(this.context.env), GIT_INDEX_FILE: indexFile})
+  }
+
+  /** The same, with an index and new objects that lie elsewhere. */
+  withScratch(places: Record<'GIT_INDEX_FILE' | 'GIT_OBJECT_DIRECTORY', string>): Repository {
+    return new Repository(this.layout, this.context, {...this.#env, ...places})
   }
 
   output(args: string[], options: RunOptions = {}): AsyncIterable<Buffer> {
@@ -92,6 +97,12 @@ export class Repository {
   /** The path that results show for such a name. */
   show(name: string): string {
     return this.context.boundary.show(this.pathOf(name))
+  }
+
+  /** " in the repository sub", for a sentence. Empty for the one that holds the working directory. */
+  get whereabouts(): string {
+    const isAtHand = this.layout.top === workTreeOf(this.context.boundary.workingDirectory)
+    return isAtHand ? '' : ` in the repository ${inline(this.show(''))}`
   }
 
   /** For names that are only listed, and are judged by what is on disk. A patch needs `skipIfPatchIsSecret`. */

@@ -75,7 +75,7 @@ export async function prepareAbort(repository: Repository, context: WriteContext
     }),
   }
   return {
-    title: `abort ${merge}: ${diff.totals}`,
+    title: `abort ${merge}${repository.whereabouts}: ${diff.totals}`,
     preview: `${kept}\n${diff.text}`,
     subjects,
     substance: [head.commit, head.merge.heads, digest],

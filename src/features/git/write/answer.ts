@@ -31,14 +31,14 @@ export const nothingToDo = (
   run: async () => toAnswer(repository, report, undefined, budget),
 })
 
-/** `made` is undefined where nothing was written, as in a dry run. */
+/** `made` is undefined where nothing was written, as in a dry run. `hookEdits` is the id of an earlier change. */
 export function toAnswer(
   repository: Repository,
   {summary, data, content = '', outcome}: Omit<Report, 'diff'>,
-  made: {id: string | null; output: string} | undefined,
+  made: {id: string | null; hookEdits?: string; output: string} | undefined,
   budget: number,
 ): Pageable {
-  const {id = null, output = ''} = made ?? {}
+  const {id = null, hookEdits, output = ''} = made ?? {}
   const fullData = {written: made !== undefined, change_id: id, repository: repository.show(''), ...data, output}
   const listLength = lengthToFit(listsIn(fullData), budget)
   const cuts = describeCuts(fullData, listLength)
@@ -46,7 +46,7 @@ export function toAnswer(
   const answer = cutToFit(printed + content, () => ({
     summary: id === null ? summary : `${summary}; written as change ${id}`,
     data: cutLists(fullData, listLength),
-    changes: made ? [{id}] : [],
+    changes: made ? [...(hookEdits ? [{id: hookEdits}] : []), {id}] : [],
     outcome,
   }))
   return {

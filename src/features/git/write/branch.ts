@@ -1,7 +1,7 @@
 // Creating a branch, and switching to one.
 import {ToolError} from '../../../base/errors.ts'
 import {suggest} from '../../../base/nearest.ts'
-import {clip, inline, quoteClipped} from '../../../base/wording.ts'
+import {clip, inline, listSome, quoteClipped} from '../../../base/wording.ts'
 import {type ListedBranch, listBranches} from '../branches.ts'
 import {readCommit} from '../commit.ts'
 import type {Repository} from '../repository.ts'
@@ -51,7 +51,7 @@ export async function prepareCreation(
     }),
   }
   return {
-    title: `create the branch ${name}`,
+    title: `create the branch ${name}${repository.whereabouts}`,
     preview: `It starts at ${place}. No file changes, and HEAD stays on ${describeHead(head)}.\n`,
     subjects: [{kind: 'path', value: repository.layout.top}],
     substance: commit,
@@ -108,7 +108,7 @@ export async function prepareSwitch(
     },
   }
   return {
-    title: `switch ${route}: ${diff.totals}`,
+    title: `switch ${route}${repository.whereabouts}: ${diff.totals}`,
     preview: `${name} is at ${place}. Uncommitted changes come along.\n\n${diff.text}`,
     subjects,
     substance: [head.branch, head.commit, commit],
@@ -132,13 +132,31 @@ async function findTarget(repository: Repository, {name, from}: BranchArguments)
   if (local && !name.startsWith('-')) return {commit: local.commit}
   const [remote, ...others] = branches.filter((branch) => isRemoteFor(name, branch))
   if (remote && others.length === 0) return planNewBranch(repository, name, remote.name, branches)
+  const message = `There is no local branch ${quoteClipped(name)}`
+  if (remote) {
+    const hint = `Several remotes have it. Pass one as from: ${listSome([remote, ...others].map((branch) => branch.name))}.`
+    throw new ToolError('not_found', message, hint)
+  }
+  if (branches.some((branch) => branch.remote && branch.name === name))
+    throw new ToolError('not_found', `${name} is a remote branch`, adviseOnRemote(name, branches))
   const advice = 'To create it and switch, pass from too, such as HEAD.'
   const locals = branches.filter((branch) => !branch.remote).map((branch) => branch.name)
-  throw new ToolError('not_found', `There is no local branch ${quoteClipped(name)}`, suggest(name, locals, advice))
+  throw new ToolError('not_found', message, suggest(name, locals, advice))
 }
 
+const withoutRemote = (name: string): string => name.slice(name.indexOf('/') + 1)
+
 const isRemoteFor = (name: string, branch: ListedBranch): boolean =>
-  branch.remote && branch.name.slice(branch.name.indexOf('/') + 1) === name
+  branch.remote && withoutRemote(branch.name) === name
+
+/** How to get onto a remote branch. */
+function adviseOnRemote(remote: string, branches: ListedBranch[]): string {
+  const name = withoutRemote(remote)
+  if (branches.some((branch) => !branch.remote && branch.name === name))
+    return `Switch to the local branch ${name}, without from. git_merge can then bring in ${remote}.`
+  const isAlone = branches.filter((branch) => isRemoteFor(name, branch)).length === 1
+  return `Switch to ${name}, ${isAlone ? 'without from' : `with ${remote} as from`}. That makes a local branch which follows it.`
+}
 
 /** It follows a remote branch only if that is its namesake, so that no push of the user's goes astray. */
 async function planNewBranch(
@@ -153,7 +171,9 @@ async function planNewBranch(
     throw new ToolError('invalid_input', `${quoteClipped(name)} cannot be the name of a branch`, hint)
   }
   const clash = branches.find((other) => `${other.name}/`.startsWith(`${name}/`) || name.startsWith(`${other.name}/`))
-  if (clash && (!clash.remote || clash.name === name)) {
+  if (clash?.remote && clash.name === name)
+    throw new ToolError('already_exists', `${name} is a remote branch`, adviseOnRemote(name, branches))
+  if (clash && !clash.remote) {
     const hint = clash.name === name ? 'Choose another name, or switch to it without from.' : 'Choose another name.'
     throw new ToolError('already_exists', `There is a branch ${clash.name} already`, hint)
   }

@@ -14,7 +14,7 @@ import {requireIdentity} from './identity.ts'
 import {openWithFiles} from './named-files.ts'
 import {perform} from './perform.ts'
 import {type ShownDiff, showDiff} from './preview.ts'
-import {stage} from './staging.ts'
+import {stage, stageUntracking} from './staging.ts'
 import {
   branchName,
   findRemoteWith,
@@ -55,17 +55,26 @@ export async function prepareCommit(args: CommitArguments, context: WriteContext
   const head = readState(repository)
   if (amend) await refuseIfUnamendable(repository, head)
   await requireIdentity(repository)
-  await requireTrust(repository, {onlyFilters: args.dry_run}, context)
+  // What belongs to a merge is found by a trial, which runs merge drivers.
+  await requireTrust(repository, {onlyFilters: args.dry_run && !head.merge}, context)
 
-  const {indexFile, tree} = await stage(repository, files, head)
-  const changes = await readTreeChanges(repository, head.commit, tree)
-  if (changes.length === 0 && !amend && !head.merge) throw await nothingToCommit(repository, files)
+  let staged = await stage(repository, files, head)
+  let changes = await readTreeChanges(repository, head.commit, staged.tree)
+  if (changes.length === 0 && !amend && !head.merge) {
+    if (files.length > 0) staged = await stageUntracking(repository, files, staged)
+    changes = await readTreeChanges(repository, head.commit, staged.tree)
+    if (changes.length === 0) throw await nothingToCommit(repository, files)
+    context.warn(
+      `The staged removal of ${repository.listNames(namesOf(changes))} is all there is to commit. Nothing leaves the disk.`,
+    )
+  }
+  const {indexFile, tree} = staged
   await context.unsaved.refuseIfAny(changes.map(({name}) => repository.pathOf(name)))
-  await checkContent(repository, head, tree, changes)
+  await checkContent(repository, head, staged, changes)
 
   const diff = await showDiff(repository, [head.commit, tree])
   const draft: Draft = {head, files, message, amend, tree, diff}
-  const title = `${describeDraft(draft)}: ${diff.totals}`
+  const title = `${describeDraft(draft)}${repository.whereabouts}: ${diff.totals}`
   const preview = `${await describeFormerMessage(repository, draft)}Message:\n${indented(message)}\n${diff.text}`
   const dryRun = {summary: `dry run, nothing written: would ${title}`, data: {files: diff.files}, content: preview}
   const write = {
@@ -102,14 +111,20 @@ async function refuseIfUnamendable(repository: Repository, {commit}: Head): Prom
 
 async function nothingToCommit(repository: Repository, files: RepositoryFile[]): Promise<ToolError> {
   const {entries} = await readStatus(repository.withFilters(), 'normal')
-  const changed = [...new Set(entries.map(({path}) => inline(path)))]
+  const isNamed = (path: string): boolean =>
+    files.some(({shown}) => shown === '.' || `${path}/`.startsWith(`${shown}/`))
+  const changed = [...new Set(entries.filter(({path}) => !isNamed(path)).map(({path}) => inline(path)))]
   const named = listSome(files.map(({shown}) => inline(shown)))
+  const hints = [
+    entries.some(({path, area}) => area === 'staged' && isNamed(path)) &&
+      'Only the index has another version. To commit all that is staged, leave out files.',
+    changed.length > 0 && `Name what to commit in files. These have changes: ${listSome(changed)}.`,
+    entries.length === 0 && 'The work tree is clean.',
+  ]
   return new ToolError(
     'no_match',
     `There is nothing to commit: ${files.length === 0 ? 'nothing is staged' : `HEAD already has ${named} as on disk`}`,
-    changed.length === 0
-      ? 'The work tree is clean.'
-      : `Name what to commit in files. These have changes: ${listSome(changed)}.`,
+    hints.filter(Boolean).join(' ') || 'git_status shows what differs.',
   )
 }
 

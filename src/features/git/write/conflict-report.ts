@@ -5,6 +5,7 @@ import {clip, count, inline, lineRange} from '../../../base/wording.ts'
 import {WITHHELD_WARNING} from '../../../services/access/secrets.ts'
 import {openSaved} from '../../../services/text/file.ts'
 import {describeSides, findMarkedPassages, type MarkedPassage, readConflicts} from '../conflicts.ts'
+import {isLfsPointer, readFilters} from '../filters.ts'
 import type {Repository} from '../repository.ts'
 
 export interface ReportedConflict {
@@ -12,35 +13,47 @@ export interface ReportedConflict {
   conflict: string
   /** Empty where git has written no markers, as into a binary file or one that a side has deleted. */
   lines: MarkedPassage[]
+  /** The filter that has kept git from merging its lines. */
+  filter?: string
 }
 
 const MAX_FILE_BYTES = 10_000_000
 const MAX_QUOTED_LINES = 60
 const MAX_LINE_LENGTH = 300
 
+const HOW_TO_CONCLUDE =
+  'then call git_commit with all of them in files. ' +
+  'With ref base, ours or theirs, git_show gives that version of a file, and git_restore takes it whole.\n'
+
 /** The text has the list first, so that a cut takes only quotations. */
 export async function reportConflicts(
   repository: Repository,
 ): Promise<{total: number; conflicts: ReportedConflict[]; text: string}> {
   const all = await readConflicts(repository)
+  const filters = await readFilters(repository, [...all.keys()])
   const conflicts: ReportedConflict[] = []
   let quotations = ''
   for (const [name, sides] of all) {
     if (repository.skipIfSecret(name)) continue
     const path = repository.show(name)
     const lines = await readLines(repository, name)
-    const passages = findMarkedPassages(lines)
-    conflicts.push({path, conflict: describeSides(sides), lines: passages})
+    const passages = isLfsPointer(lines) ? [] : findMarkedPassages(lines)
+    const filter = passages.length === 0 && sides.ours && sides.theirs ? filters.get(name) : undefined
+    conflicts.push({path, conflict: describeSides(sides), lines: passages, filter})
     quotations += passages.map((passage) => `\n${inline(path)}\n${quote(lines, passage)}`).join('')
   }
   const secrets = all.size - conflicts.length
   const aside = secrets > 0 ? `${count(secrets, 'secret file')}, which the user must resolve\n` : ''
-  return {total: all.size, conflicts, text: conflicts.map(conflictLine).join('') + aside + quotations}
+  const advice = `${conflicts.every(({lines}) => lines.length > 0) ? 'Edit each file' : 'Resolve each file as its line says'}, ${HOW_TO_CONCLUDE}`
+  return {total: all.size, conflicts, text: advice + conflicts.map(conflictLine).join('') + aside + quotations}
 }
 
-function conflictLine({path, conflict, lines}: ReportedConflict): string {
+function conflictLine({path, conflict, lines, filter}: ReportedConflict): string {
   const places = lines.map(({start, end}) => lineRange(start, end - start + 1)).join(', ')
-  return `${conflict} ${inline(path)}: ${places || 'no lines to show; keep, restore or trash the file as a whole'}\n`
+  const otherwise = filter
+    ? `the filter ${inline(filter)} stores it as a pointer or encrypted, so no lines were merged; take one side with git_restore, and edit that if need be`
+    : 'no lines to show; keep, restore or trash the file as a whole'
+  return `${conflict} ${inline(path)}: ${places || otherwise}\n`
 }
 
 async function readLines(repository: Repository, name: string): Promise<string[]> {

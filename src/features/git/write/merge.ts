@@ -13,13 +13,10 @@ import {showDiff} from './preview.ts'
 import {putBack} from './put-back.ts'
 import {describeHead, readHead, readState, refuseIfBusy} from './state.ts'
 import {namesOf, readTreeChanges} from './tree-changes.ts'
+import {tryMerge} from './trial-merge.ts'
 import {requireTrust} from './trust.ts'
 
 const MAX_COMMITS_LISTED = 20
-
-const HOW_TO_RESOLVE =
-  'Edit each file, then call git_commit with all of them in files. ' +
-  'With ref base, ours or theirs, git_show gives that version of a file, and git_restore takes it whole.\n'
 
 const SAID_BY_THE_LIST =
   /^(Auto-merging |CONFLICT \((content|add\/add|modify\/delete)\)|Automatic merge failed|warning: Cannot merge binary).*\n?/gm
@@ -39,9 +36,9 @@ export async function prepareMerge(repository: Repository, ref: string, context:
 
   // The trial runs merge drivers, and only then is it known what the hooks will be.
   await requireTrust(repository, {incoming: await readTreeChanges(repository, base, theirs)}, context)
-  const trial = ours === null || isFastForward ? {tree: theirs, conflicts: 0} : await tryMerge(repository, theirs)
+  const trial = ours === null || isFastForward ? {tree: theirs, conflicts: []} : await tryMerge(repository, theirs)
   const changes = await readTreeChanges(repository, ours, trial?.tree ?? theirs)
-  if (!isFastForward && trial?.conflicts === 0) await requireTrust(repository, {incoming: changes}, context)
+  if (!isFastForward && trial?.conflicts.length === 0) await requireTrust(repository, {incoming: changes}, context)
   if (!isFastForward) await refuseIfStaged(repository)
   await refuseIfWorkIsInTheWay(repository, changes, `A merge of ${quoteClipped(ref)}`)
   const subjects = await checkRewrite(repository, namesOf(changes))
@@ -89,9 +86,11 @@ export async function prepareMerge(repository: Repository, ref: string, context:
       }
     },
   }
-  const outlook = trial?.conflicts ? `It will stop with conflicts in ${count(trial.conflicts, 'file')}.\n` : ''
+  const outlook = trial?.conflicts.length
+    ? `It will stop with conflicts in ${count(trial.conflicts.length, 'file')}.\n`
+    : ''
   return {
-    title: `merge ${route}: ${diff.totals}`,
+    title: `merge ${route}${repository.whereabouts}: ${diff.totals}`,
     preview: `${await listCommits(repository, ours, theirs)}${outlook}\n${diff.text}`,
     subjects,
     substance: [head.branch, ours, theirs],
@@ -106,17 +105,6 @@ async function findBase(repository: Repository, ours: string, theirs: string, re
     ? 'This is a shallow clone. Ask the user to fetch more of it.'
     : 'Check the ref.'
   throw new ToolError('invalid_input', `${quoteClipped(ref)} has no history in common with HEAD`, hint)
-}
-
-/** Merges among the objects alone. Undefined before git 2.38, which cannot. */
-async function tryMerge(
-  repository: Repository,
-  theirs: string,
-): Promise<{tree: string; conflicts: number} | undefined> {
-  const args = ['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', 'HEAD', theirs]
-  const output = await repository.withFilters().text(args, {succeeded: () => true})
-  const [tree, ...conflicted] = output.split('\0').filter(Boolean)
-  return tree === undefined ? undefined : {tree, conflicts: conflicted.length}
 }
 
 async function refuseIfStaged(repository: Repository): Promise<void> {
@@ -149,7 +137,7 @@ async function reportPending(
     return {
       summary: `began to merge ${route}: ${count(total, 'file is', 'files are')} in conflict`,
       data: {state: 'conflicted', commit: null, conflicts},
-      content: HOW_TO_RESOLVE + text,
+      content: text,
       output: output.replace(SAID_BY_THE_LIST, '').trim(),
     }
   }

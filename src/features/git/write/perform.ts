@@ -3,14 +3,15 @@
 // keeps in the journal what undo.ts needs. trust.ts comes before anything that the repository names is run.
 import type {Pageable} from '../../../base/answer.ts'
 import {ToolError, toToolError} from '../../../base/errors.ts'
-import {tryRealPath} from '../../../base/paths.ts'
-import {headAndTail, indented} from '../../../base/wording.ts'
+import {count, headAndTail, indented} from '../../../base/wording.ts'
 import {ChangeSet} from '../../../services/changes/change-set.ts'
 import type {BranchStep, GitState, GitStep, HeadStep} from '../../../services/changes/git-steps.ts'
 import {lockChanges, recordMadeChange, recover} from '../../../services/changes/transaction.ts'
 import type {Repository} from '../repository.ts'
 import {type Report, toAnswer} from './answer.ts'
 import type {WriteContext} from './context.ts'
+import {followInEmacs} from './follow.ts'
+import {journalHookEdits} from './hook-edits.ts'
 import {type GitCommand, type GitEnding, runWithHooks} from './hooks.ts'
 import {Snapshot} from './snapshot.ts'
 import {differingNames, isSameHead, keepNames, readHead, readIndex, readState, tipOf} from './state.ts'
@@ -29,7 +30,7 @@ export interface GitWrite {
   newBranch?: Pick<BranchStep, 'branch' | 'upstream'>
   /** The names that git rewrites in the work tree. */
   rewritten?: string[]
-  /** Those that a hook is likely to. */
+  /** Those that a hook is likely to. What it does to them is a change of its own. */
   exposed?: string[]
   /** Finishes or takes back whatever git has left half done. It must not wait for anything. */
   settle?(how: GitEnding['how'], snapshot: Snapshot): void
@@ -37,8 +38,11 @@ export interface GitWrite {
   report(after: GitState, ending: GitEnding): Promise<Report>
 }
 
-/** Emacs compares each file with each buffer. */
-const MANY_FILES = 50
+/** Of what git and the hooks have printed on the way to a success. */
+const MAX_OUTPUT_LINES = 5
+
+/** How lint-staged, pre-commit and their like report a step that has gone well. */
+const PROGRESS = /^\s*(\[(STARTED|COMPLETED|SKIPPED)\]|[✔❯⋯↓] |$)|\.{3}(\(no files to check\))?(Passed|Skipped)$/
 
 export async function perform(repository: Repository, write: GitWrite, context: WriteContext): Promise<Pageable> {
   const release = await lockChanges(context)
@@ -58,6 +62,7 @@ async function performLocked(repository: Repository, write: GitWrite, context: W
     throw new ToolError('conflict', `${write.failure}, as the repository has changed meanwhile`, hint)
   }
   const snapshot = await Snapshot.take(repository, rewritten)
+  const beforeHooks = await Snapshot.take(repository, exposed)
   const settle = (how: GitEnding['how']): void => {
     try {
       // Git has had an index of its own. What the user has staged while the hooks ran is no part of this change.
@@ -70,16 +75,25 @@ async function performLocked(repository: Repository, write: GitWrite, context: W
       context.warn('Git had done its work when the call was stopped. That stands, and undo_change does not know of it.')
   }
   const ending = await runWithHooks(repository, command, settle, context)
+  const hookEdits = await journalHookEdits(repository, beforeHooks, write.tool, context)
   await followInEmacs(repository, [...rewritten, ...exposed], context)
 
   const after = readState(repository)
   const steps = stepsOf(repository, write, before, after)
   // If a commit has failed and HEAD has moved, somebody else has moved it.
   if (steps.length === 0 || (action === 'commit' && ending.how === 'failed')) throw failureOf(write, ending, context)
-  const report = await write.report(after, ending)
+  const told = await write.report(after, ending)
+  const report = {...told, summary: told.summary + repository.whereabouts}
   if (ending.how === 'stopped') context.warn('That was done when the deadline came, but a hook was cut short.')
   const id = await journal({tool: write.tool, steps, snapshot}, report, context)
-  return toAnswer(repository, report, {id, output: report.output ?? ending.output}, context.budget)
+  const output = report.output ?? (ending.how === 'succeeded' ? shorten(ending.output) : ending.output)
+  return toAnswer(repository, report, {id, hookEdits, output}, context.budget)
+}
+
+function shorten(output: string): string {
+  const lines = output.split('\n').filter((line) => !PROGRESS.test(line))
+  const surplus = lines.length - MAX_OUTPUT_LINES
+  return (surplus > 1 ? [`[${count(surplus, 'earlier line')} left out]`, ...lines.slice(surplus)] : lines).join('\n')
 }
 
 function stepsOf(
@@ -136,20 +150,5 @@ async function journal(
   } catch (error) {
     context.warn(`undo_change cannot take this back, as it is not in the journal: ${toToolError(error).message}`)
     return null
-  }
-}
-
-async function followInEmacs(repository: Repository, names: string[], {bridge, boundary}: WriteContext): Promise<void> {
-  if (names.length === 0) return
-  const consequence = 'its buffers may show the former text'
-  let paths = names.map((name) => repository.pathOf(name))
-  try {
-    const buffers = paths.length > MANY_FILES ? await bridge.callEmacsIfFree('buffers', {}, consequence) : undefined
-    const visited = new Set(buffers?.flatMap(({file, isRemote}) => (file && !isRemote ? tryRealPath(file) : [])))
-    if (buffers) paths = paths.filter((path) => visited.has(tryRealPath(path)))
-    const request = {files: paths.map((path) => ({path})), folder: boundary.workingDirectory}
-    await bridge.notifyEmacs('follow-files', request, consequence)
-  } catch {
-    // The change is made, whatever Emacs says.
   }
 }

@@ -3,6 +3,7 @@ import {describeChanges, fileLine} from '../change-report.ts'
 import {type FileChange, readDiff} from '../diff.ts'
 import type {Repository} from '../repository.ts'
 import {emptyTree} from '../revisions.ts'
+import {unfilterTrees} from './unfiltered-trees.ts'
 
 const MAX_PATCH_LENGTH = 200_000
 
@@ -17,16 +18,15 @@ export interface ShownDiff {
   text: string
 }
 
-/** Without `to`, it ends in the work tree. `from` is null before the first commit. */
+/** `from` is null before the first commit. The filters must be trusted, as it shows what they hide. */
 export async function showDiff(
   repository: Repository,
-  [from, to]: [from: string | null, to?: string],
-  {flags = [], paths = []}: {flags?: string[]; paths?: string[]} = {},
+  [from, to]: [from: string | null, to: string],
 ): Promise<ShownDiff> {
-  const sides = [...flags, from ?? (await emptyTree(repository)), ...(to ? [to] : [])]
-  const diff = await readDiff(repository, sides, undefined, paths)
+  const {git, sides, notes} = await unfilterTrees(repository, [from ?? (await emptyTree(repository)), to])
+  const diff = await readDiff(git, sides, undefined)
   const {files} = diff
-  const listing = files.map(fileLine).join('')
+  const listing = files.map(fileLine).join('') + notes
   let patch = ''
   // Past the deadline, a write that is done is still reported.
   for await (const chunk of files.length === 0 || repository.context.softDeadline.aborted ? [] : diff.patch(3, {})) {

@@ -7,7 +7,7 @@ import {secretError, WITHHELD_WARNING} from '../../../services/access/secrets.ts
 import type {Proposal} from '../../../services/changes/proposal.ts'
 import {planEntries, type WantedEntry} from '../../../services/changes/wanted-entries.ts'
 import {holdsPrivateKey} from '../../../services/text/file.ts'
-import {findSide, readConflicts} from '../conflicts.ts'
+import {findSides, readConflicts} from '../conflicts.ts'
 import {DIFF_FLAGS} from '../environment.ts'
 import {pathspec, type Repository, type RepositoryFile, splitNames} from '../repository.ts'
 import {resolveCommit} from '../revisions.ts'
@@ -34,18 +34,16 @@ export async function planRestore(args: RestoreArguments, context: WriteContext)
   const scratch = copyIndex(repository)
   const tracked = await listEntries(scratch.git, files)
   if (ref === undefined) await refuseIfConflicted(repository, files)
-  else await loadVersion(scratch.git, files, ref)
+  const conflicted = ref === undefined ? undefined : await loadVersion(scratch.git, files, ref)
   const source = await listEntries(scratch.git, files)
 
   const origin = ref === undefined ? 'the index' : quoteClipped(ref)
   const known = [...tracked.keys(), ...source.keys()]
   const unknown = files.find((file) => !known.some((name) => covers(file, name)))
-  if (unknown) {
-    const hint = entryAt(unknown.real)
-      ? 'move_to_trash removes a file that git does not track.'
-      : 'For a file that was deleted, pass a ref that has it, such as HEAD.'
-    throw new ToolError('not_found', `${inline(unknown.shown)} is not in ${origin}`, hint)
-  }
+  if (unknown) throw await explainUnknown(scratch.git, unknown, origin)
+  // The other files of a folder have no sides.
+  for (const entries of conflicted ? [tracked, source] : [])
+    for (const name of entries.keys()) if (!conflicted?.has(name)) entries.delete(name)
 
   const present = await checkOut(scratch, await findDiffering(scratch.git, files, source), source)
   const gone = [...tracked.keys()].filter(
@@ -56,7 +54,27 @@ export async function planRestore(args: RestoreArguments, context: WriteContext)
   const changes = await planEntries(wanted, {unsaved: 'replace'}, context)
   if (ref === undefined) await warnOfStaged(repository, files)
   const what = files.length > 3 ? count(files.length, 'path') : listSome(files.map(({shown}) => inline(shown)))
-  return {verb: ['restore', 'restored'], object: `${what} from ${origin}`, changes}
+  return {
+    verb: ['restore', 'restored'],
+    object: `${conflicted && files.some(({name}) => !conflicted.has(name)) ? 'the conflicted files in ' : ''}${what} from ${origin}`,
+    changes,
+  }
+}
+
+async function explainUnknown(git: Repository, file: RepositoryFile, origin: string): Promise<ToolError> {
+  const shown = inline(file.shown)
+  const records = splitNames(await git.text(['ls-files', '-t', '-z', ...pathspecsOf([file])]))
+  if (records.some((record) => record.startsWith(TAGS.skipWorkTree))) {
+    return new ToolError(
+      'invalid_input',
+      `${shown} is outside the sparse checkout, or marked skip-worktree, so git keeps it out of the work tree`,
+      'git_show with file reads it. To have it on disk, ask the user to run git sparse-checkout add, or to remove the mark.',
+    )
+  }
+  const hint = entryAt(file.real)
+    ? 'move_to_trash removes a file that git does not track.'
+    : 'For a file that was deleted, pass a ref that has it, such as HEAD.'
+  return new ToolError('not_found', `${shown} is not in ${origin}`, hint)
 }
 
 const pathspecsOf = (files: RepositoryFile[]): string[] => ['--', ...files.flatMap(pathspec)]
@@ -93,21 +111,22 @@ async function refuseIfConflicted(repository: Repository, files: RepositoryFile[
   throw new ToolError('conflict', message, 'Pass ref: ours, theirs or base.')
 }
 
-/** Puts a commit's version of the files into the scratch index, or one side of their conflicts. */
-async function loadVersion(git: Repository, files: RepositoryFile[], ref: string): Promise<void> {
-  const conflicts = []
-  for (const file of files) conflicts.push(await findSide(git, file, ref))
-  if (conflicts.includes(undefined)) {
+/** Puts a commit's version of the files into the scratch index, or one side of their conflicts, whose names it returns. */
+async function loadVersion(git: Repository, files: RepositoryFile[], ref: string): Promise<Set<string> | undefined> {
+  const found = []
+  for (const file of files) found.push(await findSides(git, file, ref))
+  if (found.includes(undefined)) {
     await git.text(['reset', '--quiet', await resolveCommit(git, ref), ...pathspecsOf(files)])
-    return
+    return undefined
   }
-  const records = conflicts.flatMap((conflict, index) => {
-    const {name} = files[index] as RepositoryFile
-    const version = conflict?.sides[conflict.side]
-    const anyHash = Object.values(conflict?.sides ?? {})[0]?.hash
+  const conflicts = new Map(found.flatMap((each) => [...(each ?? [])]))
+  const records = [...conflicts].flatMap(([name, {side, sides}]) => {
+    const version = sides[side]
+    const anyHash = Object.values(sides)[0]?.hash
     return [`0 ${anyHash} 0\t${name}\0`, ...(version ? [`${version.mode} ${version.hash} 0\t${name}\0`] : [])]
   })
   await git.text(['update-index', '-z', '--index-info'], {input: records.join('')})
+  return new Set(conflicts.keys())
 }
 
 /** Of a folder, only what may differ is checked out. */

@@ -12,6 +12,12 @@ export interface ScratchIndex {
   git: Repository
 }
 
+/** The tree of a commit, and the scratch index that has it. */
+export interface Staged {
+  indexFile: string
+  tree: string
+}
+
 /** Unlike `git add`, this enters no submodule, whose own filters would run there. */
 export const STAGE_AS_ON_DISK = ['update-index', '--add', '--remove', '--replace', '--ignore-skip-worktree-entries']
 

@@ -4,9 +4,10 @@ import {checkDeadline} from '../../../base/deadline.ts'
 import {ancestry} from '../../../base/paths.ts'
 import {byteSize} from '../../../base/wording.ts'
 import {ChangeSet} from '../../../services/changes/change-set.ts'
-import {opaque} from '../../../services/changes/contents.ts'
+import {opaque, openContent} from '../../../services/changes/contents.ts'
 import {digestOf} from '../../../services/changes/steps.ts'
 import type {WantedEntry} from '../../../services/changes/wanted-tree.ts'
+import type {Content} from '../../../services/text/document.ts'
 import type {Repository} from '../repository.ts'
 import {isSecretEntry, readDiskEntry, statOf} from './disk-entry.ts'
 
@@ -54,18 +55,24 @@ export class Snapshot {
     return digestOf(Buffer.from(JSON.stringify(contents)))
   }
 
-  /** The steps from this to what is on disk now, or else why they cannot be kept. */
-  async changesSince(): Promise<ChangeSet | string> {
+  /** The steps from this to what is on disk now, or else why they cannot be kept. Only with `decodes` can a diff be made of them. */
+  async changesSince({decodes = false} = {}): Promise<ChangeSet | string> {
     const now = this.gap === undefined ? await Snapshot.take(this.repository, this.names) : this
     if (now.gap !== undefined) return now.gap
     const pairs = [...this.#entries].map(([name, before]) => [before, now.#entries.get(name) ?? before] as const)
+    const {context} = this.repository
+    const open = async (real: string, bytes: Buffer, earlier?: Content): Promise<Content> =>
+      decodes ? openContent({real, shown: context.boundary.show(real)}, bytes, context, earlier) : opaque(bytes)
     const changes = new ChangeSet()
     for (const [before, after] of pairs.toReversed()) if (isReplaced(before, after)) addRemoval(changes, before)
     for (const [before, after] of pairs) {
       if (isReplaced(before, after)) addCreation(changes, after)
       else if (before.kind === 'file' && after.kind === 'file') {
         const {path} = after
-        if (!before.bytes.equals(after.bytes)) changes.appendWrite(path, opaque(before.bytes), opaque(after.bytes))
+        if (!before.bytes.equals(after.bytes)) {
+          const former = await open(path, before.bytes)
+          changes.appendWrite(path, former, await open(path, after.bytes, former))
+        }
         if (before.mode !== after.mode)
           changes.append({action: 'chmod', path, oldMode: before.mode, newMode: after.mode})
       }

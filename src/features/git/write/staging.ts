@@ -6,17 +6,13 @@ import {describeSides, readConflicts} from '../conflicts.ts'
 import {literally, type Repository, type RepositoryFile, splitNames} from '../repository.ts'
 import {refuseSecretFiles} from './commit-checks.ts'
 import {covers} from './named-files.ts'
-import {copyIndex, STAGE_AS_ON_DISK} from './scratch-index.ts'
+import {copyIndex, STAGE_AS_ON_DISK, type Staged} from './scratch-index.ts'
+import {leaveOutOtherWork} from './staged-in-merge.ts'
 import {type Head, QUOTED} from './state.ts'
 
 const MAX_LISTED = 100
 
-export interface Staged {
-  indexFile: string
-  tree: string
-}
-
-/** With no files, it is what the user has staged. A merge always takes that, as it is the merge's own result. */
+/** With no files, it is what the user has staged. A merge also takes its own result from that. */
 export async function stage(repository: Repository, files: RepositoryFile[], head: Head): Promise<Staged> {
   const {git, file: indexFile} = copyIndex(repository)
   if (files.length > 0) {
@@ -25,7 +21,27 @@ export async function stage(repository: Repository, files: RepositoryFile[], hea
     if (!head.merge && files.every(({name}) => name !== '')) await git.text(['reset', '--quiet', '--', ...others])
   }
   await refuseIfConflicted(git, head)
+  if (head.merge && files.length > 0) await leaveOutOtherWork(git, files, head)
   return {indexFile, tree: (await git.text(['write-tree'])).trim()}
+}
+
+/** For files that are on disk as in HEAD. All that can be meant then is their removal, as `git rm --cached` stages it. */
+export async function stageUntracking(
+  repository: Repository,
+  files: RepositoryFile[],
+  staged: Staged,
+): Promise<Staged> {
+  const flags = ['--cached', '--name-only', '--diff-filter=D', staged.tree]
+  const removed = await repository.text([
+    ...QUOTED,
+    'diff-index',
+    ...flags,
+    '--',
+    ...files.map(({name}) => literally(name)),
+  ])
+  const git = repository.withFilters(staged.indexFile)
+  await git.text(['update-index', '--force-remove', '--stdin'], {input: removed})
+  return {...staged, tree: (await git.text(['write-tree'])).trim()}
 }
 
 async function addFiles(git: Repository, files: RepositoryFile[], {commit}: Head): Promise<void> {

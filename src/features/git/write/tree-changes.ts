@@ -9,6 +9,7 @@ export interface TreeChange {
   name: string
   formerMode: string
   mode: string
+  formerHash: string
   hash: string
 }
 
@@ -31,12 +32,12 @@ export async function readTreeChanges(
   ])
   const changes: TreeChange[] = []
   for await (const record of fields) {
-    const [formerMode = '', mode = '', , hash = ''] = record.slice(1).split(' ')
-    changes.push({name: await nextField(fields), formerMode, mode, hash})
+    const [formerMode = '', mode = '', formerHash = '', hash = ''] = record.slice(1).split(' ')
+    changes.push({name: await nextField(fields), formerMode, mode, formerHash, hash})
   }
   return changes
 }
 
 export const namesOf = (changes: TreeChange[]): string[] => changes.map(({name}) => name)
 
-export const isFile = ({mode}: TreeChange): boolean => mode === MODES.file || mode === MODES.executable
+export const isFile = ({mode}: Pick<TreeChange, 'mode'>): boolean => mode === MODES.file || mode === MODES.executable

@@ -1,5 +1,6 @@
 // The user trusts a repository's own hooks and filters once. What a tool can edit is trusted only with its present content.
 import {isAbsolute} from 'node:path'
+import type {Folders} from '../../../base/folders.ts'
 import {clip, indented, inline, listSome, quoteForShell} from '../../../base/wording.ts'
 import {type Grant, hasGrant, storeGrant} from '../../../services/access/grants.ts'
 import {isSecretText} from '../../../services/access/secret-text.ts'
@@ -18,6 +19,12 @@ interface TrustNeeded {
   incoming?: TreeChange[]
 }
 
+const grantFor = ({name, content, isEditable}: OwnCode, {layout: {top}}: Repository): Grant =>
+  isEditable ? {repository: top, name, digest: digestOf(content)} : {repository: top}
+
+export const areFiltersTrusted = async (repository: Repository, folders: Folders): Promise<boolean> =>
+  (await findOwnCode(repository, {onlyFilters: true})).every((code) => hasGrant(grantFor(code, repository), folders))
+
 /** Throws unless all that git may run is trusted. Only a yes from the user is remembered, not a mode that asks nothing. */
 export async function requireTrust(
   repository: Repository,
@@ -25,17 +32,16 @@ export async function requireTrust(
   {confirmStep, folders}: Pick<WriteContext, 'confirmStep' | 'folders'>,
 ): Promise<void> {
   const {top} = repository.layout
-  const grantFor = ({name, content, isEditable}: OwnCode): Grant =>
-    isEditable ? {repository: top, name, digest: digestOf(content)} : {repository: top}
-  const isTrusted = (code: OwnCode): boolean => hasGrant(grantFor(code), folders)
-  if (onlyFilters && (await findOwnCode(repository, {onlyFilters})).every(isTrusted)) return
+  if (onlyFilters && (await areFiltersTrusted(repository, folders))) return
 
   // The answer holds for all of it, so the question shows all of it.
   const present = await findOwnCode(repository, {})
   const later = incoming.length > 0 ? await findOwnCode(repository, {incoming}) : []
   const isNew = ({name, content}: OwnCode): boolean =>
     !present.some((code) => code.name === name && code.content.equals(content))
-  const untrusted = [...present, ...later.filter(isNew)].filter((code) => !isTrusted(code))
+  const untrusted = [...present, ...later.filter(isNew)].filter(
+    (code) => !hasGrant(grantFor(code, repository), folders),
+  )
   if (untrusted.length === 0) return
 
   // A step is approved by its title, which must therefore stand for the content.
@@ -53,7 +59,9 @@ export async function requireTrust(
     remedy: `The user can read them (${names}), and then trust them by making the same call once with --yes in ${quoteForShell(top)}`,
     runsCodeIn: top,
   })
-  if (wasAsked) for (const grant of [{repository: top}, ...untrusted.map(grantFor)]) storeGrant(grant, folders)
+  if (!wasAsked) return
+  for (const grant of [{repository: top}, ...untrusted.map((code) => grantFor(code, repository))])
+    storeGrant(grant, folders)
 }
 
 const nameOf = ({name}: OwnCode, {context}: Repository): string =>

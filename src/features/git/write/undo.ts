@@ -15,6 +15,8 @@ import {listBranches} from '../branches.ts'
 import {GITLINK} from '../change.ts'
 import {type GitContext, openRepository, type Repository} from '../repository.ts'
 import {shortHash} from '../revisions.ts'
+import type {WriteContext} from './context.ts'
+import {followInEmacs} from './follow.ts'
 import {type PlacedStep, replay} from './replay.ts'
 import {
   branchName,
@@ -50,7 +52,7 @@ const REMEDIES: Record<GitStep['action'], string> = {
 }
 
 /** The changes have the latest first. `outcome` ends the message of an error. */
-export async function planGitUndo(changes: StoredChange[], outcome: string, context: GitContext): Promise<GitChange> {
+export async function planGitUndo(changes: StoredChange[], outcome: string, context: WriteContext): Promise<GitChange> {
   const models = new Map<string, RepositoryModel>()
   const steps: PlacedStep[] = []
   for (const [index, {entry}] of changes.entries()) {
@@ -73,8 +75,12 @@ export async function planGitUndo(changes: StoredChange[], outcome: string, cont
   return {
     steps: steps.map(({step}) => step),
     subjects: [...models.keys()].map((value) => ({kind: 'path', value})),
-    preview: steps.map(({step}) => `git: ${describeStep(step)}\n`).join(''),
-    apply: () => replay(steps),
+    preview: steps.map(({repository, step}) => `git${repository.whereabouts}: ${describeStep(step)}\n`).join(''),
+    async apply() {
+      const revert = await replay(steps)
+      for (const {repository} of models.values()) await followInEmacs(repository, [], context)
+      return revert
+    },
   }
 }
 

@@ -1,0 +1,41 @@
+// What hooks write to the files of a commit, as a formatter does. The journal has that as a change of its own, right
+// before the commit's. So the undo of the commit touches no file, and earlier edits can still be shown and undone.
+
+import {relative} from 'node:path'
+import {toToolError} from '../../../base/errors.ts'
+import {ChangeSet} from '../../../services/changes/change-set.ts'
+import {previewUpTo} from '../../../services/changes/preview.ts'
+import {recordMadeChange} from '../../../services/changes/transaction.ts'
+import type {Repository} from '../repository.ts'
+import type {WriteContext} from './context.ts'
+import type {Snapshot} from './snapshot.ts'
+
+const MAX_DIFF_LENGTH = 200_000
+
+/** Tells of them in a warning, and returns the id of their change, if there is one. */
+export async function journalHookEdits(
+  repository: Repository,
+  snapshot: Snapshot,
+  tool: string,
+  context: WriteContext,
+): Promise<string | undefined> {
+  const touched = snapshot.findChanged()
+  if (touched.length === 0) return undefined
+  const warnOfGap = (reason: string): undefined => {
+    context.warn(`A hook wrote to ${repository.listNames(touched)}. undo_change cannot take that back, as ${reason}.`)
+  }
+  try {
+    const changes = await snapshot.changesSince({decodes: true})
+    if (!(changes instanceof ChangeSet)) return warnOfGap(changes)
+    if (changes.isEmpty) return undefined
+    const names = new Set(changes.steps.map(({path}) => relative(repository.layout.top, path)))
+    const what = `hook rewrote ${repository.listNames([...names])}`
+    const {text} = await previewUpTo(MAX_DIFF_LENGTH, changes, context)
+    const about = {tool, summary: `a commit's ${what}`, conversation: context.conversation}
+    const id = await recordMadeChange(changes, about, text, context)
+    context.warn(`A ${what} on disk, so read before you edit. That is change ${id}, which undo_change can take back.`)
+    return id
+  } catch (error) {
+    return warnOfGap(`it is not in the journal: ${toToolError(error).message}`)
+  }
+}
