@@ -31,14 +31,17 @@ export default defineTool({
   timeout: LONG_TIMEOUT,
   parameters: {
     id: text('From run_shell_command'),
-    action: choice('Default: read, or without an id, list', ['list', 'read', 'wait', 'stop', 'apply']),
+    action: choice('Default read, which without an id lists', ['read', 'list', 'wait', 'stop', 'apply'], {
+      default: 'read',
+    }),
     offset: offset(),
   },
   examples: [{title: 'List the jobs', argv: []}],
 
-  async prepare({id, action = id === undefined ? 'list' : 'read', offset}, context) {
+  async prepare({id, action, offset}, context) {
     refuseIfShellIsOff(context.config)
-    if (action === 'list') return {title: 'list the jobs', preview: '', run: async () => listJobs(offset, context)}
+    if (action === 'list' || (action === 'read' && id === undefined))
+      return {title: 'list the jobs', preview: '', run: async () => listJobs(offset, context)}
     if (id === undefined)
       throw new ToolError(
         'invalid_input',

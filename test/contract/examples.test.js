@@ -38,7 +38,9 @@ describeEachTool(({name, command, tool, ifItRuns}) => {
       box.commit('Add secrets', secrets(`TODO greet( ${CANARY}\n`))
       box.write(secrets(`TODO greet( ${CANARY} again\n`))
       const hidden = 'hidden' in tool.parameters ? ['--hidden'] : []
-      expect(JSON.stringify(await box.invoke([command.id, ...argv, ...hidden]))).not.toMatch(/canary|\.ssh/)
+      // The shell names the secrets that git tracks, so that the user can allow those that are fixtures.
+      const forbidden = tool.category === 'shell' ? /canary/ : /canary|\.ssh/
+      expect(JSON.stringify(await box.invoke([command.id, ...argv, ...hidden]))).not.toMatch(forbidden)
     }
   })
 })

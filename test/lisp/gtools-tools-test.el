@@ -30,7 +30,7 @@
 
 (ert-deftest gtools-selects-by-strings-or-symbols ()
   (should (equal (gtools-test-names (gtools-get-tag 'git))
-                 '("git_blame" "git_diff" "git_log" "git_show" "git_status")))
+                 '("git_blame" "git_branch" "git_commit" "git_diff" "git_log" "git_merge" "git_restore" "git_show" "git_status")))
   (should (equal (gtools-get-tag "git") (gtools-get-category 'git)))
   (should-not (gtools-get-tag 'nothing)))
 

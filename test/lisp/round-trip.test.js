@@ -129,7 +129,7 @@ describe.skipIf(!GPTEL_DIR)('gptel', () => {
 
   test.each([
     ['gtools-read', 8000],
-    ['gtools', 32_000],
+    ['gtools', 36_000],
   ])('the schemas of %s take at most %d bytes', async (preset, most) => {
     const server = await modelServer([['git_status', {}]])
     const box = exampleProject().configure({shell: {enabled: true}})
@@ -144,7 +144,9 @@ describe.skipIf(!GPTEL_DIR)('gptel', () => {
       PROMPT: '@gtools-git What changed?',
     })
     const names = server.requests[0].tools.map((tool) => tool.function.name)
-    expect(names).toEqual(['git_blame', 'git_diff', 'git_log', 'git_show', 'git_status'])
+    expect(names).toEqual(
+      ['blame', 'branch', 'commit', 'diff', 'log', 'merge', 'restore', 'show', 'status'].map((verb) => `git_${verb}`),
+    )
   })
 
   test("registering again replaces stale tools, and keeps the user's own", async () => {

@@ -35,7 +35,7 @@ export const OPERATIONS = {
   'read-buffer': via('bridge').typed<BufferId, {text: string; pointLine: number}>(),
   'change-buffers': via('bridge').typed<{changes: BufferChange[]; onlyCheck: boolean}, true>(),
   'follow-files': via('bridge', 'stderr').typed<
-    {files: {path: string; destination?: string}[]; folder: string},
+    {files: {path: string; destination?: string; isRepository?: boolean}[]; folder: string},
     true
   >(),
   'editor-view': via('bridge').typed<{conversation: string | null}, EditorView>(),

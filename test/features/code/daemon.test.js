@@ -52,7 +52,7 @@ test('ten simultaneous first calls start one daemon and one server', async () =>
 })
 
 test.each([
-  ['daemon-stop', async (box) => expect(await box.data('daemon_stop')).toEqual({stopped: true, servers: 1})],
+  ['daemon-stop', async (box) => expect(await box.data('daemon_stop')).toEqual({stopped: true, servers: 1, jobs: 0})],
   ['SIGKILL', async (box) => process.kill((await status(box)).daemon_pid, 'SIGKILL')],
 ])('nothing is left behind after %s, and the next call works', async (_, end) => {
   const box = wrapped(project(), 'stubborn', "trap '' TERM HUP; sleep 600 &")

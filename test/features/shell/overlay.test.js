@@ -128,7 +128,7 @@ describe.skipIf(!CAN_OVERLAY)('on the overlay', () => {
       mkdir .cache; echo '*' > .cache/.gitignore; touch .cache/entry`
     const {data} = await box.shell(command)
     expect(data.discarded.map(({path}) => path)).toEqual(['sub/keep.log'])
-    expect(data.kept_outputs.sort()).toEqual(['*.o', '.cache', ':x.o', 'build/out', 'sub/a.log'])
+    expect(data.kept_outputs.sort()).toEqual(['*.o', '.cache', ':x.o', 'build', 'sub/a.log'])
     expect(await box.output('cat build/tracked build/out; ls .cache')).toBe('old\nnew\nentry\n')
     expect((await box.shell('echo again > .cache/entry')).data).toMatchObject({discarded: [], kept_outputs: ['.cache']})
   })

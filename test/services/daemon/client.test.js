@@ -53,7 +53,10 @@ test('calls from one process with different homes each start a daemon of their o
   }
 
   const pids = daemons.map(({daemonPid, servers}) => [daemonPid, servers[0].pid])
-  expect(await stopDaemon(daemonCall(boxes[0]))).toEqual({pid: pids[0][0], processes: {code: [pids[0][1]]}})
+  expect(await stopDaemon(daemonCall(boxes[0]))).toEqual({
+    pid: pids[0][0],
+    processes: {code: [pids[0][1]], 'shell jobs': []},
+  })
   expect(pids.flat().map((pid) => isRunning(pid))).toEqual([false, false, true, true])
   expect(await stopDaemon(daemonCall(boxes[0]))).toBeUndefined()
 })
@@ -77,9 +80,9 @@ test('a daemon of release 0.1.0 is left alone', async () => {
   const call = daemonCall(box)
   const onConnection = vi.fn()
   await listenOn(join(dirname(daemonSocket(call)), `lsp-${shortHash(call.folders.configFile)}`), onConnection)
-  expect(await box.data('daemon_stop')).toEqual({stopped: false, servers: 0})
+  expect(await box.data('daemon_stop')).toEqual({stopped: false, servers: 0, jobs: 0})
   expect((await box.data('outline', {path: 'a.ts'})).total).toBe(1)
-  expect(await box.data('daemon_stop')).toEqual({stopped: true, servers: 1})
+  expect(await box.data('daemon_stop')).toEqual({stopped: true, servers: 1, jobs: 0})
   expect(onConnection).not.toHaveBeenCalled()
 })
 
