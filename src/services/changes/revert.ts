@@ -9,14 +9,15 @@ import {splicesBetween} from '../text/splices.ts'
 import {groupIntoHunks} from '../text/unified-diff.ts'
 import {ChangeSet} from './change-set.ts'
 import {modeAt} from './disk.ts'
+import {isLocked, unlocked} from './modes.ts'
 import type {NetPart} from './net-diff.ts'
 import {named} from './preflight.ts'
 import {Rewind, type RewindContext} from './rewind.ts'
 import {losesBytes} from './rewound-text.ts'
-import {inverse, routeOf, type Step} from './steps.ts'
+import {inverse, type MoveStep, routeOf, type Step} from './steps.ts'
 import {changeOf, type Summary} from './summaries.ts'
 import {placeInTrash} from './trash.ts'
-import {fingerprintOf, readTree} from './tree.ts'
+import {type FileTree, fingerprintOf, readTree} from './tree.ts'
 import {planUndo} from './undo.ts'
 
 /** The part is one of `net`, which `rewind` has led to. `hunk` counts from 1. Without it, the whole part is reverted. */
@@ -111,6 +112,18 @@ function refuseIfTaken(path: string, context: RewindContext): void {
   if (entryAt(path)) throw conflict(path, 'exists again', 'Revert or move what is there first.', context)
 }
 
+/** A read-only folder can get another parent only while it is unlocked. */
+function addMove(changes: ChangeSet, move: MoveStep, tree: FileTree): void {
+  const {path, destination} = move
+  const locked = modeAt(path) ?? 0
+  const isFolder = tree.entries[0]?.kind === 'folder'
+  if (!isFolder || !isLocked('folder', locked) || !entryAt(dirname(destination)))
+    return void changes.relocate(move, tree)
+  const open = unlocked('folder', locked)
+  changes.append({action: 'chmod', path, oldMode: locked, newMode: open}).append(move, tree)
+  changes.append({action: 'chmod', path: destination, oldMode: open, newMode: locked})
+}
+
 async function addInverse(changes: ChangeSet, made: Step, context: RewindContext): Promise<void> {
   const {folders, signal} = context
   const step = {...inverse(made), isDependent: undefined}
@@ -120,7 +133,9 @@ async function addInverse(changes: ChangeSet, made: Step, context: RewindContext
     const [from, to] = routeOf(move)
     refuseIfTaken(to, context)
     const tree = await readTree(from, signal)
-    changes.relocate({...move, fingerprint: await fingerprintOf(tree, signal)}, tree)
+    const relocation = {...move, fingerprint: await fingerprintOf(tree, signal)}
+    if (relocation.action === 'move') addMove(changes, relocation, tree)
+    else changes.relocate(relocation, tree)
   } else if (step.action === 'rmdir' && readdirSync(step.path).length > 0) {
     throw conflict(step.path, 'is not empty', 'Revert what is in it first.', context)
   } else changes.add(step)
@@ -128,7 +143,7 @@ async function addInverse(changes: ChangeSet, made: Step, context: RewindContext
 
 /** The diff does not show the folders that were made only to hold a file. They go with the last thing in them. */
 function removeEmptiedFolders(changes: ChangeSet, {actions}: Rewind): void {
-  const step = changes.steps.at(-1)
+  const step = changes.steps.findLast(({action}) => action !== 'chmod')
   if (!step || !['removed', 'moved', 'trashed'].includes(changeOf(step))) return
   const made = new Set(
     actions.flatMap((each) => (each.step.action === 'rmdir' && each.step.isParent ? each.entry.source : [])),
