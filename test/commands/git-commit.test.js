@@ -252,7 +252,9 @@ test('says what a hook has changed, and the index follows', async () => {
   box.script('.git/hooks/commit-msg', 'echo "Ticket: 7" >>"$1"')
   const {data, warnings} = await box.call('git_commit', commit(['a']))
   expect(warnings).toEqual(
-    ['rewrote a on disk', 'in a, version', 'Ticket: 7'].map((words) => expect.stringContaining(words)),
+    ['rewrote a on disk', 'in a, version', 'wrote to version', 'Ticket: 7'].map((words) =>
+      expect.stringContaining(words),
+    ),
   )
   expect([data.changed_by_hooks, box.git('status', '--porcelain')]).toEqual([['a', 'version'], ''])
 })
@@ -279,6 +281,20 @@ test('a hook that rewrites a file and then fails has made a change, which can be
   expect(text).toMatch(/^error failed: Nothing was committed/)
   await box.data('undo_change', {id: /A hook rewrote a on disk.* change (\w+),/.exec(text)[1]})
   expect(stateOf(box)).toEqual(before)
+})
+
+test('a save that is not committed stays through an undo, and a file that the hook adds is named', async () => {
+  const box = writable({a: 'old\n\n\n'})
+  box.script('.git/hooks/pre-commit', 'echo saved >>a; echo made >made; git add made')
+  await box.data('edit_file', {path: 'a', old_text: 'old', new_text: 'new'})
+  expect((await box.call('git_commit', commit(['a']))).warnings).toEqual(
+    expect.arrayContaining([
+      expect.stringMatching(/^a changed .* user's edit/),
+      expect.stringMatching(/leave on disk .* made/),
+    ]),
+  )
+  await box.data('undo_change', {whole_conversation: true})
+  expect(box.read('a')).toBe('old\n\n\nsaved\n')
 })
 
 test('of a hook that succeeds, only the last lines are passed on, and none of its progress', async () => {

@@ -130,6 +130,13 @@ test('staged work in a file that the merge has changed must be named', async () 
   await box.data('git_commit', {message: 'Merge', files: ['a', 'new']})
 })
 
+test('so must a part of the merge that the user has unstaged', async () => {
+  const box = diverged()
+  await box.data('git_merge', START)
+  box.write({a: RESOLVED}).git('restore', '--staged', 'new')
+  expect((await box.error('git_commit', {message: 'Merge', files: ['a']})).message).toMatch(/unstaged .* in new$/)
+})
+
 test('so must any staged work in a merge of several branches', async () => {
   const box = writable({other: '1\n'})
   for (const name of ['one', 'two']) branchWith(box, name, {[name]: '1\n'})

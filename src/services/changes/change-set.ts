@@ -67,7 +67,8 @@ export class ChangeSet {
   /** For a step that may build on those before it. The disk says nothing of that, so no parent is made for it. */
   append(given: Step, tree?: FileTree): this {
     const isDependent = this.dependsOnEarlier(given) || undefined
-    const step: Step = {...given, isDependent, summarisedIn: this.#summaryAround(given)}
+    const isOutput = pathsOf(given).every((path) => this.summaryOf(path) === path) || undefined
+    const step: Step = {...given, isDependent, summarisedIn: this.#summaryAround(given), isOutput}
     if (tree) this.#trees.set(step, tree)
     for (const path of endsOf(step)) {
       this.#touched.set(path, step)

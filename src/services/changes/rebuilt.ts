@@ -3,6 +3,9 @@ import {isWithin} from '../../base/paths.ts'
 import type {Boundary} from '../access/boundary.ts'
 import type {StoredChange} from './journal.ts'
 import type {Conflict} from './rewind.ts'
+import type {Step} from './steps.ts'
+
+const outputOf = ({summarisedIn, isOutput, path}: Step): string | undefined => (isOutput ? path : summarisedIn)
 
 /** The changes without each summarised folder that has a conflict. Undefined if there is none, or nothing else. */
 export function withoutRebuilt(
@@ -10,12 +13,12 @@ export function withoutRebuilt(
   conflicts: Conflict[],
   boundary: Boundary,
 ): {changes: StoredChange[]; folders: string[]} | undefined {
-  const summarised = new Set(changes.flatMap(({entry}) => entry.steps.flatMap(({summarisedIn}) => summarisedIn ?? [])))
+  const summarised = new Set(changes.flatMap(({entry}) => entry.steps.flatMap((step) => outputOf(step) ?? [])))
   const folders = [...summarised].filter((folder) => conflicts.some(({name}) => isWithin(boundary.show(folder), name)))
   if (folders.length === 0) return undefined
   const rest = changes.map(({entry, ...change}) => ({
     ...change,
-    entry: {...entry, steps: entry.steps.filter(({summarisedIn = ''}) => !folders.includes(summarisedIn))},
+    entry: {...entry, steps: entry.steps.filter((step) => !folders.includes(outputOf(step) ?? ''))},
   }))
   const hasMore = rest.some(({entry: {steps, buffers = []}}) => steps.length + buffers.length > 0)
   return hasMore ? {changes: rest, folders} : undefined

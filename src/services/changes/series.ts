@@ -93,6 +93,6 @@ export async function rewindSeries({all, standing, reverts}: Series, context: Re
   const lesser = withoutRebuilt(best.changes, best.conflicts, context.boundary)
   if (!lesser) return best
   const names = listSome(lesser.folders.map((folder) => named(folder, context.boundary)))
-  context.warn(`These ignored folders have been written to since, and are left out: ${names}.`)
+  context.warn(`These ignored outputs have been written since, and are left out: ${names}.`)
   return Rewind.of(lesser.changes, context)
 }

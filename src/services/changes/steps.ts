@@ -10,6 +10,8 @@ interface AnyStep {
   isDependent?: true
   /** The folder around it, which git ignores, and whose steps are shown as one. */
   summarisedIn?: string
+  /** It is shown by itself, but its path is an output that git ignores, as the steps of a summary are. */
+  isOutput?: true
 }
 
 export interface WriteStep extends AnyStep {

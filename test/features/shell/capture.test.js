@@ -223,25 +223,29 @@ describe.skipIf(!CAN_OVERLAY)('a writable command', () => {
     expect([(await box.job(id, 'apply')).error.code, existsSync(box.path('b.txt'))]).toEqual(['conflict', false])
   })
 
-  test.each(['mv nested other', 'rm -rf nested; true', 'mv keys other', 'rm -r config'])(
-    '%s does not tear apart a folder with a repository or a secret',
-    async (command) => {
-      const box = project().write({
-        'nested/a': 'a',
-        'keys/deploy': privateKey('canary'),
-        'config/.env': 'canary',
-        'config/a': 'a',
-      })
-      box.git('init', 'nested')
-      const before = box.snapshot()
-      const {warnings} = await write(box, command)
-      expect([box.snapshot(), warnings]).toEqual([
-        before,
-        expect.arrayContaining([expect.stringMatching(/^Nothing was changed.*move_file/)]),
-      ])
-      expect(warnings.join()).not.toContain('git_commit')
-    },
-  )
+  test.each([
+    'mv nested other',
+    'rm -rf nested; true',
+    'mv nested other 2>/dev/null; true',
+    'mv config other 2>/dev/null; true',
+    'mv keys other',
+    'rm -r config',
+  ])('%s does not tear apart a folder with a repository or a secret', async (command) => {
+    const box = project().write({
+      'nested/a': 'a',
+      'keys/deploy': privateKey('canary'),
+      'config/.env': 'canary',
+      'config/a': 'a',
+    })
+    box.git('init', 'nested')
+    const before = box.snapshot()
+    const {warnings} = await write(box, command)
+    expect([box.snapshot(), warnings]).toEqual([
+      before,
+      expect.arrayContaining([expect.stringMatching(/^Nothing was changed.*move_file/)]),
+    ])
+    expect(warnings.join()).not.toContain('git_commit')
+  })
 
   test('the answer tells of a move out of the project, and of the empty copy of a secret', async () => {
     const box = project().write({'keys/deploy': privateKey('canary')})
@@ -251,6 +255,10 @@ describe.skipIf(!CAN_OVERLAY)('a writable command', () => {
     expect((await write(box, 'cp -r keys copy')).warnings).toContainEqual(
       expect.stringContaining('copy is empty: copy/deploy'),
     )
+    box.write({'keys/readme': ''})
+    expect((await write(box, 'rm -rf keys 2>/dev/null; true')).warnings).toContainEqual(
+      expect.stringContaining('stays: keys/deploy'),
+    )
     expect((await write(box, 'chmod 0 b.txt')).error.message).toContain('could not read b.txt')
   })
 
@@ -258,14 +266,37 @@ describe.skipIf(!CAN_OVERLAY)('a writable command', () => {
     const box = project({}, {'.gitignore': 'dist/\n__pycache__/\n'})
     const command = `echo x > a.txt; mkdir dist dir/__pycache__ .pytest_cache; echo '*' > .pytest_cache/.gitignore
       echo 1 | tee dist/{1..20} dir/__pycache__/c.pyc .pytest_cache/ids`
-    const {data, warnings} = await write(box, command)
-    expect([data.files.map(({path, change}) => `${change} ${path}`), warnings]).toEqual([
-      ['modified a.txt', 'created dist'],
-      ['Ignored caches are left out: .pytest_cache, dir/__pycache__.'],
+    const {data} = await write(box, command)
+    expect([data.files.map(({path}) => path).sort(), data.added]).toEqual([
+      ['.pytest_cache', 'a.txt', 'dir/__pycache__', 'dist'],
+      1,
     ])
-    box.write({'dist/1': 'built again\n'})
-    expect((await box.call('undo_change')).warnings).toEqual([expect.stringContaining('left out: dist')])
+    box.write({'dist/1': 'built again\n', 'dir/__pycache__/c.pyc': 'again'})
+    expect((await box.call('undo_change')).warnings).toEqual([
+      expect.stringContaining('left out: dir/__pycache__, dist'),
+    ])
     expect([box.read('a.txt'), box.read('dist/1'), box.read('dist/2')]).toEqual(['one\n', 'built again\n', '1\n'])
+
+    await write(box, 'echo x > a.txt; rm -r dist; mkdir -p new/__pycache__; touch new/a.py new/__pycache__/a.pyc')
+    box.write({'new/__pycache__/a.pyc': 'again'})
+    await box.data('undo_change')
+    await write(box, 'echo x > a.txt; rm -r dist')
+    box.write({'dist/1': 'after a clean\n'})
+    await box.data('undo_change')
+    expect([box.read('a.txt'), box.read('dist/1'), existsSync(box.path('new/a.py'))]).toEqual([
+      'one\n',
+      'after a clean\n',
+      false,
+    ])
+  })
+
+  test('what is moved into a cache arrives there', async () => {
+    const box = project({}, {'.gitignore': '.cache/\n'}).write({'.cache/old': 'old'})
+    const before = box.snapshot()
+    await write(box, 'mv a.txt dir .cache/; mv .cache/old .cache/new')
+    expect(['a.txt', 'dir/c', 'new'].map((name) => box.read(`.cache/${name}`))).toEqual(['one\n', 'c\n', 'old'])
+    await box.data('undo_change')
+    expect(box.snapshot()).toEqual(before)
   })
 
   test('apply is held to the rules for run_shell_command', async () => {

@@ -87,6 +87,10 @@ describe.skipIf(!CAN_OVERLAY)('on the overlay', () => {
     },
   )
 
+  test('nor is what is built with a new source', async () => {
+    expect((await project().shell('touch stub.txt; cat *.txt > all.o')).data.kept_outputs).toEqual([])
+  })
+
   test('an output goes with the real file that it has replaced', async () => {
     const box = project().write({'build/deep/a': 'real\n'})
     await box.shell('echo more >> build/deep/a')

@@ -56,10 +56,12 @@ export class Snapshot {
   }
 
   /** The steps from this to what is on disk now, or else why they cannot be kept. Only with `decodes` can a diff be made of them. */
-  async changesSince({decodes = false} = {}): Promise<ChangeSet | string> {
+  async changesSince({decodes = false, except = [] as string[]} = {}): Promise<ChangeSet | string> {
     const now = this.gap === undefined ? await Snapshot.take(this.repository, this.names) : this
     if (now.gap !== undefined) return now.gap
-    const pairs = [...this.#entries].map(([name, before]) => [before, now.#entries.get(name) ?? before] as const)
+    const pairs = [...this.#entries]
+      .filter(([name]) => !except.includes(name))
+      .map(([name, before]) => [before, now.#entries.get(name) ?? before] as const)
     const {context} = this.repository
     const open = async (real: string, bytes: Buffer, earlier?: Content): Promise<Content> =>
       decodes ? openContent({real, shown: context.boundary.show(real)}, bytes, context, earlier) : opaque(bytes)

@@ -12,7 +12,6 @@ export async function leaveOutOtherWork(git: Repository, files: RepositoryFile[]
   const findUnnamed = async (from: string | null, to = tree): Promise<Set<string>> =>
     new Set(namesOf(await readTreeChanges(git, from, to)).filter((name) => !files.some((file) => covers(file, name))))
   const staged = await findUnnamed(head.commit)
-  if (staged.size === 0) return
 
   const [theirs = '', ...more] = mergedCommits(head)
   const trial = more.length === 0 ? await tryMerge(git, theirs) : undefined
@@ -25,7 +24,7 @@ export async function leaveOutOtherWork(git: Repository, files: RepositoryFile[]
     return
   }
   const conflicts = new Set(trial.conflicts)
-  const others = [...(await findUnnamed(trial.tree))].filter((name) => staged.has(name) && !conflicts.has(name))
+  const others = [...(await findUnnamed(trial.tree))].filter((name) => !conflicts.has(name))
   const merged = await findUnnamed(head.commit, trial.tree)
   // A name that is not UTF-8 cannot be passed back to git.
   refuseIfAny(
@@ -42,7 +41,7 @@ function refuseIfAny(git: Repository, names: string[]): void {
   if (names.length === 0) return
   throw new ToolError(
     'conflict',
-    `The user's staged work cannot be told apart from the merge's in ${git.listNames(names)}`,
+    `What the user has staged or unstaged cannot be told apart from the merge's work in ${git.listNames(names)}`,
     'Nothing was committed. git_diff with staged shows it. If it belongs in the merge, name those in files too. Otherwise ask the user.',
   )
 }

@@ -1,15 +1,14 @@
 // Which changes of a writable command are offered to the write path.
-import {basename, join, relative} from 'node:path'
-import {entryAt, isWithin} from '../../../base/paths.ts'
+import {basename, dirname, join, relative} from 'node:path'
+import {isWithin} from '../../../base/paths.ts'
 import {inline, listSome} from '../../../base/wording.ts'
 import {saveCapture} from '../overlay/capture.ts'
 import {foldersAbove} from '../overlay/ignored.ts'
 import {withNamesBefore} from '../overlay/names-before.ts'
 import type {WrittenEntry} from '../overlay/upper.ts'
+import {tryToList} from '../sandbox/places/entries.ts'
 import {readEnds} from './output.ts'
 import type {Job, Settlement} from './store.ts'
-
-const CACHE_NAME = /^(__pycache__|\..*cache|\.coverage|\.vite(-temp)?)$/
 
 const SEARCHED_LENGTH = 50_000
 
@@ -24,12 +23,11 @@ export function holdChanges(
     return {isHeld: false, notes: [`Nothing was changed, as ${cause}. move_file and move_to_trash can.`]}
   }
 
-  const caches = new Set(changed.flatMap((entry) => cacheOf(entry, job.project, ignored) ?? []))
   const special = changed.filter(({name, kind}) => kind === 'other' && !name.includes('\ufffd'))
-  const captured = changed.filter((entry) => !special.includes(entry) && !cacheOf(entry, job.project, ignored))
+  const captured = changed.filter((entry) => !special.includes(entry))
   if (captured.length > 0) saveCapture(job.home, withNamesBefore(captured, job.home), ignored)
   const notes = [
-    ...noteOn('Ignored caches are left out', [...caches]),
+    ...noteOn('No command can remove a secret, so this stays', findLeftAlone(job.facts.masked, job, captured)),
     ...noteOn(
       'Sockets and pipes are left out',
       special.map(({name}) => name),
@@ -47,16 +45,6 @@ const listNames = (names: string[]): string => listSome(names.map(inline))
 const noteOn = (statement: string, names: string[]): string[] =>
   names.length > 0 ? [`${statement}: ${listNames(names)}.`] : []
 
-/**
- * The cache that an entry is written to. Such a by-product would bury the diff, and the user's next run would make it
- * stand in the way of an undo. One in a new folder stays, since that may be a folder that has moved.
- */
-function cacheOf({name, kind}: WrittenEntry, project: string, ignored: Set<string>): string | undefined {
-  if (kind === 'nothing' || !ignored.has(name)) return undefined
-  const cache = [...foldersAbove(name), name].find((each) => CACHE_NAME.test(basename(each)))
-  return cache !== undefined && entryAt(join(project, cache, '..'))?.isDirectory() ? cache : undefined
-}
-
 const namesInProject = (paths: string[], project: string): string[] =>
   paths.filter((path) => isWithin(project, path)).map((path) => relative(project, path))
 
@@ -73,10 +61,24 @@ function findMountsInTheWay(job: Job, changed: WrittenEntry[]): string[] {
   const {facts, project, ending} = job
   const hasFailed =
     ending?.status !== 0 || /resource busy|Read-only file system|EBUSY|EROFS/.test(readEnds(job, SEARCHED_LENGTH).tail)
-  if (!hasFailed) return []
-  const thinned = new Set(changed.filter(({kind}) => kind === 'nothing').map(({name}) => join(name, '..')))
-  const amidRemovals = namesInProject([...facts.readOnly, ...facts.masked], project).filter((name) =>
-    foldersAbove(name).some((folder) => thinned.has(folder)),
-  )
-  return [...new Set([...amidRemovals, ...findEmptyCopies(job, changed).map(({secret}) => secret)])]
+  const thinned = new Set(changed.filter(({kind}) => kind === 'nothing').map(({name}) => dirname(name)))
+  const isAmidRemovals = (name: string): boolean => foldersAbove(name).some((folder) => thinned.has(folder))
+  const copied = findEmptyCopies(job, changed).map(({secret}) => secret)
+  const inTheWay = hasFailed
+    ? [...namesInProject([...facts.readOnly, ...facts.masked], project).filter(isAmidRemovals), ...copied]
+    : [...findLeftAlone(facts.readOnly, job, changed), ...copied.filter(isAmidRemovals)]
+  return [...new Set(inTheWay)]
+}
+
+/** Those of the mounts beside which the command has removed all else. That shows even if it has hidden its errors. */
+function findLeftAlone(mounts: string[], {facts, project}: Job, changed: WrittenEntry[]): string[] {
+  const removed = new Set(changed.filter(({kind}) => kind === 'nothing').map(({name}) => name))
+  const all = namesInProject([...facts.readOnly, ...facts.masked], project)
+  const thinned = new Set([...removed].map((name) => dirname(name)))
+  const isEmptied = (folder: string): boolean =>
+    thinned.has(folder) &&
+    tryToList(join(project, folder))
+      .map(({name}) => join(folder, name))
+      .every((name) => removed.has(name) || all.some((mount) => isWithin(name, mount)))
+  return namesInProject(mounts, project).filter((name) => dirname(name) !== '.' && isEmptied(dirname(name)))
 }

@@ -1,7 +1,7 @@
 // Decides what becomes of the writes of a job that has ended: each is discarded, kept as an output, or held for the
 // write path. For a job in the background, the first call to come across it does that.
 import {existsSync} from 'node:fs'
-import {join} from 'node:path'
+import {dirname, extname, join} from 'node:path'
 import {messageOf, toToolError} from '../../../base/errors.ts'
 import type {Folders} from '../../../base/folders.ts'
 import {lock} from '../../../base/process/lock.ts'
@@ -12,6 +12,7 @@ import {findIgnored, foldersAbove} from '../overlay/ignored.ts'
 import {discardOverlay, upperOf} from '../overlay/mount.ts'
 import {canKeep, KEPT_OUTPUTS, keepOutputs, layerOf} from '../overlay/outputs.ts'
 import {differsFromProject, hasBeenWritten, readWritten, type WrittenEntry} from '../overlay/upper.ts'
+import {tryToList} from '../sandbox/places/entries.ts'
 import {type Job, readJob, readJobsWithWrites, type Settlement, saveJob, shellFolder} from './store.ts'
 
 const MAX_DISCARDED_LISTED = 200
@@ -20,6 +21,10 @@ const NOTHING_WRITTEN: Settlement = {discarded: [], discardedCount: 0, kept: [],
 
 /** Of git's commands that may write nothing but the index, these mean to. `git diff` only refreshes it. */
 const STAGING = ['add', 'rm', 'mv', 'reset', 'restore', 'checkout', 'update-index']
+
+const REPOSITORY_NOTE =
+  'What it changed in .git (the index, commits, branches) was discarded. The git tools make such changes.'
+const NEW_REPOSITORY_NOTE = 'The .git that it made is left out. Only the user can make or copy a repository.'
 
 /** It covers the outputs of all conversations, and is held only for moments. */
 export async function withShellLock<Result>(
@@ -75,7 +80,7 @@ async function settleWrites(job: Job, context: ShellContext): Promise<Settlement
   const all = await readWritten({upper: place.upper, lower}, context)
   const written = all.filter((entry) => !isGitData(entry))
   const notes = changesRepository(all.filter(isGitData), job.command)
-    ? ['What it changed in .git (the index, commits, branches) was discarded. The git tools make such changes.']
+    ? [writes === 'captured' ? NEW_REPOSITORY_NOTE : REPOSITORY_NOTE]
     : []
   if (written.length === 0) return {...NOTHING_WRITTEN, notes}
   const ignored = await findIgnored(written, {upper: place.upper, lower}, context)
@@ -135,13 +140,21 @@ function findObjectionToKeeping(
 ): string | undefined {
   if (outputs.length === 0) return undefined
   const edited = sources
-    .filter((entry) => entry.real !== 'nothing' && hasBeenWritten(entry, place))
+    .filter((entry) =>
+      entry.real === 'nothing' ? looksLikeSource(entry, place.project) : hasBeenWritten(entry, place),
+    )
     .map(({name}) => inline(name))
   if (edited.length > 0) return `they may come from its own version of ${listSome(edited)}`
   const bytes = outputs.reduce((sum, {size}) => sum + size, 0)
   return bytes > KEPT_OUTPUTS.bytesOfOneCommand
     ? `they are over ${byteSize(KEPT_OUTPUTS.bytesOfOneCommand)}`
     : undefined
+}
+
+/** A new file beside real ones of its type may have been built with them. A stray log or report has not. */
+function looksLikeSource({name, kind}: WrittenEntry, project: string): boolean {
+  const type = kind === 'file' ? extname(name) : ''
+  return type !== '' && tryToList(join(project, dirname(name))).some((entry) => extname(entry.name) === type)
 }
 
 const outermostIgnored = (name: string, ignored: Set<string>): string =>

@@ -20,6 +20,9 @@ const MAX_CAPTURE = {entries: 10_000, bytes: 200_000_000}
 /** With more changes than this, an ignored folder is one line of the preview. */
 const MAX_LISTED_IN_IGNORED = 10
 
+/** So is a cache of any size, which would otherwise bury the diff. */
+const CACHE_NAME = /^(__pycache__|\..*cache|\.coverage|\.vite(-temp)?)$/
+
 interface Capture {
   changed: WrittenEntry[]
   summarised: string[]
@@ -40,8 +43,16 @@ export function saveCapture(home: string, changed: WrittenEntry[], ignored: Set<
     const folder = [...foldersAbove(name), name].find((each) => ignored.has(each))
     if (folder !== undefined) addToGroup(byFolder, folder, name)
   }
+  const isBulky = (names: string[]): boolean =>
+    names.length > MAX_LISTED_IN_IGNORED || names.every((name) => name.split('/').some((part) => CACHE_NAME.test(part)))
+  // Beside a new folder, a removed one may have moved, which is shown as such.
+  const makesFolder = changed.some(({name, kind, real}) => kind === 'folder' && real === 'nothing' && !isBulky([name]))
+  const removed = new Set(
+    changed.filter(({kind, real}) => kind === 'nothing' && real === 'folder').map(({name}) => name),
+  )
   const summarised = [...byFolder]
-    .filter(([, names]) => names.length > MAX_LISTED_IN_IGNORED && names.every((name) => ignored.has(name)))
+    .filter(([, names]) => names.every((name) => ignored.has(name)))
+    .filter(([folder, names]) => isBulky(names) || (removed.has(folder) && !makesFolder))
     .map(([folder]) => folder)
   writeFileSync(fileOf(home), JSON.stringify({changed, summarised} satisfies Capture), {mode: 0o600})
 }
