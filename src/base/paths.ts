@@ -2,7 +2,8 @@ import {existsSync, lstatSync, readlinkSync, realpathSync, type Stats, statSync}
 import {basename, dirname, join, resolve} from 'node:path'
 import {systemCode, ToolError} from './errors.ts'
 
-const MAX_LINKS = 40
+/** As many as Linux follows in one path. */
+export const MAX_LINKS = 40
 
 /** A path that tools may reach. */
 export interface AdmittedPath {
@@ -21,7 +22,17 @@ export type NamedPath = Pick<AdmittedPath, 'real' | 'shown'>
 
 export const asPrefix = (folder: string): string => (folder.endsWith('/') ? folder : `${folder}/`)
 
-export const isWithin = (folder: string, path: string): boolean => path === folder || path.startsWith(asPrefix(folder))
+/** A sandbox asks this thousands of times, and the first test mostly spares the new string. */
+export const isWithin = (folder: string, path: string): boolean =>
+  path.startsWith(folder) && (path === folder || path.startsWith(asPrefix(folder)))
+
+export const liesInAny = (folders: string[], path: string): boolean => folders.some((folder) => isWithin(folder, path))
+
+/** Without those that lie in another. */
+export function outermost(paths: string[]): string[] {
+  const unique = [...new Set(paths)]
+  return unique.filter((path) => !unique.some((other) => other !== path && isWithin(other, path)))
+}
 
 /** What is at a path, without following a link there. Undefined when there is nothing. */
 export function entryAt(path: string | Buffer): Stats | undefined {

@@ -59,9 +59,7 @@ interface Definition<P extends Parameters> extends PermissionProfile {
 
 /** A call that has passed its checks. */
 export interface Action
-  extends Partial<
-    Pick<PermissionRequest, 'subjects' | 'caution' | 'isGuarded' | 'substance' | 'effect' | 'permissionDefaults'>
-  > {
+  extends Partial<Pick<PermissionRequest, 'subjects' | 'caution' | 'substance' | 'effect' | 'permissionDefaults'>> {
   /** What it would do, as an order: "fetch https://example.org". */
   title: string
   preview: string

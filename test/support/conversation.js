@@ -1,3 +1,4 @@
+import {expect} from 'vitest'
 import {sandbox} from './sandbox.js'
 
 /** A sandbox whose calls are those of one conversation. Each helper makes a change, and returns its id. */
@@ -14,4 +15,16 @@ export function conversation(files) {
     /** As the user would, in another program. */
     replace: (path, from, to) => box.write({[path]: Buffer.from(box.read(path, 'latin1').replace(from, to), 'latin1')}),
   })
+}
+
+/** Undoes the whole conversation, which must give the snapshot `before`, and then that undo. False if nothing was left to undo. */
+export async function expectUndoAndRedo(box, before) {
+  const after = box.snapshot()
+  const {data, error} = await box.call('undo_change', {whole_conversation: true})
+  if (error) expect(error.code, error.message).toBe('not_found')
+  expect(box.snapshot()).toEqual(before)
+  if (error) return false
+  await box.undo({id: data.change_id})
+  expect(box.snapshot()).toEqual(after)
+  return true
 }

@@ -1,5 +1,6 @@
 import type {Stats} from 'node:fs'
-import {entryAt, linkTarget} from '../../base/paths.ts'
+import {tryEntryAt} from '../../base/entries.ts'
+import {linkTarget} from '../../base/paths.ts'
 import {localTime} from '../../base/time.ts'
 import {quoteClipped} from '../../base/wording.ts'
 import {type Boundary, type Confinement, skipIfSecret} from '../../services/access/boundary.ts'
@@ -40,14 +41,6 @@ export function isReportable(path: string, context: Confinement): boolean {
 
 const lastNameableFolder = (path: string, boundary: Boundary): string =>
   boundary.show(path.slice(0, path.lastIndexOf('/', path.indexOf('\ufffd'))))
-
-function tryEntryAt(path: string): Stats | undefined {
-  try {
-    return entryAt(path)
-  } catch {
-    return undefined
-  }
-}
 
 function typeOf(stats: Stats): EntryType {
   if (stats.isFile()) return 'file'

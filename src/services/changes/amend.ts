@@ -11,7 +11,7 @@ import {applyHunks, type Hunk, mistakeAt, readDiff} from './amended-diff.ts'
 import {ChangeSet} from './change-set.ts'
 import type {ChangeContext} from './context.ts'
 import {PathSet} from './path-set.ts'
-import type {PreviewPart} from './preview.ts'
+import {type PreviewPart, stepsOf} from './preview.ts'
 import type {Proposal} from './proposal.ts'
 import {type BufferStep, isIncidental, pathsOf, type Step, type WriteStep} from './steps.ts'
 
@@ -71,8 +71,6 @@ export async function amendProposal(
     data: {amendments},
   }
 }
-
-const stepsOf = ({step}: PreviewPart): (Step | BufferStep)[] => ('steps' in step ? step.steps : [step])
 
 /** The preview that goes to standard error has ␀ for NUL. */
 function withNuls(diff: string, parts: PreviewPart[]): string {

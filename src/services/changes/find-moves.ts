@@ -3,6 +3,7 @@
 import {readFileSync} from 'node:fs'
 import {basename, dirname} from 'node:path'
 import {checkDeadline} from '../../base/deadline.ts'
+import {addToGroup} from '../../base/groups.ts'
 import {PathSet} from './path-set.ts'
 import {digestOf} from './steps.ts'
 import {bytesOf, type FileTree, subtreeOf, type TreeEntry} from './tree.ts'
@@ -66,10 +67,10 @@ class Arrivals {
     this.#byPath = new Map(arriving.map((entry) => [entry.path, entry]))
     for (const entry of arriving.toReversed()) {
       const {path} = entry
-      if (this.#byPath.has(dirname(path))) addTo(this.#folders, basename(path), dirname(path))
+      if (this.#byPath.has(dirname(path))) addToGroup(this.#folders, basename(path), dirname(path))
       if (entry.kind !== 'file' || !isShown(path)) continue
       const digest = digestOf(entry.bytes)
-      for (const key of [digest, `${digest}/${basename(path)}`]) addTo(this.#files, key, path)
+      for (const key of [digest, `${digest}/${basename(path)}`]) addToGroup(this.#files, key, path)
       this.#sizes.add(entry.bytes.length)
     }
   }
@@ -96,12 +97,6 @@ class Arrivals {
     while (paths.length > 0 && this.taken.covers(paths.at(-1) ?? '')) paths.pop()
     return paths.at(-1)
   }
-}
-
-function addTo(lists: Map<string, string[]>, key: string, path: string): void {
-  const list = lists.get(key)
-  if (list) list.push(path)
-  else lists.set(key, [path])
 }
 
 const hasBytesOf = (wanted: WantedState | undefined, file: TreeEntry): boolean =>

@@ -1,14 +1,12 @@
 // What a new symbolic link may lead to. Tools resolve links before they admit a path, but other programs just follow them.
-import {readdirSync} from 'node:fs'
 import {basename, dirname, join, resolve} from 'node:path'
+import {tryEntryAt, tryToList} from '../../base/entries.ts'
 import {ToolError} from '../../base/errors.ts'
-import {entryAt, tryRealPath} from '../../base/paths.ts'
+import {MAX_LINKS, tryRealPath} from '../../base/paths.ts'
 import {inline} from '../../base/wording.ts'
 import type {Boundary} from '../access/boundary.ts'
 import type {ChangeSet} from './change-set.ts'
 import type {LinkStep} from './steps.ts'
-
-const MAX_LINKS = 40
 
 /** `targetAt` tells the links as they will be, since one new link can lead through another. */
 export function refuseIfLinkLeadsAstray(
@@ -43,12 +41,8 @@ function follow(path: string, targetAt: (path: string) => string | undefined): {
 }
 
 function isProgram(path: string): boolean {
-  try {
-    const entry = entryAt(path)
-    return entry?.isFile() === true && (entry.mode & 0o005) === 0o005
-  } catch {
-    return false
-  }
+  const entry = tryEntryAt(path)
+  return entry?.isFile() === true && (entry.mode & 0o005) === 0o005
 }
 
 /** The names that a link gives to what is in its folder. Under one of those, a file may run by itself. */
@@ -58,13 +52,6 @@ export function aliasesThrough({path, target}: LinkStep, {steps}: ChangeSet): st
   const arrivals = steps
     .map((step) => (step.action === 'move' ? step.destination : step.path))
     .filter((each) => each.startsWith(prefix) && !each.includes('/', prefix.length))
-  return [...namesIn(folder), ...arrivals.map((each) => basename(each))].map((name) => join(path, name))
-}
-
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder)
-  } catch {
-    return []
-  }
+  const present = tryToList(folder).map(({name}) => name)
+  return [...present, ...arrivals.map((each) => basename(each))].map((name) => join(path, name))
 }

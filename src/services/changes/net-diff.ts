@@ -3,11 +3,12 @@
 import {readdirSync} from 'node:fs'
 import {join} from 'node:path'
 import {checkDeadline} from '../../base/deadline.ts'
+import {addToGroup} from '../../base/groups.ts'
 import {isWithin} from '../../base/paths.ts'
 import {ChangeSet} from './change-set.ts'
 import {modeAt} from './disk.ts'
 import {isLocked} from './modes.ts'
-import {type PreviewPart, partsOfPreview} from './preview.ts'
+import {type PreviewPart, partsOfPreview, stepsOf} from './preview.ts'
 import {describeConflict, type Rewind, type RewindAction, type RewindContext} from './rewind.ts'
 import type {RewoundText} from './rewound-text.ts'
 import {digestOf, inverse, type Step} from './steps.ts'
@@ -67,9 +68,9 @@ export async function makeNetDiff(rewind: Rewind, context: RewindContext): Promi
 }
 
 /** The text of a binary file or of a summary does not tell what they hold, so their digests count too. */
-function keyOf({step, text, hasContent}: PreviewPart): string {
-  const steps = 'steps' in step ? step.steps : [step]
-  const digests = hasContent ? [] : steps.map((each) => ('before' in each ? `${each.before}${each.after}` : ''))
+function keyOf(part: PreviewPart): string {
+  const {step, text, hasContent} = part
+  const digests = hasContent ? [] : stepsOf(part).map((each) => ('before' in each ? `${each.before}${each.after}` : ''))
   return digestOf(Buffer.from(`${step.path}\n${text}${digests.join('')}`)).slice(0, 12)
 }
 
@@ -112,7 +113,7 @@ async function addRemadeText(
 
 function stepsByEntry({actions}: Rewind): Map<Entry, RewindAction['step'][]> {
   const steps = new Map<Entry, RewindAction['step'][]>()
-  for (const {entry, step} of actions) steps.set(entry, [...(steps.get(entry) ?? []), step])
+  for (const {entry, step} of actions) addToGroup(steps, entry, step)
   return steps
 }
 

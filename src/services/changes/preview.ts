@@ -43,6 +43,8 @@ export interface PreviewPart extends Hunks {
   hasContent: boolean
 }
 
+export const stepsOf = ({step}: PreviewPart): (Step | BufferStep)[] => ('steps' in step ? step.steps : [step])
+
 export const previewOf = (changes: ChangeSet, boundary: Boundary): Hunks =>
   joinParts([...partsOfPreview(changes, boundary)])
 

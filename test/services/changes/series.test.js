@@ -2,7 +2,7 @@ import {chmodSync, readdirSync, rmSync, writeFileSync} from 'node:fs'
 import {join} from 'node:path'
 import fc from 'fast-check'
 import {describe, expect, test} from 'vitest'
-import {conversation} from '../../support/conversation.js'
+import {conversation, expectUndoAndRedo} from '../../support/conversation.js'
 import {liveEmacs} from '../../support/emacs.js'
 import {numberedLines} from '../../support/fixtures.js'
 
@@ -259,13 +259,7 @@ test('after any changes, the undo of the conversation restores every byte, and i
         expect(error?.details.rollback, error?.message).toBeUndefined()
         if (data?.change_id) ids.push(data.change_id)
       }
-      const after = box.snapshot()
-      const {data, error} = await box.call('undo_change', ALL)
-      if (error) expect(error.code, error.message).toBe('not_found')
-      expect(box.snapshot()).toEqual(before)
-      if (error) return
-      await box.undo({id: data.change_id})
-      expect(box.snapshot()).toEqual(after)
+      if (!(await expectUndoAndRedo(box, before))) return
       await box.undo(ALL)
       expect(box.snapshot()).toEqual(before)
     },

@@ -1,6 +1,7 @@
 import {chmodSync, existsSync, linkSync, lstatSync, readlinkSync} from 'node:fs'
 import fc from 'fast-check'
 import {describe, expect, test} from 'vitest'
+import {expectUndoAndRedo} from '../../support/conversation.js'
 import {liveEmacs} from '../../support/emacs.js'
 import {numberedLines} from '../../support/fixtures.js'
 import {UNPRIVILEGED} from '../../support/sandbox.js'
@@ -469,13 +470,7 @@ test('whatever trees follow each other, each is made exactly, and all of it can 
         expect(error?.details.rollback, error?.message).toBeUndefined()
       }
     }
-    const after = box.snapshot()
-    const {data, error} = await box.call('undo_change', ALL)
-    if (error) expect(error.code, error.message).toBe('not_found')
-    expect(box.snapshot()).toEqual(before)
-    if (error) return
-    await box.undo({id: data.change_id})
-    expect(box.snapshot()).toEqual(after)
+    await expectUndoAndRedo(box, before)
   })
   await fc.assert(property, {seed: 15, numRuns: 25, endOnFailure: true})
 })

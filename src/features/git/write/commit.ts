@@ -43,6 +43,8 @@ interface Draft {
   message: string
   amend: boolean
   tree: string
+  /** Those in which the tree differs from HEAD. */
+  names: string[]
   diff: ShownDiff
 }
 
@@ -69,11 +71,12 @@ export async function prepareCommit(args: CommitArguments, context: WriteContext
     )
   }
   const {indexFile, tree} = staged
-  await context.unsaved.refuseIfAny(changes.map(({name}) => repository.pathOf(name)))
+  const names = namesOf(changes)
+  await context.unsaved.refuseIfAny(names.map((name) => repository.pathOf(name)))
   await checkContent(repository, head, staged, changes)
 
   const diff = await showDiff(repository, [head.commit, tree])
-  const draft: Draft = {head, files, message, amend, tree, diff}
+  const draft: Draft = {head, files, message, amend, tree, names, diff}
   const title = `${describeDraft(draft)}${repository.whereabouts}: ${diff.totals}`
   const preview = `${await describeFormerMessage(repository, draft)}Message:\n${indented(message)}\n${diff.text}`
   const dryRun = {summary: `dry run, nothing written: would ${title}`, data: {files: diff.files}, content: preview}
@@ -87,7 +90,7 @@ export async function prepareCommit(args: CommitArguments, context: WriteContext
       input: message,
       indexFile,
     },
-    exposed: namesOf(changes),
+    exposed: names,
     settle: (how: GitEnding['how']) => (how === 'failed' ? undefined : updateIndex(repository, draft)),
     report: (after: GitState) => reportCommit(repository, draft, after),
   }
@@ -155,7 +158,7 @@ async function reportCommit(repository: Repository, draft: Draft, after: GitStat
   const changedByHooks = byHooks.filter((name) => !repository.skipIfSecret(name)).map((name) => repository.show(name))
   if (byHooks.length > 0)
     warn(`A hook changed what was committed, in ${repository.listNames(byHooks)}. git_show has the commit as it is.`)
-  const named = new Set(namesOf(await readTreeChanges(repository, head.commit, draft.tree)))
+  const named = new Set(draft.names)
   const added = byHooks.filter((name) => !named.has(name))
   if (added.length > 0) warn(`undo_change will leave on disk what that hook wrote to ${repository.listNames(added)}.`)
   const wordsOf = (text: string): string => text.split(/\s+/).filter(Boolean).join(' ')

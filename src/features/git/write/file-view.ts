@@ -1,6 +1,7 @@
-import {readdirSync, readFileSync} from 'node:fs'
+import {readFileSync} from 'node:fs'
 import {basename, dirname, join, resolve} from 'node:path'
-import {entryAt, linkTarget} from '../../../base/paths.ts'
+import {tryEntryAt, tryToList} from '../../../base/entries.ts'
+import {linkTarget, MAX_LINKS} from '../../../base/paths.ts'
 import {wholeBytes} from '../../../base/process/records.ts'
 import {readBlob} from '../blob.ts'
 import type {Repository} from '../repository.ts'
@@ -13,8 +14,6 @@ export interface ViewedFile {
   read(): Promise<Buffer>
 }
 
-const MAX_LINKS = 40
-
 /** The files as they will be once some changes are checked out. That is when the hooks of a switch or a merge run. */
 export class FileView {
   readonly #incoming: Map<string, TreeChange>
@@ -26,7 +25,7 @@ export class FileView {
     this.#incoming = new Map(incoming.map((change) => [repository.pathOf(change.name), change]))
   }
 
-  /** Undefined unless the path leads to a regular file. */
+  /** Undefined unless it leads to a regular file. A word of a script need be no path at all. */
   async find(spelt: string): Promise<ViewedFile | undefined> {
     const path = await this.#resolve(spelt)
     const change = this.#incoming.get(path)
@@ -34,14 +33,14 @@ export class FileView {
       if (change.mode !== MODES.file && change.mode !== MODES.executable) return undefined
       return {path, isExecutable: change.mode === MODES.executable, read: () => this.#read(change)}
     }
-    const entry = quietly(() => entryAt(path))
+    const entry = tryEntryAt(path)
     if (!entry?.isFile()) return undefined
     return {path, isExecutable: (entry.mode & 0o111) !== 0, read: async () => readFileSync(path)}
   }
 
   async list(spelt: string): Promise<string[]> {
     const folder = await this.#resolve(spelt)
-    const present = quietly(() => readdirSync(folder).map((name) => join(folder, name))) ?? []
+    const present = tryToList(folder).map(({name}) => join(folder, name))
     return [...new Set([...present, ...[...this.#incoming.keys()].filter((path) => dirname(path) === folder)])].sort()
   }
 
@@ -55,14 +54,5 @@ export class FileView {
 
   #read({hash}: TreeChange): Promise<Buffer> {
     return wholeBytes(readBlob(this.repository, hash))
-  }
-}
-
-/** A word of a script need be no path at all. */
-function quietly<Result>(look: () => Result): Result | undefined {
-  try {
-    return look()
-  } catch {
-    return undefined
   }
 }

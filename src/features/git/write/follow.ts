@@ -3,7 +3,7 @@ import {tryRealPath} from '../../../base/paths.ts'
 import type {Repository} from '../repository.ts'
 import type {WriteContext} from './context.ts'
 
-/** Emacs compares each file with each buffer. */
+/** Emacs compares each file with each stale buffer. */
 const MANY_FILES = 50
 
 /** `names` may have been rewritten. All buffers of the repository get its new state in their mode lines. */

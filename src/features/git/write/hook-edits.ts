@@ -17,18 +17,19 @@ const MAX_DIFF_LENGTH = 200_000
 export async function journalHookEdits(
   repository: Repository,
   snapshot: Snapshot,
-  {tool, hasCommitted}: {tool: string; hasCommitted: boolean},
+  write: {tool: string; hasCommitted(): boolean},
   context: WriteContext,
 ): Promise<string | undefined> {
   const touched = snapshot.findChanged()
   if (touched.length === 0) return undefined
+  const hasCommitted = write.hasCommitted()
   const warnOfGap = (reason: string): undefined => {
     context.warn(
       `${repository.listNames(touched)} changed while the hooks ran. undo_change cannot take that back, as ${reason}.`,
     )
   }
   try {
-    const uncommitted = hasCommitted ? await findUncommitted(repository, touched) : []
+    const uncommitted = hasCommitted ? await findUnstaged(repository, touched) : []
     if (uncommitted.length > 0) {
       const names = repository.listNames(uncommitted)
       context.warn(`${names} changed while the hooks ran, and that is not in the commit. It counts as the user's edit.`)
@@ -40,7 +41,7 @@ export async function journalHookEdits(
     const what = `hook rewrote ${repository.listNames([...names])}`
     const doubt = hasCommitted ? '' : ' (unless the user saved just then)'
     const {text} = await previewUpTo(MAX_DIFF_LENGTH, changes, context)
-    const about = {tool, summary: `a commit's ${what}${doubt}`, conversation: context.conversation}
+    const about = {tool: write.tool, summary: `a commit's ${what}${doubt}`, conversation: context.conversation}
     const id = await recordMadeChange(changes, about, text, context)
     context.warn(
       `A ${what} on disk${doubt}, so read before you edit. That is change ${id}, which undo_change can take back.`,
@@ -52,7 +53,7 @@ export async function journalHookEdits(
 }
 
 /** A hook stages what it formats. Anything else may be a save by the user, which no undo must take from them. */
-async function findUncommitted(repository: Repository, names: string[]): Promise<string[]> {
+async function findUnstaged(repository: Repository, names: string[]): Promise<string[]> {
   const {entries} = await readStatus(repository.withFilters(), 'no')
   const unstaged = new Set(entries.filter(({area}) => area === 'unstaged').map(({path}) => path))
   return names.filter((name) => unstaged.has(repository.show(name)))

@@ -75,7 +75,7 @@ async function performLocked(repository: Repository, write: GitWrite, context: W
       context.warn('Git had done its work when the call was stopped. That stands, and undo_change does not know of it.')
   }
   const ending = await runWithHooks(repository, command, settle, context)
-  const hasCommitted = ending.how !== 'failed' && !isSameHead(readHead(repository), before)
+  const hasCommitted = (): boolean => ending.how !== 'failed' && !isSameHead(readHead(repository), before)
   const hookEdits = await journalHookEdits(repository, beforeHooks, {tool: write.tool, hasCommitted}, context)
   await followInEmacs(repository, [...rewritten, ...exposed], context)
 

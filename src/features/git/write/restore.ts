@@ -4,6 +4,7 @@ import {ToolError} from '../../../base/errors.ts'
 import {type AdmittedPath, ancestry, entryAt, realPath} from '../../../base/paths.ts'
 import {byteSize, count, inline, listSome, quoteClipped} from '../../../base/wording.ts'
 import {secretError, WITHHELD_WARNING} from '../../../services/access/secrets.ts'
+import {permissionsOf} from '../../../services/changes/modes.ts'
 import type {Proposal} from '../../../services/changes/proposal.ts'
 import {planEntries, type WantedEntry} from '../../../services/changes/wanted-entries.ts'
 import {holdsPrivateKey} from '../../../services/text/file.ts'
@@ -163,7 +164,7 @@ async function checkOut(
     refuseIfInTheWay(git, name)
     const present = statOf(path)
     if (entry.kind !== 'file' || !present?.isFile()) return entry
-    return {...entry, mode: mergeModes(present.mode & 0o7777, tracksModes ? entry.mode : present.mode)}
+    return {...entry, mode: mergeModes(permissionsOf(present), tracksModes ? entry.mode : present.mode)}
   })
 }
 

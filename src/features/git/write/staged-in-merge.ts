@@ -11,11 +11,11 @@ export async function leaveOutOtherWork(git: Repository, files: RepositoryFile[]
   const tree = (await git.text(['write-tree'])).trim()
   const findUnnamed = async (from: string | null, to = tree): Promise<Set<string>> =>
     new Set(namesOf(await readTreeChanges(git, from, to)).filter((name) => !files.some((file) => covers(file, name))))
-  const staged = await findUnnamed(head.commit)
 
   const [theirs = '', ...more] = mergedCommits(head)
   const trial = more.length === 0 ? await tryMerge(git, theirs) : undefined
   if (!trial) {
+    const staged = await findUnnamed(head.commit)
     const unlike = await Promise.all([theirs, ...more].map((commit) => findUnnamed(commit)))
     refuseIfAny(
       git,

@@ -2,6 +2,7 @@
 // among scratch objects, so that nothing decrypted gets into the repository.
 import {mkdirSync, writeFileSync} from 'node:fs'
 import {join} from 'node:path'
+import {addToGroup} from '../../../base/groups.ts'
 import {scratchFolder} from '../../../base/scratch.ts'
 import {readFilters, readUnfiltered, type Unfiltered} from '../filters.ts'
 import type {Repository} from '../repository.ts'
@@ -33,7 +34,7 @@ export async function unfilterTrees(repository: Repository, sides: TreePair): Pr
       index < MAX_FILES && !repository.context.softDeadline.aborted
         ? await readVersions(repository, change, filters.get(change.name) ?? '')
         : 'a pointer or encrypted, and past what one call decodes'
-    if (typeof versions === 'string') standIns.set(versions, [...(standIns.get(versions) ?? []), change.name])
+    if (typeof versions === 'string') addToGroup(standIns, versions, change.name)
     else found.push(versions)
   }
   const notes = [...standIns]

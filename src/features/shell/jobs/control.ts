@@ -7,7 +7,7 @@ import {quoteClipped} from '../../../base/wording.ts'
 import type {Boundary} from '../../../services/access/boundary.ts'
 import type {DaemonContext} from '../../../services/daemon/client.ts'
 import {STOP_JOBS} from './protocol.ts'
-import {type Job, KEPT_JOBS, readJob, readJobs} from './store.ts'
+import {type Job, KEPT_JOBS, readJob, readJobById, readJobs} from './store.ts'
 
 type JobsContext = Pick<Surroundings, 'conversation' | 'folders'> & {boundary: Boundary}
 
@@ -27,7 +27,7 @@ export function jobsAtHand({boundary, conversation, folders}: JobsContext): Job[
 
 /** A chat reaches only its own jobs. */
 export function findJob(id: string, {boundary, conversation, folders}: JobsContext): Job {
-  const job = readJobs(folders).find((each) => each.id === id)
+  const job = readJobById(id, folders)
   if (job && boundary.contains(job.project) && (conversation === null || job.conversation === conversation)) return job
   const hint = `Without an id, shell_job lists the jobs. The latest ${KEPT_JOBS.count} are kept, for ${KEPT_JOBS.days} days.`
   throw new ToolError('not_found', `There is no job ${quoteClipped(id)} here`, hint)

@@ -1,23 +1,30 @@
 // Which changes of a writable command are offered to the write path.
 import {basename, dirname, join, relative} from 'node:path'
+import {tryToList} from '../../../base/entries.ts'
 import {isWithin} from '../../../base/paths.ts'
 import {inline, listSome} from '../../../base/wording.ts'
 import {saveCapture} from '../overlay/capture.ts'
 import {foldersAbove} from '../overlay/ignored.ts'
 import {withNamesBefore} from '../overlay/names-before.ts'
 import type {WrittenEntry} from '../overlay/upper.ts'
-import {tryToList} from '../sandbox/places/entries.ts'
 import {readEnds} from './output.ts'
 import type {Job, Settlement} from './store.ts'
 
 const SEARCHED_LENGTH = 50_000
+
+/** A new empty file with the name of a secret. */
+interface EmptyCopy {
+  secret: string
+  copy: string
+}
 
 export function holdChanges(
   job: Job,
   changed: WrittenEntry[],
   ignored: Set<string>,
 ): Pick<Settlement, 'isHeld' | 'notes'> {
-  const obstacles = findMountsInTheWay(job, changed)
+  const copies = findEmptyCopies(job, changed)
+  const obstacles = findMountsInTheWay(job, changed, copies)
   if (obstacles.length > 0) {
     const cause = `it seems to have stopped halfway at ${listNames(obstacles)}, and no command can move or remove a repository or a secret`
     return {isHeld: false, notes: [`Nothing was changed, as ${cause}. move_file and move_to_trash can.`]}
@@ -34,7 +41,7 @@ export function holdChanges(
     ),
     ...noteOn(
       'A secret reads as empty, so its copy is empty',
-      findEmptyCopies(job, captured).map(({copy}) => copy),
+      copies.map(({copy}) => copy),
     ),
   ]
   return {isHeld: captured.length > 0, notes}
@@ -48,7 +55,7 @@ const noteOn = (statement: string, names: string[]): string[] =>
 const namesInProject = (paths: string[], project: string): string[] =>
   paths.filter((path) => isWithin(project, path)).map((path) => relative(project, path))
 
-function findEmptyCopies({facts, project}: Job, changed: WrittenEntry[]): {secret: string; copy: string}[] {
+function findEmptyCopies({facts, project}: Job, changed: WrittenEntry[]): EmptyCopy[] {
   const secrets = new Map(namesInProject(facts.masked, project).map((name) => [basename(name), name]))
   return changed.flatMap(({name, kind, size, real}) => {
     const secret = secrets.get(basename(name))
@@ -57,13 +64,13 @@ function findEmptyCopies({facts, project}: Job, changed: WrittenEntry[]): {secre
 }
 
 /** `mv` and `rm -r` fail at a mount of the sandbox, but go on with all around it. That would tear the folder apart. */
-function findMountsInTheWay(job: Job, changed: WrittenEntry[]): string[] {
+function findMountsInTheWay(job: Job, changed: WrittenEntry[], copies: EmptyCopy[]): string[] {
   const {facts, project, ending} = job
   const hasFailed =
     ending?.status !== 0 || /resource busy|Read-only file system|EBUSY|EROFS/.test(readEnds(job, SEARCHED_LENGTH).tail)
   const thinned = new Set(changed.filter(({kind}) => kind === 'nothing').map(({name}) => dirname(name)))
   const isAmidRemovals = (name: string): boolean => foldersAbove(name).some((folder) => thinned.has(folder))
-  const copied = findEmptyCopies(job, changed).map(({secret}) => secret)
+  const copied = copies.map(({secret}) => secret)
   const inTheWay = hasFailed
     ? [...namesInProject([...facts.readOnly, ...facts.masked], project).filter(isAmidRemovals), ...copied]
     : [...findLeftAlone(facts.readOnly, job, changed), ...copied.filter(isAmidRemovals)]

@@ -2,6 +2,7 @@
 // write path. For a job in the background, the first call to come across it does that.
 import {existsSync} from 'node:fs'
 import {dirname, extname, join} from 'node:path'
+import {tryToList} from '../../../base/entries.ts'
 import {messageOf, toToolError} from '../../../base/errors.ts'
 import type {Folders} from '../../../base/folders.ts'
 import {lock} from '../../../base/process/lock.ts'
@@ -12,7 +13,6 @@ import {findIgnored, foldersAbove} from '../overlay/ignored.ts'
 import {discardOverlay, upperOf} from '../overlay/mount.ts'
 import {canKeep, KEPT_OUTPUTS, keepOutputs, layerOf} from '../overlay/outputs.ts'
 import {differsFromProject, hasBeenWritten, readWritten, type WrittenEntry} from '../overlay/upper.ts'
-import {tryToList} from '../sandbox/places/entries.ts'
 import {type Job, readJob, readJobsWithWrites, type Settlement, saveJob, shellFolder} from './store.ts'
 
 const MAX_DISCARDED_LISTED = 200

@@ -138,6 +138,12 @@ function readRecord(home: string): Job | undefined {
 /** The newest first. */
 export const readJobs = (folders: Folders): Job[] => jobFolders(folders).flatMap((home) => readJob(home) ?? [])
 
+/** The id is the caller's, so it is only compared, and never made into a path. */
+export function readJobById(id: string, folders: Folders): Job | undefined {
+  const home = jobFolders(folders).find((each) => basename(each) === id)
+  return home === undefined ? undefined : readJob(home)
+}
+
 /** Only those whose overlay is still there, which are few. */
 export const readJobsWithWrites = (folders: Folders): Job[] =>
   jobFolders(folders).flatMap((home) => (existsSync(upperOf(home)) ? (readJob(home) ?? []) : []))

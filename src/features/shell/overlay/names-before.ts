@@ -2,8 +2,8 @@
 // names are noted before a command whose changes may be applied.
 import {existsSync, readFileSync, writeFileSync} from 'node:fs'
 import {checkDeadline} from '../../../base/deadline.ts'
+import {tryToList} from '../../../base/entries.ts'
 import {FolderWalk} from '../../../base/walk.ts'
-import {tryToList} from '../sandbox/places/entries.ts'
 import {namesFileOf} from './mount.ts'
 import type {WrittenEntry} from './upper.ts'
 

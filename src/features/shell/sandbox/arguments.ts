@@ -1,12 +1,12 @@
 // The arguments of bubblewrap. Nothing is there but what is mounted, and later mounts cover earlier ones.
 import {existsSync, renameSync, writeFileSync} from 'node:fs'
 import {join} from 'node:path'
+import {tryEntryAt} from '../../../base/entries.ts'
 import type {Environment} from '../../../base/folders.ts'
 import {makePrivateFolder} from '../../../base/make-folder.ts'
 import {isWithin} from '../../../base/paths.ts'
 import {runtimeFolder} from '../../../base/scratch.ts'
 import {shortHash} from '../../../base/wording.ts'
-import {tryEntryAt} from './places/entries.ts'
 import type {Exposure} from './places/exposure.ts'
 
 export const CACHE = '/var/cache'

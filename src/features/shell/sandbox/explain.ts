@@ -1,10 +1,10 @@
 // What a model must be told of the sandbox, once a command has ended. For a job, that is in a later call. Each cause is
 // named only if the output shows it and the facts bear it out, so that an ordinary failure gets no excuse.
 import {basename, dirname, relative, resolve} from 'node:path'
-import {isWithin, shownFrom, tryRealPath} from '../../../base/paths.ts'
+import {tryEntryAt} from '../../../base/entries.ts'
+import {isWithin, liesInAny, shownFrom, tryRealPath} from '../../../base/paths.ts'
 import {escapeRegExp, inline, listSome} from '../../../base/wording.ts'
 import {Secrets} from '../../../services/access/secrets.ts'
-import {liesInAny, tryEntryAt} from './places/entries.ts'
 
 /** It is stored with a job, as JSON. All paths are absolute. */
 export interface SandboxFacts {

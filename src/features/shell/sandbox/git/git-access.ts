@@ -1,10 +1,10 @@
 // What git may see in the sandbox. All objects are hidden, but for those of the repositories that were read to the end,
 // and whose secrets, if any, the user has allowed as fixtures.
 import {dirname, join} from 'node:path'
+import {tryEntryAt} from '../../../../base/entries.ts'
 import {isWithin} from '../../../../base/paths.ts'
 import {clip, inline, listSome} from '../../../../base/wording.ts'
 import type {ShellContext} from '../../context.ts'
-import {tryEntryAt} from '../places/entries.ts'
 import {findMounts, type Mounts} from '../secrets/find-mounts.ts'
 import type {KeySearch} from '../secrets/key-search.ts'
 import type {OwnSecrets} from '../secrets/own-secrets.ts'

@@ -1,13 +1,13 @@
 // A secret that was committed or is staged can be read from git's objects, whatever covers its file. This finds such
 // files. What it has read of a history is kept, so that each commit is read once, be it over several calls.
 import {join, relative} from 'node:path'
+import {tryEntryAt} from '../../../../base/entries.ts'
 import type {Folders} from '../../../../base/folders.ts'
 import {isWithin} from '../../../../base/paths.ts'
 import {decodeUtf8, splitRecords} from '../../../../base/process/records.ts'
 import {scanBlobs} from '../../../git/blob-scan.ts'
 import {DIFF_FLAGS} from '../../../git/environment.ts'
 import type {Repository} from '../../../git/repository.ts'
-import {tryEntryAt} from '../places/entries.ts'
 import {StoredRecord, stampOf} from '../secrets/records.ts'
 
 /** A file of which git holds a secret version. */

@@ -1,6 +1,6 @@
 import {basename, dirname} from 'node:path'
+import {tryEntryAt, tryToList} from '../../../../base/entries.ts'
 import {FolderWalk} from '../../../../base/walk.ts'
-import {tryEntryAt, tryToList} from '../places/entries.ts'
 import {hasSettled, stampOf} from '../secrets/records.ts'
 
 /** What lies in these has no say in what the repository holds, or changes the folder itself when it comes or goes. */

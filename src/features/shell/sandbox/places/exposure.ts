@@ -2,17 +2,15 @@
 // an `Exposure` follows a path as a `PathRoute`, and keeps the links as well as the tree at the end. It also decides who
 // chose that end: the model can make links, and none of those may bring in what lies outside the roots.
 import {dirname, isAbsolute, join} from 'node:path'
-import {isWithin, linkTarget} from '../../../../base/paths.ts'
+import {tryEntryAt} from '../../../../base/entries.ts'
+import {isWithin, liesInAny, linkTarget, MAX_LINKS, outermost} from '../../../../base/paths.ts'
 import type {Boundary} from '../../../../services/access/boundary.ts'
 import {holdsPrivateKey} from '../../../../services/text/file.ts'
-import {liesInAny, outermost, tryEntryAt} from './entries.ts'
 
 const SYSTEM_FOLDERS = [
   ...['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/libx32', '/opt', '/etc'],
   ...['/nix/store', '/gnu/store'],
 ]
-
-const MAX_LINKS = 40
 
 /**
  * `configured` is named in `shell.folders`, `personal` may hold the user's own files, `installed` was put there by an
@@ -135,7 +133,7 @@ export class Exposure {
   shows(path: string): boolean {
     const {project, home} = this.limits
     if (isWithin(project, path)) return true
-    for (const top of this.trees.keys()) if (path.startsWith(top) && isWithin(top, path)) return true
+    for (const top of this.trees.keys()) if (isWithin(top, path)) return true
     return liesInAny(this.systemFolders, path) && (home === '/' || !isWithin(home, path))
   }
 

@@ -2,10 +2,10 @@
 // own patterns count. It seldom changes, so what was found is good until one of the folders has other entries.
 import {basename} from 'node:path'
 import {checkDeadline} from '../../../../base/deadline.ts'
+import {tryToList} from '../../../../base/entries.ts'
 import {FolderWalk} from '../../../../base/walk.ts'
 import {holdsPrivateKey} from '../../../../services/text/file.ts'
 import type {ShellContext} from '../../context.ts'
-import {tryToList} from '../places/entries.ts'
 import {SCANNED_BYTES} from './key-search.ts'
 import type {OwnSecrets} from './own-secrets.ts'
 import {areCurrent, type PlaceStamp, StoredRecord, stampPlace} from './records.ts'

@@ -1,7 +1,7 @@
+import {tryEntryAt} from '../../../../base/entries.ts'
 import type {Folders} from '../../../../base/folders.ts'
 import type {Boundary} from '../../../../services/access/boundary.ts'
 import {holdsPrivateKey} from '../../../../services/text/file.ts'
-import {tryEntryAt} from '../places/entries.ts'
 import {hasSettled, StoredRecord} from './records.ts'
 
 /** So much of each file is searched for a key. It is several times the longest chain of certificates before one. */

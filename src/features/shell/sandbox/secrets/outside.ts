@@ -1,7 +1,8 @@
 // What to cover in all that is mounted beside the project. How closely a folder is searched depends on what it is.
+
+import {tryEntryAt} from '../../../../base/entries.ts'
 import {libraryOf} from '../../../../services/access/libraries.ts'
 import type {ShellContext} from '../../context.ts'
-import {tryEntryAt} from '../places/entries.ts'
 import type {Exposure, TreeKind} from '../places/exposure.ts'
 import {findMounts} from './find-mounts.ts'
 import {findInstalledSecrets, INSTALLER_SECRET} from './installed.ts'

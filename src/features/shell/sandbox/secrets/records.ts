@@ -1,11 +1,11 @@
 // What the sandbox keeps in the state folder between calls: one file of JSON for each kind and subject.
 import {existsSync, readFileSync, renameSync, rmSync, type Stats, statSync, writeFileSync} from 'node:fs'
 import {dirname, join} from 'node:path'
+import {tryEntryAt, tryToList} from '../../../../base/entries.ts'
 import type {Folders} from '../../../../base/folders.ts'
 import {makePrivateFolder} from '../../../../base/make-folder.ts'
 import {inStateFolder} from '../../../../base/state-folder.ts'
 import {shortHash} from '../../../../base/wording.ts'
-import {tryEntryAt, tryToList} from '../places/entries.ts'
 
 const VERSION = 1
 

@@ -1,7 +1,7 @@
 // The packages of the user's Emacs. The rest of its folder holds histories, backups and notes, and stays out.
 import {basename, delimiter, dirname, join} from 'node:path'
+import {tryTargetAt, tryToList} from '../../../../base/entries.ts'
 import type {Environment, Folders} from '../../../../base/folders.ts'
-import {tryTargetAt, tryToList} from '../places/entries.ts'
 import type {Exposure, PathRoute} from '../places/exposure.ts'
 
 /** Those of package.el, straight.el, Doom and Elpaca. The first kind has one folder for each package. */

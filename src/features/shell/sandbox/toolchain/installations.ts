@@ -1,9 +1,10 @@
 // A program seldom works without what was installed beside it. This tells an installation from a folder of the user's
 // that merely has a `bin`, and shows the parts that its programs need.
 import {basename, dirname, join} from 'node:path'
+import {tryEntryAt, tryToList} from '../../../../base/entries.ts'
 import {isWithin} from '../../../../base/paths.ts'
-import {tryEntryAt, tryToList, tryToReadStart} from '../places/entries.ts'
 import type {Exposure, PathRoute, TreeKind} from '../places/exposure.ts'
+import {tryToReadStart} from './file-start.ts'
 
 /** A folder with one of these is all one product: conda, Homebrew, Go, Java or Node. */
 const PRODUCT_MARKERS = ['conda-meta', 'Cellar', 'pkg/tool', 'lib/jvm.cfg', 'include/node']

@@ -3,7 +3,7 @@
 import {basename, delimiter, dirname, isAbsolute, join} from 'node:path'
 import type {Environment, Folders} from '../../../../base/folders.ts'
 import {ancestry, tryRealPath} from '../../../../base/paths.ts'
-import {tryToReadStart} from '../places/entries.ts'
+import {tryToReadStart} from './file-start.ts'
 
 export interface ManagedPlaces {
   installed: string[]

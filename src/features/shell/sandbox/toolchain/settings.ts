@@ -1,8 +1,9 @@
 // A manager's settings choose the version that runs, and may also hold tokens. So the sandbox gets a copy without those.
 import {basename, dirname, join} from 'node:path'
+import {tryTargetAt} from '../../../../base/entries.ts'
 import {containsPrivateKey} from '../../../../services/access/private-key.ts'
-import {tryTargetAt, tryToReadStart} from '../places/entries.ts'
 import type {Exposure} from '../places/exposure.ts'
+import {tryToReadStart} from './file-start.ts'
 
 const MAX_SETTINGS_BYTES = 65_536
 

@@ -1,9 +1,8 @@
 import {basename, delimiter, dirname} from 'node:path'
 import type {Warn} from '../../../../base/answer.ts'
-import {tryRealPath} from '../../../../base/paths.ts'
+import {liesInAny, tryRealPath} from '../../../../base/paths.ts'
 import {findOnPath} from '../../../../base/process/programs.ts'
 import {inline, listSome} from '../../../../base/wording.ts'
-import {liesInAny} from '../places/entries.ts'
 import type {Toolchain} from './toolchain.ts'
 
 /**

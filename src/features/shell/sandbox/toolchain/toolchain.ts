@@ -1,12 +1,13 @@
 // The user's toolchain. `addToolchain` shows in an `Exposure` what managers have installed, each entry of PATH with what
 // it leads to, the project's virtualenvs and the packages of Emacs. It returns the programs that could not come along.
 import {basename, delimiter, dirname, isAbsolute, join, resolve} from 'node:path'
+import {tryEntryAt, tryTargetAt, tryToList} from '../../../../base/entries.ts'
 import {expandHome} from '../../../../base/folders.ts'
 import {tryRealPath} from '../../../../base/paths.ts'
 import type {ShellContext} from '../../context.ts'
-import {tryEntryAt, tryTargetAt, tryToList, tryToReadStart} from '../places/entries.ts'
 import type {Exposure, PathRoute} from '../places/exposure.ts'
 import {addEmacsPackages} from './emacs-packages.ts'
+import {tryToReadStart} from './file-start.ts'
 import {Installations, isExecutableFile, routeTo} from './installations.ts'
 import {listCondaEnvironments, listManagedPlaces} from './managers.ts'
 import {addSettingsFile} from './settings.ts'
