@@ -1,8 +1,9 @@
 // Bundles src/ into dist/: a file for each command, chunks for what they share, and the launcher that loads them. The
-// libraries go in too, as they are, so the installed package has no dependencies. Last, oclif writes its manifest.
+// libraries and the grammars go in too, as they are, so the installed package has no dependencies. Last, oclif writes its manifest.
 import {createHash} from 'node:crypto'
 import {readdirSync} from 'node:fs'
-import {rm, writeFile} from 'node:fs/promises'
+import {copyFile, mkdir, rm, writeFile} from 'node:fs/promises'
+import {createRequire} from 'node:module'
 import {basename, join} from 'node:path'
 import {fileURLToPath} from 'node:url'
 import {Plugin} from '@oclif/core'
@@ -28,6 +29,8 @@ async function bundle(input, {output, define} = {}) {
     transform: {target: 'node20.19', define},
     // oclif asks for the compiler only to run commands from TypeScript files.
     external: ['typescript'],
+    // web-tree-sitter has a direct `eval`, for a kind of module that no grammar is.
+    checks: {eval: false},
     output: {
       dir: dist,
       format: 'cjs',
@@ -73,8 +76,15 @@ const scripts = await Promise.all([
   ),
 ])
 
+const require = createRequire(import.meta.url)
+const grammars = Object.values(require('../src/services/syntax/trees/wasm-files.json')).map((file) =>
+  require.resolve(file),
+)
+await mkdir(join(dist, 'grammars'))
+for (const file of grammars) await copyFile(file, join(dist, 'grammars', basename(file)))
+
 const modules = [chunks, ...scripts].flat().flatMap(({moduleIds}) => moduleIds)
-await writeFile(join(dist, 'LICENSES.txt'), licencesOf(modules))
+await writeFile(join(dist, 'LICENSES.txt'), licencesOf([...modules, ...grammars]))
 
 const plugin = new Plugin({root, ignoreManifest: true, errorOnManifestCreate: true})
 await plugin.load()

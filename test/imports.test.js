@@ -110,6 +110,8 @@ test('each package that the source imports is declared, and each that is declare
   const packages = imports.flatMap(({specifier}) =>
     /^(\.|node:)/.test(specifier) ? [] : /^(@[^/]+\/)?[^/]+/.exec(specifier)[0],
   )
+  const grammars = Object.values(JSON.parse(textOf('services/syntax/trees/wasm-files.json')))
+  packages.push(...grammars.map((file) => /^(@[^/]+\/)?[^/]+/.exec(file)[0]))
   const declared = Object.keys(JSON.parse(readFileSync(join(PROJECT, 'package.json'), 'utf8')).devDependencies)
   expect(declared).toEqual(expect.arrayContaining(packages))
   const forDevelopment = ['@biomejs/biome', 'fast-check', 'jsdom', 'rolldown', 'tsx', 'typescript', 'vitest']
