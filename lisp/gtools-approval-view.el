@@ -135,6 +135,8 @@ ON-KILL is called if the user kills the buffer."
       (insert (propertize (format "May the model %s?" .title) 'font-lock-face 'bold)
               (format "\nChat: %s, in %s\nWhy: %s\n"
                       (or (buffer-name gtools--asking-chat) "killed") (abbreviate-file-name default-directory) .reason))
+      (seq-doseq (warning .warnings)
+        (insert (propertize (concat "Warning: " warning) 'font-lock-face 'warning) "\n"))
       (seq-doseq (rule .offer)
         (insert "Pattern: " (mapconcat #'cdr rule " ") "\n"))
       (setq gtools--parts (gtools--split-preview .preview .parts))

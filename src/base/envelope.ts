@@ -61,7 +61,10 @@ export function failure(tool: string, cause: unknown, warnings: string[] = []): 
       data: null,
       truncated: false,
       next: null,
-      warnings,
+      warnings: [
+        ...warnings,
+        ...(code === 'approval_required' && Array.isArray(details.warnings) ? details.warnings : []),
+      ],
       error: {code, message, hint, details},
     },
   }

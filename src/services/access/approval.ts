@@ -17,6 +17,8 @@ export interface PermissionRequest {
   caution?: string
   /** The caution holds without a mode too, and no rule lifts it, as for a file that runs by itself. */
   isGuarded?: boolean
+  /** What is wrong with the change, which does not keep it from being made. */
+  warnings?: string[]
   /** All that an approval is an approval of: the arguments, and the content that they affect. */
   substance: unknown
   preview(): string
@@ -55,6 +57,7 @@ export type Question = {
   /** It would be asked even where calls of its tool usually go ahead. */
   caution?: true
   parts?: ListedPart[]
+  warnings?: string[]
   /** Why the amendment that came with the token was not applied, and in which of its lines. */
   amendment_error?: {message: string; hint: string; line: number | null}
 }
@@ -96,6 +99,7 @@ export function approvalRequired(request: PermissionRequest, grounds: Grounds): 
     remedy: grounds.remedy,
     caution: request.caution === undefined ? undefined : true,
     parts: request.parts?.(),
+    warnings: request.warnings?.length ? request.warnings : undefined,
   }
   const hint = `Nothing was done. If the user approves the preview, repeat the call with --approve ${token}`
   return new ToolError('approval_required', `Approval is needed to ${title}: ${question.reason}`, hint, question)

@@ -22,11 +22,17 @@ export interface Revision {
 /** Null when the user declines to answer. */
 export type Asker = (prompt: Prompt, signal: AbortSignal) => Promise<string | null>
 
-export const approvalPrompt = ({title, reason, preview, amendment_error: mistake}: Question): Prompt => ({
+export const approvalPrompt = ({
+  title,
+  reason,
+  preview,
+  warnings = [],
+  amendment_error: mistake,
+}: Question): Prompt => ({
   question: mistake
     ? `The amendment cannot be applied: ${mistake.message}. May gtools ${title} without it?`
     : `May gtools ${title}?`,
-  detail: `${preview}${reason}\n`,
+  detail: `${preview}${[...warnings, reason].join('\n')}\n`,
   kind: 'approval',
   choices: [
     {value: 'yes', label: 'allow'},

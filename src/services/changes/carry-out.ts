@@ -14,6 +14,7 @@ import {cutLists, describeCuts, lengthToFit, listsIn} from './lists.ts'
 import {preflight, refuseIfProtected} from './preflight.ts'
 import {bufferOutcomesOf, listPart, outcomesOf, type PreviewPart, partsOfPreview, previewUpTo} from './preview.ts'
 import type {Proposal} from './proposal.ts'
+import {checkSyntax} from './syntax-errors.ts'
 import {lockChanges, recover, transact} from './transaction.ts'
 
 const KEPT_DIFF_LENGTH = 1_000_000
@@ -49,15 +50,25 @@ export async function carryOut(call: ChangingCall, context: ChangeContext): Prom
   const release = call.isDryRun ? undefined : await lockChanges(context)
   try {
     if (release) recover(context)
-    const proposal = await permitProposal(await call.plan(), call, context)
-    return await apply(proposal, call, context)
+    const planned = await call.plan()
+    const syntax = await checkSyntax(planned.changes, context)
+    const proposal = await permitProposal(planned, syntax.warnings, call, context)
+    const {errors, warnings} = proposal === planned ? syntax : await checkSyntax(proposal.changes, context)
+    for (const warning of warnings) context.warn(warning)
+    const data = errors.length > 0 ? {...proposal.data, syntax_errors: errors} : proposal.data
+    return await apply({...proposal, data}, call, context)
   } finally {
     release?.()
   }
 }
 
 /** Returns what is to be applied: the proposal, or what the user has made of it. */
-async function permitProposal(proposal: Proposal, call: ChangingCall, context: ChangeContext): Promise<Proposal> {
+async function permitProposal(
+  proposal: Proposal,
+  warnings: string[],
+  call: ChangingCall,
+  context: ChangeContext,
+): Promise<Proposal> {
   const {verb, object, changes, git, caution} = proposal
   const title = `${verb[0]} ${object}`
   const aliases = new Map(call.subjects.map(({value, alias}) => [value, alias]))
@@ -82,6 +93,7 @@ async function permitProposal(proposal: Proposal, call: ChangingCall, context: C
     subjects,
     caution: isGuarded ? `it takes along ${cargo}` : caution,
     isGuarded,
+    warnings,
     substance: [call.tool, call.given, steps, changes.buffers, ...(git?.steps ?? [])],
     preview: () =>
       (git?.preview ?? '') +
