@@ -38,6 +38,8 @@ export interface Answer {
 export interface Pageable {
   itemCount: number
   withFirst(itemCount: number): Answer
+  /** For an answer that is best kept shorter than others. A budget that the caller gives holds instead. */
+  defaultBudget?: number
 }
 
 /** Adds a warning to the answer. The same warning is given only once. */

@@ -31,14 +31,14 @@ export default defineTool({
   beforeLock: ({path}, context) => callServers(QUESTIONS.start, path, null, context),
 
   async plan({path, symbol: name, operation, text, line}, context) {
-    const {result} = await callServers(QUESTIONS.edit, path, {symbol: name, operation, text, line}, context)
+    const {result, sources} = await callServers(QUESTIONS.edit, path, {symbol: name, operation, text, line}, context)
     const {symbol, rewrite, introduced} = result
-    const what = `the ${symbol.kind} ${symbol.name_path} in ${inline(path.shown)}`
+    const what = `the ${symbol.kind} ${symbol.name_path} in ${inline(path.shown)}${sources.includes('syntax') ? ', found by its syntax' : ''}`
     return {
       verb: operation === 'replace' ? ['replace', 'replaced'] : ['insert', 'inserted'],
       object: operation === 'replace' ? what : `code ${operation.slice('insert-'.length)} ${what}`,
       changes: await changeSetOf([rewrite], context),
-      data: reportIntroduced(introduced, context),
+      data: {...reportIntroduced(introduced, context), sources},
     }
   },
 })

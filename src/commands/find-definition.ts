@@ -15,11 +15,11 @@ export default defineTool({
   examples: [{title: 'Go from a call to its function', argv: ['src/greet.ts', '--line', '3', '--symbol', 'greet']}],
 
   async run(args, context) {
-    const {result, isComplete} = await queryServers(QUESTIONS.definition, args.path, positionOf(args), context)
+    const {result, isComplete, sources} = await queryServers(QUESTIONS.definition, args.path, positionOf(args), context)
     const definitions = confineDefinitions(result.places, context)
     return pageable(pageOf(definitions, args.offset, definitions.length), (page) => ({
       summary: describePage(page, 'definition', 'definitions', `of ${result.name}`),
-      data: {name: result.name, definitions: page.items},
+      data: {name: result.name, definitions: page.items, sources},
       content: page.items.map(placeLine).join(''),
       truncated: !isComplete,
     }))

@@ -4,7 +4,8 @@ import {count, inline} from '../base/wording.ts'
 import {queryServers} from '../features/code/client.ts'
 import {codeTool, positionOf, positionParameters} from '../features/code/parameters.ts'
 import {QUESTIONS} from '../features/code/protocol/operations.ts'
-import {confineResults, reportUnaccounted} from '../features/code/views.ts'
+import {reportUncounted} from '../features/code/uncounted.ts'
+import {confineResults} from '../features/code/views.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
 
 export default defineTool({
@@ -21,7 +22,11 @@ export default defineTool({
   examples: [{title: 'Find the uses of a function', argv: ['src/greet.ts', '--symbol', 'greet']}],
 
   async run(args, context) {
-    const {result, isComplete} = await queryServers(
+    const {
+      result,
+      sources,
+      isComplete: isInTime,
+    } = await queryServers(
       QUESTIONS.references,
       args.path,
       {...positionOf(args), includeDeclaration: args.include_declaration},
@@ -29,7 +34,9 @@ export default defineTool({
     )
     const all = confineResults(result.places, context)
     const files = new Set(all.map(({path}) => path)).size
-    const others = args.offset === 0 ? reportUnaccounted(result.name, result.unaccounted, 'not counted', context) : {}
+    const others = args.offset === 0 ? reportUncounted(result.name, result, 'not counted', context) : {}
+    const isComplete = isInTime && result.unresolved.total === 0
+    const subject = `to ${result.kind ? `the ${result.kind} ` : ''}${result.name}`
 
     const candidates = pageOf(all, args.offset, args.max_results)
     const places = candidates.items.map(({path, line, column}) => ({
@@ -42,8 +49,8 @@ export default defineTool({
       : (await queryServers(QUESTIONS.enclosing, args.path, places, context)).result
     const items = candidates.items.map((place, index) => ({...place, enclosing: names[index] ?? null}))
     return pageable({...candidates, items}, (page) => ({
-      summary: `${describePage(page, 'reference', 'references', `to ${result.name}`)}${files > 1 ? ` in ${count(files, 'file')}` : ''}${isComplete ? '' : ', so far'}`,
-      data: {name: result.name, references: page.items, total: all.length, complete: isComplete, ...others},
+      summary: `${describePage({...page, isAtLeast: !isComplete}, 'reference', 'references', subject)}${files > 1 ? ` in ${count(files, 'file')}` : ''}`,
+      data: {name: result.name, references: page.items, total: all.length, complete: isComplete, sources, ...others},
       content: page.items
         .map(
           ({path, line, enclosing, text}) => `${inline(path)}:${line}:${enclosing ? ` [${enclosing}]` : ''} ${text}\n`,

@@ -4,7 +4,7 @@ import {describePage, pageable, pageOf} from '../base/paging/page.ts'
 import {quoteClipped} from '../base/wording.ts'
 import {findSymbols} from '../features/code/find.ts'
 import {codeTool, fileOrFolder, kindParameter} from '../features/code/parameters.ts'
-import {symbolLine} from '../features/code/views.ts'
+import {describeSources, symbolLine} from '../features/code/views.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
 
 export default defineTool({
@@ -23,10 +23,10 @@ export default defineTool({
   examples: [{title: 'Find a function', argv: ['gree']}],
 
   async run({query, path, kind, exact, max_results, offset}, context) {
-    const {symbols, isComplete} = await findSymbols(path, {query, kind, exact}, context)
+    const {symbols, isComplete, sources} = await findSymbols(path, {query, kind, exact}, context)
     return pageable(pageOf(symbols, offset, max_results), (page) => ({
-      summary: `${describePage(page, 'symbol', 'symbols', `for ${quoteClipped(query)}`)}${isComplete ? '' : ', so far'}`,
-      data: {symbols: page.items, total: symbols.length, complete: isComplete},
+      summary: `${describePage(page, 'symbol', 'symbols', `for ${quoteClipped(query)}`)}${isComplete ? '' : ', so far'}${describeSources(sources)}`,
+      data: {symbols: page.items, total: symbols.length, complete: isComplete, sources},
       content: page.items.map(symbolLine).join(''),
       truncated: !isComplete,
     }))

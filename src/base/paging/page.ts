@@ -12,6 +12,8 @@ export interface Page<Item> {
   rest: 'none' | 'more' | 'timeout'
   /** The length of the whole sequence, where that is known. */
   total?: number
+  /** The sequence may lack items, so its length is only a lower bound. */
+  isAtLeast?: boolean
 }
 
 /**
@@ -67,20 +69,21 @@ export function tolerateTimeout(error: unknown, hasResults: boolean, warn: Warn)
 
 /** "3 matches", "first 50 of 312 matches", "matches 51-100, more follow". A subject goes after the noun. */
 export function describePage(
-  {items, offset, rest, total}: Page<unknown>,
+  {items, offset, rest, total, isAtLeast}: Page<unknown>,
   one: string,
   many = `${one}s`,
   subject = '',
 ): string {
   const shown = items.length
   const about = subject && ` ${subject}`
-  if (shown === 0 && offset === 0) return `no ${many}${about}`
-  if (shown === 0)
-    return `nothing at offset ${offset}${total === undefined ? '' : `: the total is ${count(total, one, many)}${about}`}`
-  if (offset === 0 && rest === 'none') return `${count(shown, one, many)}${about}`
+  const bound = isAtLeast ? 'at least ' : ''
+  if (shown === 0 && offset === 0 && !isAtLeast) return `no ${many}${about}`
+  if (shown === 0 && offset > 0)
+    return `nothing at offset ${offset}${total === undefined ? '' : `: the total is ${bound}${count(total, one, many)}${about}`}`
+  if (offset === 0 && rest === 'none') return `${bound}${count(shown, one, many)}${about}`
   const range = `${offset + 1}-${offset + shown}`
-  if (total !== undefined && offset === 0) return `first ${shown} of ${total} ${many}${about}`
-  if (total !== undefined) return `${many} ${range} of ${total}${about}`
+  if (total !== undefined && offset === 0) return `first ${shown} of ${bound}${total} ${many}${about}`
+  if (total !== undefined) return `${many} ${range} of ${bound}${total}${about}`
   const ending = rest === 'timeout' ? 'stopped early' : 'more follow'
   if (offset > 0) return `${many} ${range}${about}, ${ending}`
   return `first ${shown === 1 ? one : `${shown} ${many}`}${about}, ${ending}`

@@ -2,19 +2,15 @@
 
 import {checkDeadline} from '../../base/deadline.ts'
 import {ToolError} from '../../base/errors.ts'
-import type {AdmittedPath} from '../../base/paths.ts'
 import {count, inline} from '../../base/wording.ts'
 import type {Confinement} from '../../services/access/boundary.ts'
 import {deniedBy, readingAct, ruleAgainst} from '../../services/access/rules.ts'
 import {ChangeSet} from '../../services/changes/change-set.ts'
 import {Document} from '../../services/text/document.ts'
 import {splicesBetween} from '../../services/text/splices.ts'
-import {callServers} from './client.ts'
 import type {CodeContext} from './context.ts'
-import {positionOf} from './parameters.ts'
 import type {IntroducedProblems, Problem, Rewrite} from './protocol/findings.ts'
-import {type FindingGaps, QUESTIONS, type SymbolPosition} from './protocol/operations.ts'
-import {confineResults, problemLine, reportUnaccounted, symbolLine} from './views.ts'
+import {confineResults, problemLine} from './views.ts'
 
 const PROBLEMS_SHOWN = 10
 
@@ -52,53 +48,12 @@ export function reportIntroduced(
 }
 
 /** The diff of a rename would show lines of files that the call has not named. */
-function refuseIfUnreadable(rewrites: Rewrite[], {config, folders}: Pick<CodeContext, 'config' | 'folders'>): void {
+export function refuseIfUnreadable(
+  rewrites: Rewrite[],
+  {config, folders}: Pick<CodeContext, 'config' | 'folders'>,
+): void {
   const rules = config.permissions?.deny?.filter(({path}) => path !== undefined) ?? []
   const subjects = rewrites.map(({path}) => ({kind: 'path', value: path}) as const)
   const rule = ruleAgainst(rules, readingAct(folders.home), subjects)
   if (rule) throw deniedBy(rule)
-}
-
-export interface PlannedRename extends FindingGaps {
-  /** What is renamed, such as "a to b, 3 times in 2 files". */
-  object: string
-  changes: ChangeSet
-  data: object
-}
-
-export async function planRename(
-  args: SymbolPosition & {path: AdmittedPath; new_name: string},
-  context: CodeContext,
-): Promise<PlannedRename> {
-  const {result, doubts, locked} = await callServers(
-    QUESTIONS.rename,
-    args.path,
-    {...positionOf(args), newName: args.new_name},
-    context,
-  )
-  const {oldName, rewrites, clashes} = result
-  refuseIfUnreadable(rewrites, context)
-  const changes = await changeSetOf(rewrites, context)
-  if (clashes.length > 0) {
-    const files = clashes.slice(0, 5).map((path) => inline(context.boundary.show(path)))
-    context.warn(`The name ${args.new_name} is already used in ${files.join(', ')}; check that the two do not collide.`)
-  }
-  const namesakes = confineResults(result.namesakes, context).slice(0, PROBLEMS_SHOWN)
-  if (namesakes.length > 0) {
-    const lines = namesakes.map((symbol) => `\n  ${symbolLine(symbol).trimEnd()}`).join('')
-    context.warn(`Other methods keep the name ${oldName}. Rename any that overrides or implements this one:${lines}`)
-  }
-  const data = {
-    old_name: oldName,
-    count: result.count,
-    ...reportUnaccounted(oldName, result.unaccounted, 'left unchanged', context),
-    ...reportIntroduced(result.introduced, context),
-  }
-  return {
-    object: `${oldName} to ${args.new_name}, ${count(result.count, 'time')} in ${count(rewrites.length, 'file')}`,
-    changes,
-    data,
-    doubts,
-    locked,
-  }
 }

@@ -24,10 +24,10 @@ export async function queryServers<Args, Result>(
   path: Pick<NamedPath, 'real'>,
   args: NoInfer<Args>,
   context: CodeContext,
-): Promise<{result: Result; isComplete: boolean}> {
+): Promise<{result: Result; isComplete: boolean; sources: string[]}> {
   const finding = await callServers(question, path, args, context)
   await warnOfGaps(finding, context)
-  return {result: finding.result, isComplete: finding.doubts.length === 0}
+  return {result: finding.result, isComplete: finding.doubts.length === 0, sources: finding.sources}
 }
 
 /** Puts a question to the servers of a file or folder. The user is asked about each server that needs trust. */

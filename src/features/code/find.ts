@@ -8,22 +8,24 @@ import type {SymbolInfo} from './protocol/findings.ts'
 import {QUESTIONS, type SymbolQuery} from './protocol/operations.ts'
 import {confineResults} from './views.ts'
 
-const MINOR_KINDS = ['variable', 'constant', 'property', 'field', 'enum_member']
+const MINOR_KINDS = ['variable', 'constant', 'property', 'field', 'enum_member', 'group', 'face', 'test']
 
 export async function findSymbols(
   path: NamedPath,
   wanted: SymbolQuery,
   context: CodeContext,
-): Promise<{symbols: SymbolInfo[]; isComplete: boolean}> {
-  const {result, isComplete} = await queryServers(QUESTIONS.find, path, wanted, context)
+): Promise<{symbols: SymbolInfo[]; isComplete: boolean; sources: string[]}> {
+  const {result, isComplete, sources} = await queryServers(QUESTIONS.find, path, wanted, context)
   const wantedName = lastSegmentOf(wanted.query)
   // Among equally close names, types and functions come before values, and short names before long ones.
   const rankOf = ({name, kind}: SymbolInfo): number =>
-    distanceOf(name, wantedName) * 2000 + Number(MINOR_KINDS.includes(kind)) * 1000 + name.length
+    Math.min(distanceOf(name, wantedName), distanceOf(name, wanted.query)) * 2000 +
+    Number(MINOR_KINDS.includes(kind)) * 1000 +
+    name.length
   const symbols = confineResults(result, context).sort(
     (a, b) => rankOf(a) - rankOf(b) || byPath(a, b) || a.line - b.line,
   )
-  return {symbols, isComplete}
+  return {symbols, isComplete, sources}
 }
 
 function distanceOf(name: string, wanted: string): number {

@@ -1,84 +1,72 @@
 // The answer to each question of protocol/operations.ts.
 import {escapeRegExp} from '../../../base/wording.ts'
 import {lastSegmentOf} from '../languages/names.ts'
-import {handlesFile} from '../languages/projects.ts'
 import type {CheckedFiles, Place, SymbolInfo} from '../protocol/findings.ts'
-import type {SymbolEdit, SymbolPosition, SymbolQuery} from '../protocol/operations.ts'
+import type {MapQuery, SymbolEdit, SymbolPosition, SymbolQuery} from '../protocol/operations.ts'
 import {checkFiles} from './diagnostics.ts'
 import {proposeEdit} from './edit.ts'
 import {findSymbolsIn} from './find.ts'
-import {inspectPosition} from './inspect.ts'
+import {drawMap} from './map.ts'
+import {outlineOf} from './outline.ts'
 import {resolvePosition} from './position.ts'
-import {definitionsOf, findUnaccounted, mentionsOf, referencesTo, withoutDeclarations} from './references.ts'
-import {proposeRename} from './rename.ts'
 import type {Router} from './router.ts'
 import {placeOf, textOf} from './source.ts'
-import {enclosingName, infoOf, symbolsOf} from './symbols.ts'
+import {enclosingName} from './symbols.ts'
 
-export const startServer = (router: Router) =>
-  router.withFile(async (session, path) => {
+export async function startServer(router: Router): Promise<void> {
+  if (!router.hasServer) return
+  await router.withFile(async (session, path) => {
     await session.open(path)
     await session.whenReady()
   })
+}
 
 export const outlineFile = (router: Router) =>
-  router.withFile(async (session, path) => {
-    const symbols = await symbolsOf(session, await session.open(path))
-    return symbols.map((symbol) => ({...infoOf(symbol), depth: symbol.depth}))
-  })
+  router.withAnalyst(async (analyst, path) => outlineOf(await analyst.symbolsOf(await analyst.open(path))))
+
+export const mapFolder = (router: Router, query: MapQuery) =>
+  router.withFolder((files, paths) => drawMap(files, paths, query))
 
 export async function findSymbols(router: Router, query: SymbolQuery) {
   const name = escapeRegExp(lastSegmentOf(query.query))
   const pattern = query.exact ? new RegExp(`${name}(?!\\w)`) : new RegExp(name, 'i')
-  const byProject: SymbolInfo[][] = []
-  await router.withEachProject(
+  const byAnalyst: SymbolInfo[][] = []
+  await router.withEachAnalyst(
     (text) => pattern.test(text),
-    async (session, sources) => {
-      byProject.push(await findSymbolsIn(session, sources, query))
+    async (analyst, sources) => {
+      byAnalyst.push(await findSymbolsIn(analyst, sources, query))
     },
   )
-  return byProject.flat()
+  return byAnalyst.flat()
 }
 
 export const inspectSymbol = (router: Router, position: SymbolPosition) =>
-  router.withFile((session, path) => inspectPosition(session, path, position))
+  router.withAnalyst(async (analyst, path) => analyst.inspect(await resolvePosition(analyst, path, position)))
 
 export const findDefinitions = (router: Router, position: SymbolPosition) =>
-  router.withFile(async (session, path) => {
-    const at = await resolvePosition(session, path, position)
-    const name = textOf(at)
-    const definitions = await definitionsOf(session, at, await mentionsOf(session, name))
-    return {name, places: definitions.map(placeOf)}
+  router.withResolver(async (resolver, path) => {
+    const at = await resolvePosition(resolver, path, position)
+    return {name: textOf(at), places: (await resolver.findDefinitions(at)).map(placeOf)}
   })
 
 export const findReferences = (
   router: Router,
   {includeDeclaration, ...position}: SymbolPosition & {includeDeclaration: boolean},
 ) =>
-  router.withFile(async (session, path) => {
-    await session.removeMasks()
-    const at = await resolvePosition(session, path, position)
-    const name = textOf(at)
-    const mentions = await mentionsOf(session, name)
-    const all = await referencesTo(session, at, mentions)
-    const wanted = includeDeclaration ? all : await withoutDeclarations(session, at, all)
-    return {name, places: wanted.map(placeOf), unaccounted: findUnaccounted(session, mentions, all)}
+  router.withResolver(async (resolver, path) => {
+    const at = await resolvePosition(resolver, path, position)
+    const {spans, ...rest} = await resolver.findReferences(at, includeDeclaration)
+    return {name: textOf(at), places: spans.map(placeOf), ...rest}
   })
 
 export const nameEnclosingSymbols = (router: Router, places: Omit<Place, 'text'>[]) =>
-  router.withFile(async (session) => {
+  router.withAnalyst(async (analyst) => {
     const names: (string | null)[] = places.map(() => null)
-    const files = [...new Set(places.map(({path}) => path))].filter((file) => handlesFile(session.spec, file))
-    await session.ifInTime('there was no time to name each enclosing symbol', () =>
-      session.inBatches(files, async (file) => {
-        const source = await session.sourceOf(file)
-        if (!source) return
-        const symbols = await symbolsOf(session, source)
-        for (const [index, {path, line, column}] of places.entries()) {
-          if (path === file) names[index] = enclosingName(symbols, source.offsetAt(line, column))
-        }
-      }),
-    )
+    await analyst.outlinePaths([...new Set(places.map(({path}) => path))], (source, symbols) => {
+      for (const [index, {path, line, column}] of places.entries()) {
+        if (path === source.path) names[index] = enclosingName(symbols, source.offsetAt(line, column))
+      }
+    })
     return names
   })
 
@@ -100,8 +88,10 @@ export async function findProblems(router: Router) {
   }
 }
 
-export const renameSymbol = (router: Router, args: SymbolPosition & {newName: string}) =>
-  router.withFile((session, path) => proposeRename(session, path, args))
+export const renameSymbol = (router: Router, {newName, ...position}: SymbolPosition & {newName: string}) =>
+  router.withResolver(async (resolver, path) =>
+    resolver.proposeRename(await resolvePosition(resolver, path, position), newName),
+  )
 
 export const editSymbol = (router: Router, edit: SymbolEdit) =>
-  router.withFile((session, path) => proposeEdit(session, path, edit))
+  router.withAnalyst((analyst, path) => proposeEdit(analyst, path, edit))

@@ -3,25 +3,25 @@ import type {Hover} from 'vscode-languageserver-protocol'
 import {ToolError} from '../../../base/errors.ts'
 import {quoteClipped} from '../../../base/wording.ts'
 import {libraryOf} from '../../../services/access/libraries.ts'
+import {lineStartOf} from '../../../services/syntax/model/model.ts'
 import {handlesFile} from '../languages/projects.ts'
-import type {Inspection, SymbolInfo} from '../protocol/findings.ts'
-import type {SymbolPosition} from '../protocol/operations.ts'
+import type {Inspection} from '../protocol/findings.ts'
+import {accountForMentions} from './accounting.ts'
 import {concealClosedFiles} from './conceal.ts'
 import {extentOf} from './extent.ts'
 import {ifRefusedUse} from './failures.ts'
-import {resolvePosition} from './position.ts'
 import {definitionsOf, mentionsOf, referencesTo, withoutDeclarations} from './references.ts'
+import {symbolsOf} from './server-symbols.ts'
 import type {Session} from './session.ts'
 import {keyOf, placeOf, type Span, textOf} from './source.ts'
-import {infoOf, symbolsOf} from './symbols.ts'
+import {infoOf, type SymbolNode} from './symbols.ts'
 
 /** Nothing can implement a symbol of these kinds. */
 const CONCRETE_KINDS = ['function', 'variable', 'constant']
 
 const CODE_BLOCK = /```.*\n([\s\S]*?)\n?```/
 
-export async function inspectPosition(session: Session, path: string, position: SymbolPosition): Promise<Inspection> {
-  const at = await resolvePosition(session, path, position)
+export async function inspectWithServer(session: Session, at: Span): Promise<Inspection> {
   const name = textOf(at)
   const mentions = await mentionsOf(session, name)
   const definitions = await definitionsOf(session, at, mentions).catch(ifRefusedUse([]))
@@ -34,18 +34,16 @@ export async function inspectPosition(session: Session, path: string, position: 
     )
 
   const isClosed = ({source}: Span): boolean => session.server.maskedFiles.has(source.path)
-  const body = await findLongestBody(
+  const symbol = await findLongest(
     session,
     [...definitions, at].filter((span) => !isClosed(span)),
   )
-  const definition = body?.at ?? definitions[0]
-  const references = await withoutDeclarations(
-    session,
-    at,
-    await referencesTo(session, at, mentions).catch(ifRefusedUse([])),
-  )
+  const definition = symbol?.at ?? definitions[0]
+  const listed = await referencesTo(session, at, mentions).catch(ifRefusedUse([]))
+  const {counted, unresolved} = await accountForMentions(session, at, mentions, listed)
+  const references = await withoutDeclarations(session, at, counted)
   let implementations: Span[] | undefined
-  if (body && CONCRETE_KINDS.includes(body.symbol.kind)) implementations = []
+  if (symbol && CONCRETE_KINDS.includes(symbol.kind)) implementations = []
   else if (session.capabilities.implementationProvider) {
     await session.ifInTime('there was no time to look for implementations', async () => {
       implementations = await session.spansAt('textDocument/implementation', at).catch(ifRefusedUse([]))
@@ -57,12 +55,20 @@ export async function inspectPosition(session: Session, path: string, position: 
     // An index keeps the comments that are on disk, whatever mask the server has.
     docs: definitions.some(isClosed) ? '' : docsOf(hover),
     definition: definition ? placeOf(definition) : null,
-    symbol: body?.symbol ?? null,
-    body: body?.code ?? null,
+    ...(symbol ? describeBody(symbol) : {symbol: null, body: null}),
     implementations:
       implementations?.filter((span) => !definition || keyOf(span) !== keyOf(definition)).map(placeOf) ?? null,
     references: references.map(({source}) => source.path),
+    unresolved: unresolved.filter(({source}) => !session.call.closed.has(source.path)).length,
   }
+}
+
+/** In Lisp, the body starts with its autoload cookie. */
+export function describeBody(symbol: SymbolNode): Pick<Inspection, 'symbol' | 'body'> {
+  const {source, cookieStart} = symbol
+  const extent = extentOf(symbol)
+  const start = cookieStart === undefined ? extent.start : lineStartOf(source.text, cookieStart)
+  return {symbol: infoOf(symbol), body: {start_line: source.lineAt(start), text: source.text.slice(start, extent.end)}}
 }
 
 /** Empty where it could quote a closed file. */
@@ -78,20 +84,13 @@ async function hoverAt(session: Session, at: Span, definitions: Span[]): Promise
 }
 
 /** Of a declaration and its definition, or of overloads, the longest has the code. */
-async function findLongestBody(
-  session: Session,
-  spans: Span[],
-): Promise<{at: Span; symbol: SymbolInfo; code: Inspection['body']} | undefined> {
-  const bodies = []
+async function findLongest(session: Session, spans: Span[]): Promise<SymbolNode | undefined> {
+  const found: SymbolNode[] = []
   for (const {source, start, end} of spans.filter(({source}) => handlesFile(session.spec, source.path))) {
-    const symbols = await symbolsOf(session, source)
-    const symbol = symbols.find(({at}) => start <= at.start && at.start <= end)
-    if (!symbol) continue
-    const extent = extentOf(symbol, symbols)
-    const code = {start_line: source.lineAt(extent.start), text: source.text.slice(extent.start, extent.end)}
-    bodies.push({at: symbol.at, symbol: infoOf(symbol), code})
+    const symbol = (await symbolsOf(session, source)).find(({nameStart}) => start <= nameStart && nameStart <= end)
+    if (symbol) found.push(symbol)
   }
-  return bodies.sort((a, b) => b.code.text.length - a.code.text.length)[0]
+  return found.sort((a, b) => b.end - b.start - (a.end - a.start))[0]
 }
 
 const docsOf = (hover: string): string =>

@@ -25,6 +25,7 @@ export class Inventory {
   /** Ignored files, and links. A server may read them all the same. */
   unlisted: string[] = []
   isWhole = true
+  lastUsed = 0
   #watchers: FSWatcher[] = []
   #isCurrent = false
   #cachedBytes = 0
@@ -38,6 +39,7 @@ export class Inventory {
   ) {}
 
   async refresh(): Promise<void> {
+    this.lastUsed = Date.now()
     // Notices of earlier changes are already waiting, and are delivered within one turn of the loop.
     for (let turn = 0; turn < 2; turn++) await new Promise(setImmediate)
     if (this.#isCurrent) return

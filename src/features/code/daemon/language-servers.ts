@@ -28,6 +28,7 @@ export class LanguageServers implements Resident {
   readonly handlers = [
     this.#handle(QUESTIONS.start, answers.startServer),
     this.#handle(QUESTIONS.outline, answers.outlineFile),
+    this.#handle(QUESTIONS.map, answers.mapFolder),
     this.#handle(QUESTIONS.find, answers.findSymbols),
     this.#handle(QUESTIONS.inspect, answers.inspectSymbol),
     this.#handle(QUESTIONS.definition, answers.findDefinitions),
@@ -80,7 +81,9 @@ export class LanguageServers implements Resident {
     const router = new Router(pool, caller, blameServer(softDeadline))
     try {
       const result = await pool.keepDuring(() => work(router))
-      return {finding: {result, guesses: router.guesses, withheld: router.withheld, ...router.gaps}}
+      return {
+        finding: {result, sources: router.sources, guesses: router.guesses, withheld: router.withheld, ...router.gaps},
+      }
     } catch (error) {
       if (error instanceof UntrustedServer) return {untrusted: error.untrusted}
       throw error

@@ -95,9 +95,9 @@ export class ServerPool {
     }
   }
 
-  /** Ends the servers that have been idle for too long, and forgets the files that no server needs. */
+  /** Ends the servers that have been idle for too long, and forgets the files that nothing has needed for as long. */
   retireIdle(): void {
-    if (!this.isInUse) this.#retire((slot) => this.#hasIdledSince(slot.lastUsed))
+    if (!this.isInUse) this.#retire(({lastUsed}) => this.#hasIdledSince(lastUsed))
   }
 
   end(): void {
@@ -117,7 +117,7 @@ export class ServerPool {
     return Date.now() - time >= (this.config.idle_minutes ?? DEFAULT_IDLE_MINUTES) * 60_000
   }
 
-  #retire(shouldRetire: (slot: Slot) => boolean): void {
+  #retire(shouldRetire: (kept: {lastUsed: number}) => boolean): void {
     for (const [key, slot] of this.#slots) {
       if (!shouldRetire(slot)) continue
       slot.server?.connection.stop()
@@ -125,7 +125,7 @@ export class ServerPool {
     }
     const neededFolders = new Set([...this.#slots.values()].map(({project}) => project.scope))
     for (const [key, inventory] of this.#inventories) {
-      if (neededFolders.has(inventory.folder)) continue
+      if (neededFolders.has(inventory.folder) || !shouldRetire(inventory)) continue
       inventory.close()
       this.#inventories.delete(key)
     }

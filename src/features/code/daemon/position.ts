@@ -2,36 +2,37 @@
 import {ToolError} from '../../../base/errors.ts'
 import {suggest} from '../../../base/nearest.ts'
 import {inline, quoteClipped} from '../../../base/wording.ts'
+import {languageOf} from '../../../services/syntax/model/languages.ts'
 import {pastLastLine} from '../../../services/text/lines.ts'
-import {endsWithSegments, lastSegmentOf, namePattern, occurrencesOf, segmentsOf} from '../languages/names.ts'
+import {lastSegmentOf, segmentsOf} from '../languages/names.ts'
 import type {SymbolPosition} from '../protocol/operations.ts'
-import {ifRefusedUse} from './failures.ts'
-import type {Session} from './session.ts'
+import type {Analyst} from './analyst.ts'
+import type {SessionCall} from './session.ts'
 import {keyOf, placeOf, type Source, type Span, textOf} from './source.ts'
-import {type SymbolNode, symbolsOf} from './symbols.ts'
+import {type SymbolNode, symbolsNamed, withoutGroups} from './symbols.ts'
 
 /** Each place that is compared with the others costs a request. */
 const MAX_COMPARED = 20
 
 export async function resolvePosition(
-  session: Session,
+  analyst: Analyst,
   path: string,
   {line, column, symbol}: SymbolPosition,
 ): Promise<Span> {
-  const source = await session.open(path)
-  if (line === undefined) return findByNamePath(session, source, symbol ?? '')
+  const source = await analyst.open(path)
+  if (line === undefined) return findByNamePath(analyst, source, symbol ?? '')
   if (line > source.lineCount)
     throw new ToolError(
       'invalid_input',
       pastLastLine(line, source.lineCount).message,
       'Lower line, or give only symbol.',
     )
-  if (symbol !== undefined) return findNameOnLine(session, source, line, lastSegmentOf(symbol), column)
+  if (symbol !== undefined) return findNameOnLine(analyst, source, line, symbol, column)
 
-  const names = namesOnLine(session, source, line)
+  const names = analyst.namesOnLine(source, line)
   const found =
     column === undefined
-      ? await findMainName(session, source, line, names)
+      ? await findMainName(analyst, source, line, names)
       : names.findLast((name) => coversColumn(name, column))
   if (found) return found
   const message = column
@@ -44,17 +45,9 @@ export async function resolvePosition(
   throw new ToolError('invalid_input', message, hint)
 }
 
-/** Keywords and numbers are not names. */
-function namesOnLine({spec}: Session, source: Source, line: number): Span[] {
-  const [start, end] = source.boundsOfLine(line)
-  return [...source.text.slice(start, end).matchAll(namePattern(spec))]
-    .map(({index, 0: name}) => ({source, start: start + index, end: start + index + name.length}))
-    .filter((span) => !spec.keywords?.includes(textOf(span)) && !/^\d/.test(textOf(span)))
-}
-
 /** The name that a line defines, or else its only name. */
-async function findMainName(session: Session, source: Source, line: number, names: Span[]): Promise<Span | undefined> {
-  const defined = (await symbolsOf(session, source)).find(({at}) => source.lineAt(at.start) === line)
+async function findMainName(analyst: Analyst, source: Source, line: number, names: Span[]): Promise<Span | undefined> {
+  const defined = (await analyst.symbolsOf(source)).find(({at}) => source.lineAt(at.start) === line)
   if (defined) return defined.at
   return names.length === 1 ? names[0] : undefined
 }
@@ -63,17 +56,20 @@ async function findMainName(session: Session, source: Source, line: number, name
 const coversColumn = ({source, start, end}: Span, column: number): boolean =>
   source.placeAt(start).column <= column && column <= source.placeAt(end).column
 
-const spansOf = (session: Session, source: Source, name: string): Span[] =>
-  occurrencesOf(name, source.text, session.spec).map((start) => ({source, start, end: start + name.length}))
+/** A name in Lisp can have a slash or a dot of its own. */
+function occurrencesOfPath(analyst: Analyst, source: Source, namePath: string): Span[] {
+  const whole = languageOf(source.path) === 'lisp' ? analyst.occurrencesIn(source, namePath) : []
+  return whole.length > 0 ? whole : analyst.occurrencesIn(source, lastSegmentOf(namePath))
+}
 
 async function findNameOnLine(
-  session: Session,
+  analyst: Analyst,
   source: Source,
   line: number,
   name: string,
   column: number | undefined,
 ): Promise<Span> {
-  const all = spansOf(session, source, name)
+  const all = occurrencesOfPath(analyst, source, name)
   const onLine = all.filter(({start}) => source.lineAt(start) === line)
   const nearestBy = (spans: Span[], distance: (span: Span) => number): Span[] =>
     spans.toSorted((a, b) => distance(a) - distance(b))
@@ -81,68 +77,62 @@ async function findNameOnLine(
     const lines = new Set(
       nearestBy(all, ({start}) => Math.abs(source.lineAt(start) - line)).map(({start}) => source.lineAt(start)),
     )
-    const names = source.text.slice(...source.boundsOfLine(line)).match(namePattern(session.spec)) ?? []
+    const names = analyst.namesOnLine(source, line).map(textOf)
     const hint =
       lines.size > 0
         ? `The nearest lines with it: ${[...lines].slice(0, 5).join(', ')}.`
         : suggest(name, names, 'It is nowhere in the file.')
     throw new ToolError(
       'not_found',
-      `${quoteClipped(name)} is not on line ${line} of ${inline(session.call.showPath(source.path))}`,
+      `${quoteClipped(name)} is not on line ${line} of ${inline(analyst.call.showPath(source.path))}`,
       hint,
     )
   }
-  if (column === undefined) return pickOneMeaning(session, onLine, 'Add the column.')
-  return nearestBy(onLine, (span) => Math.abs(placeOf(span).column + name.length / 2 - column))[0] as Span
+  if (column === undefined) return pickOneMeaning(analyst, onLine, 'Add the column.')
+  return nearestBy(onLine, (span) => Math.abs(placeOf(span).column + (span.end - span.start) / 2 - column))[0] as Span
 }
 
-/** The symbols that a name path means. A symbol with just that path outranks those whose path only ends in it. */
-export function symbolsNamed(symbols: SymbolNode[], namePath: string): SymbolNode[] {
-  const segments = segmentsOf(namePath)
-  const found = symbols.filter(
-    (symbol) => endsWithSegments(symbol.namePath, segments) || symbol.namePath.join('/') === namePath,
-  )
-  const whole = found.filter((symbol) => symbol.namePath.length === segments.length)
-  return whole.length > 0 ? whole : found
-}
-
-export function noSuchSymbol(session: Session, source: Source, symbols: SymbolNode[], namePath: string): ToolError {
+export function noSuchSymbol(analyst: Analyst, source: Source, symbols: SymbolNode[], namePath: string): ToolError {
   const names = symbols.flatMap((symbol) => [symbol.namePath.join('/'), symbol.name])
-  const message = `${inline(session.call.showPath(source.path))} has no symbol ${quoteClipped(namePath)}`
+  const message = `${inline(analyst.call.showPath(source.path))} has no symbol ${quoteClipped(namePath)}`
   return new ToolError('not_found', message, suggest(namePath, names, 'outline lists its symbols.'))
 }
 
-export function severalSymbols(found: SymbolNode[], namePath: string): ToolError {
-  const candidates = found.map(({namePath, kind, at}) => ({
+/** With a `call`, they may be in several files. */
+export function severalSymbols(found: SymbolNode[], namePath: string, call?: SessionCall): ToolError {
+  const candidates = found.slice(0, MAX_COMPARED).map(({namePath, kind, at}) => ({
+    ...(call && {path: call.showPath(at.source.path)}),
     name_path: namePath.join('/'),
     kind,
     line: placeOf(at).line,
   }))
-  const listed = candidates.slice(0, MAX_COMPARED).map(({name_path, line}) => `${name_path} (line ${line})`)
-  return new ToolError(
-    'ambiguous',
-    `${quoteClipped(namePath)} names ${found.length} symbols: ${listed.join(', ')}`,
-    'Give the whole name path, or add the line.',
-    {candidates},
+  const listed = candidates.map(
+    ({path, kind, name_path, line}) =>
+      `${kind} ${name_path} (${path === undefined ? 'line ' : `${inline(path)}:`}${line})`,
   )
+  const hint = call ? 'Give the path and the line of one.' : 'Give the whole name path, or add the line.'
+  const message = `${quoteClipped(namePath)} names ${found.length} symbols: ${listed.join(', ')}`
+  return new ToolError('ambiguous', message, hint, {candidates})
 }
 
-async function findByNamePath(session: Session, source: Source, namePath: string): Promise<Span> {
-  const symbols = await symbolsOf(session, source)
-  const found = symbolsNamed(symbols, namePath)
+async function findByNamePath(analyst: Analyst, source: Source, namePath: string): Promise<Span> {
+  const symbols = await analyst.symbolsOf(source)
+  const found = withoutGroups(symbolsNamed(symbols, namePath))
   const [first] = found
-  if (first && (await distinctSymbols(session, found, ({at}) => at)).length > 1) throw severalSymbols(found, namePath)
+  if (first && (await distinctSymbols(analyst, found, ({at}) => at)).length > 1) throw severalSymbols(found, namePath)
   if (first) return first.at
   // It may be imported, or local.
-  const uses = segmentsOf(namePath).length === 1 ? spansOf(session, source, lastSegmentOf(namePath)) : []
-  if (uses.length === 0) throw noSuchSymbol(session, source, symbols, namePath)
-  return pickOneMeaning(session, uses.slice(0, MAX_COMPARED), 'Add the line.')
+  const uses = occurrencesOfPath(analyst, source, namePath).filter(
+    (use) => segmentsOf(namePath).length === 1 || textOf(use) === namePath,
+  )
+  if (uses.length === 0) throw noSuchSymbol(analyst, source, symbols, namePath)
+  return pickOneMeaning(analyst, uses.slice(0, MAX_COMPARED), 'Add the line.')
 }
 
 /** Uses in comments and strings have no definition. All the others must have the same one. */
-async function pickOneMeaning(session: Session, spans: Span[], hint: string): Promise<Span> {
+async function pickOneMeaning(analyst: Analyst, spans: Span[], hint: string): Promise<Span> {
   const [first] = spans as [Span]
-  const meanings = await distinctSymbols(session, spans, (span) => span, {needsDefinition: true})
+  const meanings = await distinctSymbols(analyst, spans, (span) => span, {needsDefinition: true})
   if (meanings.length <= 1) return meanings[0] ?? first
   const places = meanings.map(placeOf).map(({line, column}) => ({line, column}))
   const listed = places.map(({line, column}) => `line ${line} column ${column}`).join(', ')
@@ -153,7 +143,7 @@ async function pickOneMeaning(session: Session, spans: Span[], hint: string): Pr
 
 /** Keeps the first item of each symbol. A declaration and its definition are one symbol, and so are overloads. */
 export async function distinctSymbols<Item>(
-  session: Session,
+  analyst: Analyst,
   items: Item[],
   spanOf: (item: Item) => Span,
   {needsDefinition = false} = {},
@@ -162,9 +152,9 @@ export async function distinctSymbols<Item>(
   const seen = new Set<string>()
   const firsts: Item[] = []
   for (const item of items) {
-    const definitions = await session.spansAt('textDocument/definition', spanOf(item)).catch(ifRefusedUse([]))
-    if (needsDefinition && definitions.length === 0) continue
-    const keys = [spanOf(item), ...definitions].map(keyOf)
+    const meanings = await analyst.meaningsOf(spanOf(item))
+    if (needsDefinition && meanings.length === 0) continue
+    const keys = [keyOf(spanOf(item)), ...meanings]
     if (!keys.some((key) => seen.has(key))) firsts.push(item)
     for (const key of keys) seen.add(key)
   }

@@ -1,21 +1,15 @@
-// A server's first answer can be partial, and looks like any other. So it is compared with a search of the text.
+// A server's first answer can be partial. So it is shown each file that has the name, and asked again.
 import {inline} from '../../../base/wording.ts'
-import {occurrencesOf} from '../languages/names.ts'
 import {handlesFile} from '../languages/projects.ts'
-import type {UnaccountedPlaces} from '../protocol/findings.ts'
 import {ifRefusedUse} from './failures.ts'
+import {occurrencesIn} from './names.ts'
 import type {Session} from './session.ts'
-import {keyOf, placeOf, type Source, type Span, sortedSpans, textOf} from './source.ts'
-
-/** More than this many of a name's other uses tell nothing but that it is common. */
-const MAX_UNACCOUNTED = 2000
+import {keyOf, type Source, type Span, textOf} from './source.ts'
 
 /** Where a name stands as a word, in any file of the project. */
 export async function mentionsOf(session: Session, name: string): Promise<Span[]> {
   const sources = await session.sourcesWith((text) => text.includes(name))
-  return sources.flatMap((source) =>
-    occurrencesOf(name, source.text, session.spec).map((start) => ({source, start, end: start + name.length})),
-  )
+  return sources.flatMap((source) => occurrencesIn(source, name, session.spec))
 }
 
 /**
@@ -112,22 +106,3 @@ export const definitionsOf = (session: Session, at: Span, mentions: Span[]): Pro
     method: 'textDocument/definition',
     dependsOnOtherFiles: session.spec.indexesOnOpen === true,
   })
-
-/** The mentions that none of the spans touches. Those in the server's own language come first. */
-export function findUnaccounted(session: Session, mentions: Span[], spans: Span[]): UnaccountedPlaces {
-  const byPath = new Map<string, Span[]>()
-  for (const span of spans) {
-    const inFile = byPath.get(span.source.path) ?? []
-    inFile.push(span)
-    byPath.set(span.source.path, inFile)
-  }
-  const isAccounted = ({source, start, end}: Span): boolean =>
-    byPath.get(source.path)?.some((span) => span.start <= end && start <= span.end) === true
-  // Not even the count may show whether a closed file has the name.
-  const left = sortedSpans(mentions.filter((span) => !isAccounted(span) && !session.call.closed.has(span.source.path)))
-  const isCode = ({source}: Span): boolean => handlesFile(session.spec, source.path)
-  return {
-    places: [...left.filter(isCode), ...left.filter((span) => !isCode(span))].slice(0, MAX_UNACCOUNTED).map(placeOf),
-    total: left.length,
-  }
-}

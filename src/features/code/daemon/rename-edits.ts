@@ -1,12 +1,13 @@
 // The edits of a rename: those of the server, and those that it is known to leave out.
 import type {TextEdit, WorkspaceEdit} from 'vscode-languageserver-protocol'
 import {ToolError} from '../../../base/errors.ts'
+import {type Account, findOrigins} from './accounting.ts'
 import {ifRefusedUse, isRefusal} from './failures.ts'
+import type {SpanEdit} from './rewrites.ts'
+import {symbolAt} from './server-symbols.ts'
 import type {Session} from './session.ts'
 import {keyOf, type Span, sortedSpans, textOf} from './source.ts'
-import {symbolAt} from './symbols.ts'
-
-export type SpanEdit = Span & {text: string}
+import {untouchedBy} from './uncounted.ts'
 
 export async function renameEdits(
   session: Session,
@@ -39,6 +40,38 @@ export async function renameEdits(
       'If the name and the place are right, change what find_references lists with edit_files.',
     )
   }
+}
+
+/**
+ * Adds the references that the server's edits pass over, as clangd's do a header. Where a rename may stop at an alias,
+ * the server is asked from each that it had missed, and those that it still leaves are `unedited`.
+ */
+export async function completeEdits(
+  session: Session,
+  at: Span,
+  newName: string,
+  offered: SpanEdit[],
+  {counted, missed}: Account,
+): Promise<{edits: SpanEdit[]; unedited: Span[]}> {
+  const edits = [...offered]
+  if (session.spec.renamesByAlias) {
+    const isOwn = (await findOrigins(session, at)).every(({source}) => session.inventory.files.has(source.path))
+    for (const span of isOwn ? missed : []) {
+      if (untouchedBy(edits, [span]).length === 0) continue
+      const more = await renameEdits(session, span, newName, []).catch(ifRefusedUse([]))
+      edits.push(...untouchedBy(edits, more))
+    }
+    return {edits: sortedSpans(edits), unedited: isOwn ? untouchedBy(edits, missed) : []}
+  }
+  const left = untouchedBy(edits, counted).filter((span) => textOf(span) === textOf(at))
+  // A server may list what is only related, such as the method of an interface.
+  const identity = new Set(left.length > 0 ? (await findOrigins(session, at)).map(keyOf) : [])
+  for (const span of left) {
+    const origins = missed.includes(span) ? [] : await findOrigins(session, span)
+    if (origins.length === 0 || origins.some((origin) => identity.has(keyOf(origin))))
+      edits.push({...span, text: newName})
+  }
+  return {edits: sortedSpans(edits), unedited: []}
 }
 
 async function requestEdits(session: Session, at: Span, newName: string): Promise<SpanEdit[]> {

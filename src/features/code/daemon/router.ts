@@ -1,23 +1,50 @@
-// Takes one call to the server of its file, or to the servers of the files in its folder.
+// Takes one call to the analyst of its file, or to the analysts of the files in its folder.
 import {dirname, extname} from 'node:path'
 import {checkDeadline} from '../../../base/deadline.ts'
 import {ToolError} from '../../../base/errors.ts'
 import {foldersOf} from '../../../base/folders.ts'
+import {addToGroup} from '../../../base/groups.ts'
 import {asPrefix, entryAt, isWithin, shownFrom, workTreeOf} from '../../../base/paths.ts'
+import {familyOf, isCode, isJson, type LanguageName, languageOf} from '../../../services/syntax/model/languages.ts'
+import {readSample} from '../../../services/text/file.ts'
 import {configuredServers, executableOf, handlesFile, missingServer, projectOf} from '../languages/projects.ts'
-import type {ServerSpec} from '../languages/spec.ts'
+import type {Language, ServerSpec} from '../languages/spec.ts'
 import type {CodeCaller, Finding, FindingGaps, Withheld} from '../protocol/operations.ts'
+import type {Analyst, Resolver} from './analyst.ts'
 import {ClosedFiles} from './closed-files.ts'
+import {LispAnalyst} from './lisp-analyst.ts'
 import type {Route, ServerPool} from './pool.ts'
+import {ProjectFiles} from './project-files.ts'
+import {ServerAnalyst} from './server-analyst.ts'
 import type {Session, SessionCall} from './session.ts'
-import type {Source} from './source.ts'
+import {Source} from './source.ts'
+import {SyntaxAnalyst} from './syntax-analyst.ts'
 
 type InstalledServer = Omit<Route, 'project'>
+
+/** What marks a project that has no server, outside of a repository. */
+const ANY_PROJECT: Language = {
+  extensions: {},
+  rootMarkers: [
+    'init.el',
+    'Eask',
+    'Cask',
+    'pom.xml',
+    'build.gradle',
+    'Gemfile',
+    'package.json',
+    'pyproject.toml',
+    'go.mod',
+    'Cargo.toml',
+  ],
+  usesOutermostRoot: true,
+}
 
 export class Router {
   readonly #call: SessionCall
   readonly #specs: ServerSpec[]
   readonly #lockedFiles = new Set<string>()
+  readonly #sources = new Set<string>()
   /** By extension. */
   readonly #installed = new Map<string, InstalledServer | undefined>()
   /** By extension and folder. */
@@ -48,6 +75,14 @@ export class Router {
     return {doubts: [...this.#call.doubts], locked: [...this.#lockedFiles]}
   }
 
+  get sources(): string[] {
+    return [...this.#sources]
+  }
+
+  get hasServer(): boolean {
+    return this.#routeOf(this.caller.path) !== undefined
+  }
+
   get withheld(): Withheld[] {
     return [...this.#call.withheld]
   }
@@ -63,6 +98,55 @@ export class Router {
     return this.#withServer(route, (session) => work(session, path))
   }
 
+  /** Its server if it has one, and else its syntax. */
+  async withAnalyst<Result>(work: (analyst: Analyst, path: string) => Promise<Result>): Promise<Result> {
+    const {path} = this.caller
+    if (this.hasServer) return this.withResolver(work)
+    const language = languageOf(path, entryAt(path) && readSample(path, 200).head.toString())
+    if (!language || isJson(language)) throw this.#missingServer(path)
+    return work(this.#syntaxAnalystOf(await this.#projectFiles(), language), path)
+  }
+
+  async withResolver<Result>(work: (resolver: Resolver, path: string) => Promise<Result>): Promise<Result> {
+    const {path} = this.caller
+    if (this.hasServer || languageOf(path) !== 'lisp')
+      return this.withFile((session) => work(new ServerAnalyst(session), path))
+    const files = await this.#projectFiles()
+    this.#noteLocked(files.inventory.locked.filter((file) => languageOf(file) === 'lisp'))
+    this.#sources.add('syntax')
+    return work(new LispAnalyst(files, 'lisp'), path)
+  }
+
+  /** Runs the work for each analyst, with its source files that lie under the path and whose text passes the test. */
+  async withEachAnalyst(
+    test: (text: string) => boolean,
+    work: (analyst: Analyst, sources: Source[]) => Promise<void>,
+  ): Promise<void> {
+    if (!entryAt(this.caller.path)?.isDirectory())
+      return this.withAnalyst(async (analyst, path) => work(analyst, [await analyst.open(path)]))
+    const {files, paths} = await this.#filesInFolder(
+      (file) => isCode(languageOf(file)) || this.#specsFor(file).length > 0,
+    )
+    const byFamily = new Map<LanguageName, Source[]>()
+    const forServers: string[] = []
+    for (const source of await this.#keepWithText(files, paths, test)) {
+      const family = familyOf(languageOf(source.path))
+      if (family && !this.#routeOf(source.path)) addToGroup(byFamily, family, source)
+      else forServers.push(source.path)
+    }
+    for (const [family, sources] of byFamily) await work(this.#syntaxAnalystOf(files, family), sources)
+    await this.#withEachServer(forServers, byFamily.size > 0, (session, sources) =>
+      work(new ServerAnalyst(session), sources),
+    )
+  }
+
+  /** Runs the work with the files under the path that the syntax layer can outline. */
+  async withFolder<Result>(work: (files: ProjectFiles, paths: string[]) => Promise<Result>): Promise<Result> {
+    const {files, paths} = await this.#filesInFolder((file) => !isJson(languageOf(file) ?? 'json'))
+    this.#sources.add('syntax')
+    return work(files, paths)
+  }
+
   /**
    * Runs the work once for each project, with its source files that lie under the path and whose text passes the test.
    * Returns all such files, also those that have no server.
@@ -76,22 +160,30 @@ export class Router {
       await this.withFile(async (session) => work(session, [await session.open(path)]))
       return [path]
     }
-    const files = await this.#sourceFilesWith(test)
+    const {files, paths} = await this.#filesInFolder((file) => this.#specsFor(file).length > 0)
+    const passed = (await this.#keepWithText(files, paths, test)).map((source) => source.path)
+    await this.#withEachServer(passed, false, work)
+    return passed
+  }
+
+  /** One project's failure does not void the others' answers. */
+  async #withEachServer(
+    files: string[],
+    hasOtherAnswers: boolean,
+    work: (session: Session, sources: Source[]) => Promise<void>,
+  ): Promise<void> {
     const groups = this.#groupByRoute(files)
     const [firstFile] = files
-    if (firstFile && groups.length === 0) throw this.#missingServer(firstFile)
-
+    if (firstFile && groups.length === 0 && !hasOtherAnswers) throw this.#missingServer(firstFile)
     for (const {route, paths} of groups) {
       try {
         await this.#withServer(route, async (session) => work(session, await session.sourcesOf(paths.sort())))
       } catch (error) {
-        // One project's failure does not void the others' answers.
-        if (groups.length === 1 || !(error instanceof ToolError)) throw error
+        if ((groups.length === 1 && !hasOtherAnswers) || !(error instanceof ToolError)) throw error
         const root = this.#call.showPath(route.project.root)
         this.#call.doubts.add(`${route.spec.name} gave no answer for ${root} (${error.message})`)
       }
     }
-    return files
   }
 
   #groupByRoute(files: string[]): {route: Route; paths: string[]}[] {
@@ -110,45 +202,56 @@ export class Router {
     return [...groups.values()]
   }
 
-  async #sourceFilesWith(test: (text: string) => boolean): Promise<string[]> {
-    const {path, roots, unsaved} = this.caller
+  /** Closed files are left out before anything looks into them, or the warning would tell what they hold. */
+  async #filesInFolder(isWanted: (file: string) => boolean): Promise<{files: ProjectFiles; paths: string[]}> {
+    const {path, roots} = this.caller
     const workTree = workTreeOf(path)
     const prefix = asPrefix(path)
-    const extensions = new Set(this.#specs.flatMap((spec) => Object.keys(spec.extensions)))
-    const isWanted = (file: string): boolean =>
-      file.startsWith(prefix) && extensions.has(file.slice(file.lastIndexOf('.')))
     // A folder that was named counts even if its repository ignores it.
     const folders = workTree && roots.some((root) => isWithin(root, workTree)) ? [workTree, path] : [path]
     for (const folder of folders) {
-      const inventory = await this.pool.inventoryOf(folder, false, this.#call)
-      const neverSaved = Object.keys(unsaved).filter((file) => !inventory.files.has(file))
-      const wanted = [...inventory.files.keys(), ...neverSaved].filter(isWanted)
+      const files = new ProjectFiles(await this.pool.inventoryOf(folder, false, this.#call), this.#call)
+      const wanted = files.paths.filter((file) => file.startsWith(prefix) && isWanted(file))
       if (wanted.length === 0) continue
-      const passed: string[] = []
-      for (const file of wanted) {
-        await checkDeadline(this.#call.softDeadline)
-        // This comes before the test, or the warning would tell what the file holds.
-        if (this.#call.closed.has(file)) {
-          this.#call.withheld.add('files')
-          continue
-        }
-        const text = unsaved[file] ?? (await inventory.sourceOf(file))?.text
-        if (test(text ?? '')) passed.push(file)
-      }
-      return passed
+      const paths = wanted.filter((file) => !this.#call.closed.has(file))
+      if (paths.length < wanted.length) this.#call.withheld.add('files')
+      return {files, paths}
     }
-    throw new ToolError(
-      'not_found',
-      'No file there is in a language that has a server',
-      'Check the path, or call search_in_files.',
-    )
+    const hint = 'Check the path, or call search_in_files.'
+    throw new ToolError('not_found', 'No file there is in a language that this tool reads', hint)
+  }
+
+  /** A file that is not text counts as an empty one. */
+  async #keepWithText(files: ProjectFiles, paths: string[], test: (text: string) => boolean): Promise<Source[]> {
+    const passed: Source[] = []
+    for (const path of paths) {
+      await checkDeadline(this.#call.softDeadline)
+      const source = (await files.sourceOf(path)) ?? new Source(path, '')
+      if (test(source.text)) passed.push(source)
+    }
+    return passed
+  }
+
+  async #projectFiles(): Promise<ProjectFiles> {
+    const {scope, isLoose} = projectOf(dirname(this.caller.path), ANY_PROJECT, this.caller)
+    return new ProjectFiles(await this.pool.inventoryOf(scope, isLoose, this.#call), this.#call)
+  }
+
+  #syntaxAnalystOf(files: ProjectFiles, language: LanguageName): Analyst {
+    this.#sources.add('syntax')
+    return language === 'lisp'
+      ? new LispAnalyst(files, language)
+      : new SyntaxAnalyst(files, familyOf(language) ?? language)
+  }
+
+  #noteLocked(files: string[]): void {
+    for (const file of files) if (!(file in this.caller.unsaved)) this.#lockedFiles.add(file)
   }
 
   #withServer<Result>(route: Route, work: (session: Session) => Promise<Result>): Promise<Result> {
     return this.pool.withServer(route, this.#call, (session) => {
-      for (const file of session.inventory.locked) {
-        if (handlesFile(route.spec, file) && !(file in this.caller.unsaved)) this.#lockedFiles.add(file)
-      }
+      this.#noteLocked(session.inventory.locked.filter((file) => handlesFile(route.spec, file)))
+      this.#sources.add(route.spec.name)
       return work(session)
     })
   }

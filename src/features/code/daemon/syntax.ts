@@ -1,27 +1,45 @@
-// What the supported languages have in common: strings, comments and brackets.
+// What the syntax layer finds in a `Source`. It is kept for as long as that version of the file is.
+import {isToolError} from '../../../base/errors.ts'
+import {isJson, type LanguageName, languageOf} from '../../../services/syntax/model/languages.ts'
+import {covers, type Region, type RegionKind} from '../../../services/syntax/model/model.ts'
+import {findDefinitions, findRegions, maxLengthOf} from '../../../services/syntax/syntax.ts'
+import type {Source} from './source.ts'
+import {type SymbolNode, toSymbolNode} from './symbols.ts'
 
-const STRING = /"""[\s\S]*?"""|'''[\s\S]*?'''|`(?:\\.|[^`\\])*`|"(?:\\[\s\S]|[^"\\\n])*"|'(?:\\[\s\S]|[^'\\\n])*'/
-const COMMENT = /\/\*[\s\S]*?\*\/|\/\/.*|#\s.*/
+const PROSE: (RegionKind | undefined)[] = ['comment', 'string', 'docstring']
 
-const tokensOf = (extra: RegExp): RegExp =>
-  new RegExp([STRING, COMMENT, extra].map(({source}) => source).join('|'), 'g')
-
-/** The end of the first line at which no bracket is open. It ends early at a bracket that it has not opened. */
-export function statementEnd(text: string, start: number): number {
-  const tokens = Object.assign(tokensOf(/\\\n|[()[\]{}\n]/), {lastIndex: start})
-  let depth = 0
-  for (let found = tokens.exec(text); found; found = tokens.exec(text)) {
-    if (/^[([{]$/.test(found[0])) depth++
-    if (/^[)\]}]$/.test(found[0])) depth--
-    if (depth < 0 || (found[0] === '\n' && depth === 0)) return start + text.slice(start, found.index).trimEnd().length
+export function cachedBySource<Value>(compute: (source: Source) => Value): (source: Source) => Value {
+  const values = new WeakMap<Source, Value>()
+  return (source) => {
+    if (!values.has(source)) values.set(source, compute(source))
+    return values.get(source) as Value
   }
-  return text.trimEnd().length
 }
 
-/** Indents each line. The lines within a string stay as they are, unless it is a docstring. */
-export const indentCode = (code: string, indentation: string): string =>
-  indentation +
-  code.replace(tokensOf(/\n(?=.)/), (token: string, index: number) => {
-    const isDocstring = /^("""|''')/.test(token) && /:\n\s*$/.test(code.slice(0, index))
-    return /^["'`]/.test(token) && !isDocstring ? token : token.replace(/\n(?!\n)/g, `\n${indentation}`)
-  })
+/** Undefined if the file is in no language that the layer reads, or is too large. */
+async function readWith<Result>(
+  {path, text}: Source,
+  read: (language: LanguageName, text: string) => Promise<Result>,
+): Promise<Result | undefined> {
+  const language = languageOf(path, text)
+  if (!language || isJson(language) || text.length > maxLengthOf(language)) return undefined
+  try {
+    return await read(language, text)
+  } catch (error) {
+    if (isToolError(error, 'too_large')) return undefined
+    throw error
+  }
+}
+
+export const syntaxSymbolsOf = cachedBySource(
+  async (source): Promise<SymbolNode[] | undefined> =>
+    (await readWith(source, findDefinitions))?.map((definition) => toSymbolNode(source, definition)),
+)
+
+export const regionsOf = cachedBySource((source): Promise<Region[] | undefined> => readWith(source, findRegions))
+
+/** The innermost region at a place. */
+export const regionKindAt = (regions: Region[], offset: number): RegionKind | undefined =>
+  regions.findLast((region) => covers(region, offset))?.kind
+
+export const isProse = (kind: RegionKind | undefined): boolean => PROSE.includes(kind)

@@ -2,21 +2,23 @@
 import {escapeRegExp} from '../../../base/wording.ts'
 import type {Language} from './spec.ts'
 
-const nameCharacterOf = ({nameCharacters = ''}: Language): string =>
+export type NameRules = Pick<Language, 'nameCharacters' | 'keywords'>
+
+const nameCharacterOf = ({nameCharacters = ''}: NameRules): string =>
   `[\\p{ID_Continue}${nameCharacters.replace(/[\\\]^-]/g, '\\$&')}]`
 
 /** Matches each name in a text. */
-export const namePattern = (language: Language): RegExp => new RegExp(`${nameCharacterOf(language)}+`, 'gu')
+export const namePattern = (language: NameRules): RegExp => new RegExp(`${nameCharacterOf(language)}+`, 'gu')
 
 /** The offsets at which a name stands as a whole word. */
-export function occurrencesOf(name: string, text: string, language: Language): number[] {
+export function occurrencesOf(name: string, text: string, language: NameRules): number[] {
   if (!text.includes(name)) return []
   const character = nameCharacterOf(language)
   const word = new RegExp(`(?<!${character})${escapeRegExp(name)}(?!${character})`, 'gu')
   return [...text.matchAll(word)].map(({index}) => index)
 }
 
-export const isIdentifier = (name: string, language: Language): boolean =>
+export const isIdentifier = (name: string, language: NameRules): boolean =>
   new RegExp(`^(?!\\p{N}|.+#)${nameCharacterOf(language)}+$`, 'u').test(name)
 
 /** Splits `Class/method`, `Class.method`, `Class::method`, and `(*Class).method` as gopls has it. */

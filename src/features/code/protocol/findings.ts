@@ -19,6 +19,32 @@ export interface SymbolInfo {
   column: number
   start_line: number
   end_line: number
+  /** In Lisp, the macro that defines it, and whether it has an autoload cookie. */
+  definer?: string
+  autoload?: boolean
+}
+
+export interface OutlineEntry extends Omit<SymbolInfo, 'path'> {
+  depth: number
+  signature: string
+  /** Its name path, less that of the symbol around it. */
+  label: string
+}
+
+export interface MappedFile {
+  path: string
+  /** What its first line says that it is. */
+  title: string | null
+  /** How many other files name one of its definitions. */
+  referenced_by: number
+  symbol_total: number
+  /** The main ones, in the order of the file. */
+  symbols: OutlineEntry[]
+}
+
+export interface ProjectMap {
+  files: MappedFile[]
+  total: number
 }
 
 export interface Problem extends Place {
@@ -27,10 +53,19 @@ export interface Problem extends Place {
   code: string | null
 }
 
-/** The places where a name stands as text that the server did not account for. */
-export interface UnaccountedPlaces {
+export interface SomePlaces {
   places: Place[]
   total: number
+}
+
+/** Where a name stands that was not counted as the symbol. */
+export interface UncountedPlaces {
+  /** In code, and not shown to be another symbol. */
+  unresolved: SomePlaces
+  /** Only Lisp has these apart. */
+  inDocstrings?: SomePlaces
+  /** In comments, in strings and in files that are no code, and the other symbols of that name. */
+  others: SomePlaces
 }
 
 export interface Inspection {
@@ -44,6 +79,10 @@ export interface Inspection {
   implementations: Place[] | null
   /** The file of each reference, without the declaration. */
   references: string[]
+  /** How many more places may be references. */
+  unresolved: number
+  /** Its references are all uses of its name, as nothing could tell it from its namesakes. */
+  isByName?: boolean
 }
 
 export interface CheckedFiles {
@@ -67,11 +106,12 @@ export interface IntroducedProblems {
   affected: number
 }
 
-export interface ProposedRename {
+export interface ProposedRename extends UncountedPlaces {
   oldName: string
   count: number
   rewrites: Rewrite[]
-  unaccounted: UnaccountedPlaces
+  /** The names that are made from it, and change with it. */
+  alsoRenamed: {from: string; to: string}[]
   /** Files of the change in which the new name is already used. */
   clashes: string[]
   /** Other methods that keep the old name. */

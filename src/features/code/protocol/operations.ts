@@ -7,12 +7,14 @@ import {defineOperation, type Operation} from '../../../services/daemon/resident
 import type {
   CheckedFiles,
   Inspection,
+  OutlineEntry,
   Place,
+  ProjectMap,
   ProposedEdit,
   ProposedRename,
   ServerStatus,
   SymbolInfo,
-  UnaccountedPlaces,
+  UncountedPlaces,
 } from './findings.ts'
 
 export const RESIDENT_NAME = 'code'
@@ -54,6 +56,8 @@ export type Withheld = 'values' | 'words' | 'files'
 
 export interface Finding<Result> extends FindingGaps {
   result: Result
+  /** Who has answered: the names of servers, and `syntax`. */
+  sources: string[]
   withheld: Withheld[]
   /** The files that were read in a guessed encoding, whether or not the result is about them. */
   guesses: {path: string; encoding: string}[]
@@ -77,6 +81,18 @@ export interface SymbolQuery {
   isDistinct?: boolean
 }
 
+export interface SymbolFilter {
+  max_depth?: number
+  kind?: string
+  name_contains?: string
+}
+
+export interface MapQuery {
+  filter: SymbolFilter
+  offset: number
+  limit: number
+}
+
 export interface SymbolEdit {
   symbol: string
   operation: 'replace' | 'insert-before' | 'insert-after'
@@ -88,15 +104,16 @@ const defineQuestion = <Args, Result>(name: string): CodeQuestion<Args, Result> 
   defineOperation(`${RESIDENT_NAME}/${name}`)
 
 export const QUESTIONS = {
-  /** Returns when the file's server is ready. */
+  /** Returns when the file's server is ready, if it has one. */
   start: defineQuestion<null, void>('start'),
-  outline: defineQuestion<null, (SymbolInfo & {depth: number})[]>('outline'),
+  outline: defineQuestion<null, OutlineEntry[]>('outline'),
+  map: defineQuestion<MapQuery, ProjectMap>('map'),
   find: defineQuestion<SymbolQuery, SymbolInfo[]>('find'),
   inspect: defineQuestion<SymbolPosition, Inspection>('inspect'),
   definition: defineQuestion<SymbolPosition, {name: string; places: Place[]}>('definition'),
   references: defineQuestion<
     SymbolPosition & {includeDeclaration: boolean},
-    {name: string; places: Place[]; unaccounted: UnaccountedPlaces}
+    {name: string; kind?: string; places: Place[]} & UncountedPlaces
   >('references'),
   /** The symbol around each place. It is apart from `references`, as only the references on one page need it. */
   enclosing: defineQuestion<Omit<Place, 'text'>[], (string | null)[]>('enclosing'),

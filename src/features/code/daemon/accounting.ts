@@ -1,0 +1,131 @@
+// A server's list of references can be partial, and looks like any other. So each place where the name stands in code
+// must be on the list, or be shown to be another symbol by its own definition. What is neither is unresolved.
+import {extname} from 'node:path'
+import {languageOf} from '../../../services/syntax/model/languages.ts'
+import {CALLABLE_KINDS, covers, type Region} from '../../../services/syntax/model/model.ts'
+import {handlesFile} from '../languages/projects.ts'
+import {ifRefusedUse} from './failures.ts'
+import type {Session} from './session.ts'
+import {keyOf, type Span, sortedSpans} from './source.ts'
+import {isProse, regionKindAt, regionsOf, syntaxSymbolsOf} from './syntax.ts'
+import {untouchedBy} from './uncounted.ts'
+
+export interface Account {
+  /** The server's references, with those that it has missed. */
+  counted: Span[]
+  missed: Span[]
+  unresolved: Span[]
+}
+
+/** By an extension of a language, those of other files that hold its code, and that its server does not read. */
+const HOSTS: Record<string, string[]> = {
+  '.ts': ['.vue', '.svelte', '.astro'],
+  '.py': ['.pyx', '.pxd', '.pyw'],
+  '.c': ['.inc', '.inl', '.ipp', '.tpp', '.cu', '.cuh', '.ino', '.m', '.mm', '.y', '.l'],
+}
+
+export async function accountForMentions(
+  session: Session,
+  at: Span,
+  mentions: Span[],
+  references: Span[],
+): Promise<Account> {
+  const inCode = await keepCode(session, untouchedBy(references, mentions))
+  if (inCode.length === 0) return {counted: references, missed: [], unresolved: []}
+
+  const missed: Span[] = []
+  const unsettled = new Set(inCode)
+  await session.ifInTime('there was no time to ask what each occurrence of the name is', async () => {
+    const origins = await findOrigins(session, at)
+    const sought = await describeSought(origins[0] ?? at, references)
+    for (const span of inCode) if (!(await isWithinReach(span, sought))) unsettled.delete(span)
+    const identity = new Set(origins.map(keyOf))
+    await session.inBatches(
+      [...unsettled].filter(({source}) => handlesFile(session.spec, source.path)),
+      async (span) => {
+        const own = await findOrigins(session, span)
+        const isSame = own.some((origin) => identity.has(keyOf(origin))) && (await isConfirmed(session, span, at))
+        if (isSame) missed.push(span)
+        if (own.length > 0 || (await isHarmless(span, sought))) unsettled.delete(span)
+      },
+    )
+  })
+  return {counted: sortedSpans([...references, ...missed]), missed, unresolved: [...unsettled]}
+}
+
+async function keepCode({spec}: Session, mentions: Span[]): Promise<Span[]> {
+  const hosts = Object.keys(spec.extensions).flatMap((extension) => HOSTS[extension] ?? [])
+  const inCode: Span[] = []
+  for (const span of mentions) {
+    const {source, start} = span
+    const isKept = handlesFile(spec, source.path)
+      ? !isProse(regionKindAt((await regionsOf(source)) ?? [], start))
+      : hosts.includes(extname(source.path))
+    if (isKept) inCode.push(span)
+  }
+  return inCode
+}
+
+/** Where what stands there is defined. For clangd, a declaration and its definition each lead to the other. */
+export async function findOrigins(session: Session, at: Span): Promise<Span[]> {
+  const methods = session.spec.indexesOnOpen ? ['definition', 'declaration'] : ['definition']
+  const origins: Span[] = []
+  for (const method of methods)
+    origins.push(...(await session.spansAt(`textDocument/${method}`, at).catch(ifRefusedUse([]))))
+  return session.spec.indexesOnOpen && origins.length > 0 ? [...origins, at] : origins
+}
+
+/** TypeScript's server leads from a call to the function that is called, also by way of another name for it. */
+async function isConfirmed(session: Session, span: Span, at: Span): Promise<boolean> {
+  if (!session.spec.renamesByAlias) return true
+  const params = {context: {includeDeclaration: true}}
+  const references = await session.spansAt('textDocument/references', span, params).catch(ifRefusedUse([]))
+  const wanted = new Set([at, ...(await findOrigins(session, at))].map(keyOf))
+  return references.some((reference) => wanted.has(keyOf(reference)))
+}
+
+interface Sought {
+  definition: Span
+  /** For a local variable or a parameter, its function. */
+  scope: Region | undefined
+  /** The names of the functions and classes around it, if a keyword argument can stand for it. */
+  owners: string[]
+}
+
+async function describeSought(definition: Span, references: Span[]): Promise<Sought> {
+  const {source, start} = definition
+  const regions = (await regionsOf(source)) ?? []
+  const symbols = (await syntaxSymbolsOf(source)) ?? []
+  const own = symbols.find(({nameStart}) => nameStart === start)
+  const around = symbols.filter((symbol) => symbol !== own && covers(symbol, start))
+  const owners = own && [...CALLABLE_KINDS, 'class'].includes(own.kind) ? [] : around.map(({name}) => name)
+  const scope = regions.findLast((region) => region.kind === 'function' && covers(region, start))
+  if (!scope || own || regionKindAt(regions, start) === 'label') return {definition, scope: undefined, owners}
+  for (const span of references) {
+    const isInScope = span.source.path === source.path && covers(scope, span.start)
+    if (isMember(span) || !(isInScope || (await isLabel(span)))) return {definition, scope: undefined, owners}
+  }
+  return {definition, scope, owners}
+}
+
+const isMember = ({source, start}: Span): boolean =>
+  /(?<!\.)(\.|->)$/.test(source.text.slice(Math.max(0, start - 2), start))
+
+const isLabel = async ({source, start}: Span): Promise<boolean> =>
+  regionKindAt((await regionsOf(source)) ?? [], start) === 'label'
+
+const mayLabel = ({source}: Span, {owners}: Sought): boolean => owners.some((owner) => source.text.includes(owner))
+
+/** A local name is out of reach outside its function, but for the keyword of an argument. */
+async function isWithinReach(span: Span, sought: Sought): Promise<boolean> {
+  const {scope, definition} = sought
+  if (!scope) return true
+  if (await isLabel(span)) return mayLabel(span, sought)
+  return span.source.path === definition.source.path && covers(scope, span.start) && !isMember(span)
+}
+
+/** For a place of which the server knows nothing. Without a grammar, that is taken for a comment or a string. */
+async function isHarmless(span: Span, sought: Sought): Promise<boolean> {
+  if (!(await regionsOf(span.source))) return languageOf(span.source.path) === undefined
+  return (await isLabel(span)) && !mayLabel(span, sought)
+}

@@ -1,0 +1,32 @@
+// The text that a definition takes up: its whole lines, as far as it has them to itself.
+import {lineStartOf} from '../../../services/syntax/model/model.ts'
+import type {SymbolNode} from './symbols.ts'
+
+/** What may stand on its lines beside it. A server's range may leave out words such as `pub`. */
+const BEFORE = /^[\w\s]*$/
+const AFTER = /^[\s;,]*((\/[/*]|#).*)?$/
+const AFTER_IN_LISP = /^\s*(;.*)?$/
+
+export interface Extent {
+  /** Where the comment above it starts; without one, the same as `start`. */
+  commentStart: number
+  start: number
+  end: number
+  startsLine: boolean
+  endsLine: boolean
+}
+
+export function extentOf({source, commentStart, start, end, definer}: SymbolNode): Extent {
+  const {text} = source
+  const lineStart = lineStartOf(text, start)
+  const [, lineEnd] = source.boundsOfLine(source.lineAt(end))
+  const startsLine = BEFORE.test(text.slice(lineStart, start))
+  const endsLine = (definer ? AFTER_IN_LISP : AFTER).test(text.slice(end, lineEnd))
+  return {
+    commentStart: startsLine ? lineStartOf(text, commentStart) : start,
+    start: startsLine ? lineStart : start,
+    end: startsLine && endsLine ? lineEnd : end,
+    startsLine,
+    endsLine,
+  }
+}

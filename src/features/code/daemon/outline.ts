@@ -1,0 +1,32 @@
+import type {OutlineEntry} from '../protocol/findings.ts'
+import type {SymbolFilter} from '../protocol/operations.ts'
+import {infoOf, type SymbolNode} from './symbols.ts'
+
+/** Without callbacks and the keys of objects, and without what lies within those. */
+export function listedSymbols(symbols: SymbolNode[]): SymbolNode[] {
+  let hiddenDepth = Number.POSITIVE_INFINITY
+  return symbols.filter(({depth, isUnlisted}) => {
+    if (depth <= hiddenDepth) hiddenDepth = isUnlisted ? depth : Number.POSITIVE_INFINITY
+    return depth < hiddenDepth
+  })
+}
+
+export function entryOf(symbol: SymbolNode): OutlineEntry {
+  const {path: _, ...info} = infoOf(symbol)
+  return {
+    ...info,
+    depth: symbol.depth,
+    signature: symbol.signature,
+    label: [...(symbol.owner ?? []), symbol.name].join('/'),
+  }
+}
+
+export const outlineOf = (symbols: SymbolNode[]): OutlineEntry[] => listedSymbols(symbols).map(entryOf)
+
+export const passesFilter = (
+  {name, kind, depth}: Pick<OutlineEntry, 'name' | 'kind' | 'depth'>,
+  filter: SymbolFilter,
+): boolean =>
+  depth <= (filter.max_depth ?? depth) &&
+  kind === (filter.kind ?? kind) &&
+  name.toLowerCase().includes(filter.name_contains?.toLowerCase() ?? '')
