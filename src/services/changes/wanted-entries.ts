@@ -166,7 +166,7 @@ class Planner {
   #makeFolder(path: string): void {
     if (this.#model.find(path)) return
     const wanted = this.#wanted.entries.get(path)
-    const inherited = (this.#model.find(dirname(path))?.mode ?? 0) & SET_GROUP_ID
+    const inherited = this.#inheritedBit(path)
     const given = wanted?.kind === 'folder' ? wanted.mode : undefined
     const mode = given === undefined ? undefined : unlocked('folder', this.#allowedMode(path, given, inherited))
     const isParent = this.#wanted.parents.has(path) && (given === undefined || isUsualMode('folder', given))
@@ -251,8 +251,15 @@ class Planner {
     const entry = this.#model.find(path)
     if (entry?.mode === undefined || !('mode' in wanted) || wanted.mode === undefined) return
     const oldMode = entry.mode
-    entry.mode = this.#allowedMode(path, wanted.mode, oldMode)
+    // A folder that was made anew inherits the bit. One that was moved has it only because an overlay moves by copying.
+    const inherited = entry.kind === 'folder' ? this.#inheritedBit(path) & ~oldMode : 0
+    const hasMoved = entry.source !== undefined && entry.source !== path
+    entry.mode = this.#allowedMode(path, hasMoved ? wanted.mode & ~inherited : wanted.mode, oldMode | inherited)
     if (entry.mode !== oldMode) this.#changes.append({action: 'chmod', path, oldMode, newMode: entry.mode})
+  }
+
+  #inheritedBit(folder: string): number {
+    return (this.#model.find(dirname(folder))?.mode ?? 0) & SET_GROUP_ID
   }
 
   /** A set-id bit may stay, but none is added. */

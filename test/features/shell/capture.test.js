@@ -1,5 +1,5 @@
 // What a writable command changes takes the write path.
-import {existsSync, readdirSync, renameSync, rmSync} from 'node:fs'
+import {chmodSync, existsSync, readdirSync, renameSync, rmSync, statSync} from 'node:fs'
 import fc from 'fast-check'
 import {describe, expect, test} from 'vitest'
 import {eventually, lisp, liveEmacs} from '../../support/emacs.js'
@@ -11,6 +11,17 @@ import {inMode, withJobs, withShell} from '../../support/shell-calls.js'
 const FILES = {'.gitignore': 'dist/\n', 'a.txt': 'one\n', 'b.txt': 'b\n', 'dir/c': 'c\n', 'dir/deep/d': 'd\n'}
 const project = (config, files) => withShell(repository({...FILES, ...files}), config)
 const write = (box, command, options) => box.shell(command, {writable: true}, options)
+
+/** The system takes the set-id bits from a file that is written to, unless the writer has this capability. */
+const AS_ANY_USER = process.getuid() === 0 ? ['setpriv', '--bounding-set=-fsetid'] : []
+
+/** A project that a group shares, with a sticky folder and a program that runs as its owner. */
+function sharedProject() {
+  const box = project({}, {'drop/e': 'e\n', tool: 'one\n'})
+  for (const [name, mode] of Object.entries({'.': 0o2775, dir: 0o2775, drop: 0o1777, tool: 0o4755}))
+    chmodSync(box.path(name), mode)
+  return box
+}
 
 /** No two runs of it write the same. */
 const RANDOM = 'cat /proc/sys/kernel/random/uuid | tee a.txt'
@@ -39,6 +50,51 @@ describe.skipIf(!CAN_OVERLAY)('a writable command', () => {
     expect(twin.snapshot()).not.toEqual(before)
     await box.data('undo_change')
     expect(box.snapshot()).toEqual(before)
+  })
+
+  test.each([
+    'chmod +t dir',
+    'chmod -t drop',
+    'chmod g-s dir',
+    'chmod u-s tool',
+    'chmod g+w tool',
+    'chmod o-rx dir',
+    'sed -i s/c/x/ dir/c',
+    'sed -i s/one/two/ tool',
+    'sed s/one/two/ tool > new && chmod --reference tool new && mv new tool',
+    'mv tool dir/tool',
+    'mv dir other',
+    'mv drop dir/drop',
+    'mkdir -p new/inner dir/new',
+    'mkdir -m 1777 new',
+    'mkdir new && chmod g-s new',
+    'rm -r dir/deep && mkdir dir/deep',
+    'rm -r dir drop tool',
+    'chmod +t .',
+  ])('%s treats sticky and set-id bits as it does outside, without a warning, and is undone', async (command) => {
+    const [box, twin] = [sharedProject(), sharedProject()]
+    const stateOf = (each) => [statSync(each.project).mode, each.snapshot()]
+    const before = stateOf(box)
+    await twin.spawn([], {through: [...AS_ANY_USER, 'sh', '-c', command]})
+    const {warnings, error} = await write(box, command)
+    expect([error, stateOf(box), warnings]).toEqual([null, stateOf(twin), []])
+    await box.data('undo_change')
+    expect(stateOf(box)).toEqual(before)
+  })
+
+  test('a new set-id bit is left out, and the answer says so', async () => {
+    const box = project()
+    const {warnings} = await write(box, 'chmod 4755 a.txt; chmod g+s,+t dir; cp -p a.txt copy')
+    const modes = ['a.txt', 'dir', 'copy'].map((name) => statSync(box.path(name)).mode & 0o7777)
+    expect([modes, warnings]).toEqual([[0o755, 0o1755, 0o755], [expect.stringMatching(/^No tool sets a set-user-id/)]])
+    expect((await write(box, 'chmod u+s a.txt')).warnings).toContainEqual(expect.stringMatching(/^No tool sets/))
+  })
+
+  test('the next command finds the modes of the project, and of the outputs that were kept', async () => {
+    const box = sharedProject()
+    await box.shell('mkdir -m 3777 dist dir/dist; touch dist/out dir/dist/out')
+    await box.shell('chmod o-w dist')
+    expect(await box.output('stat -c %a . dir dist dir/dist')).toBe('2775\n2775\n3775\n3777\n')
   })
 
   test('any series of commands does what it does outside, and is undone', {timeout: 240_000}, async () => {

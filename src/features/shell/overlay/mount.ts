@@ -10,6 +10,7 @@ import {wholeText} from '../../../base/process/records.ts'
 import {type Exit, runProgram} from '../../../base/process/run.ts'
 import {inStateFolder} from '../../../base/state-folder.ts'
 import {clip} from '../../../base/wording.ts'
+import {permissionsOf} from '../../../services/changes/modes.ts'
 import {clearAway} from './clear-away.ts'
 
 export const upperOf = (home: string): string => join(home, 'upper')
@@ -24,7 +25,7 @@ export function prepareOverlay(project: string, layers: string[], home: string):
     mkdirSync(upperOf(home))
     mkdirSync(workOf(home))
     // The top of an overlay shows the mode of its upper folder.
-    chmodSync(upperOf(home), statSync(project).mode & 0o777)
+    chmodSync(upperOf(home), permissionsOf(statSync(project)))
   })
   return [...sourcesOf([project, ...layers]), '--overlay', upperOf(home), workOf(home), project]
 }

@@ -2,6 +2,7 @@
 // command's upper folder, so that a second build is incremental. The layer has files, links and plain folders, and no
 // mark of a removal, so it can hide a real file only by having one of the same name. The caller holds the shell's lock.
 import {
+  chmodSync,
   existsSync,
   lstatSync,
   mkdirSync,
@@ -17,6 +18,7 @@ import {checkDeadline} from '../../../base/deadline.ts'
 import {makePrivateFolder} from '../../../base/make-folder.ts'
 import {entryAt} from '../../../base/paths.ts'
 import {shortHash} from '../../../base/wording.ts'
+import {permissionsOf} from '../../../services/changes/modes.ts'
 import {clearAway} from './clear-away.ts'
 import {foldersAbove} from './ignored.ts'
 import type {WrittenEntry} from './upper.ts'
@@ -130,8 +132,11 @@ export async function keepOutputs(
     const path = join(layer, name)
     if (!entryAt(path)?.isDirectory()) {
       clearAway(path)
-      mkdirSync(path, {mode: (entryAt(join(upper, name))?.mode ?? 0o755) & 0o777})
+      mkdirSync(path)
     }
+    // mkdir would take the umask from a mode, and leave out its set-id bits.
+    const written = entryAt(join(upper, name))
+    if (written) chmodSync(path, permissionsOf(written))
     made.add(name)
   }
   for (const {name, kind, real} of kept) {

@@ -1,11 +1,12 @@
 // What a command has written, as its upper folder tells it. That has a copy of each file that was opened for writing,
 // and a character device for each entry that was removed.
-import {chmodSync, type Dirent, readdirSync, readlinkSync, type Stats} from 'node:fs'
+import {chmodSync, type Dirent, readdirSync, readlinkSync, type Stats, statSync} from 'node:fs'
 import {join} from 'node:path'
 import {checkDeadline} from '../../../base/deadline.ts'
 import type {Environment} from '../../../base/folders.ts'
 import {entryAt} from '../../../base/paths.ts'
 import {byName} from '../../../base/walk.ts'
+import {permissionsOf} from '../../../services/changes/modes.ts'
 import {readPart} from '../../../services/text/file.ts'
 import {runBesideOverlay, sourcesOf} from './mount.ts'
 
@@ -64,15 +65,18 @@ export async function readWritten(
       const stats = entryAt(path)
       const formers = below.map((each) => join(each, entry.name)).filter((each) => entryAt(each))
       const kind = kindOf(stats)
-      const mode = (stats?.mode ?? 0) & 0o777
+      const mode = stats ? permissionsOf(stats) : 0
       if (kind === 'file' && (mode & 0o400) === 0) chmodSync(path, mode | 0o400)
       const former = formers[0] === undefined ? undefined : entryAt(formers[0])
-      const isOldFolder = kind === 'folder' && former?.isDirectory() && (former.mode & 0o777) === mode
+      const isOldFolder = kind === 'folder' && former?.isDirectory() && permissionsOf(former) === mode
       if (!isOldFolder)
         written.push({name, kind, mode, size: kind === 'file' ? (stats?.size ?? 0) : 0, real: realKindOf(name, below)})
       if (kind === 'folder') await visit(name, leadingFolders(formers))
     }
   }
+  const topMode = permissionsOf(statSync(layers.upper))
+  if (topMode !== permissionsOf(statSync(project)))
+    written.push({name: '.', kind: 'folder', mode: topMode, size: 0, real: 'folder'})
   await visit('', layers.lower.toReversed())
 
   for (const {name: folder, unmentioned, below} of await findRemade(overlaps, layers, context)) {
@@ -117,7 +121,7 @@ export function differsFromProject(
   if (!former) return kind !== 'nothing'
   if (kindOf(former) !== kind) return true
   if (kind === 'link') return readlinkSync(path) !== readlinkSync(formerPath)
-  if ((former.mode & 0o777) !== mode) return true
+  if (permissionsOf(former) !== mode) return true
   return kind === 'file' && (former.size !== size || !hasSameBytes(path, formerPath))
 }
 
