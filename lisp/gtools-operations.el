@@ -30,6 +30,7 @@
     ("describe"          (bridge batch)  gtools-help           gtools--describe)
     ("source"            (bridge batch)  gtools-help           gtools--source)
     ("info-folders"      (bridge batch)  gtools-help           gtools--info-folders)
+    ("lisp-settings"     (bridge)        gtools-lisp-settings  gtools--lisp-settings)
     ("babel-settings"    (bridge)        gtools-babel-settings gtools--babel-settings)
     ("babel-inspect"     (batch)         gtools-babel          gtools--babel-inspect)
     ("babel-run"         (batch)         gtools-babel-run      gtools--babel-run)

@@ -2,8 +2,11 @@ import {offset} from '../base/arguments/parameters.ts'
 import {isToolError, ToolError} from '../base/errors.ts'
 import {byPath} from '../base/paging/first-sorted.ts'
 import {pageable, pageOf} from '../base/paging/page.ts'
-import type {NamedPath} from '../base/paths.ts'
+import type {AdmittedPath} from '../base/paths.ts'
 import {count, inline} from '../base/wording.ts'
+import {type CompiledFile, compileFiles} from '../features/byte-compile/compile.ts'
+import {isFolder} from '../features/byte-compile/lisp-files.ts'
+import {findFilesToCompile, planCompilation} from '../features/byte-compile/plan.ts'
 import {queryServers} from '../features/code/client.ts'
 import {codeTool, fileOrFolder} from '../features/code/parameters.ts'
 import type {CheckedFiles} from '../features/code/protocol/findings.ts'
@@ -28,38 +31,39 @@ export default defineTool({
   examples: [{title: 'Check a folder', argv: ['src']}],
 
   async run({path, offset}, context) {
-    const {result, isComplete, openFiles} = await askServersThenEmacs(path, context)
-    const showFiles = (files: string[]): string[] =>
-      confineResults(
-        files.map((file) => ({path: file})),
-        context,
-      ).map(({path}) => path)
-    const byServer = showFiles(result.checked)
+    const {fromServers, compiled, openFiles, isComplete, hasGaps} = await askAllCheckers(path, context)
+    const showFiles = (files: {path: string}[]): string[] => confineResults(files, context).map(({path}) => path)
+    const showPaths = (paths: string[]): string[] => showFiles(paths.map((path) => ({path})))
+    const byServer = showPaths(fromServers.checked)
+    const byCompiler = showFiles(compiled.filter(({gap}) => gap === undefined))
     const byEmacs = openFiles.filter(isChecked).map(({path}) => path)
-    const checked = [...byServer, ...byEmacs].sort()
-    const unchecked = [...new Set([...showFiles(result.unchecked), ...openFiles.map(({path}) => path)])]
-      .filter((file) => !byEmacs.includes(file))
+    const checked = [...byServer, ...byCompiler, ...byEmacs].sort()
+    const checkedSet = new Set(checked)
+    const unchecked = [...new Set([...showPaths(fromServers.unchecked), ...openFiles.map(({path}) => path)])]
+      .filter((file) => !checkedSet.has(file))
       .sort()
-    if (checked.length === 0 && !isComplete)
-      throw new ToolError(
-        'not_ready',
-        'No file was checked in time',
-        'The server goes on working, so try again shortly.',
-      )
-    if (unchecked.length > 0) context.warn(`${count(unchecked.length, 'file')} not checked: ${nameSome(unchecked)}`)
+    const partly = showFiles(compiled.filter(isPartlyCompiled))
+    if (checked.length + partly.length === 0) refuseEmptyCheck(isComplete, compiled)
+    const untouched = unchecked.filter((file) => !partly.includes(file))
+    if (untouched.length > 0) context.warn(`${count(untouched.length, 'file')} not checked: ${nameSome(untouched)}`)
 
-    const problems = [...confineResults(result.problems, context), ...openFiles.flatMap(({problems}) => problems)].sort(
-      (a, b) => a.severity.localeCompare(b.severity) || byPath(a, b) || a.line - b.line || a.column - b.column,
-    )
+    const problems = [
+      ...confineResults([...fromServers.problems, ...compiled.flatMap(({problems}) => problems)], context),
+      ...openFiles.flatMap(({problems}) => problems),
+    ].sort((a, b) => a.severity.localeCompare(b.severity) || byPath(a, b) || a.line - b.line || a.column - b.column)
     const errors = problems.filter(({severity}) => severity === 'error').length
     const verdict =
       problems.length === 0
         ? 'no diagnostics'
         : `${count(errors, 'error')} and ${count(problems.length - errors, 'warning')}`
-    const names = checked.length > 0 && checked.length <= FILES_NAMED ? ` (${nameSome(checked)})` : ''
+    const scope = [
+      ...(checked.length > 0 || partly.length === 0 ? [describeFiles(checked, 'checked file')] : []),
+      ...(partly.length > 0 ? [describeFiles(partly, 'partly checked file')] : []),
+    ].join(' and ')
     const checkers = openFiles.filter(isChecked).flatMap((file) => file.checkers)
+    const sources = describeSources(checkers, byServer, [...byCompiler, ...partly])
     return pageable(pageOf(problems, offset, PAGE_SIZE), (page) => ({
-      summary: `${verdict} in ${count(checked.length, 'checked file')}${names}${describeSources(checkers, byServer)}`,
+      summary: `${verdict} in ${scope}${sources}`,
       data: {
         diagnostics: page.items,
         total: problems.length,
@@ -70,43 +74,84 @@ export default defineTool({
         ...(openFiles.length > 0 && {from_emacs: openFiles.map(({path, checkers}) => ({path, checkers}))}),
       },
       content: page.items.map(problemLine).join(''),
-      truncated: unchecked.length > 0 || checkers.some(({state}) => state !== 'finished'),
+      truncated: hasGaps || unchecked.length > 0 || checkers.some(({state}) => state !== 'finished'),
     }))
   },
 })
 
+type ServerFindings = CheckedFiles & {unchecked: string[]}
+
 interface Findings {
-  result: CheckedFiles & {unchecked: string[]}
-  isComplete: boolean
+  fromServers: ServerFindings
+  compiled: CompiledFile[]
   openFiles: OpenFileCheck[]
+  /** Whether the servers were done in time. */
+  isComplete: boolean
+  /** Files were left out that no list names. */
+  hasGaps: boolean
 }
 
-async function askServersThenEmacs(path: NamedPath, context: Context): Promise<Findings> {
-  let fromServers: Omit<Findings, 'openFiles'>
-  try {
-    fromServers = await queryServers(QUESTIONS.diagnostics, path, null, context)
-  } catch (error) {
-    // A folder with no file that a server knows is not_found.
-    if (!isToolError(error, 'missing_dependency') && !isToolError(error, 'not_found')) throw error
-    const openFiles = await checkOpenFiles(path.real, [], context)
-    if (!openFiles.some(isChecked)) throw error
-    const isFolder = openFiles.some((file) => file.path !== path.shown)
-    if (isFolder) context.warn(`${error.message}, so only files that are open in Emacs were checked.`)
-    return {result: {problems: [], checked: [], unchecked: []}, isComplete: true, openFiles}
-  }
-  const {checked} = fromServers.result
-  const isCovered = checked.includes(path.real) || context.softDeadline.aborted
-  return {...fromServers, openFiles: isCovered ? [] : await checkOpenFiles(path.real, checked, context)}
+const NO_FINDINGS = {result: {problems: [], checked: [], unchecked: []}, isComplete: true}
+
+/** The servers and the compiler work side by side. Emacs's checkers get the files that neither has checked. */
+async function askAllCheckers(path: AdmittedPath, context: Context): Promise<Findings> {
+  const lispFiles = await findFilesToCompile(path, context)
+  const isLispFile = lispFiles.includes(path.real)
+  const plan = lispFiles.length > 0 ? await planCompilation(path, lispFiles, context).catch(keepAbsence) : undefined
+  const [answer, compiled] = await Promise.all([
+    isLispFile ? NO_FINDINGS : queryServers(QUESTIONS.diagnostics, path, null, context).catch(keepAbsence),
+    plan && !(plan instanceof ToolError) ? compileFiles(plan, context) : [],
+  ])
+  const {result, isComplete} = answer instanceof ToolError ? NO_FINDINGS : answer
+
+  const reached = compiled.filter((file) => file.gap === undefined || isPartlyCompiled(file))
+  const covered = [...result.checked, ...reached.map(({path}) => path)]
+  const isCovered = covered.includes(path.real) || context.softDeadline.aborted
+  const openFiles = isCovered ? [] : await checkOpenFiles(path.real, covered, context)
+
+  const absences = [plan, answer].filter((each) => each instanceof ToolError)
+  const [absence] = absences
+  const hasOnlyEmacs = compiled.length === 0 && (isLispFile || answer instanceof ToolError)
+  if (absence && hasOnlyEmacs && !openFiles.some(isChecked)) throw absence
+  const gaps = hasOnlyEmacs ? [] : absences.filter(({code}) => code !== 'not_found')
+  for (const {message, hint} of gaps) context.warn(`Some files were not checked. ${message}. ${hint}`)
+  if (absence && hasOnlyEmacs && isFolder(path))
+    context.warn(`${absence.message}, so only files that are open in Emacs were checked.`)
+  const unchecked = [...result.unchecked, ...lispFiles]
+  return {fromServers: {...result, unchecked}, compiled, openFiles, isComplete, hasGaps: gaps.length > 0}
 }
+
+/** That one checker is missing does not void the answers of the others. A folder with no file for it is `not_found`. */
+function keepAbsence(error: unknown): ToolError {
+  if (isToolError(error, 'missing_dependency') || isToolError(error, 'not_found')) return error
+  throw error
+}
+
+/** "No diagnostics" is no answer where nothing was checked. */
+function refuseEmptyCheck(isComplete: boolean, [first]: CompiledFile[]): void {
+  if (!isComplete)
+    throw new ToolError('not_ready', 'No file was checked in time', 'The server goes on working, so try again shortly.')
+  if (first?.gap) throw new ToolError(first.gap.code, `No file was checked: ${first.gap.reason}`, first.gap.hint)
+}
+
+const isPartlyCompiled = ({gap, problems}: CompiledFile): boolean => gap !== undefined && problems.length > 0
 
 const isChecked = ({checkers}: OpenFileCheck): boolean => checkers.some(({state}) => state !== 'unchecked')
 
 const nameSome = (files: string[]): string =>
   `${files.slice(0, FILES_NAMED).map(inline).join(', ')}${files.length > FILES_NAMED ? ', …' : ''}`
 
+const describeFiles = (files: string[], noun: string): string =>
+  count(files.length, noun) + (files.length > 0 && files.length <= FILES_NAMED ? ` (${nameSome(files)})` : '')
+
 /** Nothing where all comes from language servers, as it usually does. */
-function describeSources(checkers: OpenFileCheck['checkers'], byServer: string[]): string {
-  if (checkers.length === 0) return ''
+function describeSources(checkers: OpenFileCheck['checkers'], byServer: string[], byCompiler: string[]): string {
   const names = new Set(checkers.map(({name, state}) => (state === 'finished' ? name : `${name} (${state})`)))
-  return `, from ${byServer.length > 0 ? 'language servers and ' : ''}${[...names].join(' and ')} in Emacs`
+  const others = [
+    ...(byCompiler.length > 0 ? ['the byte compiler'] : []),
+    ...(names.size > 0 ? [`${[...names].join(' and ')} in Emacs`] : []),
+  ]
+  return others.length === 0
+    ? ''
+    : `, from ${byServer.length > 0 ? 'language servers and ' : ''}${others.join(' and ')}`
 }

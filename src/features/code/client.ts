@@ -83,18 +83,22 @@ function stringsIn(value: unknown): string[] {
   return typeof value === 'object' && value !== null ? Object.values(value).flatMap(stringsIn) : []
 }
 
-/** Throws unless the server may start. Only a yes from the user is remembered, not a mode that asks nothing. */
-async function askUserForTrust(
+/**
+ * Throws unless the server may start. Only a yes from the user is remembered, not a mode that asks nothing. `note` is a
+ * sentence for the question.
+ */
+export async function askUserForTrust(
   untrusted: ServerInProject,
   path: string,
   context: Pick<CodeContext, 'confirmStep' | 'folders'>,
+  note?: string,
 ): Promise<void> {
   const {server, root} = untrusted
   const command = `gtools diagnostics ${quoteForShell(isWithin(root, path) ? path : root)} --root . --yes`
   const wasAsked = await context.confirmStep({
     title: `start ${server} in ${inline(root)}`,
     caution: "it runs the project's own code with all of your rights",
-    preview: `If you allow this, ${server} starts in this project from now on without asking.\n`,
+    preview: `${note ? `${note}\n` : ''}If you allow this, ${server} starts in this project from now on without asking.\n`,
     remedy: `The user can trust the project by running this once: cd ${quoteForShell(root)} && ${command}`,
     runsCodeIn: root,
   })

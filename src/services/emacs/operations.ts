@@ -16,6 +16,7 @@ import type {
   CaptureTemplate,
   Compilation,
   EditorView,
+  LispSettings,
   LispSource,
   LiveBuffer,
   Snippet,
@@ -49,6 +50,7 @@ export const OPERATIONS = {
   >(),
   source: via('bridge', 'batch').typed<{name: string}, LispSource>(),
   'info-folders': via('bridge', 'batch').typed<NoParameters, string[]>(),
+  'lisp-settings': via('bridge').typed<NoParameters, LispSettings>(),
   'babel-settings': via('bridge').typed<{name: string} | {file: string | null}, BabelSettings>(),
   'babel-inspect': via('batch').typed<BabelText, BabelElement[]>(),
   'babel-run': via('batch').typed<

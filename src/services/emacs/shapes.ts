@@ -169,10 +169,8 @@ export interface LispSource {
 // Babel: lisp/gtools-babel-settings.el, lisp/gtools-babel.el and lisp/gtools-babel-run.el
 
 /** What a batch Emacs takes over from the user's. */
-export interface BabelSettings {
-  executable: string
+export interface BabelSettings extends Pick<LispSettings, 'executable' | 'loadPath'> {
   environment: string[]
-  loadPath: string[]
   execPath: string[]
   languages: string[]
   /** An alist of Babel's options, printed as Lisp. */
@@ -240,4 +238,12 @@ export interface Snippet {
   key: string | null
   description: string | null
   text: string
+}
+
+/** Which Emacs the user runs, and where that finds its libraries. */
+export interface LispSettings {
+  executable: string
+  loadPath: string[]
+  /** Its init files, its own folder and that of its packages. */
+  initFiles: string[]
 }

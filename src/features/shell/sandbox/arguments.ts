@@ -11,7 +11,7 @@ import type {Exposure} from './places/exposure.ts'
 
 export const CACHE = '/var/cache'
 
-const ISOLATION = [
+export const ISOLATION = [
   '--unshare-all',
   '--die-with-parent',
   '--new-session',

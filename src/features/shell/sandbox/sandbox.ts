@@ -78,7 +78,7 @@ export async function planSandbox(request: SandboxRequest, context: ShellContext
   if (secrets.some((path) => !git.suspects.includes(path) && (found.keys.includes(path) || boundary.secrets.has(path))))
     context.warn(`${WITHHELD_WARNING} Here they read as empty.`)
 
-  const exposure = startExposure(project, cache, own, context)
+  const exposure = startExposure({project, cache, own}, context)
   keepWaysToProject(exposure, [request.folder.spelt, env.PWD ?? '', ...absolutePathsIn(command, folders.home)])
   const toolchain = addToolchain(exposure, {folder, virtualenvs: found.virtualenvs}, context)
   if (namesGit && found.repositories.length > 0) await addGitSettings(exposure, context)
@@ -92,12 +92,7 @@ export async function planSandbox(request: SandboxRequest, context: ShellContext
     (path) => !liesInAny(exposure.limits.reserved, path) || isWithin(project, path),
   )
   const kept = isGuarded || guardsGit ? found.kept : []
-  if (covered.length + kept.length + exposure.trees.size > MAX_MOUNTS)
-    throw new ToolError(
-      'too_large',
-      `${inline(boundary.show(project))} has too many secrets to hide`,
-      'Pass a smaller folder as path.',
-    )
+  refuseIfTooManyMounts(covered.length + kept.length + exposure.trees.size, project, boundary)
   const missingPrograms = warnOfStandIns(toolchain, covered, context.warn)
 
   const {home} = exposure.limits
@@ -133,20 +128,25 @@ export async function planSandbox(request: SandboxRequest, context: ShellContext
   }
 }
 
-/** With the system, the way to the home folder, and `shell.folders`. */
-function startExposure(
-  project: string,
-  cache: string | undefined,
-  own: OwnSecrets,
+export function refuseIfTooManyMounts(mounts: number, project: string, boundary: Boundary): void {
+  if (mounts <= MAX_MOUNTS) return
+  const message = `${inline(boundary.show(project))} has too many secrets to hide`
+  throw new ToolError('too_large', message, 'Pass a smaller folder as path.')
+}
+
+/** With the system but for the folders in `without`, the way to the home folder, and `shell.folders`. */
+export function startExposure(
+  {project, cache, own, without}: {project: string; cache?: string; own: OwnSecrets; without?: string[]},
   {boundary, config, folders}: Pick<ShellContext, 'boundary' | 'config' | 'folders'>,
 ): Exposure {
-  const exposure = new Exposure({
+  const limits = {
     project,
     home: realPath(folders.home),
     reserved: ['/proc', '/dev', ...(cache ? [CACHE] : [])],
     boundary,
-    isClosed: (path) => boundary.secrets.has(path) || own.isUnreadable(path),
-  })
+    isClosed: (path: string) => boundary.secrets.has(path) || own.isUnreadable(path),
+  }
+  const exposure = new Exposure(limits, without)
   const wayHome = exposure.follow(folders.home)
   if (wayHome) exposure.keepLinks(wayHome)
   for (const path of config.shell?.folders ?? []) exposure.addConfigured(expandHome(path, folders.home))

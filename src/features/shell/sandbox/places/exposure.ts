@@ -38,11 +38,8 @@ interface Limits {
 }
 
 export class Exposure {
-  readonly systemFolders = SYSTEM_FOLDERS.filter((path) => tryEntryAt(path)?.isDirectory())
-  readonly systemLinks = SYSTEM_FOLDERS.flatMap((path) => {
-    const target = linkTarget(path)
-    return target === undefined ? [] : {path, target}
-  })
+  readonly systemFolders: string[]
+  readonly systemLinks: PathRoute['links']
   /** Files and folders, by their real paths. */
   readonly trees = new Map<string, TreeKind>()
   /** The text of each file that is shown as a copy. */
@@ -53,7 +50,18 @@ export class Exposure {
   readonly #programFolders = new Set<string>()
   readonly #stores: string[] = []
 
-  constructor(readonly limits: Limits) {}
+  /** `without` are folders of the system that are not to be shown. */
+  constructor(
+    readonly limits: Limits,
+    without: string[] = [],
+  ) {
+    const wanted = SYSTEM_FOLDERS.filter((path) => !without.includes(path))
+    this.systemFolders = wanted.filter((path) => tryEntryAt(path)?.isDirectory())
+    this.systemLinks = SYSTEM_FOLDERS.flatMap((path) => {
+      const target = linkTarget(path)
+      return target === undefined ? [] : {path, target}
+    })
+  }
 
   /** Undefined if nothing is there. `namedIn` is the file that has named the path, if one has. */
   follow(spelt: string, namedIn?: string): PathRoute | undefined {

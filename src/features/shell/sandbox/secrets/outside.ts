@@ -21,7 +21,9 @@ export async function findOutsideSecrets(
 ): Promise<string[]> {
   // Only root could read what others cannot, but gtools may run as root.
   const isPrivate = (path: string): boolean => ((tryEntryAt(path)?.mode ?? 0) & 0o004) === 0
-  const {hidden} = await findMounts('/etc', {keySearch: searches.keySearch, isPrivate}, context)
+  const hidden = exposure.systemFolders.includes('/etc')
+    ? (await findMounts('/etc', {keySearch: searches.keySearch, isPrivate}, context)).hidden
+    : []
   for (const top of exposure.systemFolders.filter((folder) => folder !== '/etc'))
     hidden.push(...(await findInstalledSecrets({top, kind: 'system'}, searches.own, context)))
   for (const [top, kind] of exposure.trees) hidden.push(...(await findSecretsIn(top, kind, searches, context)))

@@ -2,11 +2,11 @@
 // it leads to, the project's virtualenvs and the packages of Emacs. It returns the programs that could not come along.
 import {basename, delimiter, dirname, isAbsolute, join, resolve} from 'node:path'
 import {tryEntryAt, tryTargetAt, tryToList} from '../../../../base/entries.ts'
-import {expandHome} from '../../../../base/folders.ts'
+import {expandHome, type Folders} from '../../../../base/folders.ts'
 import {tryRealPath} from '../../../../base/paths.ts'
 import type {ShellContext} from '../../context.ts'
 import type {Exposure, PathRoute} from '../places/exposure.ts'
-import {addEmacsPackages} from './emacs-packages.ts'
+import {addEmacsPackages, emacsPlacesIn} from './emacs-packages.ts'
 import {tryToReadStart} from './file-start.ts'
 import {Installations, isExecutableFile, routeTo} from './installations.ts'
 import {listCondaEnvironments, listManagedPlaces} from './managers.ts'
@@ -48,7 +48,7 @@ export function addToolchain(
   {folder, virtualenvs}: ToolchainRequest,
   {env, folders, boundary}: Pick<ShellContext, 'boundary' | 'env' | 'folders'>,
 ): Toolchain {
-  const {project, home} = exposure.limits
+  const {project} = exposure.limits
   const entries = (env.PATH ?? '').split(delimiter).map((entry) => expandHome(entry, folders.home))
   const searchPath = [...new Set(entries.filter(Boolean).map((entry) => resolve(folder, entry)))]
   const prefixes = PREFIX_VARIABLES.flatMap((name) => env[name] || [])
@@ -67,11 +67,7 @@ export function addToolchain(
       if (!exposure.add(exposure.follow(path), kind)) refused.push(path)
   }
 
-  const installations = new Installations(exposure, [
-    home,
-    tryRealPath(join(home, '.local')),
-    dirname(tryRealPath(folders.userData)),
-  ])
+  const installations = new Installations(exposure, sharedPrefixesOf(folders))
   for (const route of prefixes.flatMap((prefix) => exposure.follow(prefix) ?? [])) {
     installations.addPrefix(route)
     exposure.keepLinks(route)
@@ -82,7 +78,7 @@ export function addToolchain(
     installations.addVirtualenv(route)
     unsure.push(join(route.spelt, 'bin/python'))
   }
-  addEmacsPackages(exposure, env, folders)
+  addEmacsPackages(exposure, emacsPlacesIn(env), folders)
   for (const path of places.settings) addSettingsFile(path, exposure)
 
   // A later entry may have brought in what an earlier one could not.
@@ -91,6 +87,12 @@ export function addToolchain(
     return route !== undefined && !(exposure.shows(route.real) && exposure.add(route, 'personal'))
   }
   return {searchPath, leftOut: [...new Set(unsure)].filter(isLeftOut), stranded: installations.stranded, refused}
+}
+
+/** Programs are installed into these, but their `share` holds the user's data. */
+export function sharedPrefixesOf(folders: Folders): string[] {
+  const home = tryRealPath(folders.home)
+  return [home, tryRealPath(join(home, '.local')), dirname(tryRealPath(folders.userData))]
 }
 
 /** Returns the programs that it could not show. */
