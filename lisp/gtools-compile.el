@@ -176,7 +176,7 @@ By the time of an error's report, the compiler may have lost its place."
       (gtools--compile-report
        :problem (list :line line :column column
                       :severity (if (eq level :error) "error" "warning")
-                      :message (gtools--compile-unicode message)
+                      :message (gtools--compile-unicode (substring message 0 (min (length message) 5000)))
                       :cause (or cause :null))))))
 
 (defun gtools--compile-check-file ()

@@ -1,5 +1,5 @@
 import {offset} from '../base/arguments/parameters.ts'
-import {isToolError, ToolError} from '../base/errors.ts'
+import {type ErrorCode, ToolError} from '../base/errors.ts'
 import {byPath} from '../base/paging/first-sorted.ts'
 import {pageable, pageOf} from '../base/paging/page.ts'
 import type {AdmittedPath} from '../base/paths.ts'
@@ -93,38 +93,49 @@ interface Findings {
 
 const NO_FINDINGS = {result: {problems: [], checked: [], unchecked: []}, isComplete: true}
 
+/** A folder with no file that a server knows is `not_found`. */
+const ABSENCES: ErrorCode[] = ['missing_dependency', 'not_found']
+
+/** Where the servers and the compiler both have files, these of the one do not void the answer of the other. */
+const FAILURES: ErrorCode[] = [...ABSENCES, 'failed', 'not_ready', 'too_large']
+
 /** The servers and the compiler work side by side. Emacs's checkers get the files that neither has checked. */
 async function askAllCheckers(path: AdmittedPath, context: Context): Promise<Findings> {
   const lispFiles = await findFilesToCompile(path, context)
-  const isLispFile = lispFiles.includes(path.real)
-  const plan = lispFiles.length > 0 ? await planCompilation(path, lispFiles, context).catch(keepAbsence) : undefined
+  const hasLisp = lispFiles.length > 0
+  const failures: ToolError[] = []
+  const noteFailure = (error: unknown): undefined => {
+    if (!(error instanceof ToolError) || !(hasLisp ? FAILURES : ABSENCES).includes(error.code)) throw error
+    failures.push(error)
+  }
+  const plan = hasLisp ? await planCompilation(path, lispFiles, context).catch(noteFailure) : undefined
+  const needsServers = isFolder(path) || !hasLisp
   const [answer, compiled] = await Promise.all([
-    isLispFile ? NO_FINDINGS : queryServers(QUESTIONS.diagnostics, path, null, context).catch(keepAbsence),
-    plan && !(plan instanceof ToolError) ? compileFiles(plan, context) : [],
+    needsServers ? queryServers(QUESTIONS.diagnostics, path, null, context).catch(noteFailure) : undefined,
+    plan ? compileFiles(plan, context) : [],
   ])
-  const {result, isComplete} = answer instanceof ToolError ? NO_FINDINGS : answer
+  const {result, isComplete} = answer ?? NO_FINDINGS
 
   const reached = compiled.filter((file) => file.gap === undefined || isPartlyCompiled(file))
   const covered = [...result.checked, ...reached.map(({path}) => path)]
   const isCovered = covered.includes(path.real) || context.softDeadline.aborted
   const openFiles = isCovered ? [] : await checkOpenFiles(path.real, covered, context)
+  const findings = {
+    fromServers: {...result, unchecked: [...result.unchecked, ...lispFiles]},
+    compiled,
+    openFiles,
+    isComplete,
+  }
 
-  const absences = [plan, answer].filter((each) => each instanceof ToolError)
-  const [absence] = absences
-  const hasOnlyEmacs = compiled.length === 0 && (isLispFile || answer instanceof ToolError)
-  if (absence && hasOnlyEmacs && !openFiles.some(isChecked)) throw absence
-  const gaps = hasOnlyEmacs ? [] : absences.filter(({code}) => code !== 'not_found')
+  const [failure] = failures
+  if (failure && !plan && !answer) {
+    if (!openFiles.some(isChecked)) throw failure
+    if (isFolder(path)) context.warn(`${failure.message}, so only files that are open in Emacs were checked.`)
+    return {...findings, hasGaps: false}
+  }
+  const gaps = failures.filter(({code}) => code !== 'not_found')
   for (const {message, hint} of gaps) context.warn(`Some files were not checked. ${message}. ${hint}`)
-  if (absence && hasOnlyEmacs && isFolder(path))
-    context.warn(`${absence.message}, so only files that are open in Emacs were checked.`)
-  const unchecked = [...result.unchecked, ...lispFiles]
-  return {fromServers: {...result, unchecked}, compiled, openFiles, isComplete, hasGaps: gaps.length > 0}
-}
-
-/** That one checker is missing does not void the answers of the others. A folder with no file for it is `not_found`. */
-function keepAbsence(error: unknown): ToolError {
-  if (isToolError(error, 'missing_dependency') || isToolError(error, 'not_found')) return error
-  throw error
+  return {...findings, hasGaps: gaps.length > 0}
 }
 
 /** "No diagnostics" is no answer where nothing was checked. */

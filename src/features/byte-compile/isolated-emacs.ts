@@ -42,7 +42,7 @@ export interface CompilerEnd {
   version: number
 }
 
-interface Report {
+interface EmacsReport {
   problem?: CompilerProblem
   end?: CompilerEnd
   loadPath?: string[]
@@ -90,7 +90,7 @@ async function* run(
   entry: string,
   request: object,
   signal: AbortSignal,
-): AsyncGenerator<Report> {
+): AsyncGenerator<EmacsReport> {
   const script = realPath(join(INSTALLATION_FOLDER, 'lisp/gtools-compile.el'))
   const args = [startUp, '--batch', '-l', script, '-f', entry]
   // The sandbox ends with all that is in it. Outside of it, what a macro has started must be found again.
@@ -109,7 +109,7 @@ async function* run(
   }
 }
 
-function parseReport(line: string): Report[] {
+function parseReport(line: string): EmacsReport[] {
   try {
     return REPORT_START.test(line) ? [JSON.parse(line)] : []
   } catch {

@@ -7,16 +7,23 @@ import {byName, FolderWalk} from '../../base/walk.ts'
 import type {Boundary} from '../../services/access/boundary.ts'
 import {ignoreTest} from '../search/ignore-files.ts'
 import {holdsHome} from '../shell/sandbox/sandbox.ts'
+import {tryToReadStart} from '../shell/sandbox/toolchain/file-start.ts'
 import type {CompileContext} from './context.ts'
 
 /** What a package manager has installed is not the project's own. */
 const PASSED_OVER = /^(\..*|node_modules|elpa|straight|elpaca|eln-cache)$/s
 
 /** These are read as data, and never loaded. */
-const DATA_FILE = /^\.dir-locals(-2)?\.el$|-pkg\.el$/
+const DIRECTORY_VARIABLES = /^\.dir-locals(-2)?\.el$/
+
+const DESCRIPTION_BYTES = 1000
 
 export const isLispSource = (path: string): boolean =>
-  (path.endsWith('.el') || basename(path) === '.emacs') && !DATA_FILE.test(basename(path))
+  (path.endsWith('.el') || basename(path) === '.emacs') && !DIRECTORY_VARIABLES.test(basename(path))
+
+/** That is data too, which package.el reads. */
+const describesPackage = (path: string): boolean =>
+  path.endsWith('-pkg.el') && /^\(define-package\s/m.test(tryToReadStart(path, DESCRIPTION_BYTES))
 
 /** Those below a folder, but for hidden and ignored ones. Secrets are among them. */
 export async function listLispFiles(
@@ -28,7 +35,7 @@ export async function listLispFiles(
   const walk = new FolderWalk(folder, (each) => tryToList(each).sort(byName))
   for (const {path, entry} of walk) {
     await checkDeadline(signal)
-    const isWanted = entry.isDirectory() || (entry.isFile() && isLispSource(path))
+    const isWanted = entry.isDirectory() || (entry.isFile() && isLispSource(path) && !describesPackage(path))
     if (!isWanted || PASSED_OVER.test(entry.name) || isIgnored(relative(folder, path))) continue
     if (entry.isDirectory()) walk.enter(path)
     else files.push(path)

@@ -10,17 +10,17 @@ export interface UserEmacs extends LispSettings {
   isRunning: boolean
 }
 
-type SearchContext = Pick<CompileContext, 'bridge' | 'env' | 'warn'>
+type UserEmacsContext = Pick<CompileContext, 'bridge' | 'env' | 'warn'>
 
 /** The one that runs, else the one on PATH. */
-export async function findUserEmacs(context: SearchContext): Promise<UserEmacs | undefined> {
+export async function findUserEmacs(context: UserEmacsContext): Promise<UserEmacs | undefined> {
   const running = await askRunningEmacs(context)
   if (running) return {...running, isRunning: true}
   const executable = findProgram('emacs', context.env)
   return executable === undefined ? undefined : {executable, ...emacsPlacesIn(context.env), isRunning: false}
 }
 
-async function askRunningEmacs({bridge, warn}: SearchContext): Promise<LispSettings | undefined> {
+async function askRunningEmacs({bridge, warn}: UserEmacsContext): Promise<LispSettings | undefined> {
   if (!bridge.exists) return undefined
   let obstacle = 'Emacs is busy'
   try {
