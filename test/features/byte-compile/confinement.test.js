@@ -83,7 +83,7 @@ describe.skipIf(!CAN_SANDBOX)('in the sandbox', () => {
 })
 
 describe.each([
-  ['is missing', (box) => box.keepOnly('git', process.env.EMACS ?? 'emacs')],
+  ['is missing', (box) => box.keepOnly('git', 'emacs')],
   [
     'cannot start',
     (box) => {
