@@ -1,13 +1,17 @@
 import {basename, dirname, join} from 'node:path'
-import {dryRun, path} from '../base/arguments/parameters.ts'
+import {dryRun, flag, path} from '../base/arguments/parameters.ts'
 import {ToolError} from '../base/errors.ts'
-import {entryAt, isWithin, linkTarget} from '../base/paths.ts'
+import {type AdmittedPath, entryAt, isWithin, linkTarget} from '../base/paths.ts'
 import {inline} from '../base/wording.ts'
 import {alreadyExists} from '../features/edit/whole-file.ts'
+import type {PathMove} from '../features/moves/path-move.ts'
+import {planMove} from '../features/moves/plan.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
-import {ChangeSet} from '../services/changes/change-set.ts'
+import type {Context} from '../pipeline/tool.ts'
 import {refuseIfSlashedLink, refuseIfVital} from '../services/changes/preflight.ts'
-import {fingerprintOf, readTree} from '../services/changes/tree.ts'
+import {type FileTree, readTree} from '../services/changes/tree.ts'
+import {LONG_TIMEOUT} from '../services/config/options.ts'
+import {withoutWarnings} from '../services/text/source.ts'
 
 export default defineTool({
   name: 'move_file',
@@ -15,6 +19,7 @@ export default defineTool({
   category: 'files',
   tags: ['edit'],
   effect: 'write',
+  timeout: LONG_TIMEOUT,
   parameters: {
     path: path('What to move', {required: true, expects: 'something', keepsLink: true}),
     destination: path('Its new path, or a folder with a final slash', {
@@ -23,47 +28,63 @@ export default defineTool({
       keepsLink: true,
     }),
     dry_run: dryRun(),
+    update_references: flag('Also mend imports'),
   },
   positionals: ['path', 'destination'],
-  examples: [{title: 'Rename a file', argv: ['notes/plan.org', 'notes/roadmap.org']}],
+  examples: [
+    {title: 'Rename a file', argv: ['notes/plan.org', 'notes/roadmap.org']},
+    {title: 'Move a module, and mend its imports', argv: ['src/greet.ts', 'src/lib/', '--update-references']},
+  ],
 
-  async plan({path, destination: given}, {boundary, signal, warn}) {
-    refuseIfVital(path.real, boundary)
-    refuseIfSlashedLink(path, boundary)
-    if (!entryAt(given.real)) refuseIfSlashedLink(given, boundary)
-    const name = basename(path.real)
-    // For a folder, `new/` is a new name unless it exists, as with mv.
-    const goesInside = given.claimsFolder && (entryAt(given.real) || !entryAt(path.real)?.isDirectory())
-    const destination = goesInside ? boundary.admit(join(given.spelt, name), {keepsLink: true}) : given
-    const existing = entryAt(destination.real)
-    if (existing && destination.real !== path.real) {
-      const inside = `To move into that folder, pass ${inline(join(destination.shown, name))}.`
-      throw alreadyExists(
-        destination,
-        existing.isDirectory() ? inside : 'Choose another name, or call move_to_trash on it first.',
-      )
+  // A server may take long to read the project, which no other change should have to wait for.
+  async beforeLock({path, destination, update_references}, context) {
+    if (!update_references) return
+    const {move, tree} = await checkMove(path, destination, context)
+    await (await import('../features/moves/server-edits.ts')).askServers(move, tree, [], withoutWarnings(context))
+  },
+
+  async plan({path, destination: given, update_references: updatesReferences}, context) {
+    const {move, tree, destination} = await checkMove(path, given, context)
+    if (/^[^/]/.test(linkTarget(move.from) ?? '') && dirname(move.from) !== dirname(move.to)) {
+      context.warn('It is a relative link, so from its new folder it leads elsewhere.')
     }
-    if (isWithin(path.real, destination.real)) {
-      throw new ToolError(
-        'invalid_input',
-        `${inline(path.shown)} cannot be moved onto or into itself`,
-        'Choose a destination outside it.',
-      )
-    }
-    if (/^[^/]/.test(linkTarget(path.real) ?? '') && dirname(path.real) !== dirname(destination.real)) {
-      warn('It is a relative link, so from its new folder it leads elsewhere.')
-    }
-    const tree = await readTree(path.real, signal)
-    const step = {
-      action: 'move',
-      path: path.real,
-      destination: destination.real,
-      fingerprint: await fingerprintOf(tree, signal),
-    } as const
+    const {changes, effect, data} = await planMove(move, tree, {updatesReferences}, context)
     return {
       verb: ['move', 'moved'],
-      object: `${inline(path.shown)} to ${inline(destination.shown)}`,
-      changes: new ChangeSet().relocate(step, tree),
+      object: `${inline(path.shown)} to ${inline(destination.shown)}${effect}`,
+      changes,
+      data,
     }
   },
 })
+
+async function checkMove(
+  path: AdmittedPath,
+  given: AdmittedPath,
+  {boundary, signal}: Context,
+): Promise<{move: PathMove; tree: FileTree; destination: AdmittedPath}> {
+  refuseIfVital(path.real, boundary)
+  refuseIfSlashedLink(path, boundary)
+  if (!entryAt(given.real)) refuseIfSlashedLink(given, boundary)
+  const name = basename(path.real)
+  // For a folder, `new/` is a new name unless it exists, as with mv.
+  const goesInside = given.claimsFolder && (entryAt(given.real) || !entryAt(path.real)?.isDirectory())
+  const destination = goesInside ? boundary.admit(join(given.spelt, name), {keepsLink: true}) : given
+  const existing = entryAt(destination.real)
+  if (existing && destination.real !== path.real) {
+    const inside = `To move into that folder, pass ${inline(join(destination.shown, name))}.`
+    throw alreadyExists(
+      destination,
+      existing.isDirectory() ? inside : 'Choose another name, or call move_to_trash on it first.',
+    )
+  }
+  if (isWithin(path.real, destination.real)) {
+    throw new ToolError(
+      'invalid_input',
+      `${inline(path.shown)} cannot be moved onto or into itself`,
+      'Choose a destination outside it.',
+    )
+  }
+  const move = {from: path.real, to: destination.real, isFolder: entryAt(path.real)?.isDirectory() === true}
+  return {move, tree: await readTree(path.real, signal), destination}
+}

@@ -9,8 +9,8 @@ import {literalSubstitution, regexSubstitution, type Substitution} from '../feat
 import {findCandidates} from '../features/search/candidates.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
 import type {Context} from '../pipeline/tool.ts'
-import {Boundary} from '../services/access/boundary.ts'
-import {closedToReading, pathSubject} from '../services/access/rules.ts'
+import {boundaryOfReads} from '../services/access/boundary.ts'
+import {pathSubject} from '../services/access/rules.ts'
 import {ChangeSet} from '../services/changes/change-set.ts'
 import {refuseIfProtected} from '../services/changes/preflight.ts'
 import {parseEncoding} from '../services/text/encoding-argument.ts'
@@ -53,19 +53,11 @@ export default defineTool({
       subjects: [pathSubject(args.path)],
       effect: 'read',
       leadsToChange: true,
+      // What may be read but not written stops the call by name.
       run: () => replaceInFiles(args, substitution, {...context, boundary: boundaryOfReads(context)}),
     }
   },
 })
-
-/** What may not be read is passed over, as in a search. What may be read but not written stops the call by name. */
-const boundaryOfReads = (context: Context): Boundary =>
-  new Boundary(
-    context,
-    {roots: context.boundary.roots},
-    context.config,
-    closedToReading(context.config.permissions?.deny ?? [], context.folders.home),
-  )
 
 async function replaceInFiles(
   args: ArgumentsOf<typeof parameters>,

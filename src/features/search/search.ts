@@ -72,7 +72,7 @@ export async function search(query: Query, where: Where, maxFiles: number, conte
   return {engine, scope, counts, decoded, choice}
 }
 
-function chooseEngine(env: Environment): (scope: Scope, query: Query, context: SearchContext) => Engine {
+export function chooseEngine(env: Environment): (scope: Scope, query: Query, context: SearchContext) => Engine {
   if (findProgram('ripgrep', env)) return ripgrep
   if (findProgram('git', env)) return gitGrep
   throw missingProgram('ripgrep')

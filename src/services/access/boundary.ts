@@ -12,6 +12,7 @@ import {quoteClipped} from '../../base/wording.ts'
 import type {Config} from '../config/config.ts'
 import type {Options} from '../config/options.ts'
 import {refuseIfMisread} from './misread-names.ts'
+import {closedToReading} from './rules.ts'
 import {type Secrets, secretError, secretsFor, WITHHELD_WARNING} from './secrets.ts'
 
 /** What one call may reach: the roots, less the secrets. */
@@ -79,6 +80,15 @@ export class Boundary {
     return shownFrom(this.workingDirectory, absolutePath)
   }
 }
+
+/** For a tool that searches before it writes. What may not be read is passed over, as in any search. */
+export const boundaryOfReads = ({boundary, config}: {boundary: Boundary; config: Config}): Boundary =>
+  new Boundary(
+    boundary,
+    {roots: boundary.roots},
+    config,
+    closedToReading(config.permissions?.deny ?? [], boundary.folders.home),
+  )
 
 /** What code needs that comes across paths by itself: where it may reach, and a way to say what it left out. */
 export interface Confinement {

@@ -9,6 +9,7 @@ export const CAPABILITIES: ClientCapabilities = {
     configuration: true,
     workspaceFolders: true,
     workspaceEdit: {documentChanges: true},
+    fileOperations: {willRename: true},
     didChangeWatchedFiles: {dynamicRegistration: true},
   },
   textDocument: {

@@ -6,6 +6,7 @@
 import {setMaxListeners} from 'node:events'
 import {ToolError} from '../../../base/errors.ts'
 import {handleOperation, type OperationHandler, type Resident} from '../../../services/daemon/resident.ts'
+import {MOVE_EDITS} from '../protocol/moves.ts'
 import {
   type CodeCaller,
   type CodeOutcome,
@@ -17,6 +18,7 @@ import {
 } from '../protocol/operations.ts'
 import * as answers from './answers.ts'
 import {UntrustedServer} from './failures.ts'
+import {proposeMoveEdits} from './move.ts'
 import {ServerPool} from './pool.ts'
 import {Router} from './router.ts'
 
@@ -37,6 +39,7 @@ export class LanguageServers implements Resident {
     this.#handle(QUESTIONS.diagnostics, answers.findProblems),
     this.#handle(QUESTIONS.rename, answers.renameSymbol),
     this.#handle(QUESTIONS.edit, answers.editSymbol),
+    this.#handle(MOVE_EDITS, proposeMoveEdits),
     handleOperation(STATUS, async () => ({
       daemonPid: process.pid,
       servers: this.#pools.flatMap((pool) => pool.status()),
