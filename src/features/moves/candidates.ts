@@ -8,7 +8,7 @@ import type {Boundary} from '../../services/access/boundary.ts'
 import {libraryOf} from '../../services/access/libraries.ts'
 import {absoluteIn, isVisibleIn, type Scope, type SearchContext} from '../search/scope.ts'
 import {chooseEngine} from '../search/search.ts'
-import type {PathMove} from './path-move.ts'
+import type {PathMove} from './disk/path-move.ts'
 import {languageOf} from './readers/by-language.ts'
 
 const MAX_CANDIDATES = 5000
@@ -56,14 +56,17 @@ export function foldersToSearch({from}: PathMove, boundary: Boundary): [project:
   return project === root ? [root] : [project, root]
 }
 
+export const nameFolder = (folder: string, boundary: Boundary): string =>
+  folder === boundary.workingDirectory ? 'the working directory' : inline(boundary.show(folder))
+
 const holdsHome = (folder: string, {folders}: Boundary): boolean => isWithin(folder, realPath(folders.home))
 
 export async function findMoveCandidates(move: PathMove, context: SearchContext): Promise<MoveCandidates> {
   const {boundary} = context
   const found: MoveCandidates = {files: new Set(), gaps: []}
   const dots = STANDS_FOR_FOLDER.test(basename(move.from)) ? [IMPORT_OF_DOTS] : []
-  const regex = [...namesOf(move).map((name) => escapeRegExp(name).replace(/[\r\n]/g, '.')), ...dots].join('|')
-  if (tryEntryAt(move.from)?.isFile()) found.files.add(move.from)
+  const regex = [...namesOf(move).map(patternOfName), ...dots].join('|')
+  if (tryEntryAt(move.from)?.isFile() && !boundary.secrets.has(move.from)) found.files.add(move.from)
   for (const [index, folder] of foldersToSearch(move, boundary).entries()) {
     // The hidden folders of a home are mostly caches.
     const isProject = index === 0 && !holdsHome(folder, boundary)
@@ -77,18 +80,31 @@ export async function findMoveCandidates(move: PathMove, context: SearchContext)
   return found
 }
 
+/** A short name would match most files, were it not taken as a word. It may follow a compiler's flag. */
+function patternOfName(name: string): string {
+  const start = /^\w/.test(name) ? String.raw`(?:\b|-[IL])` : ''
+  const end = /\w$/.test(name) ? String.raw`\b` : ''
+  return start + escapeRegExp(name).replace(/[\r\n]/g, '.') + end
+}
+
 async function addMatchingFiles(
   {files, gaps}: MoveCandidates,
   {scope, regex, limit}: {scope: Scope; regex: string; limit: number},
   context: SearchContext,
 ): Promise<void> {
-  const name = inline(context.boundary.show(scope.folder))
+  const name = nameFolder(scope.folder, context.boundary)
   const isInstalled = (path: string): boolean => libraryOf(path) !== libraryOf(scope.folder)
-  const softDeadline = AbortSignal.any([context.softDeadline, AbortSignal.timeout(limit)])
+  const timer = AbortSignal.timeout(limit)
+  const softDeadline = AbortSignal.any([context.softDeadline, timer])
+  let isSearching = false
+  // An engine warns of itself when it is made. From then on, it warns of what it cannot read.
+  const warn = (): void => {
+    if (isSearching) gaps.push(`not all of ${name} could be read`)
+  }
   try {
-    // An engine's own warnings are worded for a search that was asked for.
-    const quiet = {...context, softDeadline, warn() {}}
-    const engine = chooseEngine(context.env)(scope, {regex, ignoreCase: false, multiline: false}, quiet)
+    const query = {regex, ignoreCase: false, multiline: false}
+    const engine = chooseEngine(context.env)(scope, query, {...context, softDeadline, warn})
+    isSearching = true
     for await (const counts of engine.countAll('', {refused: [], maxFilesToAccount: 0})) {
       for (const {path} of counts) {
         const file = absoluteIn(scope, path)
@@ -100,7 +116,7 @@ async function addMatchingFiles(
     }
   } catch (error) {
     context.signal.throwIfAborted()
-    if (softDeadline.aborted) gaps.push(`there was no time to search all of ${name}`)
+    if (timer.aborted || context.softDeadline.aborted) gaps.push(`there was no time to search all of ${name}`)
     else if (isToolError(error, 'missing_dependency')) gaps.push('neither ripgrep nor git is installed to search with')
     else if (isToolError(error, 'failed')) gaps.push(`the search of ${name} failed`)
     else throw error

@@ -2,8 +2,8 @@
 import type {Boundary} from '../../services/access/boundary.ts'
 import {type BrokenReference, lineFinder} from './broken.ts'
 import {foldersToSearch} from './candidates.ts'
-import {DiskView} from './disk-view.ts'
-import {afterMove, type PathMove} from './path-move.ts'
+import {afterMove, type PathMove} from './disk/path-move.ts'
+import {DiskView} from './disk/view.ts'
 import {referencesIn} from './readers/by-language.ts'
 import type {ServerRewrite} from './server-edits.ts'
 

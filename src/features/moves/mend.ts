@@ -9,8 +9,8 @@ import type {FileTree} from '../../services/changes/tree.ts'
 import {changeSetOf} from '../code/changes.ts'
 import type {CodeContext} from '../code/context.ts'
 import type {BrokenReference} from './broken.ts'
+import {afterMove, type PathMove} from './disk/path-move.ts'
 import {findLeftReferences} from './left.ts'
-import {afterMove, type PathMove} from './path-move.ts'
 import {askServers} from './server-edits.ts'
 
 export interface MendedMove {
@@ -28,6 +28,8 @@ export async function mendReferences(
   const referrers = [...new Set(broken.filter(({kind}) => kind === 'import').map(({holder}) => holder))]
   const {rewrites, closedCount, excuses} = await askServers(move, tree, referrers, context)
   for (const excuse of excuses) context.warn(excuse)
+  const isUnexplained = rewrites.length + closedCount + excuses.length === 0
+  if (isUnexplained && broken.length > 0) context.warn('No language server mends these references.')
   if (closedCount > 0) {
     const files = count(closedCount, 'file that is', 'files that are')
     context.warn(`The server's edits were not made in ${files} secret or outside the roots. Tell the user.`)

@@ -10,7 +10,7 @@ import {type FileTree, fingerprintOf} from '../../services/changes/tree.ts'
 import type {CodeContext} from '../code/context.ts'
 import type {SearchContext} from '../search/scope.ts'
 import {type BrokenReference, findBrokenReferences} from './broken.ts'
-import type {PathMove} from './path-move.ts'
+import type {PathMove} from './disk/path-move.ts'
 import {languageOf} from './readers/by-language.ts'
 import {describeCount, type ReferenceReport, reportReferences} from './report.ts'
 

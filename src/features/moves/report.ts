@@ -3,9 +3,9 @@ import {byPath} from '../../base/paging/first-sorted.ts'
 import {isWithin} from '../../base/paths.ts'
 import {clip, count, inline} from '../../base/wording.ts'
 import type {Confinement} from '../../services/access/boundary.ts'
-import {describeLines} from '../../services/changes/lists.ts'
 import type {BrokenReference, BrokenReferences} from './broken.ts'
-import {afterMove, type PathMove} from './path-move.ts'
+import {nameFolder} from './candidates.ts'
+import {afterMove, type PathMove} from './disk/path-move.ts'
 import type {ReferenceKind} from './readers/by-language.ts'
 
 const MAX_LINE_WIDTH = 160
@@ -52,8 +52,7 @@ export function reportReferences(
   const room = Math.min(MAX_BYTES_LISTED, budget / 5)
 
   if (incoming.length > 0) {
-    const searched = inline(boundary.show(folders.at(-1) ?? folders[0]).replace(/^\.$/, './'))
-    const scope = `${searched} was searched, but for ignored and secret files`
+    const scope = `searched: ${nameFolder(folders.at(-1) ?? folders[0], boundary)}, without ignored and secret files`
     warn(`Still referring to the old path: ${describeCount(incoming)} (${scope}).${listReferences(incoming, room)}`)
   }
   if (outgoing.length > 0) {
@@ -84,7 +83,7 @@ function listReferences(references: ReportedReference[], room: number): string {
   let list = ''
   let unlisted = linesByFile.size
   for (const [path, lines] of linesByFile) {
-    const entry = `\n  ${inline(path)}: ${describeLines([...lines].map((line) => [line, line]))}`
+    const entry = `\n  ${inline(path)}:${clip([...lines].join(', '), MAX_LINE_WIDTH)}`
     if (Buffer.byteLength(list + entry) > room)
       return `${list}\n  and ${count(unlisted, 'more file')}; search_in_files finds them`
     list += entry

@@ -12,7 +12,7 @@ import {configuredServers, executableOf, handlesFile, missingServer} from '../co
 import type {ServerSpec} from '../code/languages/spec.ts'
 import type {Rewrite} from '../code/protocol/findings.ts'
 import {type FileEdits, MOVE_EDITS} from '../code/protocol/moves.ts'
-import type {PathMove} from './path-move.ts'
+import type {PathMove} from './disk/path-move.ts'
 
 export interface ServerRewrite extends Rewrite {
   /** In order. */

@@ -1,7 +1,7 @@
 // The `paths` and the `baseUrl` of the nearest tsconfig.json, with the files that it extends by a relative path.
 import {dirname, join, resolve} from 'node:path'
 import {isObject} from '../../../base/json.ts'
-import type {DiskView} from '../disk-view.ts'
+import type {DiskView} from '../disk/view.ts'
 
 /** Files may extend one another in a circle. */
 const MAX_DEPTH = 5

@@ -2,7 +2,7 @@
 import {basename, dirname, join} from 'node:path'
 import {isWithin} from '../../../base/paths.ts'
 import {cImports, goImports} from '../../code/languages/imports.ts'
-import type {DiskView} from '../disk-view.ts'
+import type {DiskView} from '../disk/view.ts'
 import {inEach, type Locator, type ReferenceReader, readerOf} from './reference.ts'
 
 const RUST_MODULE = /^[ \t]*(?:#\[[^\]\n]*\][ \t]*)*(?:pub(?:\([^)\n]*\))?[ \t]+)?mod[ \t]+(?:r#)?(\w+)[ \t]*;/dgm

@@ -1,7 +1,7 @@
 // Python's imports, and the dotted names of modules in strings, as for `mock.patch` or an entry point.
 import {dirname, join} from 'node:path'
 import {pythonImports} from '../../code/languages/imports.ts'
-import type {DiskView} from '../disk-view.ts'
+import type {DiskView} from '../disk/view.ts'
 import {inEach, type Locator, type ReferenceReader, readerOf} from './reference.ts'
 
 const DOTTED_NAME = /['"]([A-Za-z_]\w*(?:\.\w+)+)(?::[\w.]+)?['"]/dg

@@ -2,7 +2,7 @@
 // leads to in a `DiskView`. by-language.ts chooses the readers of a file. None of them parses a language: a match that
 // leads to no file does no harm.
 import {dirname, resolve} from 'node:path'
-import type {DiskView} from '../disk-view.ts'
+import type {DiskView} from '../disk/view.ts'
 
 export interface PathReference {
   /** The path or the name, as far as it is written out. */

@@ -1,9 +1,10 @@
-// The files as they are before a move, or as they will be after it. Nothing is learnt of what lies outside the roots.
+// A `DiskView` has the files as they are before a `PathMove`, or as they will be after it, so that a reference can be
+// resolved in both before anything is moved. It learns nothing of what lies outside the roots.
 import {readFileSync} from 'node:fs'
 import {basename, dirname, join} from 'node:path'
-import {tryEntryAt} from '../../base/entries.ts'
-import {ancestry, isWithin, tryRealPath} from '../../base/paths.ts'
-import type {Boundary} from '../../services/access/boundary.ts'
+import {tryEntryAt} from '../../../base/entries.ts'
+import {ancestry, isWithin, tryRealPath} from '../../../base/paths.ts'
+import type {Boundary} from '../../../services/access/boundary.ts'
 import {afterMove, beforeMove, type PathMove} from './path-move.ts'
 
 const MAX_SETTINGS_BYTES = 1_000_000
@@ -79,7 +80,9 @@ export class DiskView {
     const folder = dirname(path)
     const real = this.#realFolders.get(folder) ?? tryRealPath(folder)
     this.#realFolders.set(folder, real)
-    return join(real, basename(path))
+    // A way through a link that moves is lost with that link.
+    const leadsThroughMoved = isWithin(this.move.from, path) && this.boundary.contains(real)
+    return leadsThroughMoved ? path : join(real, basename(path))
   }
 
   #kindOf(path: string): EntryKind | undefined {

@@ -1,4 +1,4 @@
-import {isWithin} from '../../base/paths.ts'
+import {isWithin} from '../../../base/paths.ts'
 
 /** Both paths are absolute and real, but for a link at their end. */
 export interface PathMove {
