@@ -245,6 +245,8 @@ class Sandbox {
     const input = JSON.stringify(args)
     if (needsBinary) return this.spawn([tool, '--input', '-', ...flags], {input, cwd, env, ...processOptions})
     if (isUtility || CATEGORIES_WITH_PROGRAMS.includes(category) || needsOneOf) needsProcess()
+    // It works without ripgrep, but then warns that it could not look for references.
+    if (tool === 'move_file') needsProcess()
     return this.#executeInProcess([tool, '--input', input, ...flags], {cwd, env})
   }
 

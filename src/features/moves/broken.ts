@@ -1,6 +1,6 @@
 // A reference is broken if it leads somewhere before the move, and afterwards does not lead to the same file.
 import {dirname, extname} from 'node:path'
-import {checkDeadline} from '../../base/deadline.ts'
+import {checkDeadline, type Deadline} from '../../base/deadline.ts'
 import {tryEntryAt} from '../../base/entries.ts'
 import {isToolError, systemCode} from '../../base/errors.ts'
 import {isWithin} from '../../base/paths.ts'
@@ -16,6 +16,7 @@ import {languageOf, type ReferenceKind, referencesIn} from './readers/by-languag
 import type {PathReference} from './readers/reference.ts'
 
 const MAX_FILE_BYTES = 4_000_000
+const MAX_READING_MS = 10_000
 
 export interface LinePlace {
   line: number
@@ -39,7 +40,10 @@ export interface BrokenReferences {
   folders: [string, ...string[]]
 }
 
-export async function findBrokenReferences(move: PathMove, context: SearchContext): Promise<BrokenReferences> {
+export async function findBrokenReferences(
+  move: PathMove,
+  context: SearchContext & Pick<Deadline, 'compute'>,
+): Promise<BrokenReferences> {
   const {boundary} = context
   const folders = foldersToSearch(move, boundary)
   const before = new DiskView(move, boundary, folders[0])
@@ -52,15 +56,16 @@ export async function findBrokenReferences(move: PathMove, context: SearchContex
 
   const references: BrokenReference[][] = []
   const unread: string[] = []
+  const endOfReading = Date.now() + MAX_READING_MS
   for (const holder of [...files].sort()) {
     await checkDeadline(context.signal)
-    if (context.softDeadline.aborted) {
+    if (context.softDeadline.aborted || Date.now() > endOfReading) {
       gaps.push('there was no time to read each file that has the name')
       break
     }
     const text = unsaved[holder] ?? (await readSaved(holder, move, context))
     if (text === undefined) unread.push(inline(boundary.show(holder)))
-    else references.push(findBrokenIn(holder, text, before, after))
+    else references.push(context.compute(() => findBrokenIn(holder, text, before, after)))
     if (!(holder in unsaved) && holder !== move.from) await context.unsaved.warnOfUnseen(holder)
   }
   if (unread.length > 0) gaps.push(`${listSome(unread)} could not be read, or had over ${MAX_FILE_BYTES / 1e6} MB`)
@@ -92,12 +97,12 @@ function findBrokenIn(holder: string, text: string, before: DiskView, after: Dis
   const {move} = before
   const isMoved = isWithin(move.from, holder)
   const names = namesOf(move)
-  const mayMeanMoved = (written: string): boolean =>
-    /^[./]+$/.test(written) || names.some((name) => written.includes(name))
+  const hasName = (part: string): boolean => names.some((name) => part.includes(name))
   const lineOf = lineFinder(text)
   const broken = new Map<string, BrokenReference>()
-  for (const {written, offset, kind, locate} of referencesIn(holder, text).sort((a, b) => a.offset - b.offset)) {
-    if (!isMoved && !mayMeanMoved(written)) continue
+  const references = referencesIn(holder, text, (line) => isMoved || hasName(line))
+  for (const {written, offset, kind, locate} of references.sort((a, b) => a.offset - b.offset)) {
+    if (!(isMoved || hasName(written) || /^[./]+$/.test(written))) continue
     const target = locate(holder, before)
     if (target === undefined || !(isMoved || isWithin(move.from, target))) continue
     if (locate(afterMove(move, holder), after) === afterMove(move, target)) continue

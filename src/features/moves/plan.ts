@@ -2,6 +2,7 @@
 // reads the files that candidates.ts finds, and resolves what readers/ list in them in a `DiskView` from before the move
 // and in one from after it. On request, mend.ts adds the edits of language servers. report.ts words what is left.
 
+import type {Deadline} from '../../base/deadline.ts'
 import {count} from '../../base/wording.ts'
 import {boundaryOfReads} from '../../services/access/boundary.ts'
 import {ChangeSet} from '../../services/changes/change-set.ts'
@@ -25,7 +26,7 @@ export async function planMove(
   move: PathMove,
   tree: FileTree,
   {updatesReferences}: {updatesReferences: boolean},
-  context: CodeContext & SearchContext,
+  context: CodeContext & SearchContext & Pick<Deadline, 'compute'>,
 ): Promise<PlannedMove> {
   const fingerprint = await fingerprintOf(tree, context.signal)
   const bare = new ChangeSet().relocate({action: 'move', path: move.from, destination: move.to, fingerprint}, tree)

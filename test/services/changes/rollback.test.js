@@ -106,7 +106,7 @@ test('a signal stops a copy to another file system, and leaves nothing of it', a
   const box = sandbox({'d/a': ''})
   const volume = otherVolume(box, skip)
   box.script('../bin/cp', 'PATH=/usr/bin:/bin; cp "$@"; kill $PPID; sleep 600')
-  const options = {flags: ['--root', '.', '--root', volume], env: {PATH: box.path('../bin')}}
+  const options = {flags: ['--root', '.', '--root', volume], env: {PATH: `${box.path('../bin')}:${box.env.PATH}`}}
   expect(await box.useBinary().call('move_file', {path: 'd', destination: `${volume}/x/d`}, options)).toMatchObject({
     error: {code: 'cancelled'},
     warnings: [expect.stringMatching(/^Nothing was changed/)],

@@ -11,6 +11,8 @@ import {isRefusal} from './failures.ts'
 import type {Router} from './router.ts'
 import type {Session} from './session.ts'
 
+const MAX_TRIES = 6
+
 type EditsByFile = [uri: string, edits: TextEdit[]][]
 
 export const proposeMoveEdits = (router: Router, query: MoveQuery): Promise<ProposedMoveEdits> =>
@@ -21,15 +23,7 @@ export const proposeMoveEdits = (router: Router, query: MoveQuery): Promise<Prop
 
     await session.removeMasks()
     await showFiles(session, ownFiles)
-    let proposed = await requestMoveEdits(session, query)
-    // In a file that it has read for itself, a server may count columns otherwise.
-    const unseen = proposed
-      .map(([uri]) => fileURLToPath(uri))
-      .filter((path) => handlesFile(session.spec, path) && !session.server.shownTexts.has(path))
-    if (unseen.length > 0) {
-      await showFiles(session, unseen)
-      proposed = await requestMoveEdits(session, query)
-    }
+    const proposed = await requestUntilSettled(session, query)
     return {...about, followsMove: true, ...(await confineEdits(session, proposed))}
   })
 
@@ -58,6 +52,28 @@ function followsMove({capabilities}: Session, {from, isFolder, movedFiles}: Move
 async function showFiles(session: Session, paths: string[]): Promise<void> {
   await session.show(await session.sourcesOf(paths.filter((path) => !session.call.closed.has(path))))
   await session.whenReady()
+}
+
+/**
+ * An answer counts once it has come twice. A server that is interrupted by a reload may answer with nothing, and in a
+ * file that it has read for itself, it may count columns otherwise.
+ */
+async function requestUntilSettled(session: Session, query: MoveQuery): Promise<EditsByFile> {
+  let former: string | undefined
+  for (let tries = 0; tries < MAX_TRIES; tries++) {
+    const proposed = await requestMoveEdits(session, query)
+    // The order of the files means nothing.
+    const answer = String(proposed.map((edits) => JSON.stringify(edits)).sort())
+    if (answer === former && session.server.connection.isReady) return proposed
+    former = answer
+    const paths = proposed.map(([uri]) => fileURLToPath(uri))
+    await showFiles(
+      session,
+      paths.filter((path) => handlesFile(session.spec, path)),
+    )
+  }
+  session.call.doubts.add(`${session.spec.name} keeps changing its answer`)
+  return []
 }
 
 async function requestMoveEdits(session: Session, {from, to}: MoveQuery): Promise<EditsByFile> {

@@ -47,12 +47,20 @@ const BY_EXTENSION = new Map<string, FileLanguage>(
 
 export const languageOf = (path: string): FileLanguage => BY_EXTENSION.get(extname(path)) ?? SETTINGS_OR_SCRIPT
 
-/** A plain path within an import or a link is left out, as it does not start from just any folder. */
-export function referencesIn(path: string, text: string): (PathReference & {kind: ReferenceKind})[] {
-  const read = (kind: ReferenceKind) =>
-    (languageOf(path)[kind] ?? []).flatMap((reader) => reader(text)).map((reference) => ({...reference, kind}))
-  const certain = [...read('import'), ...read('link')]
+/**
+ * A plain path within an import or a link is left out, as it does not start from just any folder. Nearly any word may be
+ * one, so only the lines that pass the test are read for them.
+ */
+export function referencesIn(
+  path: string,
+  text: string,
+  mayHavePath: (line: string) => boolean = () => true,
+): (PathReference & {kind: ReferenceKind})[] {
+  const read = (kind: ReferenceKind, part: string) =>
+    (languageOf(path)[kind] ?? []).flatMap((reader) => reader(part)).map((reference) => ({...reference, kind}))
+  const certain = [...read('import', text), ...read('link', text)]
   const isTaken = new Uint8Array(text.length)
   for (const {offset, written, extent = [offset, offset + written.length]} of certain) isTaken.fill(1, ...extent)
-  return [...certain, ...read('path').filter(({offset}) => !isTaken[offset])]
+  const wantedLines = text.replace(/[^\n]+/g, (line) => (mayHavePath(line) ? line : ' '.repeat(line.length)))
+  return [...certain, ...read('path', wantedLines).filter(({offset}) => !isTaken[offset])]
 }
