@@ -2,6 +2,8 @@
 import {dirname} from 'node:path'
 import {clip} from '../../base/wording.ts'
 import type {Boundary} from '../../services/access/boundary.ts'
+import {findLispFaults} from '../../services/syntax/lisp/lisp.ts'
+import {positionAfter} from '../../services/text/lines.ts'
 import type {Problem} from '../code/protocol/findings.ts'
 import {ProblemFilter} from '../editor/problems.ts'
 import type {CompilerProblem} from './isolated-emacs.ts'
@@ -37,10 +39,9 @@ export function toProblems(found: CompilerProblem[], source: CompiledText, bound
 }
 
 /** The compiler's own words say neither what is wrong nor where. */
-function describeUnbalanced(problem: CompilerProblem, _text: string): CompilerProblem {
-  const message =
-    problem.cause === 'unclosed'
-      ? 'End of file during parsing: a parenthesis, a bracket or a string in this form is never closed'
-      : 'Invalid read syntax: this closes a parenthesis or a bracket that is not open'
-  return {...problem, message}
+function describeUnbalanced(problem: CompilerProblem, text: string): CompilerProblem {
+  const [fault] = findLispFaults(text)
+  if (!fault) return problem
+  const position = positionAfter({line: 1, column: 1}, text.slice(0, fault.cause ?? fault.start))
+  return {...problem, ...position, message: `${problem.message}: ${fault.message}`}
 }

@@ -1,9 +1,9 @@
 // The faults that a change adds to a text. A grammar stumbles over some valid code, and a broken file is mended in steps,
 // so a fault that was there before does not count, even where the change has moved it or has rewritten its line.
 import {type Difference, differences, lineEnd} from '../text/differences.ts'
-import type {LanguageName} from './model/languages.ts'
-import {lineStartOf, type SyntaxFault, type TextRange} from './model/model.ts'
-import {findFaults} from './syntax.ts'
+import {isJson, type LanguageName} from './model/languages.ts'
+import {isProse, lineStartOf, type SyntaxFault, type TextRange} from './model/model.ts'
+import {findFaults, findRegions} from './syntax.ts'
 
 export interface IntroducedFault {
   /** In the new text. */
@@ -32,18 +32,48 @@ export async function findIntroducedFaults(language: LanguageName, before: strin
     isMatched: false,
   }))
 
+  const isChanged = (range: TextRange): boolean => changedRanges.some((changed) => touches(changed, range))
   const isOld = (fault: SyntaxFault): boolean => {
     const identity = identityOf(fault, after)
     const around = former.filter((each) => touches(each, fault))
     const match = [...around, ...former.filter((each) => each.identity === identity)].find(({isMatched}) => !isMatched)
     if (match) match.isMatched = true
     // Mending one fault can bring to light others that it has hidden.
-    return match !== undefined || (around.length > 0 && !changedRanges.some((range) => touches(range, fault)))
+    return match !== undefined || (around.length > 0 && !isChanged(fault))
   }
-  return {
-    faults: faults.filter((fault) => !isOld(fault)).map((fault) => locate(fault, changedRanges)),
-    hadFaults: former.length > 0,
+  const unmatched = faults.filter((fault) => !isOld(fault))
+  // A fault that is gone though nothing there has changed was not mended. The parser has only noticed it elsewhere.
+  const strayed = former.filter((each) => !each.isMatched && !isChanged(each)).length
+  const likeliest = unmatched.toSorted((a, b) => Number(isChanged(b)) - Number(isChanged(a)))
+  const introduced = likeliest.slice(0, Math.max(0, unmatched.length - strayed))
+  if (introduced.length > 0)
+    return {faults: introduced.map((fault) => locate(fault, changedRanges)), hadFaults: former.length > 0}
+  // The first two are read exactly, and a shell's `case` has parentheses that do not pair.
+  const pair =
+    language === 'lisp' || isJson(language) || language === 'bash'
+      ? undefined
+      : await findNewImbalance(language, before, after)
+  const offset = changedRanges[0]?.start ?? 0
+  return {faults: pair ? [{offset, message: `\`${pair}\` no longer pair up`}] : [], hadFaults: false}
+}
+
+/** Where the grammar has given up already, it shows no further fault. The brackets can still be counted. */
+async function findNewImbalance(language: LanguageName, before: string, after: string): Promise<string | undefined> {
+  const [former, present] = [await withoutProse(language, before), await withoutProse(language, after)]
+  const surplusOf = ([open = '', close = '']: string, code: string): number =>
+    Math.abs(code.split(open).length - code.split(close).length)
+  return ['()', '[]', '{}'].find((pair) => surplusOf(pair, present) > surplusOf(pair, former))
+}
+
+async function withoutProse(language: LanguageName, text: string): Promise<string> {
+  let code = ''
+  let reached = 0
+  for (const {kind, start, end} of await findRegions(language, text)) {
+    if (!isProse(kind) || start < reached) continue
+    code += text.slice(reached, start)
+    reached = end
   }
+  return code + text.slice(reached)
 }
 
 const touches = (a: TextRange, b: TextRange): boolean => a.start <= b.end && b.start <= a.end

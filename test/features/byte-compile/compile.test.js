@@ -93,9 +93,14 @@ test('a library that is missing leaves the file partly checked', async () => {
 })
 
 test.each([
-  [['(defun a ())', '', ';; b', '(defun b (x)', '  (list x)', '(defun c ())'], 5, 1, /^End of file.*never closed/],
-  [['(defun a () "text)'], 2, 1, /^End of file.*never closed/],
-  [['(defun a (x)', '  (list x)))'], 3, 12, /^Invalid read syntax.*not open/],
+  [
+    ['(defun a ())', '', ';; b', '(defun b (x)', '  (list x)', '(defun c ())'],
+    6,
+    11,
+    /^End of file.*: defun b lacks 1 closing parenthesis/,
+  ],
+  [['(defun a () "text)'], 2, 13, /^End of file.*: defun a has a string without/],
+  [['(defun a (x)', '  (list x)))'], 3, 12, /^Invalid read syntax.*: defun a has a closing parenthesis too many/],
   [['(defun a ())', "(require 'broken)"], 3, expect.any(Number), /^End of file during parsing: .*broken.el$/],
 ])('unbalanced parentheses are an error at their place (%#)', async (lines, line, column, message) => {
   const box = lispProject({'a.el': source(...lines), 'broken.el': source('(')})

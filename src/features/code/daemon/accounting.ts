@@ -2,12 +2,12 @@
 // must be on the list, or be shown to be another symbol by its own definition. What is neither is unresolved.
 import {extname} from 'node:path'
 import {languageOf} from '../../../services/syntax/model/languages.ts'
-import {CALLABLE_KINDS, covers, type Region} from '../../../services/syntax/model/model.ts'
+import {CALLABLE_KINDS, covers, isProse, type Region, regionKindAt} from '../../../services/syntax/model/model.ts'
 import {handlesFile} from '../languages/projects.ts'
 import {ifRefusedUse} from './failures.ts'
 import type {Session} from './session.ts'
 import {keyOf, type Span, sortedSpans} from './source.ts'
-import {isProse, regionKindAt, regionsOf, syntaxSymbolsOf} from './syntax.ts'
+import {regionsOf, syntaxSymbolsOf} from './syntax.ts'
 import {untouchedBy} from './uncounted.ts'
 
 export interface Account {
@@ -114,18 +114,25 @@ const isMember = ({source, start}: Span): boolean =>
 const isLabel = async ({source, start}: Span): Promise<boolean> =>
   regionKindAt((await regionsOf(source)) ?? [], start) === 'label'
 
-const mayLabel = ({source}: Span, {owners}: Sought): boolean => owners.some((owner) => source.text.includes(owner))
+/** What is called by the innermost parenthesis that is open at a place. */
+function calleeAround({source: {text}, start}: Span): string | undefined {
+  let depth = 0
+  for (let offset = start; offset >= 0; offset--) {
+    depth += Number(text[offset] === ')') - Number(text[offset] === '(')
+    if (depth < 0) return /\w*$/.exec(text.slice(Math.max(0, offset - 100), offset))?.[0]
+  }
+  return undefined
+}
 
 /** A local name is out of reach outside its function, but for the keyword of an argument. */
 async function isWithinReach(span: Span, sought: Sought): Promise<boolean> {
   const {scope, definition} = sought
-  if (!scope) return true
-  if (await isLabel(span)) return mayLabel(span, sought)
+  if (!scope || (await isLabel(span))) return true
   return span.source.path === definition.source.path && covers(scope, span.start) && !isMember(span)
 }
 
 /** For a place of which the server knows nothing. Without a grammar, that is taken for a comment or a string. */
 async function isHarmless(span: Span, sought: Sought): Promise<boolean> {
   if (!(await regionsOf(span.source))) return languageOf(span.source.path) === undefined
-  return (await isLabel(span)) && !mayLabel(span, sought)
+  return (await isLabel(span)) && !sought.owners.includes(calleeAround(span) ?? '')
 }

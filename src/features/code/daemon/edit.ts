@@ -2,7 +2,7 @@
 import {ToolError} from '../../../base/errors.ts'
 import {quoteClipped} from '../../../base/wording.ts'
 import {type LanguageName, languageOf} from '../../../services/syntax/model/languages.ts'
-import {CALLABLE_KINDS, lineStartOf, type Region} from '../../../services/syntax/model/model.ts'
+import {CALLABLE_KINDS, lineStartOf, type Region, regionKindAt} from '../../../services/syntax/model/model.ts'
 import {findRegions} from '../../../services/syntax/syntax.ts'
 import {withLineFeeds} from '../../../services/text/line-ends.ts'
 import type {ProposedEdit} from '../protocol/findings.ts'
@@ -11,7 +11,6 @@ import type {Analyst} from './analyst.ts'
 import {type Extent, extentOf} from './extent.ts'
 import {noSuchSymbol, severalSymbols} from './position.ts'
 import {infoOf, type SymbolNode, symbolsNamed} from './symbols.ts'
-import {regionKindAt} from './syntax.ts'
 
 /** Works out the edit of a definition. Nothing is written here. */
 export async function proposeEdit(analyst: Analyst, path: string, edit: SymbolEdit): Promise<ProposedEdit> {

@@ -2,6 +2,7 @@
 import {ToolError} from '../../../base/errors.ts'
 import {quoteClipped} from '../../../base/wording.ts'
 import type {MadeName} from '../../../services/syntax/lisp/definers.ts'
+import {isProse, regionKindAt} from '../../../services/syntax/model/model.ts'
 import type {Inspection, ProposedRename, UncountedPlaces} from '../protocol/findings.ts'
 import type {References, Resolver} from './analyst.ts'
 import {
@@ -20,7 +21,7 @@ import {occurrencesIn} from './names.ts'
 import {severalSymbols} from './position.ts'
 import {keyOf, placeOf, type Source, type Span, sortedSpans, textOf} from './source.ts'
 import type {SymbolNode} from './symbols.ts'
-import {isProse, regionKindAt, regionsOf} from './syntax.ts'
+import {regionsOf} from './syntax.ts'
 import {SyntaxAnalyst} from './syntax-analyst.ts'
 import {listUncounted} from './uncounted.ts'
 

@@ -3,6 +3,7 @@ import {checkDeadline} from '../../../base/deadline.ts'
 import {isToolError, ToolError} from '../../../base/errors.ts'
 import {inline, quoteClipped} from '../../../base/wording.ts'
 import {familyOf, type LanguageName, languageOf} from '../../../services/syntax/model/languages.ts'
+import {isProse, regionKindAt} from '../../../services/syntax/model/model.ts'
 import type {NameRules} from '../languages/names.ts'
 import type {Inspection, IntroducedProblems} from '../protocol/findings.ts'
 import type {SymbolQuery} from '../protocol/operations.ts'
@@ -14,7 +15,7 @@ import type {ProjectFiles} from './project-files.ts'
 import type {SessionCall} from './session.ts'
 import {keyOf, placeOf, type Source, type Span, textOf} from './source.ts'
 import {docsOf, type SymbolNode} from './symbols.ts'
-import {isProse, regionKindAt, regionsOf, syntaxSymbolsOf} from './syntax.ts'
+import {regionsOf, syntaxSymbolsOf} from './syntax.ts'
 
 const NAME_RULES: Partial<Record<LanguageName, NameRules>> = {
   typescript: {nameCharacters: '$#'},

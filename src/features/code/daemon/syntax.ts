@@ -1,12 +1,10 @@
 // What the syntax layer finds in a `Source`. It is kept for as long as that version of the file is.
 import {isToolError} from '../../../base/errors.ts'
 import {isJson, type LanguageName, languageOf} from '../../../services/syntax/model/languages.ts'
-import {covers, type Region, type RegionKind} from '../../../services/syntax/model/model.ts'
+import type {Region} from '../../../services/syntax/model/model.ts'
 import {findDefinitions, findRegions, maxLengthOf} from '../../../services/syntax/syntax.ts'
 import type {Source} from './source.ts'
 import {type SymbolNode, toSymbolNode} from './symbols.ts'
-
-const PROSE: (RegionKind | undefined)[] = ['comment', 'string', 'docstring']
 
 export function cachedBySource<Value>(compute: (source: Source) => Value): (source: Source) => Value {
   const values = new WeakMap<Source, Value>()
@@ -37,9 +35,3 @@ export const syntaxSymbolsOf = cachedBySource(
 )
 
 export const regionsOf = cachedBySource((source): Promise<Region[] | undefined> => readWith(source, findRegions))
-
-/** The innermost region at a place. */
-export const regionKindAt = (regions: Region[], offset: number): RegionKind | undefined =>
-  regions.findLast((region) => covers(region, offset))?.kind
-
-export const isProse = (kind: RegionKind | undefined): boolean => PROSE.includes(kind)

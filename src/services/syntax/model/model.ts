@@ -63,6 +63,13 @@ const KINDS_WITH_METHODS = ['class', 'struct', 'interface', 'impl', 'enum']
 
 export const covers = ({start, end}: TextRange, offset: number): boolean => start <= offset && offset < end
 
+/** The kind of the innermost region at a place. */
+export const regionKindAt = (regions: Region[], offset: number): RegionKind | undefined =>
+  regions.findLast((region) => covers(region, offset))?.kind
+
+export const isProse = (kind: RegionKind | undefined): boolean =>
+  kind === 'comment' || kind === 'string' || kind === 'docstring'
+
 /** Orders the definitions, and nests them by their ranges. The variables of functions are left out. */
 export function nestDefinitions(flat: FlatDefinition[]): NestedDefinition[] {
   const nested: NestedDefinition[] = []
