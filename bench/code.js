@@ -1,4 +1,4 @@
-import {mkdirSync, symlinkSync, writeFileSync} from 'node:fs'
+import {mkdirSync, readFileSync, symlinkSync, writeFileSync} from 'node:fs'
 import {join} from 'node:path'
 import {fileURLToPath} from 'node:url'
 import {execute, git, gtools, report, sideBySide} from './measure.js'
@@ -27,7 +27,6 @@ export function code(folder) {
     git(project, 'init')
     const at = ['d11/f11.ts', '--line', '3', '--symbol', 'work10']
     const calls = [
-      ['outline', 'd10/f10.ts'],
       ['find-definition', ...at],
       ['find-references', ...at],
       ['diagnostics', 'd11/f11.ts'],
@@ -45,8 +44,38 @@ export function code(folder) {
           note: `${times[index].toFixed(0)} ms, empty script ${empty.toFixed(0)} ms`,
         })
       })
+      if (size === 5000) measureSyntax(project)
     } finally {
       execute(gtools('daemon-stop'), project)
     }
   }
+}
+
+/** What the syntax layer adds to a call, in empty Node scripts. Each file is about 500 lines of this project's code. */
+function measureSyntax(project) {
+  const textOf = (...files) =>
+    files.map((file) => readFileSync(new URL(`../${file}`, import.meta.url), 'utf8')).join('')
+  const typescript = textOf('src/features/code/daemon/session.ts', 'src/features/code/daemon/pool.ts')
+  const lisp = textOf('lisp/gtools-approval-view.el', 'lisp/gtools-compile.el')
+  for (const [name, text] of Object.entries({'a.ts': typescript, 'a.el': lisp, 'a.txt': typescript}))
+    writeFileSync(join(project, name), `${text}\nmark\n`)
+  const edit = (file) => gtools('edit-file', file, '--old-text', '\nmark', '--new-text', '\nsign', '--dry-run')
+  const pairs = [
+    ['outline of TypeScript, less read-file', gtools('outline', 'a.ts'), gtools('read-file', 'a.ts')],
+    ['outline of Lisp, less read-file', gtools('outline', 'a.el'), gtools('read-file', 'a.el')],
+    ['edit of TypeScript, less one of text', edit('a.ts'), edit('a.txt')],
+  ]
+  const commands = [[process.execPath, '../empty.cjs'], gtools('outline', '.'), ...pairs.flatMap(([, ...both]) => both)]
+  const [empty, map, ...times] = sideBySide(commands, {cwd: project, rounds: 31})
+  pairs.forEach(([label], index) => {
+    const [longer, shorter] = times.slice(index * 2)
+    const note = `${longer.toFixed(0)} ms and ${shorter.toFixed(0)} ms, empty script ${empty.toFixed(0)} ms`
+    report(label, {value: (longer - shorter) / empty, limit: 1, unit: 'x', note})
+  })
+  report('map of 5000 files, cached', {
+    value: map,
+    limit: 2000,
+    unit: 'ms',
+    note: `${(map / empty).toFixed(1)} empty scripts`,
+  })
 }

@@ -38,8 +38,10 @@ export async function findIntroducedFaults(language: LanguageName, before: strin
     const around = former.filter((each) => touches(each, fault))
     const match = [...around, ...former.filter((each) => each.identity === identity)].find(({isMatched}) => !isMatched)
     if (match) match.isMatched = true
-    // Mending one fault can bring to light others that it has hidden.
-    return match !== undefined || (around.length > 0 && !isChanged(fault))
+    if (match) return true
+    // Mending one fault can bring to light others that it has hidden, and one fault can make a parser stumble twice.
+    const isBlock = after.slice(fault.start, fault.end).includes('\n') && fault.cause === undefined
+    return around.length > 0 && (isBlock || !isChanged(fault))
   }
   const unmatched = faults.filter((fault) => !isOld(fault))
   // A fault that is gone though nothing there has changed was not mended. The parser has only noticed it elsewhere.
