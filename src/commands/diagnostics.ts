@@ -7,10 +7,10 @@ import {count, inline} from '../base/wording.ts'
 import {type CompiledFile, compileFiles} from '../features/byte-compile/compile.ts'
 import {isFolder} from '../features/byte-compile/lisp-files.ts'
 import {findFilesToCompile, planCompilation} from '../features/byte-compile/plan.ts'
-import {queryServers} from '../features/code/client.ts'
+import {callServers, warnOfGaps} from '../features/code/client.ts'
 import {codeTool, fileOrFolder} from '../features/code/parameters.ts'
 import type {CheckedFiles} from '../features/code/protocol/findings.ts'
-import {QUESTIONS} from '../features/code/protocol/operations.ts'
+import {type FindingGaps, QUESTIONS} from '../features/code/protocol/operations.ts'
 import {confineResults, problemLine} from '../features/code/views.ts'
 import {checkOpenFiles, type OpenFileCheck} from '../features/editor/open-files.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
@@ -31,7 +31,7 @@ export default defineTool({
   examples: [{title: 'Check a folder', argv: ['src']}],
 
   async run({path, offset}, context) {
-    const {fromServers, compiled, openFiles, isComplete, hasGaps} = await askAllCheckers(path, context)
+    const {fromServers, compiled, openFiles, serverGaps, hasGaps} = await askAllCheckers(path, context)
     const showFiles = (files: {path: string}[]): string[] => confineResults(files, context).map(({path}) => path)
     const showPaths = (paths: string[]): string[] => showFiles(paths.map((path) => ({path})))
     const byServer = showPaths(fromServers.checked)
@@ -43,7 +43,8 @@ export default defineTool({
       .filter((file) => !checkedSet.has(file))
       .sort()
     const partly = showFiles(compiled.filter(isPartlyCompiled))
-    if (checked.length + partly.length === 0) refuseEmptyCheck(isComplete, compiled)
+    if (checked.length + partly.length + fromServers.problems.length === 0) refuseEmptyCheck(serverGaps, compiled)
+    await warnOfGaps(serverGaps, context)
     const untouched = unchecked.filter((file) => !partly.includes(file))
     if (untouched.length > 0) context.warn(`${count(untouched.length, 'file')} not checked: ${nameSome(untouched)}`)
 
@@ -74,7 +75,11 @@ export default defineTool({
         ...(openFiles.length > 0 && {from_emacs: openFiles.map(({path, checkers}) => ({path, checkers}))}),
       },
       content: page.items.map(problemLine).join(''),
-      truncated: hasGaps || unchecked.length > 0 || checkers.some(({state}) => state !== 'finished'),
+      truncated:
+        hasGaps ||
+        serverGaps.doubts.length > 0 ||
+        unchecked.length > 0 ||
+        checkers.some(({state}) => state !== 'finished'),
     }))
   },
 })
@@ -85,13 +90,12 @@ interface Findings {
   fromServers: ServerFindings
   compiled: CompiledFile[]
   openFiles: OpenFileCheck[]
-  /** Whether the servers were done in time. */
-  isComplete: boolean
+  serverGaps: FindingGaps
   /** Files were left out that no list names. */
   hasGaps: boolean
 }
 
-const NO_FINDINGS = {result: {problems: [], checked: [], unchecked: []}, isComplete: true}
+const NO_FINDINGS = {result: {problems: [], checked: [], unchecked: []}, doubts: [], locked: []}
 
 /** A folder with no file that a server knows is `not_found`. */
 const ABSENCES: ErrorCode[] = ['missing_dependency', 'not_found']
@@ -111,10 +115,10 @@ async function askAllCheckers(path: AdmittedPath, context: Context): Promise<Fin
   const plan = hasLisp ? await planCompilation(path, lispFiles, context).catch(noteFailure) : undefined
   const needsServers = isFolder(path) || !hasLisp
   const [answer, compiled] = await Promise.all([
-    needsServers ? queryServers(QUESTIONS.diagnostics, path, null, context).catch(noteFailure) : undefined,
+    needsServers ? callServers(QUESTIONS.diagnostics, path, null, context).catch(noteFailure) : undefined,
     plan ? compileFiles(plan, context) : [],
   ])
-  const {result, isComplete} = answer ?? NO_FINDINGS
+  const {result, doubts, locked} = answer ?? NO_FINDINGS
 
   const reached = compiled.filter((file) => file.gap === undefined || isPartlyCompiled(file))
   const covered = [...result.checked, ...reached.map(({path}) => path)]
@@ -124,7 +128,7 @@ async function askAllCheckers(path: AdmittedPath, context: Context): Promise<Fin
     fromServers: {...result, unchecked: [...result.unchecked, ...lispFiles]},
     compiled,
     openFiles,
-    isComplete,
+    serverGaps: {doubts, locked},
   }
 
   const [failure] = failures
@@ -139,9 +143,9 @@ async function askAllCheckers(path: AdmittedPath, context: Context): Promise<Fin
 }
 
 /** "No diagnostics" is no answer where nothing was checked. */
-function refuseEmptyCheck(isComplete: boolean, [first]: CompiledFile[]): void {
-  if (!isComplete)
-    throw new ToolError('not_ready', 'No file was checked in time', 'The server goes on working, so try again shortly.')
+function refuseEmptyCheck({doubts}: FindingGaps, [first]: CompiledFile[]): void {
+  const hint = 'Mend that, or try again shortly if time ran out: the server goes on working.'
+  if (doubts.length > 0) throw new ToolError('not_ready', `No file was checked: ${doubts.join('; ')}`, hint)
   if (first?.gap) throw new ToolError(first.gap.code, `No file was checked: ${first.gap.reason}`, first.gap.hint)
 }
 

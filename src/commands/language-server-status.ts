@@ -1,3 +1,4 @@
+import {dirname} from 'node:path'
 import {path} from '../base/arguments/parameters.ts'
 import {cutToFit} from '../base/paging/pieces.ts'
 import {entryAt, isWithin} from '../base/paths.ts'
@@ -19,12 +20,13 @@ export default defineTool({
   async run({path}, context) {
     const {boundary} = context
     const isFile = path !== undefined && !entryAt(path.real)?.isDirectory()
+    const folder = isFile ? dirname(path.real) : (path?.real ?? boundary.workingDirectory)
     const configured = configuredServers(context.config.lsp ?? {}, context.folders.home)
       .filter((spec) => !isFile || handlesFile(spec, path.real))
       .map((spec) => ({
         name: spec.name,
         extensions: Object.keys(spec.extensions),
-        executable: executableOf(spec, context.env.PATH) ?? null,
+        executable: executableOf(spec, context.env, folder) ?? null,
         install: spec.install ?? null,
       }))
     const daemon = await callDaemonIfRunning(STATUS, null, context)
@@ -39,9 +41,10 @@ export default defineTool({
         const state = executable ? 'installed' : `missing${remedy}`
         return `${name} (${extensions.join(' ')}): ${state}\n`
       }),
-      ...servers.map(({server, root, state, memory_bytes, last_errors}) => {
+      ...servers.map(({server, root, state, health_message, memory_bytes, last_errors}) => {
+        const faults = health_message === null ? last_errors : [health_message, ...last_errors]
         const memory = memory_bytes === null ? '' : `, ${byteSize(memory_bytes)}`
-        return `${server} in ${inline(root)}: ${state}${memory}\n${last_errors.map(indented).join('')}`
+        return `${server} in ${inline(root)}: ${state}${memory}\n${faults.map(indented).join('')}`
       }),
     ]
     const installed = configured.filter(({executable}) => executable).length

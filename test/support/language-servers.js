@@ -1,17 +1,36 @@
-import {join} from 'node:path'
-import {execa} from 'execa'
+import {existsSync, realpathSync} from 'node:fs'
+import {dirname, join} from 'node:path'
+import {execa, execaSync} from 'execa'
 import {onTestFinished} from 'vitest'
+import {IS_QUICK} from './quick.js'
 import {PROJECT, repository} from './sandbox.js'
 
 const NPM = join(PROJECT, 'test/servers/node_modules/.bin')
 
 export const TSC = join(PROJECT, 'node_modules/.bin/tsc')
 
+/** The folder of a toolchain with rust-analyzer. rustup's proxies are of no use, as a scratch home has no toolchain. */
+function findRustFolder() {
+  const folders = process.env.PATH.split(':').filter((folder) => existsSync(join(folder, 'rust-analyzer')))
+  const plain = folders.find((folder) => !existsSync(join(folder, 'rustup')))
+  if (plain || folders.length === 0) return plain
+  const {stdout} = execaSync('rustup', ['which', 'rust-analyzer'], {reject: false, env: {RUSTUP_AUTO_INSTALL: '0'}})
+  return stdout ? dirname(realpathSync(stdout)) : undefined
+}
+
+const RUST_FOLDER = IS_QUICK ? undefined : findRustFolder()
+
+/** For `test.skipIf(!HAS_RUST)`. */
+export const HAS_RUST = RUST_FOLDER !== undefined
+
 /** Those from Debian are on PATH anyway. Of two for one language, gtools takes the first that it finds. */
 const LINKS = {
   typescript: {tsc: TSC},
   'typescript-language-server': {'typescript-language-server': join(NPM, 'typescript-language-server')},
   pyright: {'pyright-langserver': join(NPM, 'pyright-langserver')},
+  'rust-analyzer': Object.fromEntries(
+    ['rust-analyzer', 'cargo', 'rustc'].map((name) => [name, join(RUST_FOLDER ?? '/', name)]),
+  ),
 }
 
 /** Puts a server on the PATH of a sandbox, and ends its daemon after the test. */
@@ -24,6 +43,15 @@ export function withServer(box, server) {
   box.env.GOCACHE = join(PROJECT, 'test/servers/node_modules/.cache/go')
   onTestFinished(() => box.spawn(['daemon-stop']))
   return box
+}
+
+export const CARGO_MANIFEST = '[package]\nname = "demo"\nversion = "0.1.0"\nedition = "2021"\n'
+
+/** A repository with a Cargo.toml and these files, such as `src/lib.rs`, and a rust-analyzer that works offline. */
+export function rustProject(files) {
+  const box = withServer(repository({'Cargo.toml': CARGO_MANIFEST, ...files}), 'rust-analyzer')
+  // Indexing all of the standard library takes longer than a test.
+  return box.configure({lsp: {servers: {'rust-analyzer': {initialization_options: {cachePriming: {enable: false}}}}}})
 }
 
 const typescript = {

@@ -111,9 +111,14 @@ const programFailed = (program: Program, reason: string, status: number | string
 export function runToEnd(
   executable: string,
   args: string[],
-  options: {env: Environment; timeout?: number},
+  options: {env: Environment; timeout?: number; cwd?: string},
 ): {status: number | undefined; stdout: string; stderr: string} {
-  const {exitCode, stdout, stderr} = execaSync(executable, args, {...ALWAYS, ...options, cwd: '/', stdin: 'ignore'})
+  const {exitCode, stdout, stderr} = execaSync(executable, args, {
+    ...ALWAYS,
+    ...options,
+    cwd: options.cwd ?? '/',
+    stdin: 'ignore',
+  })
   return {status: exitCode, stdout: stdout ?? '', stderr: stderr ?? ''}
 }
 

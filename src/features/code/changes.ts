@@ -35,14 +35,15 @@ export async function changeSetOf(
 
 /** Warns of what a change breaks, and returns that as data. */
 export function reportIntroduced(
-  {problems: all, checked, affected}: IntroducedProblems,
+  {problems: all, checked, affected, obstacle}: IntroducedProblems,
   context: Confinement,
 ): {introduced_diagnostics: Problem[]; files_checked: number} {
   const problems = confineResults(all, context)
   const shown = problems.slice(0, PROBLEMS_SHOWN)
   const lines = shown.map((problem) => `\n  ${problemLine(problem).trimEnd()}`).join('')
   if (problems.length > 0) context.warn(`The change introduces ${count(problems.length, 'diagnostic')}:${lines}`)
-  if (checked < affected)
+  if (obstacle) context.warn(`The change was not fully checked, as ${obstacle}. Call diagnostics once it is saved.`)
+  else if (checked < affected)
     context.warn(`${checked} of ${count(affected, 'file')} checked for new diagnostics; call diagnostics for the rest.`)
   return {introduced_diagnostics: shown, files_checked: checked}
 }

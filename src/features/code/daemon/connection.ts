@@ -22,7 +22,8 @@ import {isObject} from '../../../base/json.ts'
 import {runToEnd} from '../../../base/process/run.ts'
 import {clip} from '../../../base/wording.ts'
 import type {Project} from '../languages/projects.ts'
-import type {Launch, ServerSpec} from '../languages/spec.ts'
+import {settingAt} from '../languages/settings.ts'
+import type {Launch, ServerFault, ServerSpec} from '../languages/spec.ts'
 import {CAPABILITIES} from './capabilities.ts'
 import {ServerGone} from './failures.ts'
 import {type ServerProcess, startServerProcess} from './server-process.ts'
@@ -45,7 +46,10 @@ export class Connection {
   readonly launch: Launch
   /** Undefined until the server is initialized. */
   capabilities: ServerCapabilities | undefined
-  #endReason: ServerGone | undefined
+  /** What the server said was wrong when it was last ready. */
+  fault: ServerFault | undefined
+  readonly env: Environment
+  readonly #end = new AbortController()
   #hasSignalledReady: boolean
   readonly #process: ServerProcess
   readonly #rpc: MessageConnection
@@ -60,12 +64,15 @@ export class Connection {
     private readonly listener: ConnectionListener,
   ) {
     const outputOf = (args: string[]): string => runToEnd(executable, args, {env, timeout: 10_000}).stdout
-    const launch = spec.launch?.({root: project.root, folders: foldersOf(env), outputOf})
-    this.launch = {args: [], readySignal: spec.readySignal, ...launch}
+    const launch = spec.launch?.({...project, spec, executable, env, folders: foldersOf(env), outputOf})
+    const settings = launch?.settings ?? spec.settings
+    const {readySignal, initializationOptions} = spec
+    this.launch = {args: [], readySignal, initializationOptions, ...launch, settings}
+    this.env = {...env, ...(launch?.env ?? spec.env)}
     this.#hasSignalledReady = this.launch.readySignal === undefined || project.isLoose
 
     const command = [executable, ...spec.command.slice(1), ...this.launch.args]
-    this.#process = startServerProcess(command, project.root, {...env, ...spec.env})
+    this.#process = startServerProcess(command, project.root, this.env)
     this.#process.ended.then((cause) => this.#reportCrash(cause))
 
     const reader = new StreamMessageReader(this.#process.stdout)
@@ -90,13 +97,18 @@ export class Connection {
   }
 
   get hasEnded(): boolean {
-    return this.#endReason !== undefined
+    return this.ended.aborted
+  }
+
+  /** Its reason is a `ServerGone`. */
+  get ended(): AbortSignal {
+    return this.#end.signal
   }
 
   /** Tests the condition each time that the server has said something. Throws `ServerGone` if it ends first. */
   async waitUntil(condition: () => boolean, signal: AbortSignal): Promise<void> {
     while (!condition()) {
-      if (this.#endReason) throw this.#endReason
+      this.ended.throwIfAborted()
       await once(this.#events, 'change', {signal}).catch(() => signal.throwIfAborted())
     }
   }
@@ -136,7 +148,7 @@ export class Connection {
 
   stop(reason = `${this.spec.name} was stopped`): void {
     if (this.hasEnded) return
-    this.#endReason = new ServerGone(reason)
+    this.#end.abort(new ServerGone(reason))
     this.#process.kill()
     this.#rpc.dispose()
     this.#events.emit('change')
@@ -166,10 +178,10 @@ export class Connection {
       rootUri: this.#workspaceFolders?.[0]?.uri ?? null,
       workspaceFolders: this.#workspaceFolders,
       capabilities: CAPABILITIES,
-      initializationOptions: this.spec.initializationOptions,
+      initializationOptions: this.launch.initializationOptions,
     })
     this.notify('initialized', {})
-    this.notify('workspace/didChangeConfiguration', {settings: this.spec.settings ?? {}})
+    this.notify('workspace/didChangeConfiguration', {settings: this.launch.settings ?? {}})
     this.capabilities = capabilities
     this.#events.emit('change')
   }
@@ -178,7 +190,7 @@ export class Connection {
   #answerRequest(method: string, params: unknown): unknown {
     switch (method) {
       case 'workspace/configuration':
-        return (params as ConfigurationParams).items.map(({section}) => settingAt(this.spec.settings, section))
+        return (params as ConfigurationParams).items.map(({section}) => settingAt(this.launch.settings, section))
       case 'workspace/workspaceFolders':
         return this.#workspaceFolders
       case 'workspace/applyEdit':
@@ -198,8 +210,11 @@ export class Connection {
 
   #handleNotification(method: string, params: unknown): void {
     const {readySignal} = this.launch
-    if (method === readySignal?.method && readySignal.pattern.test(JSON.stringify(params)))
-      this.#hasSignalledReady = true
+    if (method === readySignal?.method) {
+      const saysReady = readySignal.pattern.test(JSON.stringify(params))
+      if (saysReady || this.spec.faultIn) this.#hasSignalledReady = saysReady
+      if (saysReady) this.fault = this.spec.faultIn?.(params)
+    }
     if (method === '$/progress') {
       const {token, value} = params as {token: unknown; value: {kind?: string}}
       if (value.kind === 'begin') this.#workInProgress.add(token)
@@ -216,9 +231,3 @@ export class Connection {
 const isFromServer = (error: unknown): error is ResponseError =>
   error instanceof ResponseError &&
   (error.code < ErrorCodes.MessageWriteError || error.code > ErrorCodes.ConnectionInactive)
-
-const settingAt = (settings: unknown, section = ''): unknown =>
-  section
-    .split('.')
-    .filter(Boolean)
-    .reduce((value, key) => (isObject(value) ? value[key] : undefined), settings) ?? null

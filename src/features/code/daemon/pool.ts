@@ -1,5 +1,6 @@
 // The servers that are alive under one config: one for each program and root, used by one call at a time.
 import {once} from 'node:events'
+import {isToolError, ToolError} from '../../../base/errors.ts'
 import {groupMemoryOf} from '../../../base/process/liveness.ts'
 import {clip} from '../../../base/wording.ts'
 import type {Project} from '../languages/projects.ts'
@@ -7,7 +8,7 @@ import type {ServerSpec} from '../languages/spec.ts'
 import {isTrusted} from '../languages/trust.ts'
 import type {ServerStatus} from '../protocol/findings.ts'
 import type {LspConfig} from '../protocol/operations.ts'
-import {ServerGone, UntrustedServer} from './failures.ts'
+import {isRefusal, ServerGone, UntrustedServer} from './failures.ts'
 import {Inventory, MAX_FILES} from './inventory.ts'
 import {LanguageServer} from './server.ts'
 import {Session, type SessionCall} from './session.ts'
@@ -138,13 +139,14 @@ export class ServerPool {
   ): Promise<Result> {
     for (let starts = 1; ; starts++) {
       const inventory = await this.inventoryOf(slot.project.scope, slot.project.isLoose, call)
+      if (runningServerOf(slot)?.isOutdated(call.caller.env)) slot.server?.connection.stop()
       slot.server = runningServerOf(slot) ?? this.#startServer(slot, call, inventory)
       try {
         const session = new Session(slot.server, inventory, call)
         await session.synchronize(call.caller.unsaved)
         return await work(session)
       } catch (error) {
-        if (!(error instanceof ServerGone) || starts === MAX_STARTS) throw error
+        if (!(error instanceof ServerGone) || starts === MAX_STARTS) throw blameFault(error, slot.server, call)
       }
     }
   }
@@ -173,6 +175,13 @@ function refuseIfUntrusted({spec, project: {root}}: Route, {caller, folders}: Se
   if (runsCode && !isTrusted(serverInProject, caller.trusted, folders)) throw new UntrustedServer(serverInProject)
 }
 
+/** A server that has not loaded the project refuses a sound question as it does a wrong one. */
+function blameFault(error: unknown, {faultNotice}: LanguageServer, {doubts}: SessionCall): unknown {
+  if (faultNotice === undefined || !doubts.has(faultNotice)) return error
+  const mayBeItsFault = isRefusal(error) || isToolError(error, 'invalid_input') || isToolError(error, 'not_found')
+  return mayBeItsFault ? new ToolError('not_ready', error.message, `${faultNotice}.`) : error
+}
+
 async function waitForTurn(earlierTurns: Promise<unknown>, softDeadline: AbortSignal): Promise<void> {
   if (!softDeadline.aborted) await Promise.race([earlierTurns, once(softDeadline, 'abort')])
   softDeadline.throwIfAborted()
@@ -188,6 +197,8 @@ function statusOf(slot: Slot): ServerStatus {
     server: slot.spec.name,
     root: slot.project.root,
     state: stateOf(server),
+    health: healthOf(server),
+    health_message: server?.faultNotice ?? null,
     pid,
     memory_bytes: pid === null ? null : groupMemoryOf(pid),
     open_files: server?.documents.size ?? 0,
@@ -195,8 +206,13 @@ function statusOf(slot: Slot): ServerStatus {
   }
 }
 
+function healthOf(server: LanguageServer | undefined): ServerStatus['health'] {
+  if (!server?.spec.faultIn) return null
+  return server.connection.fault?.severity ?? (server.connection.isReady ? 'ok' : null)
+}
+
 function stateOf(server: LanguageServer | undefined): ServerStatus['state'] {
   if (!server) return 'stopped'
-  if (server.connection.isReady) return 'ready'
+  if (server.connection.isReady) return server.connection.fault ? 'degraded' : 'ready'
   return server.connection.capabilities ? 'indexing' : 'starting'
 }

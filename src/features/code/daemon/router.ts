@@ -269,7 +269,7 @@ export class Router {
     const extension = extname(file)
     if (!this.#installed.has(extension)) {
       const [first] = this.#specsFor(file).flatMap((spec) => {
-        const executable = executableOf(spec, this.caller.env.PATH)
+        const executable = executableOf(spec, this.caller.env, dirname(file))
         return executable ? {spec, executable} : []
       })
       this.#installed.set(extension, first)

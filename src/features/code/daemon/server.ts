@@ -2,6 +2,7 @@
 import {basename, extname} from 'node:path'
 import {fileURLToPath, pathToFileURL} from 'node:url'
 import {type Diagnostic, FileChangeType, type PublishDiagnosticsParams} from 'vscode-languageserver-protocol/node'
+import type {Environment} from '../../../base/folders.ts'
 import {handlesFile, type Project} from '../languages/projects.ts'
 import type {ServerSpec} from '../languages/spec.ts'
 import {Connection, type ServerProgram} from './connection.ts'
@@ -50,16 +51,34 @@ export class LanguageServer {
     })
   }
 
+  /** What its answers may lack by its own account, with the remedy. */
+  get faultNotice(): string | undefined {
+    const {fault} = this.connection
+    return fault && `${this.spec.name} has not loaded all of the project (${fault.reason}). ${fault.remedy}`
+  }
+
+  /** Whether a new server would know better, for a reason that `announceChanges` does not see. */
+  isOutdated(env: Environment): boolean {
+    const {fault, launch} = this.connection
+    if (fault?.dependsOnSources && this.changeCount > 0) return true
+    return launch.isOutdated?.(env, fault !== undefined) === true
+  }
+
+  isConfigFile(path: string): boolean {
+    const {configFiles, rootMarkers} = this.spec
+    return configFiles?.test(basename(path)) ?? rootMarkers.includes(basename(path))
+  }
+
   /** Tells the server what has changed on disk, and notes the files to show it. False if it needs a restart instead. */
   announceChanges(files: Map<string, DiskFile>): boolean {
     const changes = changesBetween(this.files, files)
     this.files = files
     if (changes.length === 0) return true
     const ownChanges = changes.filter(({path}) => handlesFile(this.spec, path))
-    const {configFiles, rootMarkers, lagsBehindNewFiles, seesWholeProject} = this.spec
-    const isConfig = (name: string): boolean => configFiles?.test(name) ?? rootMarkers.includes(name)
-    if (ownChanges.length > MAX_CHANGES || changes.some(({path}) => isConfig(basename(path)))) return false
-    if (lagsBehindNewFiles && ownChanges.some(({type}) => type !== FileChangeType.Changed)) return false
+    const {lagsBehindNewFiles: lags = false, seesWholeProject} = this.spec
+    const lagsBehind = (path: string): boolean => (typeof lags === 'boolean' ? lags : lags.test(path))
+    if (ownChanges.length > MAX_CHANGES || changes.some(({path}) => this.isConfigFile(path))) return false
+    if (ownChanges.some(({path, type}) => type !== FileChangeType.Changed && lagsBehind(path))) return false
     this.changeCount++
     this.connection.notify('workspace/didChangeWatchedFiles', {
       changes: changes.map(({path, type}) => ({uri: pathToFileURL(path).href, type})),

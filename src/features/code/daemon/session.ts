@@ -24,6 +24,9 @@ const BATCH_SIZE = 16
 /** With a server that keeps each open file parsed, the files beyond this number are closed. */
 const MAX_PARSED = 32
 
+/** A server's fault does not touch the first, which reads one file's syntax. diagnostics.ts sees to the second. */
+const REQUESTS_WITHOUT_DOUBT = ['textDocument/documentSymbol', 'textDocument/diagnostic']
+
 /** What the sessions of one call share. */
 export interface SessionCall {
   caller: CodeCaller
@@ -180,8 +183,18 @@ export class Session {
     return this.#waitUntil(() => this.server.connection.isReady)
   }
 
-  readonly request = <Result>(method: string, params: object): Promise<Result> =>
-    this.server.connection.request<Result>(method, params, this.call.softDeadline)
+  readonly request = async <Result>(method: string, params: object): Promise<Result> => {
+    try {
+      return await this.server.connection.request<Result>(method, params, this.call.softDeadline)
+    } finally {
+      if (!REQUESTS_WITHOUT_DOUBT.includes(method)) this.doubtIfFaulty()
+    }
+  }
+
+  doubtIfFaulty(): void {
+    const {faultNotice} = this.server
+    if (faultNotice) this.call.doubts.add(faultNotice)
+  }
 
   async requestAt<Result>(method: string, {source, start}: Span, params: object = {}): Promise<Result> {
     await this.show([source])

@@ -2,7 +2,7 @@
 import {existsSync} from 'node:fs'
 import {extname, join} from 'node:path'
 import {ToolError} from '../../../base/errors.ts'
-import {expandHome, foldersOf} from '../../../base/folders.ts'
+import {type Environment, expandHome, foldersOf} from '../../../base/folders.ts'
 import {ancestry, isWithin, realPath, workTreeOf} from '../../../base/paths.ts'
 import {findOnPath} from '../../../base/process/programs.ts'
 import type {CodeCaller, LspConfig} from '../protocol/operations.ts'
@@ -55,9 +55,10 @@ export const handlesFile = ({extensions}: Language, path: string): boolean => Ob
 
 export function executableOf(
   {command: [program = ''], accepts}: ServerSpec,
-  searchPath: string | undefined,
+  env: Environment,
+  folder: string,
 ): string | undefined {
-  return findOnPath([program], searchPath, accepts)
+  return findOnPath([program], env.PATH, (executable) => accepts?.(executable, env, folder) ?? true)
 }
 
 export function missingServer(path: string, candidates: ServerSpec[]): ToolError {

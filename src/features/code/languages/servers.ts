@@ -6,7 +6,10 @@ import {dirname, join} from 'node:path'
 import {cImports, goImports, pythonImports, rustImports, typescriptImports} from './imports.ts'
 import {cLiterals, goLiterals, pythonLiterals, rustLiterals, typescriptLiterals} from './masks.ts'
 import {clangdLaunch, hasOwnTypescript, tsserverDiagnostics} from './quirks.ts'
+import {rustAnalyzerFault, rustAnalyzerLaunch} from './rust-analyzer.ts'
+import {isRustProgram} from './rustup.ts'
 import type {Language, ServerSpec} from './spec.ts'
+import {pylspLaunch, pyrightLaunch} from './virtual-environment.ts'
 
 const words = (list: string): string[] => list.split(' ')
 
@@ -64,6 +67,7 @@ const go: Language = {
 const rust: Language = {
   extensions: {'.rs': 'rust'},
   rootMarkers: ['Cargo.toml'],
+  configFiles: /^(Cargo\.(toml|lock)|build\.rs|rust-toolchain(\.toml)?|rust-project\.json)$/,
   imports: rustImports,
   literals: rustLiterals,
   usesOutermostRoot: true,
@@ -109,6 +113,7 @@ export const SERVERS: ServerSpec[] = [
     name: 'pyright',
     command: ['pyright-langserver', '--stdio'],
     install: 'npm install -g pyright',
+    launch: pyrightLaunch,
     readySignal: {method: 'window/logMessage', pattern: /Found \d+ source file|No source files found/},
     skipsExcludedFiles: true,
     lagsBehindNewFiles: true,
@@ -118,6 +123,7 @@ export const SERVERS: ServerSpec[] = [
     name: 'pylsp',
     command: ['pylsp'],
     install: 'sudo apt install python3-pylsp python3-pyflakes',
+    launch: pylspLaunch,
     settings: {pylsp: {plugins: {jedi_symbols: {include_import_symbols: false}}}},
     countsCodePoints: true,
     seesWholeProject: true,
@@ -152,10 +158,13 @@ export const SERVERS: ServerSpec[] = [
     ...rust,
     name: 'rust-analyzer',
     command: ['rust-analyzer'],
-    install: 'rustup component add rust-analyzer',
-    initializationOptions: {cargo: {targetDir: true}},
+    install: 'rustup component add rust-analyzer rust-src',
+    accepts: isRustProgram,
+    launch: rustAnalyzerLaunch,
     readySignal: {method: 'experimental/serverStatus', pattern: /"quiescent":true/},
-    seesWholeProject: true,
+    faultIn: rustAnalyzerFault,
+    // Cargo takes these for targets of their own. Any other new file is known once it is opened.
+    lagsBehindNewFiles: /\/(main|lib|(bin|examples|tests|benches)\/[^/]+)\.rs$/,
     runsProjectCode: true,
   },
 ]

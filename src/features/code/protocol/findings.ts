@@ -104,6 +104,8 @@ export interface IntroducedProblems {
   checked: number
   /** How many files the change may affect. */
   affected: number
+  /** Why no file counts as compared, though some problems may have been found. */
+  obstacle?: string
 }
 
 export interface ProposedRename extends UncountedPlaces {
@@ -128,7 +130,12 @@ export interface ProposedEdit {
 export interface ServerStatus {
   server: string
   root: string
-  state: 'starting' | 'indexing' | 'ready' | 'stopped'
+  /** One that is degraded answers, but has not loaded all of the project. */
+  state: 'starting' | 'indexing' | 'ready' | 'degraded' | 'stopped'
+  /** Null where the server has not said. */
+  health: 'ok' | 'warning' | 'error' | null
+  /** What is wrong, and the remedy. */
+  health_message: string | null
   pid: number | null
   memory_bytes: number | null
   open_files: number
