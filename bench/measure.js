@@ -27,6 +27,6 @@ export function sideBySide(commands, {cwd, rounds}) {
 
 export function report(label, {value, limit, unit, note}) {
   const figure = `${value.toFixed(unit === 'x' ? 2 : 0)} ${unit}`
-  const verdict = `${value <= limit ? 'within' : 'MISSES'} ${limit} ${unit}`
+  const verdict = limit === undefined ? 'no target' : `${value <= limit ? 'within' : 'MISSES'} ${limit} ${unit}`
   console.log(`  ${label.padEnd(40)} ${figure.padStart(8)}  ${verdict.padEnd(14)} ${note}`)
 }

@@ -1,6 +1,7 @@
 import {filter} from '../base/arguments/filters.ts'
 import {integer, offset, path, text} from '../base/arguments/parameters.ts'
 import {entryAt} from '../base/paths.ts'
+import {answerWithMap} from '../features/code/map.ts'
 import {answerWithOutline} from '../features/code/outline.ts'
 import {codeTool, kindParameter} from '../features/code/parameters.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
@@ -24,7 +25,7 @@ export default defineTool({
   ],
 
   async run({path, offset, ...filter}, context) {
-    if (!entryAt(path.real)?.isDirectory()) return answerWithOutline(path, filter, offset, context)
-    return (await import('../features/code/map.ts')).answerWithMap(path, filter, offset, context)
+    const answer = entryAt(path.real)?.isDirectory() ? answerWithMap : answerWithOutline
+    return answer(path, filter, offset, context)
   },
 })

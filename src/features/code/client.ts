@@ -1,4 +1,4 @@
-// The code tools answer from language servers, which live in the daemon. This folder is the call's side: it sends one
+// The code tools answer from language servers and from syntax, in the daemon. This folder is the call's side: it sends one
 // of the questions of protocol/ with what the daemon must know of the call, and confines and words the `Finding` that
 // comes back. daemon/ is the other side. languages/ describes the servers and their languages to both.
 import {isWithin, type NamedPath} from '../../base/paths.ts'

@@ -1,5 +1,5 @@
 // Gathers the edits of all servers that a move concerns: those of the moved files, and of the files that import them.
-import {extname} from 'node:path'
+import {dirname, extname} from 'node:path'
 import {isToolError, ToolError} from '../../base/errors.ts'
 import {inline} from '../../base/wording.ts'
 import {boundaryOfReads} from '../../services/access/boundary.ts'
@@ -32,7 +32,7 @@ const serversFor = (path: string, {config, folders}: CodeContext): ServerSpec[] 
 
 /** It starts nothing. */
 export const hasServer = (path: string, context: CodeContext): boolean =>
-  serversFor(path, context).some((spec) => executableOf(spec, context.env.PATH))
+  serversFor(path, context).some((spec) => executableOf(spec, context.env, dirname(path)))
 
 /** It is `not_ready` unless each server has read all of its project. */
 export async function askServers(

@@ -182,6 +182,15 @@ test.each([
   expect(box.read('a.el')).toContain(expected)
 })
 
+test('the outline of a file that is out of balance says so', async () => {
+  expect(await project({'a.el': '(defun a ()\n  (b)\n\n(defun c ())\n'}).call('outline', {path: 'a.el'})).toMatchObject(
+    {
+      data: {symbols: [{name: 'a', end_line: 2}, {name: 'c'}]},
+      warnings: [expect.stringContaining('at line 2, defun a lacks 1 closing parenthesis')],
+    },
+  )
+})
+
 test('an unsaved buffer is read and renamed in, and a secret is neither', async () => {
   const box = project({'a.el': '(defun f ())\n(defun g ())\n', 'b.el': '', 'private.el': '(g) ; canary\n'})
   box.configure({secrets: {add: ['private.el']}})

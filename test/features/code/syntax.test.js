@@ -23,7 +23,7 @@ impl Square {
 }
 `
 
-test('an outline says where it comes from, leaves out callbacks and keys, and starts no daemon', async () => {
+test('an outline says where it comes from, and leaves out callbacks and keys', async () => {
   const box = project({
     'a.ts':
       "export const config = {host: 'x', onClose: () => {}}\nclass A {\n  run() {\n    items.map((item) => 1)\n  }\n}\n",
@@ -35,7 +35,6 @@ test('an outline says where it comes from, leaves out callbacks and keys, and st
   expect(await box.text('outline', {path: 'notes.org'})).toBe(
     '3 symbols in notes.org, from syntax\n1-3 heading Work/life\n 2-3 heading Plan\n4 heading Rest\n',
   )
-  expect((await box.data('language_server_status')).daemon_pid).toBe(null)
   expect((await box.data('find_symbol', {query: 'onClose'})).symbols).toMatchObject([{name_path: 'config/onClose'}])
 })
 

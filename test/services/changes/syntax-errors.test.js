@@ -1,5 +1,6 @@
 // Every change says which syntax errors it introduces, and is made all the same.
 import {expect, test} from 'vitest'
+import {findLispDefinitions} from '../../../src/services/syntax/lisp/lisp.ts'
 import {sandbox} from '../../support/sandbox.js'
 
 const edit = (box, path, old_text, new_text, options) => box.call('edit_file', {path, old_text, new_text}, options)
@@ -36,11 +37,7 @@ test.each([
   const {data, warnings} = await edit(box, 'a.el', from, to)
   expect(data).toMatchObject({written: true, syntax_errors: [{path: 'a.el', line, message}]})
   expect(warnings).toEqual([`The change introduces a syntax error at a.el:${line}: ${message}.`])
-  expect((await box.data('outline', {path: 'a.el'})).symbols.map(({name}) => name)).toEqual([
-    'first',
-    'second',
-    'third',
-  ])
+  expect(findLispDefinitions(box.read('a.el')).map(({name}) => name)).toEqual(['first', 'second', 'third'])
 })
 
 test.each([

@@ -2,12 +2,12 @@
 // each file defines, but not which of those a name means. For Emacs Lisp, a `LispAnalyst` knows that too.
 import type {Inspection, IntroducedProblems, ProposedRename, Rewrite, UncountedPlaces} from '../protocol/findings.ts'
 import type {SymbolQuery} from '../protocol/operations.ts'
-import type {SessionCall} from './session.ts'
+import type {CodeCall} from './call.ts'
 import type {Source, Span} from './source.ts'
 import type {SymbolNode} from './symbols.ts'
 
 export interface Analyst {
-  readonly call: SessionCall
+  readonly call: CodeCall
   /** The file that the call names. */
   open(path: string): Promise<Source>
   /** Each symbol comes before those within it. The local variables of functions are left out. */

@@ -2,7 +2,7 @@
 import {escapeRegExp} from '../../../base/wording.ts'
 import {lastSegmentOf} from '../languages/names.ts'
 import type {CheckedFiles, Place, SymbolInfo} from '../protocol/findings.ts'
-import type {MapQuery, SymbolEdit, SymbolPosition, SymbolQuery} from '../protocol/operations.ts'
+import type {MapQuery, SymbolEdit, SymbolFilter, SymbolPosition, SymbolQuery} from '../protocol/operations.ts'
 import {checkFiles} from './diagnostics.ts'
 import {proposeEdit} from './edit.ts'
 import {findSymbolsIn} from './find.ts'
@@ -21,8 +21,8 @@ export async function startServer(router: Router): Promise<void> {
   })
 }
 
-export const outlineFile = (router: Router) =>
-  router.withAnalyst(async (analyst, path) => outlineOf(await analyst.symbolsOf(await analyst.open(path))))
+export const outlineFile = (router: Router, filter: SymbolFilter) =>
+  router.withSyntaxFirst((analyst, path) => outlineOf(analyst, path, filter))
 
 export const mapFolder = (router: Router, query: MapQuery) =>
   router.withFolder((files, paths) => drawMap(files, paths, query))

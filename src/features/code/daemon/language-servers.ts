@@ -1,8 +1,10 @@
-// The language servers, as a resident of the daemon. For each question, a `Router` finds the server and the project of
-// each file, and takes its turn with that server in the `ServerPool`. The turn is a `Session`, through which answers.ts
-// and the files that it calls do their work. A `LanguageServer` remembers what a server has been told of the files, its
-// `Connection` speaks to the process, and an `Inventory` keeps each file's text, as a `Source`, in step with the disk.
-// conceal.ts keeps what the call may not read out of a server's words.
+// The code tools' resident in the daemon. For each question, a `Router` finds the `Analyst` of each file, through which
+// answers.ts and the files that it calls do their work. An `Inventory` keeps each file's text, as a `Source`, in step
+// with the disk, and syntax.ts keeps what the syntax layer has found in it.
+//
+// For a file with a language server, the router takes its turn with that server in the `ServerPool`. The turn is a
+// `Session`. A `LanguageServer` remembers what a server has been told of the files, and its `Connection` speaks to the
+// process. accounting.ts checks a server's references, and conceal.ts keeps what the call may not read out of its words.
 import {setMaxListeners} from 'node:events'
 import {ToolError} from '../../../base/errors.ts'
 import {handleOperation, type OperationHandler, type Resident} from '../../../services/daemon/resident.ts'

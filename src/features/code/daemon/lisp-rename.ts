@@ -3,14 +3,14 @@ import {ToolError} from '../../../base/errors.ts'
 import {quoteClipped} from '../../../base/wording.ts'
 import {readForm} from '../../../services/syntax/lisp/reader.ts'
 import type {ProposedRename, UncountedPlaces} from '../protocol/findings.ts'
+import type {CodeCall} from './call.ts'
 import type {LispSymbol, LispTarget, LispUse, SortedUses} from './lisp-meanings.ts'
 import {invalidName, refuseIfUnchanged, rewritesOf, type SpanEdit} from './rewrites.ts'
-import type {SessionCall} from './session.ts'
 import {placeOf, sortedSpans, textOf} from './source.ts'
 
 /** What a rename asks of the project. */
 export interface LispIndex {
-  call: SessionCall
+  call: CodeCall
   lookUp(target: LispTarget): Promise<LispSymbol>
   usesNamed(name: string): Promise<LispUse[]>
   listUncounted(target: LispTarget, uses: SortedUses): Promise<UncountedPlaces>

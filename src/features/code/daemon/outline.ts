@@ -1,5 +1,8 @@
+import {languageOf} from '../../../services/syntax/model/languages.ts'
+import {findFaults} from '../../../services/syntax/syntax.ts'
 import type {OutlineEntry} from '../protocol/findings.ts'
 import type {SymbolFilter} from '../protocol/operations.ts'
+import type {Analyst} from './analyst.ts'
 import {infoOf, type SymbolNode} from './symbols.ts'
 
 /** Without callbacks and the keys of objects, and without what lies within those. */
@@ -21,12 +24,17 @@ export function entryOf(symbol: SymbolNode): OutlineEntry {
   }
 }
 
-export const outlineOf = (symbols: SymbolNode[]): OutlineEntry[] => listedSymbols(symbols).map(entryOf)
+export async function outlineOf(analyst: Analyst, path: string, filter: SymbolFilter): Promise<OutlineEntry[]> {
+  const source = await analyst.open(path)
+  // Only Lisp's reader is exact enough for a fault to be worth a word. Definitions may be hidden within the faulty one.
+  const [fault] = languageOf(path) === 'lisp' ? await findFaults('lisp', source.text) : []
+  if (fault) analyst.call.doubts.add(`at line ${source.lineAt(fault.cause ?? fault.start)}, ${fault.message}`)
+  return listedSymbols(await analyst.symbolsOf(source))
+    .filter((symbol) => passesFilter(symbol, filter))
+    .map(entryOf)
+}
 
-export const passesFilter = (
-  {name, kind, depth}: Pick<OutlineEntry, 'name' | 'kind' | 'depth'>,
-  filter: SymbolFilter,
-): boolean =>
+export const passesFilter = ({name, kind, depth}: SymbolNode, filter: SymbolFilter): boolean =>
   depth <= (filter.max_depth ?? depth) &&
   kind === (filter.kind ?? kind) &&
   name.toLowerCase().includes(filter.name_contains?.toLowerCase() ?? '')

@@ -8,10 +8,11 @@ import type {ServerSpec} from '../languages/spec.ts'
 import {isTrusted} from '../languages/trust.ts'
 import type {ServerStatus} from '../protocol/findings.ts'
 import type {LspConfig} from '../protocol/operations.ts'
+import type {CodeCall} from './call.ts'
 import {isRefusal, ServerGone, UntrustedServer} from './failures.ts'
 import {Inventory, MAX_FILES} from './inventory.ts'
 import {LanguageServer} from './server.ts'
-import {Session, type SessionCall} from './session.ts'
+import {Session} from './session.ts'
 
 const DEFAULT_IDLE_MINUTES = 10
 const DEFAULT_MAX_SERVERS = 6
@@ -64,7 +65,7 @@ export class ServerPool {
     }
   }
 
-  async inventoryOf(folder: string, isShallow: boolean, {doubts, folders}: SessionCall): Promise<Inventory> {
+  async inventoryOf(folder: string, isShallow: boolean, {doubts, folders}: CodeCall): Promise<Inventory> {
     const key = `${isShallow} ${folder}`
     const inventory = this.#inventories.get(key) ?? new Inventory(folder, isShallow, folders)
     this.#inventories.set(key, inventory)
@@ -74,11 +75,7 @@ export class ServerPool {
   }
 
   /** Runs the work in its turn, with a server that is up to date. A server that has ended is replaced. */
-  async withServer<Result>(
-    route: Route,
-    call: SessionCall,
-    work: (session: Session) => Promise<Result>,
-  ): Promise<Result> {
+  async withServer<Result>(route: Route, call: CodeCall, work: (session: Session) => Promise<Result>): Promise<Result> {
     refuseIfUntrusted(route, call)
     const key = JSON.stringify([route.spec.name, route.executable, route.project])
     const slot = this.#slots.get(key) ?? {...route, queue: Promise.resolve(), users: 0, lastUsed: 0, errors: []}
@@ -134,7 +131,7 @@ export class ServerPool {
 
   async #runWithRestarts<Result>(
     slot: Slot,
-    call: SessionCall,
+    call: CodeCall,
     work: (session: Session) => Promise<Result>,
   ): Promise<Result> {
     for (let starts = 1; ; starts++) {
@@ -151,7 +148,7 @@ export class ServerPool {
     }
   }
 
-  #startServer(slot: Slot, {caller}: SessionCall, {files}: Inventory): LanguageServer {
+  #startServer(slot: Slot, {caller}: CodeCall, {files}: Inventory): LanguageServer {
     const {spec, project, executable} = slot
     this.#makeRoomFor(1)
     return new LanguageServer(spec, project, {executable, env: caller.env}, files, (message) => {
@@ -169,14 +166,14 @@ export class ServerPool {
 }
 
 /** Also where another caller has started the server, since it runs the project's code again when that changes. */
-function refuseIfUntrusted({spec, project: {root}}: Route, {caller, folders}: SessionCall): void {
+function refuseIfUntrusted({spec, project: {root}}: Route, {caller, folders}: CodeCall): void {
   const runsCode = typeof spec.runsProjectCode === 'function' ? spec.runsProjectCode(root) : spec.runsProjectCode
   const serverInProject = {server: spec.name, root}
   if (runsCode && !isTrusted(serverInProject, caller.trusted, folders)) throw new UntrustedServer(serverInProject)
 }
 
 /** A server that has not loaded the project refuses a sound question as it does a wrong one. */
-function blameFault(error: unknown, {faultNotice}: LanguageServer, {doubts}: SessionCall): unknown {
+function blameFault(error: unknown, {faultNotice}: LanguageServer, {doubts}: CodeCall): unknown {
   if (faultNotice === undefined || !doubts.has(faultNotice)) return error
   const mayBeItsFault = isRefusal(error) || isToolError(error, 'invalid_input') || isToolError(error, 'not_found')
   return mayBeItsFault ? new ToolError('not_ready', error.message, `${faultNotice}.`) : error

@@ -7,7 +7,7 @@ import {pastLastLine} from '../../../services/text/lines.ts'
 import {lastSegmentOf, segmentsOf} from '../languages/names.ts'
 import type {SymbolPosition} from '../protocol/operations.ts'
 import type {Analyst} from './analyst.ts'
-import type {SessionCall} from './session.ts'
+import type {CodeCall} from './call.ts'
 import {keyOf, placeOf, type Source, type Span, textOf} from './source.ts'
 import {type SymbolNode, symbolsNamed, withoutGroups} from './symbols.ts'
 
@@ -99,7 +99,7 @@ export function noSuchSymbol(analyst: Analyst, source: Source, symbols: SymbolNo
 }
 
 /** With a `call`, they may be in several files. */
-export function severalSymbols(found: SymbolNode[], namePath: string, call?: SessionCall): ToolError {
+export function severalSymbols(found: SymbolNode[], namePath: string, call?: CodeCall): ToolError {
   const candidates = found.slice(0, MAX_COMPARED).map(({namePath, kind, at}) => ({
     ...(call && {path: call.showPath(at.source.path)}),
     name_path: namePath.join('/'),

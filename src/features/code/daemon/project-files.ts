@@ -3,32 +3,43 @@ import {checkDeadline} from '../../../base/deadline.ts'
 import {ToolError} from '../../../base/errors.ts'
 import {isWithin} from '../../../base/paths.ts'
 import {inline} from '../../../base/wording.ts'
+import type {CodeCall} from './call.ts'
 import {MAX_SOURCE_BYTES} from './disk-file.ts'
 import type {Inventory} from './inventory.ts'
-import type {SessionCall} from './session.ts'
 import {Source} from './source.ts'
 
 export class ProjectFiles {
-  readonly #overlay: Map<string, Source>
+  /** By path. */
+  readonly unsaved: Map<string, Source>
 
   constructor(
     readonly inventory: Inventory,
-    readonly call: SessionCall,
+    readonly call: CodeCall,
+    texts = call.caller.unsaved,
   ) {
-    const within = Object.entries(call.caller.unsaved).filter(([path]) => isWithin(inventory.folder, path))
-    this.#overlay = new Map(within.map(([path, text]) => [path, new Source(path, text)]))
+    const within = Object.entries(texts).filter(([path]) => isWithin(inventory.folder, path))
+    this.unsaved = new Map(within.map(([path, text]) => [path, new Source(path, text)]))
   }
 
   get paths(): string[] {
-    const neverSaved = [...this.#overlay.keys()].filter((path) => !this.inventory.files.has(path))
+    const neverSaved = [...this.unsaved.keys()].filter((path) => !this.inventory.files.has(path))
     return [...this.inventory.files.keys(), ...neverSaved]
   }
 
   /** Null for a file that is gone, or is not text. */
   async sourceOf(path: string): Promise<Source | null> {
-    const source = this.#overlay.get(path) ?? (await this.inventory.sourceOf(path))
-    if (source?.guessedEncoding !== undefined) this.call.guesses.set(path, source.guessedEncoding)
+    const source = this.unsaved.get(path) ?? (await this.inventory.sourceOf(path))
+    if (source) this.#noteIfGuessed(source)
     return source
+  }
+
+  /** Undefined if the file has yet to be read. It saves an `await`, which counts over thousands of files. */
+  cachedSourceOf(path: string): Source | null | undefined {
+    return this.unsaved.get(path) ?? this.inventory.files.get(path)?.source
+  }
+
+  #noteIfGuessed({path, guessedEncoding}: Source): void {
+    if (guessedEncoding !== undefined) this.call.guesses.set(path, guessedEncoding)
   }
 
   /** The file that the call names. */
@@ -43,12 +54,14 @@ export class ProjectFiles {
   async sourcesWith(test: (source: Source) => boolean, isCode: (path: string) => boolean): Promise<Source[]> {
     const found: Source[] = []
     for (const path of this.paths) {
-      await checkDeadline(this.call.softDeadline)
-      const source = await this.sourceOf(path)
+      const cached = this.cachedSourceOf(path)
+      if (cached === undefined) await checkDeadline(this.call.softDeadline)
+      const source = cached === undefined ? await this.sourceOf(path) : cached
       if (source && test(source)) found.push(source)
       if (!source && isCode(path) && (this.inventory.files.get(path)?.size ?? 0) > MAX_SOURCE_BYTES)
         this.doubtLargeFile(path)
     }
+    for (const source of found) this.#noteIfGuessed(source)
     return found
   }
 

@@ -6,17 +6,19 @@ import {foldersOf} from '../../../base/folders.ts'
 import {addToGroup} from '../../../base/groups.ts'
 import {asPrefix, entryAt, isWithin, shownFrom, workTreeOf} from '../../../base/paths.ts'
 import {familyOf, isCode, isJson, type LanguageName, languageOf} from '../../../services/syntax/model/languages.ts'
+import {maxLengthOf} from '../../../services/syntax/syntax.ts'
 import {readSample} from '../../../services/text/file.ts'
 import {configuredServers, executableOf, handlesFile, missingServer, projectOf} from '../languages/projects.ts'
 import type {Language, ServerSpec} from '../languages/spec.ts'
 import type {CodeCaller, Finding, FindingGaps, Withheld} from '../protocol/operations.ts'
 import type {Analyst, Resolver} from './analyst.ts'
+import type {CodeCall} from './call.ts'
 import {ClosedFiles} from './closed-files.ts'
 import {LispAnalyst} from './lisp-analyst.ts'
 import type {Route, ServerPool} from './pool.ts'
 import {ProjectFiles} from './project-files.ts'
 import {ServerAnalyst} from './server-analyst.ts'
-import type {Session, SessionCall} from './session.ts'
+import type {Session} from './session.ts'
 import {Source} from './source.ts'
 import {SyntaxAnalyst} from './syntax-analyst.ts'
 
@@ -41,7 +43,7 @@ const ANY_PROJECT: Language = {
 }
 
 export class Router {
-  readonly #call: SessionCall
+  readonly #call: CodeCall
   readonly #specs: ServerSpec[]
   readonly #lockedFiles = new Set<string>()
   readonly #sources = new Set<string>()
@@ -101,10 +103,18 @@ export class Router {
   /** Its server if it has one, and else its syntax. */
   async withAnalyst<Result>(work: (analyst: Analyst, path: string) => Promise<Result>): Promise<Result> {
     const {path} = this.caller
-    if (this.hasServer) return this.withResolver(work)
-    const language = languageOf(path, entryAt(path) && readSample(path, 200).head.toString())
-    if (!language || isJson(language)) throw this.#missingServer(path)
+    const language = this.hasServer ? undefined : outlinedLanguageOf(path)
+    if (!language) return this.withResolver(work)
     return work(this.#syntaxAnalystOf(await this.#projectFiles(), language), path)
+  }
+
+  /** For a question about the one file alone. It starts no server and reads no project where the syntax will do. */
+  async withSyntaxFirst<Result>(work: (analyst: Analyst, path: string) => Promise<Result>): Promise<Result> {
+    const {path} = this.caller
+    const language = outlinedLanguageOf(path)
+    if (!language || (entryAt(path)?.size ?? 0) > maxLengthOf(language)) return this.withAnalyst(work)
+    const files = new ProjectFiles(await this.pool.inventoryOf(dirname(path), true, this.#call), this.#call)
+    return work(this.#syntaxAnalystOf(files, language), path)
   }
 
   async withResolver<Result>(work: (resolver: Resolver, path: string) => Promise<Result>): Promise<Result> {
@@ -284,4 +294,10 @@ export class Router {
   #missingServer(file: string): ToolError {
     return missingServer(file, this.#specsFor(file))
   }
+}
+
+/** A script without an extension is known by its first line. */
+function outlinedLanguageOf(path: string): LanguageName | undefined {
+  const language = languageOf(path) ?? languageOf(path, entryAt(path) && readSample(path, 200).head.toString())
+  return isJson(language) ? undefined : language
 }

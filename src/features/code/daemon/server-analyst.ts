@@ -6,6 +6,7 @@ import type {Inspection, IntroducedProblems, ProposedRename, Rewrite} from '../p
 import type {SymbolQuery} from '../protocol/operations.ts'
 import {accountForMentions} from './accounting.ts'
 import type {References, Resolver} from './analyst.ts'
+import type {CodeCall} from './call.ts'
 import {findIntroducedProblems} from './diagnostics.ts'
 import {ifRefusedUse} from './failures.ts'
 import {inspectWithServer} from './inspect.ts'
@@ -13,7 +14,7 @@ import {namesOnLine, occurrencesIn} from './names.ts'
 import {definitionsOf, mentionsOf, referencesTo, withoutDeclarations} from './references.ts'
 import {renameWithServer} from './rename.ts'
 import {symbolsOf} from './server-symbols.ts'
-import type {Session, SessionCall} from './session.ts'
+import type {Session} from './session.ts'
 import {keyOf, type Source, type Span, textOf} from './source.ts'
 import type {SymbolNode} from './symbols.ts'
 import {listUncounted} from './uncounted.ts'
@@ -22,7 +23,7 @@ import {listUncounted} from './uncounted.ts'
 const FEW_FILES = 8
 
 export class ServerAnalyst implements Resolver {
-  readonly call: SessionCall
+  readonly call: CodeCall
 
   constructor(private readonly session: Session) {
     this.call = session.call

@@ -2,19 +2,15 @@
 import {existsSync} from 'node:fs'
 import {fileURLToPath} from 'node:url'
 import type {Location, LocationLink, Range, ServerCapabilities} from 'vscode-languageserver-protocol'
-import {checkDeadline} from '../../../base/deadline.ts'
-import {isToolError, ToolError} from '../../../base/errors.ts'
-import type {Folders} from '../../../base/folders.ts'
-import {isWithin, tryRealPath} from '../../../base/paths.ts'
-import {inline} from '../../../base/wording.ts'
+import {isToolError} from '../../../base/errors.ts'
+import {tryRealPath} from '../../../base/paths.ts'
 import {maskOf} from '../languages/masks.ts'
 import {handlesFile} from '../languages/projects.ts'
 import type {ServerSpec} from '../languages/spec.ts'
-import type {CodeCaller, Withheld} from '../protocol/operations.ts'
-import type {ClosedFiles} from './closed-files.ts'
-import {MAX_SOURCE_BYTES} from './disk-file.ts'
+import type {CodeCall} from './call.ts'
 import {ServerGone} from './failures.ts'
 import type {Inventory} from './inventory.ts'
+import {ProjectFiles} from './project-files.ts'
 import type {LanguageServer, OpenDocument} from './server.ts'
 import {Source, type Span, sortedSpans} from './source.ts'
 
@@ -27,34 +23,18 @@ const MAX_PARSED = 32
 /** A server's fault does not touch the first, which reads one file's syntax. diagnostics.ts sees to the second. */
 const REQUESTS_WITHOUT_DOUBT = ['textDocument/documentSymbol', 'textDocument/diagnostic']
 
-/** What the sessions of one call share. */
-export interface SessionCall {
-  caller: CodeCaller
-  folders: Folders
-  /** Aborts when it is time to answer with what there is. */
-  softDeadline: AbortSignal
-  closed: ClosedFiles
-  withheld: Set<Withheld>
-  /** Why the answer may be incomplete. */
-  doubts: Set<string>
-  /** The guessed encoding of each file that the call has read in one. */
-  guesses: Map<string, string>
-  /** A path as the caller knows it. */
-  showPath(path: string): string
-}
-
 export class Session {
   readonly spec: ServerSpec
-  /** The unsaved texts, by path. */
-  #overlay = new Map<string, Source>()
+  #files: ProjectFiles
   readonly #masks = new Map<string, Source>()
 
   constructor(
     readonly server: LanguageServer,
     readonly inventory: Inventory,
-    readonly call: SessionCall,
+    readonly call: CodeCall,
   ) {
     this.spec = server.spec
+    this.#files = new ProjectFiles(inventory, call, {})
   }
 
   get capabilities(): ServerCapabilities {
@@ -62,14 +42,13 @@ export class Session {
   }
 
   get unsaved(): Source[] {
-    return [...this.#overlay.values()]
+    return [...this.#files.unsaved.values()]
   }
 
   /** Brings the server up to date with the disk and with these texts. */
   async synchronize(texts: Record<string, string>): Promise<void> {
     const {server, spec} = this
-    const within = Object.entries(texts).filter(([path]) => isWithin(this.inventory.folder, path))
-    this.#overlay = new Map(within.map(([path, text]) => [path, new Source(path, text)]))
+    this.#files = new ProjectFiles(this.inventory, this.call, texts)
     await this.#waitUntil(() => server.connection.capabilities !== undefined)
     if (!server.announceChanges(this.inventory.files)) {
       server.connection.stop()
@@ -113,14 +92,8 @@ export class Session {
     return this.#masks.get(path) ?? this.unmaskedSourceOf(path)
   }
 
-  async unmaskedSourceOf(path: string): Promise<Source | null> {
-    const source = this.#overlay.get(path) ?? (await this.inventory.sourceOf(path))
-    if (source) this.#noteIfGuessed(source)
-    return source
-  }
-
-  #noteIfGuessed({path, guessedEncoding}: Source): void {
-    if (guessedEncoding !== undefined) this.call.guesses.set(path, guessedEncoding)
+  unmaskedSourceOf(path: string): Promise<Source | null> {
+    return this.#files.sourceOf(path)
   }
 
   /** Files that are gone or are not text are left out. */
@@ -131,28 +104,16 @@ export class Session {
 
   /** The file that the call names, made known to the server. */
   async open(path: string): Promise<Source> {
-    const source = await this.sourceOf(path)
-    if (!source) {
-      const message = `${inline(this.call.showPath(path))} is not text, or has over ${MAX_SOURCE_BYTES / 1e6} MB`
-      throw new ToolError('invalid_input', message, 'Call read_file to see what it is.')
-    }
+    const source = this.#masks.get(path) ?? (await this.#files.open(path))
     await this.show([source])
     return source
   }
 
   /** The project's files whose text passes a test. */
   async sourcesWith(test: (text: string) => boolean): Promise<Source[]> {
-    const found: Source[] = []
-    const neverSaved = [...this.#overlay.keys()].filter((path) => !this.inventory.files.has(path))
-    for (const path of [...this.inventory.files.keys(), ...neverSaved]) {
-      const cached = this.#cachedSourceOf(path)
-      if (cached === undefined) await checkDeadline(this.call.softDeadline)
-      const source = cached === undefined ? await this.sourceOf(path) : cached
-      if (!source) this.#doubtIfTooLarge(path)
-      else if (test(source.text)) found.push(source)
-    }
-    for (const source of found) this.#noteIfGuessed(source)
-    return found
+    const isOwn = (path: string): boolean => handlesFile(this.spec, path)
+    const seen = (source: Source): Source => this.#masks.get(source.path) ?? source
+    return (await this.#files.sourcesWith((source) => test(seen(source).text), isOwn)).map(seen)
   }
 
   /** Returns once the server knows these texts. */
@@ -254,12 +215,6 @@ export class Session {
     return this.server.connection.waitUntil(condition, this.call.softDeadline)
   }
 
-  #doubtIfTooLarge(path: string): void {
-    const size = this.inventory.files.get(path)?.size ?? 0
-    if (size > MAX_SOURCE_BYTES && handlesFile(this.spec, path) && !this.call.closed.has(path))
-      this.call.doubts.add(`${inline(this.call.showPath(path))} is too large to be checked`)
-  }
-
   async #showChangedFiles(): Promise<void> {
     const {server} = this
     for (const [path, text] of server.shownTexts) {
@@ -286,9 +241,8 @@ export class Session {
     server.filesToShow.clear()
   }
 
-  /** Undefined if the file has yet to be read. It saves an `await`, which counts over thousands of files. */
   #cachedSourceOf(path: string): Source | null | undefined {
-    return this.#masks.get(path) ?? this.#overlay.get(path) ?? this.inventory.files.get(path)?.source
+    return this.#masks.get(path) ?? this.#files.cachedSourceOf(path)
   }
 
   /** A text that was read before its file was masked must not undo the mask. */
@@ -307,7 +261,7 @@ export class Session {
 
   #closeSurplusDocuments(): void {
     const idle = [...this.server.documents.values()].filter(
-      ({source, pushed}) => pushed && !this.#overlay.has(source.path) && !this.#masks.has(source.path),
+      ({source, pushed}) => pushed && !this.#files.unsaved.has(source.path) && !this.#masks.has(source.path),
     )
     for (const document of idle.slice(0, -MAX_PARSED)) this.server.close(document)
   }

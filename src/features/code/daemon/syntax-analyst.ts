@@ -8,11 +8,11 @@ import type {NameRules} from '../languages/names.ts'
 import type {Inspection, IntroducedProblems} from '../protocol/findings.ts'
 import type {SymbolQuery} from '../protocol/operations.ts'
 import type {Analyst} from './analyst.ts'
+import type {CodeCall} from './call.ts'
 import {describeBody} from './inspect.ts'
 import {namesOnLine, occurrencesIn} from './names.ts'
 import {severalSymbols} from './position.ts'
 import type {ProjectFiles} from './project-files.ts'
-import type {SessionCall} from './session.ts'
 import {keyOf, placeOf, type Source, type Span, textOf} from './source.ts'
 import {docsOf, type SymbolNode} from './symbols.ts'
 import {regionsOf, syntaxSymbolsOf} from './syntax.ts'
@@ -24,7 +24,7 @@ const NAME_RULES: Partial<Record<LanguageName, NameRules>> = {
 }
 
 export class SyntaxAnalyst implements Analyst {
-  readonly call: SessionCall
+  readonly call: CodeCall
 
   constructor(
     protected readonly files: ProjectFiles,

@@ -2,7 +2,7 @@
 import {addToGroup} from '../../../base/groups.ts'
 import {isCode, languageOf} from '../../../services/syntax/model/languages.ts'
 import type {SomePlaces, UncountedPlaces} from '../protocol/findings.ts'
-import type {SessionCall} from './session.ts'
+import type {CodeCall} from './call.ts'
 import {placeOf, type Span, sortedSpans} from './source.ts'
 
 /** More than this many of a name's other uses tell nothing but that it is common. */
@@ -24,7 +24,7 @@ export function listUncounted(
     unresolved,
     inDocstrings,
   }: {mentions: Span[]; counted: Span[]; unresolved: Span[]; inDocstrings?: Span[]},
-  {closed}: SessionCall,
+  {closed}: CodeCall,
 ): UncountedPlaces {
   const list = (spans: Span[]): SomePlaces => {
     // Not even the count may show whether a closed file has the name.

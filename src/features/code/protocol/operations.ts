@@ -106,7 +106,7 @@ const defineQuestion = <Args, Result>(name: string): CodeQuestion<Args, Result> 
 export const QUESTIONS = {
   /** Returns when the file's server is ready, if it has one. */
   start: defineQuestion<null, void>('start'),
-  outline: defineQuestion<null, OutlineEntry[]>('outline'),
+  outline: defineQuestion<SymbolFilter, OutlineEntry[]>('outline'),
   map: defineQuestion<MapQuery, ProjectMap>('map'),
   find: defineQuestion<SymbolQuery, SymbolInfo[]>('find'),
   inspect: defineQuestion<SymbolPosition, Inspection>('inspect'),

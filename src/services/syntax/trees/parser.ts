@@ -2,7 +2,7 @@ import {readFileSync} from 'node:fs'
 import {createRequire} from 'node:module'
 import {basename, join} from 'node:path'
 import {setFlagsFromString} from 'node:v8'
-import {Language, type Node, Parser} from 'web-tree-sitter'
+import {Language, type Node, Parser, type Tree} from 'web-tree-sitter'
 import {ToolError} from '../../../base/errors.ts'
 import {INSTALLATION_FOLDER, IS_BUNDLED} from '../../../base/installation.ts'
 import type {GrammarName} from '../model/languages.ts'
@@ -15,32 +15,31 @@ const parsers = new Map<GrammarName, Promise<Parser>>()
 let initialized: Promise<void> | undefined
 
 /** The nodes are freed when `read` returns, so it must return plain data. */
-export async function readTree<Result>(
-  grammar: GrammarName,
-  text: string,
-  read: (root: Node) => Result,
-): Promise<Result> {
-  const loading = parsers.get(grammar) ?? loadParser(grammar)
-  parsers.set(grammar, loading)
-  const parser = await loading
+export function readTree<Result>(grammar: GrammarName, text: string, read: (root: Node) => Result): Promise<Result> {
+  return withoutOptimizing(async () => {
+    const loading = parsers.get(grammar) ?? loadParser(grammar)
+    parsers.set(grammar, loading)
+    const tree = parseInTime(await loading, text)
+    try {
+      return read(tree.rootNode)
+    } finally {
+      tree.delete()
+    }
+  })
+}
+
+function parseInTime(parser: Parser, text: string): Tree {
   const giveUpAt = Date.now() + MAX_PARSE_MS
   const tree = parser.parse(text, null, {progressCallback: () => Date.now() > giveUpAt})
-  if (!tree) {
-    parser.reset()
-    throw new ToolError('too_large', `A file took over ${MAX_PARSE_MS / 1000} s to parse`, 'Call search_in_files.')
-  }
-  try {
-    return read(tree.rootNode)
-  } finally {
-    tree.delete()
-  }
+  if (tree) return tree
+  parser.reset()
+  throw new ToolError('too_large', `A file took over ${MAX_PARSE_MS / 1000} s to parse`, 'Call search_in_files.')
 }
 
 async function loadParser(grammar: GrammarName): Promise<Parser> {
-  initialized ??= withoutOptimizing(() => Parser.init({wasmBinary: readWasm('parser')}))
+  initialized ??= Parser.init({wasmBinary: readWasm('parser')})
   await initialized
-  const language = await withoutOptimizing(() => Language.load(readWasm(grammar)))
-  return new Parser().setLanguage(language)
+  return new Parser().setLanguage(await Language.load(readWasm(grammar)))
 }
 
 /** The parser and its grammars come from npm packages, and the build copies them into dist/grammars. */
@@ -54,13 +53,13 @@ function readWasm(name: keyof typeof WASM_FILES): Buffer {
 }
 
 /**
- * V8 takes 300 ms to optimize a grammar, for which a process waits even at its exit, and the parse is no quicker for it.
+ * To optimize a grammar takes V8 longer than all the rest, a process waits for that at its exit, and no parse is quicker.
  * The flags are set back, as V8 refuses a cache of compiled code that was made under others.
  */
-async function withoutOptimizing<Result>(load: () => Promise<Result>): Promise<Result> {
+async function withoutOptimizing<Result>(work: () => Promise<Result>): Promise<Result> {
   setFlagsFromString('--no-wasm-dynamic-tiering --no-wasm-tier-up')
   try {
-    return await load()
+    return await work()
   } finally {
     setFlagsFromString('--wasm-dynamic-tiering --wasm-tier-up')
   }
