@@ -30,7 +30,7 @@
     (gtools-read "Search, read and inspect git; change nothing" read)
     (gtools-explore "Search, find, list and read files" explore)
     (gtools-edit "Search, find, list, read and change files" explore edit)
-    (gtools-code "Explore, check and refactor code with language servers" explore code)
+    (gtools-code "Explore, check and refactor code" explore code)
     (gtools-shell "Run commands in a sandbox, if the config allows it" shell)
     (gtools-emacs "Read and edit buffers, and search Emacs's help" emacs)
     (gtools-org "Find and read notes, capture, and work in Org buffers" org explore emacs)

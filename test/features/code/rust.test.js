@@ -29,6 +29,19 @@ const codesOf = ({diagnostics}) => diagnostics.map(({path, line, column, code}) 
 const statusOf = async (box) => (await box.data('language_server_status')).servers[0]
 
 describe.skipIf(!HAS_RUST)('rust-analyzer', () => {
+  test('a method is found by its type, and its doc comment stays when it is replaced', async () => {
+    const library = (value) =>
+      `pub struct Square(pub u8);\nimpl Square {\n    /// Makes one.\n    #[inline]\n    pub fn new() -> Self {\n        Self(${value})\n    }\n}\n`
+    const box = rustProject({'src/lib.rs': library(1)})
+    expect(await box.data('find_symbol', {query: 'Square::new'})).toMatchObject({
+      symbols: [{name_path: 'Square/new', kind: 'method', start_line: 4, end_line: 7}],
+      sources: ['rust-analyzer'],
+    })
+    const text = '#[inline]\npub fn new() -> Self {\n    Self(2)\n}'
+    await box.data('edit_symbol', {path: 'src/lib.rs', symbol: 'Square::new', operation: 'replace', text})
+    expect(box.read('src/lib.rs')).toBe(library(2))
+  })
+
   test('follows names through the standard library and through changes, and writes nothing else', async () => {
     const box = rustProject(FILES)
     const before = box.snapshot()
