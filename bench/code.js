@@ -70,7 +70,12 @@ function measureSyntax(project) {
   pairs.forEach(([label], index) => {
     const [longer, shorter] = times.slice(index * 2)
     const note = `${longer.toFixed(0)} ms and ${shorter.toFixed(0)} ms, empty script ${empty.toFixed(0)} ms`
-    report(label, {value: (longer - shorter) / empty, limit: label.startsWith('outline') ? 1 : undefined, unit: 'x', note})
+    report(label, {
+      value: (longer - shorter) / empty,
+      limit: label.startsWith('outline') ? 1 : undefined,
+      unit: 'x',
+      note,
+    })
   })
   report('map of 5000 files, cached', {
     value: map,

@@ -24,7 +24,7 @@ export default defineTool({
   ...codeTool,
   name: 'diagnostics',
   description:
-    "Check source files for errors and warnings, with their language server or Emacs. It says which " +
+    'Check source files for errors and warnings, with their language server or Emacs. It says which ' +
     'files were checked.',
   effect: 'read',
   parameters: {path: fileOrFolder, offset: offset()},

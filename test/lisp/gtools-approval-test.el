@@ -134,6 +134,10 @@
   (gtools-set-permission-mode 'plan)
   (should (equal (gtools-test-await-answers 2) (make-list 2 "error denied: edit_file is not allowed in plan mode"))))
 
+(ert-deftest gtools-shows-a-syntax-error-in-the-question ()
+  (gtools-call "write_file" '((path . "a.el") (content . "(defun a ()\n")) #'ignore)
+  (should (string-match-p "^Warning: .* a.el:1: defun a lacks 1 closing parenthesis" (gtools-test-question))))
+
 (ert-deftest gtools-allows-a-pattern-for-one-chat ()
   (gtools-test-edit "Demo" "One")
   (gtools-test-edit "Says" "Two")

@@ -49,7 +49,7 @@ test('a variable is renamed where a let binds it, but not where an argument hide
   expectRename(
     {
       'a.el': `(defcustom NAME nil "")\n(defun old () (setq NAME (old)) (boundp 'NAME) (fboundp 'old))`,
-      'b.el': `(defvar NAME)\n(let ((NAME t)) (list NAME #'old))\n(lambda (old) old)\n(add-hook 'NAME 'old)`,
+      'b.el': `(defvar NAME)\n(let ((NAME t)) (list NAME #'old))\n(lambda (old) old)\n(add-hook 'NAME 'old)\n(cl-destructuring-bind (a NAME) x NAME)`,
     },
     {line: 2},
   ))
@@ -61,6 +61,12 @@ test('a local variable is renamed within its own binding', () =>
         "(defun f (NAME)\n  (let ((old (old NAME)) (b NAME)) old)\n  (let* ((c NAME) (old 1) (d old)) 'old))\n(defun g (old) old)",
     },
     {line: 2, symbol: 'old'},
+  ))
+
+test('a variable of cl-loop is known in all of the loop, but not in what it starts from', () =>
+  expectRename(
+    {'a.el': '(cl-loop for NAME in old\n  if (f NAME) collect NAME into all and do (package-from-define NAME x))'},
+    {line: 3, symbol: 'old'},
   ))
 
 test('the names that a mode or a struct makes are renamed with it, and the result still runs', async () => {
@@ -114,7 +120,7 @@ test.each([
   ['(defun f ())', {symbol: 'f', new_name: 'a) (b'}, 'invalid_input', 'not a valid name'],
   ['(defun f ())', {symbol: 'f', new_name: '12'}, 'invalid_input', 'not a valid name'],
   ['(cl-defun f (&key size) size)', {symbol: 'size'}, 'not_ready', 'a.el:2'],
-  ['(let ((inhibit-read-only t)) (erase-buffer))', {symbol: 'inhibit-read-only'}, 'not_ready', 'a.el:2'],
+  ['(let ((inhibit-read-only t)) (erase-buffer))', {symbol: 'inhibit-read-only'}, 'not_ready', 'variable of Emacs'],
   [
     '(defun long-f ())\n(s-f)\n;; Local Variables:\n;; read-symbol-shorthands: (("s-" . "long-"))\n;; End:',
     {symbol: 'long-f'},

@@ -8,6 +8,10 @@ import type {LispSymbol, LispTarget, LispUse, SortedUses} from './lisp-meanings.
 import {invalidName, refuseIfUnchanged, rewritesOf, type SpanEdit} from './rewrites.ts'
 import {placeOf, sortedSpans, textOf} from './source.ts'
 
+/** How the variables of Emacs are named that code most often binds. */
+const LIKE_AN_OPTION =
+  /^(inhibit|default|buffer|case|coding-system|last|this|print|process|standard|load|completion|enable|current-prefix)-|-(functions?|hook|mode)$/
+
 /** What a rename asks of the project. */
 export interface LispIndex {
   call: CodeCall
@@ -23,6 +27,8 @@ export async function planLispRename(index: LispIndex, symbol: LispSymbol, newNa
   refuseIfUnchanged(target.name, newName)
   refuseIfNotOurs(symbol, index.call.showPath)
 
+  await doubtIfSpecial(index, symbol)
+
   const renamed = [{...symbol, text: newName}]
   for (const {name, space, template} of definitions.flatMap(({makes = []}) => makes)) {
     if (template === undefined || renamed.some((each) => each.target.name === name)) continue
@@ -37,8 +43,6 @@ export async function planLispRename(index: LispIndex, symbol: LispSymbol, newNa
     ...renamed.flatMap((each) => [...each.unresolved, ...each.counted.filter((use) => !isSpeltOut(use))]),
     // A mode finds its keymap by its name.
     ...makers.map(({maker}) => maker),
-    // A `let` whose variable is never read sets a global one, which may be Emacs's own.
-    ...(target.local && counted.length === 1 ? counted.filter(({binding}) => binding?.isDynamic) : []),
   ]
   const namesakes = await index.usesNamed(newName)
   const clashes = namesakes.filter(({source, binding}) =>
@@ -54,6 +58,16 @@ export async function planLispRename(index: LispIndex, symbol: LispSymbol, newNa
     namesakes: [],
     introduced: {problems: [], checked: 0, affected: 0},
   }
+}
+
+/** A `let` of a variable that Emacs or a package declares is no local binding, and nothing here knows those. */
+async function doubtIfSpecial(index: LispIndex, {target, definitions: [binder], counted}: LispSymbol): Promise<void> {
+  if (!target.local || !binder?.binding?.isDynamic) return
+  const isUsedFree = (await index.usesNamed(target.name)).some(
+    ({spaces, binding}) => spaces[0] === 'variable' && !binding,
+  )
+  if (target.name.includes('-') && (isUsedFree || counted.length === 1 || LIKE_AN_OPTION.test(target.name)))
+    index.call.doubts.add(`${target.name} may be a variable of Emacs or of a package, which this binding sets`)
 }
 
 function refuseIfNotOurs({target, definitions, makers: [made]}: LispSymbol, showPath: (path: string) => string): void {

@@ -17,7 +17,7 @@ export const toSymbolNode = (source: Source, definition: NestedDefinition): Symb
 })
 
 /** A server describes a function that has no name, for instance as `describe("a.b") callback`. */
-export const isDescription = (name: string): boolean => /[\s"'`]/.test(name)
+export const isDescription = (name: string): boolean => /[\s"'`]|^<\w+>$/.test(name)
 
 /** The symbols that a name path means. A symbol with just that path outranks those whose path only ends in it. */
 export function symbolsNamed(symbols: SymbolNode[], namePath: string): SymbolNode[] {

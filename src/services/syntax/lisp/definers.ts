@@ -81,7 +81,7 @@ const KNOWN: [names: string, definer: Definer][] = [
 const DEFINERS = new Map(KNOWN.flatMap(([names, definer]) => names.split(' ').map((name) => [name, definer])))
 
 /** Packages name their own defining macros like Emacs's. */
-const LIKE_A_DEFINER = /(^|[-/])def(ine|un|var|macro|const|custom|class|test|hydra|advice|command|[a-z]*-?mode)\b/
+const LIKE_A_DEFINER = /(^|[-/])def(ine(?=-)|un|var|macro|const|custom|class|test|hydra|advice|command|[a-z]*-?mode)\b/
 const DEFINES_NO_NAME =
   /-keys?\b|keymap$|abbrev$|^gv-|setter|setf|compiler-macro|-at-point|^(beginning|end)-of-|^(mark|narrow-to|eval)-/
 
@@ -92,6 +92,8 @@ export interface Defined extends Definer {
   name: Form
   /** The items after the name, less a method's qualifiers. */
   rest: Form[]
+  /** Its head is only named like a defining macro. */
+  isGuessed: boolean
 }
 
 export function definedBy(form: Form): Defined | undefined {
@@ -104,7 +106,7 @@ export function definedBy(form: Form): Defined | undefined {
   const definer = DEFINERS.get(head) ?? guessDefiner(head, after)
   if (!definer) return undefined
   const qualifiers = definer.kind === 'method' ? after.findIndex(isArgumentList) : 0
-  return {...definer, name, rest: after.slice(Math.max(0, qualifiers))}
+  return {...definer, name, rest: after.slice(Math.max(0, qualifiers)), isGuessed: !DEFINERS.has(head)}
 }
 
 const isArgumentList = ({type, name}: Form): boolean => type === 'list' || name === 'nil'

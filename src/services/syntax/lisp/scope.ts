@@ -92,6 +92,10 @@ export class LispScope {
     else this.note(form, [space], basis, {binding: this.#bindingOf(form.name, space)})
   }
 
+  binds(variable: string): boolean {
+    return this.#bindingOf(variable, 'variable') !== undefined
+  }
+
   unknown(form: Form): void {
     this.note(form, [], 'unknown', {binding: this.#bindingOf(form.name, 'variable')})
   }

@@ -1,11 +1,12 @@
 // Each symbol that a file has in its code, with what it stands for there.
 import {spaceOfArgument} from './arguments.ts'
-import {bindParameters, SPECIAL_FORMS} from './binders.ts'
 import {type Defined, definedBy, namesMadeBy, type Space, slotsOf} from './definers.ts'
 import {AUTOLOAD_COOKIE} from './definitions.ts'
 import {type LispFile, readLispFile} from './file.ts'
+import {bindParameters} from './patterns.ts'
 import {type Form, headOf, isPrefixed, readForm} from './reader.ts'
 import {LispScope, type Use, type Walk} from './scope.ts'
+import {SPECIAL_FORMS} from './special-forms.ts'
 
 const LEXICAL_BINDING = /^(#!.*\n)?.*-\*-.*\blexical-binding: *t\b/
 
@@ -56,7 +57,8 @@ function walkCall(list: Form, scope: LispScope): void {
   scope.name(head, 'function', 'position')
   const defined = definedBy(list)
   const walkSpecialForm = SPECIAL_FORMS.get(head.name)
-  if (defined) walkDefinition(list, defined, scope)
+  // A function can be named like a defining macro. Its argument is then a variable, which a name to be defined is not.
+  if (defined && !(defined.isGuessed && scope.binds(defined.name.name))) walkDefinition(list, defined, scope)
   else if (walkSpecialForm) walkSpecialForm(items, scope)
   else walkArguments(head.name, items, scope)
 }
@@ -100,7 +102,7 @@ function walkDefinition(list: Form, defined: Defined, scope: LispScope): void {
 }
 
 function walkFunction(list: Form, {kind, rest: [parameters, ...body]}: Defined, outer: LispScope): void {
-  const scope = bindParameters(parameters, outer, kind === 'method')
+  const scope = bindParameters(parameters, outer, {isMethod: kind === 'method'})
   const isMacro = kind === 'macro' || headOf(list) === 'define-inline'
   walkArguments('', body, isMacro ? scope.inMacro() : scope)
 }

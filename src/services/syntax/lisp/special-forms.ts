@@ -1,111 +1,17 @@
 // The forms that bind local names, or whose arguments are not all evaluated.
+import {walkClLoop} from './cl-loop.ts'
+import {
+  type Binder,
+  bindAll,
+  bindLet,
+  bindNamesake,
+  bindParameters,
+  bindPattern,
+  bindPatterns,
+  itemsOf,
+} from './patterns.ts'
 import {type Form, headOf, isPrefixed} from './reader.ts'
 import type {LispScope, Walker} from './scope.ts'
-
-type Binder = (target: Form | undefined, scope: LispScope) => LispScope
-
-/** The items of a list that is written out. In a macro's template, it may be computed instead. */
-function itemsOf(list: Form | undefined, scope: LispScope): Form[] {
-  if (list && !isPrefixed(list)) return list.items
-  scope.code(list)
-  return []
-}
-
-const bindLet: Binder = (target, scope) => scope.bind(target, {isLet: true})
-
-/** Binds each name in a list of any depth. */
-const bindAll: Binder = (target, scope) =>
-  target && target.items.length > 0 && !isPrefixed(target)
-    ? target.items.reduce((inner, item) => bindAll(item, inner), scope)
-    : bindLet(target, scope)
-
-/** For a variable that is named after a slot or a keyword, and so cannot be renamed by itself. */
-function bindNamesake(target: Form, scope: LispScope): LispScope {
-  const inner = scope.bind(target)
-  inner.unknown(target)
-  return inner
-}
-
-/** Takes the argument lists of cl-lib too. For a method, the second item of an argument is its type. */
-export function bindParameters(list: Form | undefined, outer: LispScope, isMethod = false): LispScope {
-  let scope = outer
-  let section = ''
-  for (const parameter of itemsOf(list, outer)) {
-    const [first = parameter, second, supplied] = isPrefixed(parameter) ? [] : parameter.items
-    if (parameter.name.startsWith('&')) section = parameter.name
-    else if (section === '&context') scope.data(parameter)
-    else if (section === '' && first !== parameter && !isMethod) scope = bindParameters(parameter, scope)
-    else {
-      if (section === '') scope.data(second)
-      else scope.code(second)
-      if (section === '&key' && first.type === 'symbol') scope = bindNamesake(first, scope)
-      else scope = first.type === 'symbol' ? scope.bind(first) : bindAll(first, scope)
-      scope = scope.bind(supplied)
-    }
-  }
-  return scope
-}
-
-const bindPattern: Binder = (pattern, scope) => {
-  if (pattern?.type !== 'list') return bindLet(pattern, scope)
-  const [, first, ...others] = pattern.items
-  switch (headOf(pattern)) {
-    case '`':
-      return bindTemplate(first, scope)
-    case 'pred':
-    case 'app':
-      scope.name(headOf(first ?? pattern) === 'not' ? first?.items[1] : first, 'function')
-      return bindPatterns(others, scope)
-    case 'guard':
-      scope.code(first)
-      return scope
-    case 'let':
-      scope.body(others)
-      return bindPattern(first, scope)
-    case 'or':
-      return bindAlternatives(pattern.items.slice(1), scope)
-    case 'and':
-    case 'seq':
-      return bindPatterns(pattern.items.slice(1), scope)
-    case 'cl-struct':
-      scope.name(first, 'type')
-      return bindSlots(others, scope)
-    case 'eieio':
-    case 'map':
-      return bindSlots(pattern.items.slice(1), scope)
-    default:
-      scope.data(pattern)
-      return scope
-  }
-}
-
-const bindPatterns = (patterns: Form[], scope: LispScope): LispScope =>
-  patterns.reduce((inner, pattern) => bindPattern(pattern, inner), scope)
-
-/** The branches of an `or` bind the same variables, which must keep one name. */
-function bindAlternatives(patterns: Form[], scope: LispScope): LispScope {
-  const {uses} = scope.walk
-  const firstUse = uses.length
-  const inner = bindPatterns(patterns, scope)
-  const bound = uses.slice(firstUse).filter(({binding, start}) => binding?.start === start)
-  for (const use of bound) use.binding = bound.findLast(({name}) => name === use.name)?.binding
-  return inner
-}
-
-function bindTemplate(template: Form | undefined, scope: LispScope): LispScope {
-  if (!template) return scope
-  if (headOf(template) === ',') return bindPattern(template.items[1], scope)
-  if (template.type === 'symbol') scope.data(template)
-  return template.items.reduce((inner, item) => bindTemplate(item, inner), scope)
-}
-
-/** Each is a name, or a list of a slot and a pattern. */
-const bindSlots = (slots: Form[], scope: LispScope): LispScope =>
-  slots.reduce((inner, slot) => {
-    if (slot.type === 'symbol') return bindNamesake(slot, inner)
-    if (slot.items[0]) inner.note(slot.items[0], ['slot'], 'form')
-    return bindPattern(slot.items[1], inner)
-  }, scope)
 
 /** In a parallel one, no value sees the names that are being bound. */
 const walkLet =
@@ -195,24 +101,6 @@ const walkConditionCase: Walker = ([variable, form, ...handlers], scope) => {
   walkEachClause(handlers, bindNothing, scope.bind(variable))
 }
 
-const LOOP_BINDERS = /^(for|as|with|into)$/
-const LOOP_WORDS =
-  /^(and|in|on|in-ref|across|across-ref|from|upfrom|downfrom|to|upto|downto|above|below|by|=|then|being|the|each|of|of-ref|using|repeat|while|until|always|never|thereis|(collect|append|nconc|concat|vconcat|count|sum|maximiz|minimiz|do)(e|ing|ming)?|if|when|unless|else|end|it|named|initially|finally|return|hash-keys?|hash-values?|elements?)$/
-
-/** `cl-loop` has a language of its own, in which words and expressions take turns. */
-const walkLoopClauses: Walker = (items, outer) => {
-  let scope = outer
-  let word = ''
-  for (const item of items) {
-    const isExpected = word !== '' && !/^(else|end|and|finally|being|the|each|hash-.*|elements?)$/.test(word)
-    const isWord = !isExpected && (LOOP_BINDERS.test(item.name) || LOOP_WORDS.test(item.name))
-    if (LOOP_BINDERS.test(word) || (word === 'and' && !isWord)) scope = bindAll(item, scope)
-    else if (word === 'using') scope = bindLet(item.items[1], scope)
-    else if (!isWord) scope.code(item)
-    word = isWord ? item.name : ''
-  }
-}
-
 const walkAssignments: Walker = (items, scope) => {
   for (const [index, item] of items.entries()) {
     if (index % 2 === 0) scope.name(item, 'variable')
@@ -296,14 +184,14 @@ const WALKERS: [names: string, walker: Walker][] = [
     walkLoop(bindLet),
   ],
   ['pcase-dolist', walkLoop(bindPattern)],
-  ['cl-destructuring-bind', walkDestructuring((list, scope) => bindParameters(list, scope))],
+  ['cl-destructuring-bind', walkDestructuring((list, scope) => bindParameters(list, scope, {isLet: true}))],
   ['seq-let cl-multiple-value-bind', walkDestructuring(bindAll)],
   ['with-slots', walkWithSlots],
   ['pcase pcase-exhaustive', walkClauses(bindPattern)],
   ['cl-case cl-ecase cl-typecase cl-etypecase', walkClauses(bindNothing)],
   ['condition-case condition-case-unless-debug', walkConditionCase],
   ['cond', (clauses, scope) => scope.body(clauses.flatMap((clause) => itemsOf(clause, scope)))],
-  ['cl-loop', walkLoopClauses],
+  ['cl-loop', walkClLoop],
   ['setq setq-local setq-default setopt cl-psetq', walkAssignments],
   ['oref oset oref-default oset-default', walkSlotAccess],
   ['quote declare', walkData],
