@@ -29,6 +29,8 @@ async function bundle(input, {output, define} = {}) {
     transform: {target: 'node20.19', define},
     // oclif asks for the compiler only to run commands from TypeScript files.
     external: ['typescript'],
+    // Its main file is a UMD module, whose own imports no bundler follows.
+    resolve: {alias: {'jsonc-parser': 'jsonc-parser/lib/esm/main.js'}},
     // web-tree-sitter has a direct `eval`, for a kind of module that no grammar is.
     checks: {eval: false},
     output: {

@@ -61,6 +61,7 @@ test.each(['tarball', 'git'])('from a %s, in a read-only prefix, all parts work'
   expect(await run('gtools', '--version')).toBe(`gtools ${version}`)
   expect(await run('gtools', 'own', '--format', 'text')).toBe('own is done\nmine')
   expect(await run('gtools', 'outline', 'src/greet.ts', '--format', 'text')).toContain('function greet')
+  expect(await run('gtools', 'write-file', 'a.json', '--content', '[1', '--format', 'text')).toContain('syntax error')
   expect(await run('gtools', 'search-emacs-help', 'levenshtein', '--format', 'text')).toContain('string-distance')
   expect(await run('gtools', '--help')).toContain('git-diff')
   expect(await run('gtools', 'git-log', '--until', 'last week', '--format', 'text')).toContain('Greet')

@@ -54,6 +54,7 @@ export default defineTool({
       object: `${inline(path.shown)} to ${inline(destination.shown)}${effect}`,
       changes,
       data,
+      isTruncated: !data.references_complete,
     }
   },
 })

@@ -19,7 +19,9 @@ describe.each(RELEASES)('the state of $version', (release) => {
   })
 
   test('a trusted project is not asked about again', async () => {
-    const {files, argv} = release.json('trust.json')
+    const {files, argv: recorded} = release.json('trust.json')
+    // The first release started a server for an outline.
+    const argv = ['diagnostics', ...recorded.slice(1)]
     const box = withServer(sandbox(files), 'typescript')
     release.installConfig(box, 'config.json')
     expect((await box.run(argv)).error?.code).toBe('approval_required')

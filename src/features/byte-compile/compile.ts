@@ -8,7 +8,7 @@ import {openSaved} from '../../services/text/file.ts'
 import {withoutWarnings} from '../../services/text/source.ts'
 import type {Problem} from '../code/protocol/findings.ts'
 import type {CompileContext} from './context.ts'
-import {type CompilerEnd, type CompilerProblem, runCompiler} from './isolated-emacs.ts'
+import {type CompilerEnd, type CompilerMessage, runCompiler} from './isolated-emacs.ts'
 import {orderFoldersFor} from './lisp-files.ts'
 import type {CompilationPlan} from './plan.ts'
 import {toProblems} from './problems.ts'
@@ -60,7 +60,7 @@ export async function compileFiles(plan: CompilationPlan, context: CompileContex
 
 async function compileFile(path: string, plan: CompilationPlan, context: CompileContext): Promise<CompiledFile> {
   const {softDeadline} = context
-  const found: CompilerProblem[] = []
+  const found: CompilerMessage[] = []
   let text = ''
   let end: CompilerEnd | undefined
   let gap: Gap | undefined
@@ -98,7 +98,7 @@ async function readSaved(path: string, {files}: CompilationPlan, context: Compil
 }
 
 function describeGap(
-  found: CompilerProblem[],
+  found: CompilerMessage[],
   end: CompilerEnd | undefined,
   {isLoadPathOfRunningEmacs}: CompilationPlan,
 ): Gap | undefined {

@@ -26,7 +26,7 @@ export interface CompileRequest {
   texts: Map<string, string>
 }
 
-export interface CompilerProblem {
+export interface CompilerMessage {
   line: number
   column: number
   severity: 'error' | 'warning'
@@ -43,7 +43,7 @@ export interface CompilerEnd {
 }
 
 interface EmacsReport {
-  problem?: CompilerProblem
+  problem?: CompilerMessage
   end?: CompilerEnd
   loadPath?: string[]
 }
@@ -70,7 +70,7 @@ export async function* runCompiler(
   emacs: IsolatedEmacs,
   {file, loadPath, texts}: CompileRequest,
   signal: AbortSignal,
-): AsyncGenerator<CompilerProblem | CompilerEnd> {
+): AsyncGenerator<CompilerMessage | CompilerEnd> {
   const request = {file, loadPath, texts: [...texts].map(([file, text]) => ({file, base64: toBase64(text)}))}
   for await (const {problem, end} of run(emacs, '-Q', 'gtools--compile-check-file', request, signal)) {
     if (problem && isWellFormed(problem)) yield problem
@@ -78,7 +78,7 @@ export async function* runCompiler(
   }
 }
 
-const isWellFormed = ({line, column, severity, message}: CompilerProblem): boolean =>
+const isWellFormed = ({line, column, severity, message}: CompilerMessage): boolean =>
   Number.isInteger(line) &&
   Number.isInteger(column) &&
   ['error', 'warning'].includes(severity) &&

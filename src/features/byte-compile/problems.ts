@@ -6,7 +6,7 @@ import {findLispFaults} from '../../services/syntax/lisp/lisp.ts'
 import {positionAfter} from '../../services/text/lines.ts'
 import type {Problem} from '../code/protocol/findings.ts'
 import {ProblemFilter} from '../editor/problems.ts'
-import type {CompilerProblem} from './isolated-emacs.ts'
+import type {CompilerMessage} from './isolated-emacs.ts'
 
 const MAX_LINE_LENGTH = 200
 
@@ -16,7 +16,7 @@ interface CompiledText {
   isSandboxed: boolean
 }
 
-export function toProblems(found: CompilerProblem[], source: CompiledText, boundary: Boundary): Problem[] {
+export function toProblems(found: CompilerMessage[], source: CompiledText, boundary: Boundary): Problem[] {
   const lines = source.text.split('\n')
   const filter = new ProblemFilter(boundary)
   // In the sandbox no closed file can be quoted, and to withhold a message that names one would tell that it exists.
@@ -39,7 +39,7 @@ export function toProblems(found: CompilerProblem[], source: CompiledText, bound
 }
 
 /** The compiler's own words say neither what is wrong nor where. */
-function describeUnbalanced(problem: CompilerProblem, text: string): CompilerProblem {
+function describeUnbalanced(problem: CompilerMessage, text: string): CompilerMessage {
   const [fault] = findLispFaults(text)
   if (!fault) return problem
   const position = positionAfter({line: 1, column: 1}, text.slice(0, fault.cause ?? fault.start))

@@ -20,7 +20,7 @@ export function reportReplacement(change: ChangeAnswer, files: ReplacedFile[], g
   const {summary, data} = change.withFirst(0)
   // What the user has made of it is told only by its diff.
   if ('amendments' in data) return change
-  const {written, change_id, buffers} = change.record
+  const {written, change_id, buffers, syntax_errors} = change.record
   const counts = files.map(({before, count}) => ({path: before.path.shown, count}))
   const sample = sampleOf(files)
   return {
@@ -36,6 +36,7 @@ export function reportReplacement(change: ChangeAnswer, files: ReplacedFile[], g
         data: {
           written,
           change_id,
+          syntax_errors,
           count: totalOf(files),
           files: listed,
           ...(rest > 0 && {files_left_out: rest}),

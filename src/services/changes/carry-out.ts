@@ -14,7 +14,7 @@ import {cutLists, describeCuts, lengthToFit, listsIn} from './lists.ts'
 import {preflight, refuseIfProtected} from './preflight.ts'
 import {bufferOutcomesOf, listPart, outcomesOf, type PreviewPart, partsOfPreview, previewUpTo} from './preview.ts'
 import type {Proposal} from './proposal.ts'
-import {checkSyntax} from './syntax-errors.ts'
+import {checkSyntax, type SyntaxErrorPlace} from './syntax-errors.ts'
 import {lockChanges, recover, transact} from './transaction.ts'
 
 const KEPT_DIFF_LENGTH = 1_000_000
@@ -39,7 +39,13 @@ export interface ChangingCall {
 /** The answer to a change, and the part of its data that says what was written. */
 export interface ChangeAnswer extends Pageable {
   changes: MadeChange[]
-  record: {written: boolean; change_id: string | null; files: object[]; buffers: object[]}
+  record: {
+    written: boolean
+    change_id: string | null
+    files: object[]
+    buffers: object[]
+    syntax_errors?: SyntaxErrorPlace[]
+  }
 }
 
 /** The lock covers the plan too, so that each of several simultaneous edits starts from the one before it. */
@@ -55,8 +61,7 @@ export async function carryOut(call: ChangingCall, context: ChangeContext): Prom
     const proposal = await permitProposal(planned, syntax.warnings, call, context)
     const {errors, warnings} = proposal === planned ? syntax : await checkSyntax(proposal.changes, context)
     for (const warning of warnings) context.warn(warning)
-    const data = errors.length > 0 ? {...proposal.data, syntax_errors: errors} : proposal.data
-    return await apply({...proposal, data}, call, context)
+    return await apply(proposal, errors, call, context)
   } finally {
     release?.()
   }
@@ -119,7 +124,12 @@ async function permitProposal(
   }
 }
 
-async function apply(proposal: Proposal, call: ChangingCall, context: ChangeContext): Promise<ChangeAnswer> {
+async function apply(
+  proposal: Proposal,
+  syntaxErrors: SyntaxErrorPlace[],
+  call: ChangingCall,
+  context: ChangeContext,
+): Promise<ChangeAnswer> {
   const {boundary, conversation, budget} = context
   const {verb, object, changes, git, data, undoes: [undoes = null, ...later] = [], isWholeRevert, shownLines} = proposal
   const [presentVerb, pastVerb] = verb
@@ -143,6 +153,7 @@ async function apply(proposal: Proposal, call: ChangingCall, context: ChangeCont
     change_id: id,
     files: outcomesOf(steps, boundary),
     buffers: bufferOutcomesOf(buffers, boundary),
+    ...(syntaxErrors.length > 0 && {syntax_errors: syntaxErrors}),
   }
 
   if (id !== null && steps.length > 0) {
@@ -178,7 +189,7 @@ async function apply(proposal: Proposal, call: ChangingCall, context: ChangeCont
         changes: made,
         data: {...cutLists(fullData, listLength), added, deleted, diff},
         content: id !== null && added + deleted === 0 && !git ? '' : diff,
-        truncated: isDiffCut || cuts.length > 0,
+        truncated: isDiffCut || cuts.length > 0 || proposal.isTruncated,
         warnings: [...(isDiffCut ? ['The diff is cut short. The change itself is not.'] : []), ...cuts],
       }
     },

@@ -10,6 +10,8 @@ export interface Proposal {
   /** What it does to repositories, along with the files. */
   git?: GitChange
   data?: object
+  /** Its data lacks something, of which a warning tells. */
+  isTruncated?: boolean
   /** The ids of the changes that this one takes back, the earliest first. */
   undoes?: string[]
   /** As in the journal's entry. */

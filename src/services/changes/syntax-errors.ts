@@ -100,6 +100,7 @@ async function checkText({shown, language, before, after}: ChangedText) {
 /** The readers of Lisp and JSON are exact, and a grammar is not. */
 function doubtAbout(language: LanguageName, hadFaults: boolean): string {
   if (language === 'c' || language === 'cpp') return ' Macros are not expanded, so one can look like an error.'
-  if (!hadFaults || language === 'lisp' || isJson(language)) return ''
-  return ' The file did not parse before either, so this may follow from that.'
+  if (language === 'lisp' || isJson(language)) return ''
+  if (hadFaults) return ' The file did not parse before either, so this may follow from that.'
+  return ' The parser is no compiler, and can mistake rare syntax for an error.'
 }

@@ -121,7 +121,7 @@ export async function recordPlan(box) {
 
 export async function recordTrust(box) {
   const files = {'tsconfig.json': '{}', 'greet.ts': 'export function greet() {}\n'}
-  const argv = ['outline', 'greet.ts', '--permission-mode', 'normal']
+  const argv = ['diagnostics', 'greet.ts', '--permission-mode', 'normal']
   configure(box)
   box.write(files)
   try {

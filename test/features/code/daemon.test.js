@@ -39,7 +39,7 @@ test('ten simultaneous first calls start one daemon and one server', async () =>
   const box = project()
   wrapped(box, 'counted', `echo $PPID >> ${box.base}/starts`)
   expect((await status(box)).daemon_pid).toBeNull()
-  const answers = await Promise.all(Array.from({length: 10}, () => box.data('outline', {path: 'a.ts'})))
+  const answers = await Promise.all(Array.from({length: 10}, () => box.data('find_symbol', {path: 'a.ts', query: 'a'})))
   expect(answers.map(({total}) => total)).toEqual(Array(10).fill(1))
   const {daemon_pid, servers} = await status(box)
   expect(box.read(`${box.base}/starts`)).toBe(`${daemon_pid}\n`)
@@ -56,15 +56,15 @@ test.each([
   ['SIGKILL', async (box) => process.kill((await status(box)).daemon_pid, 'SIGKILL')],
 ])('nothing is left behind after %s, and the next call works', async (_, end) => {
   const box = wrapped(project(), 'stubborn', "trap '' TERM HUP; sleep 600 &")
-  await box.data('outline', {path: 'a.ts'})
+  await box.data('find_symbol', {path: 'a.ts', query: 'a'})
   await end(box)
   await eventually(() => expect(processesOf(box)).toEqual([]))
-  await box.data('outline', {path: 'a.ts'})
+  await box.data('find_symbol', {path: 'a.ts', query: 'a'})
 })
 
 test('it ends when it is idle', async () => {
   const box = wrapped(project(), 'own', '', {}, {idle_minutes: 0.02})
-  await box.data('outline', {path: 'a.ts'})
+  await box.data('find_symbol', {path: 'a.ts', query: 'a'})
   await eventually(() => expect(processesOf(box)).toEqual([]))
 })
 
@@ -96,17 +96,19 @@ test('a change of the config replaces the servers, and an upgrade replaces the d
     expect(servers).toHaveLength(1)
     return {daemon: daemon_pid, server: servers[0].pid}
   }
-  const first = await pidsAfter(box.data('outline', {path: 'a.ts'}))
-  expect(await pidsAfter(box.data('outline', {path: 'b.ts'}))).toEqual(first)
+  const first = await pidsAfter(box.data('find_symbol', {path: 'a.ts', query: 'a'}))
+  expect(await pidsAfter(box.data('find_symbol', {path: 'b.ts', query: 'a'}))).toEqual(first)
 
-  const second = await pidsAfter(wrapped(box, 'own', '', {settings: {a: 1}}).data('outline', {path: 'a.ts'}))
+  const second = await pidsAfter(
+    wrapped(box, 'own', '', {settings: {a: 1}}).data('find_symbol', {path: 'a.ts', query: 'a'}),
+  )
   expect(second.daemon).toBe(first.daemon)
   await eventually(() => expect([first, second].map(({server}) => isRunning(server))).toEqual([false, true]))
 
   for (const part of ['bin', 'dist', 'package.json'])
     cpSync(`${PROJECT}/${part}`, `${box.outside}/${part}`, {recursive: true})
   const third = await pidsAfter(
-    execa(process.execPath, [`${box.outside}/bin/run.js`, 'outline', 'a.ts'], {
+    execa(process.execPath, [`${box.outside}/bin/run.js`, 'find-symbol', 'a', '--path', 'a.ts'], {
       cwd: box.project,
       env: box.env,
       extendEnv: false,
@@ -119,9 +121,9 @@ test('a change of the config replaces the servers, and an upgrade replaces the d
 test('a call that is under way when the config changes keeps its server to the end', async () => {
   const box = project()
   wrapped(box, 'own', `touch ${box.base}/started; until [ -e ${box.base}/go ]; do sleep 0.05; done`)
-  const underWay = box.data('outline', {path: 'a.ts'})
+  const underWay = box.data('find_symbol', {path: 'a.ts', query: 'a'})
   await eventually(() => expect(existsSync(`${box.base}/started`)).toBe(true))
-  await wrapped(box, 'own', '', {settings: {a: 1}}).data('outline', {path: 'a.ts'})
+  await wrapped(box, 'own', '', {settings: {a: 1}}).data('find_symbol', {path: 'a.ts', query: 'a'})
   const [current, outdated] = (await status(box)).servers
   expect(outdated.state).toBe('starting')
   box.write({[`${box.base}/go`]: ''})
@@ -136,7 +138,7 @@ test('a server that closes its output before it ends is reported as crashed', as
   const answer = JSON.stringify({jsonrpc: '2.0', id: 0, result: {capabilities: {}}})
   const print = `printf 'Content-Length: ${answer.length}\\r\\n\\r\\n%s' '${answer}'`
   wrapped(box, 'mute', `read -r _; ${print}; exec >&-; sleep 0.3; echo out of memory >&2; exit 9`)
-  expect(await box.error('outline', {path: 'a.ts'})).toMatchObject({
+  expect(await box.error('find_symbol', {path: 'a.ts', query: 'a'})).toMatchObject({
     code: 'failed',
     message: 'mute failed: it ended with status 9. out of memory',
   })
@@ -159,7 +161,7 @@ test('without the signal that a server is ready, a query warns and a rename chan
   const {box, library} = codeProject('pyright')
   const filter = `process.stdin.on('data', (data) => process.stdout.write(data.toString('latin1').replaceAll('Found ', 'Fxxxx '), 'latin1'))`
   box.configure({lsp: {servers: {pyright: {cmd: ['sh', '-c', `pyright-langserver --stdio | node -e "${filter}"`]}}}})
-  await box.data('outline', {path: library})
+  await box.data('find_symbol', {path: library, query: 'a'})
   const [before, hurry] = [box.snapshot(), {flags: ['--timeout', '8']}]
   const {data, truncated, warnings} = await box.call('find_references', {path: library, symbol: 'greet'}, hurry)
   expect([data.complete, truncated, warnings[0]]).toEqual([false, true, expect.stringContaining('may be incomplete')])
@@ -173,8 +175,7 @@ test('without the signal that a server is ready, a query warns and a rename chan
 test('a missing server is named with its install command', async () => {
   const box = withServer(sandbox({'a.rs': 'fn a() {}', 'a.txt': ''})).keepOnly('git')
   for (const [tool, args] of [
-    ['outline', {path: 'a.rs'}],
-    ['find_symbol', {query: 'a'}],
+    ['find_references', {path: 'a.rs', symbol: 'a'}],
     ['diagnostics', {}],
   ])
     expect(await box.error(tool, args)).toMatchObject({
@@ -203,18 +204,18 @@ test("a server that runs a project's code asks once, apart from the call's own q
 
 test("trust is looked up in the caller's state folder, whoever started the daemon", async () => {
   const box = wrapped(project(), 'builder', '', {runs_project_code: true})
-  const outline = (options, ...flags) =>
-    box.call('outline', {path: 'a.ts'}, {...options, flags: ['--permission-mode', 'normal', ...flags]})
+  const find = (options, ...flags) =>
+    box.call('find_symbol', {path: 'a.ts', query: 'a'}, {...options, flags: ['--permission-mode', 'normal', ...flags]})
   const other = {env: {XDG_STATE_HOME: `${box.base}/other-state`}}
-  expect((await outline({})).error.code).toBe('approval_required')
-  const {token} = (await outline(other)).error.details
-  expect((await outline(other, '--approve', token)).error).toBeNull()
+  expect((await find({})).error.code).toBe('approval_required')
+  const {token} = (await find(other)).error.details
+  expect((await find(other, '--approve', token)).error).toBeNull()
 
   const {pid} = (await status(box)).servers[0]
   process.kill(pid, 'SIGKILL')
   await eventually(async () => expect((await status(box)).servers[0].state).toBe('stopped'))
-  expect((await outline({})).error.code).toBe('approval_required')
-  expect((await outline(other)).error).toBeNull()
+  expect((await find({})).error.code).toBe('approval_required')
+  expect((await find(other)).error).toBeNull()
 })
 
 test('a question about JavaScript downloads no types', async () => {

@@ -49,7 +49,7 @@ test('a variable is renamed where a let binds it, but not where an argument hide
   expectRename(
     {
       'a.el': `(defcustom NAME nil "")\n(defun old () (setq NAME (old)) (boundp 'NAME) (fboundp 'old))`,
-      'b.el': `(defvar NAME)\n(let ((NAME t)) (list NAME #'old))\n(lambda (old) old)\n(add-hook 'NAME 'old)\n(cl-destructuring-bind (a NAME) x NAME)`,
+      'b.el': `(defvar NAME)\n(let ((NAME t)) (list NAME #'old))\n(lambda (old) old)\n(add-hook 'NAME 'old)\n(cl-destructuring-bind (a NAME) x NAME)\n(funcall (lambda (NAME) (f)) 1)\n(cl-defun g (&optional (a 1) NAME))`,
     },
     {line: 2},
   ))
@@ -73,7 +73,7 @@ test('the names that a mode or a struct makes are renamed with it, and the resul
   const {box, data} = await expectRename({
     'a.el': `(defvar NAME-map (make-sparse-keymap))
 (define-minor-mode NAME "Doc.")
-(add-hook 'NAME-hook (lambda () (princ (list NAME (eq NAME-map (cdr (assq 'NAME minor-mode-map-alist)))))))
+(add-hook 'NAME-hook (lambda () (princ (list NAME (eq NAME-map (cdar minor-mode-map-alist))))))
 (NAME 1)`,
   })
   expect(data.also_renamed.map(({to}) => to)).toEqual(['my/new-hook', 'my/new-map'])
@@ -119,6 +119,9 @@ test.each([
   ['(cl-defstruct a size)', {symbol: 'a/size'}, 'invalid_input', 'slot'],
   ['(defun f ())', {symbol: 'f', new_name: 'a) (b'}, 'invalid_input', 'not a valid name'],
   ['(defun f ())', {symbol: 'f', new_name: '12'}, 'invalid_input', 'not a valid name'],
+  ["\n(defun status () (alist-get 'status reply))", {symbol: 'status'}, 'not_ready', 'a.el:3'],
+  ["(defun status ())\n(pcase a ('status '((status . 1))))", {symbol: 'status'}, 'not_ready', '2 places'],
+  ["(defun a-b () (get-text-property 1 'a-b))\n(propertize s 'a-b 1)", {symbol: 'a-b'}, 'not_ready', '(a.el:3)'],
   ['(cl-defun f (&key size) size)', {symbol: 'size'}, 'not_ready', 'a.el:2'],
   ['(let ((inhibit-read-only t)) (erase-buffer))', {symbol: 'inhibit-read-only'}, 'not_ready', 'variable of Emacs'],
   [
@@ -130,6 +133,12 @@ test.each([
 ])('a rename that would break %j is refused', async (text, args, code, message) => {
   const error = await project({'a.el': HEADER + text}).error('rename_symbol', {path: 'a.el', new_name: 'new', ...args})
   expect(error).toMatchObject({code, message: expect.stringContaining(message)})
+})
+
+test('a new name that a local binding would capture is warned of', async () => {
+  const box = project({'a.el': `${HEADER}(defvar my-n 1)\n(let ((y 5)) (+ y my-n))\n`})
+  const {warnings} = await box.call('preview_rename', {path: 'a.el', symbol: 'my-n', new_name: 'y'})
+  expect(warnings).toEqual([expect.stringContaining('y is already used in a.el')])
 })
 
 const LIBRARY = `${HEADER};;; Commands
@@ -192,7 +201,7 @@ test('the outline of a file that is out of balance says so', async () => {
   expect(await project({'a.el': '(defun a ()\n  (b)\n\n(defun c ())\n'}).call('outline', {path: 'a.el'})).toMatchObject(
     {
       data: {symbols: [{name: 'a', end_line: 2}, {name: 'c'}]},
-      warnings: [expect.stringContaining('at line 2, defun a lacks 1 closing parenthesis')],
+      warnings: [expect.stringContaining('a.el:2 is not understood (defun a lacks 1 closing parenthesis')],
     },
   )
 })

@@ -98,11 +98,30 @@ test.each([
     {symbol: 'f', operation: 'insert-before', text: 'int g;'},
     '#include <a.h>\nint g;\nint f(void) {}\n',
   ],
+  ['a.rb', 'SQL = <<~T\n  select\nT\nX = 1\n', {symbol: 'SQL', text: 'SQL = 2'}, 'SQL = 2\nX = 1\n'],
+  ['a.el', '(defun f () 1) ; Why.\n', {symbol: 'f', text: '(defun f () 2)'}, '(defun f () 2) ; Why.\n'],
+  ['a.ts', 'const a = 1; // Why.\n', {symbol: 'a', text: 'const a = 2;'}, 'const a = 2; // Why.\n'],
+  ['a.py', 'A = 1  # Old.\n', {symbol: 'A', text: 'A = 2  # New.'}, 'A = 2  # New.\n'],
   ['a.md', '# A\n## v1.2/x\nold\n### B\n\n## C\n', {symbol: 'v1.2/x', text: '## v2\nnew'}, '# A\n## v2\nnew\n\n## C\n'],
 ])('edit_symbol in %s', async (path, before, args, after) => {
   const box = project({[path]: before})
   await box.data('edit_symbol', {path, operation: 'replace', ...args})
   expect(box.read(path)).toBe(after)
+})
+
+test('where a file does not parse, an outline says so, and an edit by name is refused', async () => {
+  const box = project({
+    'a.ts': 'function a() {\n  if (b) {\n}\n\nfunction c() {}\n',
+    'b.java': 'class B {\n  void f() {\n    g(1;\n  }\n}\n',
+  })
+  expect(await box.call('outline', {path: 'a.ts'})).toMatchObject({
+    truncated: true,
+    warnings: [expect.stringContaining('the syntax at a.ts:5 is not understood')],
+  })
+  const refusal = async (path, symbol) =>
+    (await box.error('edit_symbol', {path, symbol, operation: 'replace', text: ''})).message
+  expect(await refusal('a.ts', 'a')).toContain('but the syntax at a.ts:5 is not understood')
+  expect(await refusal('b.java', 'f')).toContain('not sure where it ends')
 })
 
 test('a map has the most referenced files first, with their main signatures, and follows changes', async () => {

@@ -120,6 +120,40 @@ test.each([
   })
 })
 
+test('pylsp counts an override, and so its uses count too', async () => {
+  const box = project('pylsp', {
+    'a.py': 'class Base:\n    def run(self): ...\nclass Kid(Base):\n    def run(self):\n        return super().run()\n',
+    'b.py': 'from a import Kid\nKid().run()\n',
+  })
+  await box.data('rename_symbol', {path: 'a.py', symbol: 'Base/run', new_name: 'start'})
+  await run(box, 'python3', '-B', 'b.py')
+})
+
+test('the method of an interface is not renamed without what implements it', async () => {
+  const box = project('gopls', {
+    'go.mod': 'module a\n\ngo 1.19\n',
+    'a.go': 'package a\ntype I interface{ Run() }\n',
+    'b/b.go': 'package b\nimport "a"\ntype T struct{}\nfunc (T) Run() {}\nvar _ a.I = T{}\n',
+  })
+  const {error} = await box.call('rename_symbol', {path: 'a.go', symbol: 'I/Run', new_name: 'Start'})
+  expect(error?.details.unresolved ?? []).toMatchObject(
+    box.read('b/b.go').includes('Run') ? [{path: 'b/b.go', line: 4}] : [],
+  )
+  await run(box, 'go', 'build', './...')
+})
+
+test('clangd is asked about several namesakes in one file, after a change', async () => {
+  const box = project('clangd', {
+    'a.h': 'struct a { int x; };\n',
+    'a.c': '#include "a.h"\nstruct b { int x; };\nint f(struct a a, struct b b) { return a.x + b.x + b.x; }\n',
+    'b.c': 'int g;\n',
+  })
+  const count = async () => (await box.data('find_references', {path: 'a.h', symbol: 'a/x'})).total
+  expect(await count()).toBe(1)
+  box.write({'b.c': 'int h;\n'})
+  expect(await box.data('find_references', {path: 'a.h', symbol: 'a/x'})).toMatchObject({total: 1, complete: true})
+})
+
 test('with a server too, the syntax says where a definition ends, and finds a getter beside its setter', async () => {
   const box = project('pyright', {
     'a.py': 'class A:\n    @property\n    def v(self): ...\n    @v.setter\n    def v(self, x): ...\n',

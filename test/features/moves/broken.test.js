@@ -114,6 +114,7 @@ const CASES = {
       'src/shape.rs': 'mod square; // BREAKS\n',
       'src/shape/square.rs': '',
       'src/other.rs': 'mod shape;\n',
+      'src/macros.rs': 'macro_rules! area { () => { crate::shape::area() } } // BREAKS\n',
       'src/other/shape.rs': '',
     },
   ],

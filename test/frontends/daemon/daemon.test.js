@@ -5,6 +5,7 @@ import {connect} from 'node:net'
 import {expect, onTestFinished, test, vi} from 'vitest'
 import {ToolError} from '../../../src/base/errors.ts'
 import {LanguageServers} from '../../../src/features/code/daemon/language-servers.ts'
+import {MOVE_EDITS} from '../../../src/features/code/protocol/moves.ts'
 import {QUESTIONS, STATUS} from '../../../src/features/code/protocol/operations.ts'
 import {Daemon} from '../../../src/frontends/daemon/daemon.ts'
 import {callDaemon, callDaemonIfRunning} from '../../../src/services/daemon/client.ts'
@@ -188,5 +189,7 @@ test('a stop names the processes of each resident, and ends them all', async () 
 
 test('the language servers handle each of their operations', () => {
   const methodsOf = (items) => items.map(({method}) => method).sort()
-  expect(methodsOf(new LanguageServers().handlers)).toEqual(methodsOf([...Object.values(QUESTIONS), STATUS]))
+  expect(methodsOf(new LanguageServers().handlers)).toEqual(
+    methodsOf([...Object.values(QUESTIONS), MOVE_EDITS, STATUS]),
+  )
 })

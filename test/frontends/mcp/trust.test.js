@@ -20,7 +20,7 @@ function project() {
   return {box, hasRun: () => existsSync(mark)}
 }
 
-const outline = (client) => client.envelope('outline', {path: "it's.ts"})
+const find = (client) => client.envelope('find_symbol', {path: "it's.ts", query: 'a'})
 
 test("a tool that only reads runs a project's code only after the user's yes, which is remembered", async () => {
   const {box, hasRun} = project()
@@ -31,9 +31,9 @@ test("a tool that only reads runs a project's code only after the user's yes, wh
     return {action: actions.shift(), content: {}}
   }
   const client = await mcpClient(box, {elicit})
-  expect([(await outline(client)).error.code, hasRun()]).toEqual(['denied', false])
-  expect([(await outline(client)).error, hasRun()]).toEqual([null, true])
-  expect((await outline(await mcpClient(box))).error).toBeNull()
+  expect([(await find(client)).error.code, hasRun()]).toEqual(['denied', false])
+  expect([(await find(client)).error, hasRun()]).toEqual([null, true])
+  expect((await find(await mcpClient(box))).error).toBeNull()
   expect(questions).toEqual(
     Array(2).fill(expect.stringContaining(`start typescript-language-server in ${box.project}`)),
   )
@@ -42,16 +42,16 @@ test("a tool that only reads runs a project's code only after the user's yes, wh
 test('a client that cannot ask is told of a command that gives trust', async () => {
   const {box, hasRun} = project()
   const client = await mcpClient(box)
-  const {code, hint} = (await outline(client)).error
+  const {code, hint} = (await find(client)).error
   expect([code, hasRun()]).toEqual(['approval_required', false])
   box.script(`${box.base}/servers/gtools`, `exec ${process.execPath} ${BIN} "$@"`)
   await execa('sh', ['-c', hint.split('running this once: ')[1]], {env: box.env, extendEnv: false})
-  expect((await outline(client)).error).toBeNull()
+  expect((await find(client)).error).toBeNull()
 })
 
 test("yolo and an allow rule are the user's word, and a server that another caller has started is not", async () => {
   const {box, hasRun} = project()
-  await box.data('outline', {path: "it's.ts"})
+  await box.data('find_symbol', {path: "it's.ts", query: 'a'})
   expect(hasRun()).toBe(true)
   const allow = (rule) => ['--allow', JSON.stringify([rule])]
   const execute = allow({effect: 'execute', path: box.project})
@@ -63,5 +63,5 @@ test("yolo and an allow rule are the user's word, and a server that another call
     [['--permission-mode', 'apply'], 'approval_required'],
     [[], 'approval_required'],
   ])
-    expect((await outline(await mcpClient(box, {flags}))).error?.code, flags.join(' ')).toBe(code)
+    expect((await find(await mcpClient(box, {flags}))).error?.code, flags.join(' ')).toBe(code)
 })

@@ -46,6 +46,7 @@ test.each([
   ['a.py', 'import a\nprint(a.b(1))\nc = 1\n', '(1))', '(1)'],
   ['a.py', 'if a:\n    b = 1\nc = 1\n', '    b = 1\n', '', 1],
   ['a.py', 'a = 1\nb = 2\n', 'b = 2', '  b = 2'],
+  ['a.py', 'a = 1\nprint(a)\n', '(a)', ' a'],
   ['a.go', 'package a\nvar b = f(1)\n', '(1)', '(1'],
   ['a.rs', 'fn a() {\n    let b = 1;\n    b\n}\n', '1;', '1'],
   ['a.c', 'int a(void) {\n  return 1;\n}\n', '1;', '1'],
@@ -83,7 +84,7 @@ test('a new error is reported beside an old one, and with the change if that is 
   })
   expect((await edit(box, 'a.el', '  3)', '  3')).data.syntax_errors).toMatchObject([{line: 14}])
   expect((await edit(box, 'b.ts', '  }\n', '')).warnings).toEqual([
-    'The change introduces a syntax error at b.ts:12: `}` is missing (the change is at line 3).',
+    expect.stringContaining('syntax error at b.ts:12: `}` is missing (the change is at line 3).'),
   ])
 })
 
@@ -91,6 +92,27 @@ test('a bracket that is dropped where the grammar had given up is still noticed'
   const box = sandbox({'a.h': 'BEGIN_DECLS\nextern int f (int a) NOTHROW ((1)) ATTRIBUTE (")");\nEND_DECLS\n'})
   expect((await edit(box, 'a.h', 'int a', 'int b')).warnings).toEqual([])
   expect((await edit(box, 'a.h', '((1))', '((1)')).warnings).toEqual([expect.stringContaining('syntax error at a.h:2')])
+})
+
+test('the built binary has each reader and each grammar', async () => {
+  const files = 'ts tsx js py go rs c cpp java rb sh el json'.split(' ').map((extension) => `a.${extension}`)
+  const box = sandbox(Object.fromEntries(files.map((path) => [path, '"a"']))).useBinary()
+  const {syntax_errors} = await box.data('replace_in_files', {pattern: '"a"', replacement: '"a")'})
+  expect(new Set(syntax_errors.map(({path}) => path))).toEqual(new Set(files))
+})
+
+test.each([
+  [
+    'a.ts',
+    'interface Get<E> {\n  <K extends E>(key: K): E[K]\n  // Or else.\n  <K>(key: K): Other<K>\n  <K>(key: K): E\n}\n',
+  ],
+  ['a.ts', 'export type * from "a"\ninterface I<in out T> {}\nf<import("a").B[]>()\n'],
+  ['a.jsx', 'const a = <div>hi & bye</div>\n'],
+  ['a.rs', 'unsafe extern "C" {\n    safe fn f();\n}\n'],
+  ['a.py', 'type X[T = int] = list[T]\n'],
+  ['a.sh', 'echo $((10#$y))\n'],
+])('what the grammar of %s does not take, though it is valid, is no error: %j', async (path, content) => {
+  expect((await sandbox().call('write_file', {path, content})).warnings).toEqual([])
 })
 
 test('the approval and a dry run say so too, and an amendment is checked anew', async () => {

@@ -27,8 +27,8 @@ const callerIn = (box) => ({
   trusted: [],
 })
 
-async function outline(box, call = daemonCall(box)) {
-  const {finding} = await callDaemon(QUESTIONS.outline, {caller: callerIn(box), args: null}, call)
+async function findAll(box, call = daemonCall(box)) {
+  const {finding} = await callDaemon(QUESTIONS.find, {caller: callerIn(box), args: {query: ''}}, call)
   return finding.result.map(({name}) => name)
 }
 
@@ -43,7 +43,7 @@ async function listenOn(path, onConnection) {
 test('calls from one process with different homes each start a daemon of their own', async () => {
   const boxes = [project('one'), project('two')]
   expect(await status(boxes[0])).toBeUndefined()
-  expect(await Promise.all(boxes.map((box) => outline(box)))).toEqual([['one'], ['two']])
+  expect(await Promise.all(boxes.map((box) => findAll(box)))).toEqual([['one'], ['two']])
   const daemons = await Promise.all(boxes.map(status))
   for (const [index, {daemonPid, servers}] of daemons.entries()) {
     expect(servers).toMatchObject([{root: boxes[index].project}])
@@ -81,14 +81,14 @@ test('a daemon of release 0.1.0 is left alone', async () => {
   const onConnection = vi.fn()
   await listenOn(join(dirname(daemonSocket(call)), `lsp-${shortHash(call.folders.configFile)}`), onConnection)
   expect(await box.data('daemon_stop')).toEqual({stopped: false, servers: 0, jobs: 0})
-  expect((await box.data('outline', {path: 'a.ts'})).total).toBe(1)
+  expect((await box.data('find_symbol', {path: 'a.ts', query: 'a'})).total).toBe(1)
   expect(await box.data('daemon_stop')).toEqual({stopped: true, servers: 1, jobs: 0})
   expect(onConnection).not.toHaveBeenCalled()
 })
 
 test('a daemon that does not start says why', async () => {
   const box = project()
-  const start = (env) => outline(box, daemonCall(box, env))
+  const start = (env) => findAll(box, daemonCall(box, env))
   await expect(start({NODE_OPTIONS: '--no-such-option'})).rejects.toMatchObject({
     code: 'failed',
     message: expect.stringMatching(/^The daemon did not start: .*--no-such-option/),
@@ -106,18 +106,18 @@ test('a call that is cancelled while its daemon starts leaves neither that nor t
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0)`
   box.write({'stall.cjs': stall})
   const call = daemonCall(box, {NODE_OPTIONS: `--require ${box.path('stall.cjs')}`})
-  const answer = outline(box, call)
+  const answer = findAll(box, call)
   await eventually(() => expect(box.read(`${box.base}/pid`)).not.toBe(''))
   call.cancel(new Error('cancelled by the user'))
   await expect(answer).rejects.toThrow('cancelled by the user')
   await eventually(() => expect(isRunning(Number(box.read(`${box.base}/pid`)))).toBe(false))
-  expect(await outline(box)).toEqual(['a'])
+  expect(await findAll(box)).toEqual(['a'])
 })
 
 test('a daemon that always ends before it answers is given up on', async () => {
   const box = sandbox()
   await listenOn(daemonSocket(daemonCall(box)), (socket) => socket.destroy())
-  await expect(outline(box)).rejects.toMatchObject({code: 'failed', message: 'The daemon keeps ending'})
+  await expect(findAll(box)).rejects.toMatchObject({code: 'failed', message: 'The daemon keeps ending'})
 })
 
 test('the client loads execa only to start the daemon', () => {

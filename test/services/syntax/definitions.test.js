@@ -196,8 +196,9 @@ test('a script is known by its first line, and JSON with comments by its name', 
     ['/b/run', '#!/usr/bin/env bash\n'],
     ['/b/run', '#!/bin/zsh\n'],
     ['/h/.emacs'],
+    ['/README.MD'],
     ['/p/tsconfig.app.json'],
     ['/a.txt', '#!/bin/sh'],
   ]
-  expect(files.map((each) => languageOf(...each))).toEqual(['bash', undefined, 'lisp', 'jsonc', undefined])
+  expect(files.map((each) => languageOf(...each))).toEqual(['bash', undefined, 'lisp', 'markdown', 'jsonc', undefined])
 })

@@ -39,18 +39,36 @@ export async function accountForMentions(
     const origins = await findOrigins(session, at)
     const sought = await describeSought(origins[0] ?? at, references)
     for (const span of inCode) if (!(await isWithinReach(span, sought))) unsettled.delete(span)
-    const identity = new Set(origins.map(keyOf))
-    await session.inBatches(
-      [...unsettled].filter(({source}) => handlesFile(session.spec, source.path)),
-      async (span) => {
+    const originsOf = new Map<Span, Span[]>()
+    const readable = [...unsettled].filter(({source}) => handlesFile(session.spec, source.path))
+    try {
+      await session.inBatches(readable, async (span) => {
         const own = await findOrigins(session, span)
-        const isSame = own.some((origin) => identity.has(keyOf(origin))) && (await isConfirmed(session, span, at))
-        if (isSame) missed.push(span)
+        originsOf.set(span, own)
         if (own.length > 0 || (await isHarmless(span, sought))) unsettled.delete(span)
-      },
-    )
+      })
+    } finally {
+      missed.push(...(await findMissed(session, at, [...origins, ...references], originsOf)))
+    }
   })
   return {counted: sortedSpans([...references, ...missed]), missed, unresolved: [...unsettled]}
+}
+
+/** One that is found may be the definition of more, as the override of a method is. */
+async function findMissed(session: Session, at: Span, known: Span[], originsOf: Map<Span, Span[]>): Promise<Span[]> {
+  const identity = new Set(known.map(keyOf))
+  const pending = new Map(originsOf)
+  const missed: Span[] = []
+  for (;;) {
+    const candidates = [...pending].filter(([, origins]) => origins.some((origin) => identity.has(keyOf(origin))))
+    if (candidates.length === 0) return missed
+    for (const [span] of candidates) {
+      pending.delete(span)
+      if (!(await isConfirmed(session, span, at))) continue
+      missed.push(span)
+      identity.add(keyOf(span))
+    }
+  }
 }
 
 async function keepCode({spec}: Session, mentions: Span[]): Promise<Span[]> {

@@ -12,6 +12,8 @@ export interface Analyst {
   open(path: string): Promise<Source>
   /** Each symbol comes before those within it. The local variables of functions are left out. */
   symbolsOf(source: Source): Promise<SymbolNode[]>
+  /** For an analyst that can lose definitions in a file which does not parse. */
+  doubtIfUnparsed?(source: Source): Promise<void>
   /** Hands over the symbols of each file that may have a match. It stops with a doubt when time runs out. */
   outlineEach(sources: Source[], query: SymbolQuery, visit: (symbols: SymbolNode[]) => void): Promise<void>
   /** The same for the files at these paths, as far as they are the analyst's. */

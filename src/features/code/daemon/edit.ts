@@ -21,6 +21,7 @@ export async function proposeEdit(analyst: Analyst, path: string, edit: SymbolEd
     ({commentStart, end}) => line === undefined || (source.lineAt(commentStart) <= line && line <= source.lineAt(end)),
   )
   const [symbol, ...others] = symbolsNamed(onLine, edit.symbol)
+  if (!symbol) await analyst.doubtIfUnparsed?.(source)
   if (!symbol) throw noSuchSymbol(analyst, source, symbols, edit.symbol)
   if (others.length > 0) throw severalSymbols([symbol, ...others], edit.symbol)
 
@@ -30,7 +31,16 @@ export async function proposeEdit(analyst: Analyst, path: string, edit: SymbolEd
 }
 
 /** An edit of it by name would damage something else, or leave its comma behind. */
-function refuseIfEntangled({name, kind, definer, sharesDeclaration}: SymbolNode, {startsLine, endsLine}: Extent): void {
+function refuseIfEntangled(
+  {name, kind, definer, sharesDeclaration, isUnsure}: SymbolNode,
+  {startsLine, endsLine}: Extent,
+): void {
+  if (isUnsure)
+    throw new ToolError(
+      'invalid_input',
+      `${quoteClipped(name)} does not parse, so it is not sure where it ends`,
+      'Call edit_file.',
+    )
   const standsAlone = (startsLine && endsLine) || CALLABLE_KINDS.includes(kind) || definer !== undefined
   if (standsAlone && !sharesDeclaration) return
   const message = `${quoteClipped(name)} shares its declaration or its line with other code`
@@ -56,8 +66,10 @@ async function applyEdit(symbol: SymbolNode, edit: SymbolEdit): Promise<string> 
   if (edit.operation === 'insert-after') return splice(end, end, separator + code)
   if (code === '')
     return splice(commentStart, end + (startsLine && endsLine ? leadingLineEnds(text.slice(end)) : 0), '')
-  const startsWithComment = regionKindAt(regions, given.search(/\S/)) === 'comment'
-  return startsWithComment ? replaceWithComment(symbol, extent, code) : splice(start, end, code)
+  // The comments above it and after it each stay, unless the new text has its own.
+  const hasCommentAt = (offset: number): boolean => regionKindAt(regions, offset) === 'comment'
+  const whole = code + (hasCommentAt(given.length - 1) ? '' : extent.lastComment)
+  return hasCommentAt(given.search(/\S/)) ? replaceWithComment(symbol, extent, whole) : splice(start, end, whole)
 }
 
 /** In Lisp, the autoload cookie and the comment above it each stay unless the new text has its own. */

@@ -4,8 +4,8 @@ import type {SymbolNode} from './symbols.ts'
 
 /** What may stand on its lines beside it. A server's range may leave out words such as `pub`. */
 const BEFORE = /^[\w\s]*$/
-const AFTER = /^[\s;,]*((\/[/*]|#).*)?$/
-const AFTER_IN_LISP = /^\s*(;.*)?$/
+const AFTER = /^[\s;,]*?(\s*(?:\/[/*]|#).*)?$/
+const AFTER_IN_LISP = /^\s*?(\s*;.*)?$/
 
 export interface Extent {
   /** Where the comment above it starts; without one, the same as `start`. */
@@ -14,6 +14,8 @@ export interface Extent {
   end: number
   startsLine: boolean
   endsLine: boolean
+  /** The comment on its last line, with the space before that. */
+  lastComment: string
 }
 
 export function extentOf({source, commentStart, start, end, definer}: SymbolNode): Extent {
@@ -21,12 +23,14 @@ export function extentOf({source, commentStart, start, end, definer}: SymbolNode
   const lineStart = lineStartOf(text, start)
   const [, lineEnd] = source.boundsOfLine(source.lineAt(end))
   const startsLine = BEFORE.test(text.slice(lineStart, start))
-  const endsLine = (definer ? AFTER_IN_LISP : AFTER).test(text.slice(end, lineEnd))
+  const after = (definer ? AFTER_IN_LISP : AFTER).exec(text.slice(end, lineEnd))
+  const endsLine = after !== null
   return {
     commentStart: startsLine ? lineStartOf(text, commentStart) : start,
     start: startsLine ? lineStart : start,
     end: startsLine && endsLine ? lineEnd : end,
     startsLine,
     endsLine,
+    lastComment: startsLine ? (after?.[1] ?? '') : '',
   }
 }

@@ -83,7 +83,9 @@ function judgeForGlobal({spaces, basis, binding}: LispUse, target: LispTarget, k
   if (target.spaces.length === 0) return spaces.length === 0 || share(spaces, RIVAL_SPACES) ? 'same' : 'other'
   if (share(spaces, target.spaces)) return 'same'
   if (spaces.length === 0) {
-    const hasRival = knownSpaces.some((space) => RIVAL_SPACES.includes(space) && !target.spaces.includes(space))
+    const hasRival = knownSpaces.some(
+      (space) => [...RIVAL_SPACES, 'property'].includes(space) && !target.spaces.includes(space),
+    )
     if (!hasRival) return 'same'
     return share(target.spaces, RIVAL_SPACES) ? 'unresolved' : 'other'
   }

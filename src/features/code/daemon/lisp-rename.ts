@@ -45,9 +45,8 @@ export async function planLispRename(index: LispIndex, symbol: LispSymbol, newNa
     ...makers.map(({maker}) => maker),
   ]
   const namesakes = await index.usesNamed(newName)
-  const clashes = namesakes.filter(({source, binding}) =>
-    target.local ? source.path === target.local.source.path : !binding,
-  )
+  const changed = new Set(edits.map(({source}) => source.path))
+  const clashes = namesakes.filter(({source, binding}) => changed.has(source.path) || !(binding || target.local))
   return {
     oldName: target.name,
     count: edits.length,

@@ -211,7 +211,7 @@ function describeFile({path, source, symbols, users, usersOf}: FileNode, share: 
     return weight / depth / (isMinor ? 2 : 1) / (/^[_#]|--/.test(name) ? 4 : 1)
   }
   const chosen = new Set(symbols.toSorted((a, b) => weightOf(b) - weightOf(a)).slice(0, share))
-  const title = TITLE.exec(source.text.slice(0, 300))
+  const title = TITLE.exec(source.text.slice(0, source.boundsOfLine(10)[1]))
   return {
     path,
     title: title?.[1] || title?.[2] ? clip(title[1] ?? title[2] ?? '', 80) : null,

@@ -1,5 +1,3 @@
-import {languageOf} from '../../../services/syntax/model/languages.ts'
-import {findFaults} from '../../../services/syntax/syntax.ts'
 import type {OutlineEntry} from '../protocol/findings.ts'
 import type {SymbolFilter} from '../protocol/operations.ts'
 import type {Analyst} from './analyst.ts'
@@ -26,9 +24,7 @@ export function entryOf(symbol: SymbolNode): OutlineEntry {
 
 export async function outlineOf(analyst: Analyst, path: string, filter: SymbolFilter): Promise<OutlineEntry[]> {
   const source = await analyst.open(path)
-  // Only Lisp's reader is exact enough for a fault to be worth a word. Definitions may be hidden within the faulty one.
-  const [fault] = languageOf(path) === 'lisp' ? await findFaults('lisp', source.text) : []
-  if (fault) analyst.call.doubts.add(`at line ${source.lineAt(fault.cause ?? fault.start)}, ${fault.message}`)
+  await analyst.doubtIfUnparsed?.(source)
   return listedSymbols(await analyst.symbolsOf(source))
     .filter((symbol) => passesFilter(symbol, filter))
     .map(entryOf)

@@ -95,6 +95,9 @@ async function findNameOnLine(
 export function noSuchSymbol(analyst: Analyst, source: Source, symbols: SymbolNode[], namePath: string): ToolError {
   const names = symbols.flatMap((symbol) => [symbol.namePath.join('/'), symbol.name])
   const message = `${inline(analyst.call.showPath(source.path))} has no symbol ${quoteClipped(namePath)}`
+  const [doubt] = analyst.call.doubts
+  if (doubt)
+    return new ToolError('not_found', `${message} as far as is known, but ${doubt}`, 'Call read_file and edit_file.')
   return new ToolError('not_found', message, suggest(namePath, names, 'outline lists its symbols.'))
 }
 

@@ -65,9 +65,9 @@ export async function completeEdits(
   }
   const left = untouchedBy(edits, counted).filter((span) => textOf(span) === textOf(at))
   // A server may list what is only related, such as the method of an interface.
-  const identity = new Set(left.length > 0 ? (await findOrigins(session, at)).map(keyOf) : [])
+  const identity = new Set([...(left.length > 0 ? await findOrigins(session, at) : []), ...offered].map(keyOf))
   for (const span of left) {
-    const origins = missed.includes(span) ? [] : await findOrigins(session, span)
+    const origins = await findOrigins(session, span)
     if (origins.length === 0 || origins.some((origin) => identity.has(keyOf(origin))))
       edits.push({...span, text: newName})
   }

@@ -6,6 +6,7 @@ import {handlesFile} from '../languages/projects.ts'
 import type {ProposedRename, SymbolInfo} from '../protocol/findings.ts'
 import {accountForMentions} from './accounting.ts'
 import {findIntroducedProblems} from './diagnostics.ts'
+import {ifRefusedUse} from './failures.ts'
 import {mentionsOf, referencesTo} from './references.ts'
 import {completeEdits, renameEdits} from './rename-edits.ts'
 import {invalidName, refuseIfUnchanged, rewritesOf, type SpanEdit} from './rewrites.ts'
@@ -39,7 +40,11 @@ export async function renameWithServer(session: Session, at: Span, newName: stri
   const {edits, unedited} = await completeEdits(session, at, newName, offered, account)
   refuseIfOutOfStep(session, edits, oldName)
   const rewrites = rewritesOf(edits)
-  const unresolved = untouchedBy(edits, [...account.unresolved, ...unedited])
+  const unresolved = untouchedBy(edits, [
+    ...account.unresolved,
+    ...unedited,
+    ...(kind === 'method' ? await findImplementations(session, at) : []),
+  ])
   return {
     oldName,
     count: edits.length,
@@ -55,6 +60,13 @@ export async function renameWithServer(session: Session, at: Span, newName: stri
       {oldName, newName},
     ),
   }
+}
+
+/** A method and one that implements it must have one name. */
+async function findImplementations(session: Session, at: Span): Promise<Span[]> {
+  if (!session.capabilities.implementationProvider) return []
+  const found = await session.spansAt('textDocument/implementation', at).catch(ifRefusedUse([]))
+  return found.filter((span) => textOf(span) === textOf(at) && session.inventory.files.has(span.source.path))
 }
 
 /** A method that keeps the old name may override or implement the renamed one. Not every server follows that. */

@@ -32,8 +32,11 @@ export async function symbolsOf(session: Session, source: Source): Promise<Symbo
   const answer = await session.request<(DocumentSymbol | SymbolInformation)[] | null>('textDocument/documentSymbol', {
     textDocument: {uri: source.uri},
   })
-  const parsed = (await syntaxSymbolsOf(source)) ?? []
   const listed = flatten(answer ?? []).map((symbol) => toDefinition(session, source, symbol))
+  const listedStarts = new Set(listed.map(({nameStart}) => nameStart))
+  const parsed = ((await syntaxSymbolsOf(source)) ?? []).filter(
+    (each) => !(each.isUnsure && listedStarts.has(each.nameStart)),
+  )
   const all = nestDefinitions([...parsed, ...(await keepUnparsed(source, listed, parsed))])
   const symbols = all.map((definition) => toSymbolNode(source, definition))
   cache.set(source, {spec: session.spec, symbols})

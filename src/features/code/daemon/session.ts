@@ -134,10 +134,12 @@ export class Session {
 
   /** Waits for diagnostics that the server has made since anything last changed. */
   async waitForPushedDiagnostics(source: Source): Promise<OpenDocument> {
-    let document = await this.#open(source)
-    if (document.changeCountWhenSent < this.server.changeCount) document = await this.#send(document.source)
-    await this.#waitUntil(() => document.pushed !== undefined)
-    return document
+    const opened = await this.#open(source)
+    // Other work of the same batch may send the file again, and then the former version gets no push.
+    const current = (): OpenDocument => this.server.documents.get(source.path) ?? opened
+    if (current().changeCountWhenSent < this.server.changeCount) await this.#send(current().source)
+    await this.#waitUntil(() => current().pushed !== undefined)
+    return current()
   }
 
   whenReady(): Promise<void> {

@@ -3,7 +3,7 @@ import {checkDeadline} from '../../../base/deadline.ts'
 import {isToolError, ToolError} from '../../../base/errors.ts'
 import {inline, quoteClipped} from '../../../base/wording.ts'
 import {familyOf, type LanguageName, languageOf} from '../../../services/syntax/model/languages.ts'
-import {isProse, regionKindAt} from '../../../services/syntax/model/model.ts'
+import {isProse, regionKindAt, type SyntaxFault} from '../../../services/syntax/model/model.ts'
 import type {NameRules} from '../languages/names.ts'
 import type {Inspection, IntroducedProblems} from '../protocol/findings.ts'
 import type {SymbolQuery} from '../protocol/operations.ts'
@@ -15,7 +15,7 @@ import {severalSymbols} from './position.ts'
 import type {ProjectFiles} from './project-files.ts'
 import {keyOf, placeOf, type Source, type Span, textOf} from './source.ts'
 import {docsOf, type SymbolNode} from './symbols.ts'
-import {regionsOf, syntaxSymbolsOf} from './syntax.ts'
+import {faultsOf, regionsOf, syntaxSymbolsOf} from './syntax.ts'
 
 const NAME_RULES: Partial<Record<LanguageName, NameRules>> = {
   typescript: {nameCharacters: '$#'},
@@ -23,8 +23,11 @@ const NAME_RULES: Partial<Record<LanguageName, NameRules>> = {
   bash: {nameCharacters: '-'},
 }
 
+const MAX_UNPARSED_NAMED = 3
+
 export class SyntaxAnalyst implements Analyst {
   readonly call: CodeCall
+  #unparsedCount = 0
 
   constructor(
     protected readonly files: ProjectFiles,
@@ -47,7 +50,20 @@ export class SyntaxAnalyst implements Analyst {
   }
 
   async outlineEach(sources: Source[], _query: SymbolQuery, visit: (symbols: SymbolNode[]) => void): Promise<void> {
-    await this.eachInTime(sources, async (source) => visit(await this.symbolsOf(source)))
+    await this.eachInTime(sources, async (source) => {
+      await this.doubtIfUnparsed(source)
+      visit(await this.symbolsOf(source))
+    })
+  }
+
+  /** A fault within one line hides nothing but that line, which in C is as a rule a macro. */
+  async doubtIfUnparsed(source: Source): Promise<void> {
+    const hidesLines = ({start, end, cause, message}: SyntaxFault): boolean =>
+      cause !== undefined || source.lineAt(end) > source.lineAt(start) || message.startsWith('`}`')
+    const fault = (await faultsOf(source))?.find(hidesLines)
+    if (!fault || this.#unparsedCount++ >= MAX_UNPARSED_NAMED) return
+    const place = `${inline(this.call.showPath(source.path))}:${source.lineAt(fault.cause ?? fault.start)}`
+    this.call.doubts.add(`the syntax at ${place} is not understood (${fault.message})`)
   }
 
   async outlinePaths(paths: string[], visit: (source: Source, symbols: SymbolNode[]) => void): Promise<void> {

@@ -1,8 +1,8 @@
 // What the syntax layer finds in a `Source`. It is kept for as long as that version of the file is.
 import {isToolError} from '../../../base/errors.ts'
 import {isJson, type LanguageName, languageOf} from '../../../services/syntax/model/languages.ts'
-import type {Region} from '../../../services/syntax/model/model.ts'
-import {findDefinitions, findRegions, maxLengthOf} from '../../../services/syntax/syntax.ts'
+import type {Region, SyntaxFault} from '../../../services/syntax/model/model.ts'
+import {findDefinitions, findFaults, findRegions, maxLengthOf} from '../../../services/syntax/syntax.ts'
 import type {Source} from './source.ts'
 import {type SymbolNode, toSymbolNode} from './symbols.ts'
 
@@ -33,5 +33,7 @@ export const syntaxSymbolsOf = cachedBySource(
   async (source): Promise<SymbolNode[] | undefined> =>
     (await readWith(source, findDefinitions))?.map((definition) => toSymbolNode(source, definition)),
 )
+
+export const faultsOf = cachedBySource((source): Promise<SyntaxFault[] | undefined> => readWith(source, findFaults))
 
 export const regionsOf = cachedBySource((source): Promise<Region[] | undefined> => readWith(source, findRegions))

@@ -7,6 +7,8 @@ import {inEach, type Locator, type ReferenceReader, readerOf} from './reference.
 
 const RUST_MODULE = /^[ \t]*(?:#\[[^\]\n]*\][ \t]*)*(?:pub(?:\([^)\n]*\))?[ \t]+)?mod[ \t]+(?:r#)?(\w+)[ \t]*;/dgm
 
+const RUST_PATH = /\b([a-z_]\w*)::/dg
+
 /** The compiler's flags are not known, so the usual folders are tried, and last those above what moves. */
 function locateHeader(name: string, isQuoted: boolean, holder: string, disk: DiskView): string | undefined {
   const above = disk.foldersAbove(holder)
@@ -25,13 +27,22 @@ export const readC: ReferenceReader = (text) =>
   }))
 
 /** The modules of `a.rs` lie in `a/`. Those of `mod.rs` and of a crate's root lie beside it. */
-export const readRust = readerOf(RUST_MODULE, (name, holder, disk) => {
-  const folders = [join(dirname(holder), basename(holder, '.rs')), dirname(holder)]
-  return disk.find(
+const foldersOfModules = (holder: string): string[] => [join(dirname(holder), basename(holder, '.rs')), dirname(holder)]
+
+const findModule = (name: string, folders: string[], disk: DiskView): string | undefined =>
+  disk.find(
     inEach(folders, name).flatMap((path) => [`${path}.rs`, `${path}/mod.rs`]),
     'file',
   )
-})
+
+const readRustModules = readerOf(RUST_MODULE, (name, holder, disk) => findModule(name, foldersOfModules(holder), disk))
+
+/** A path such as `shape::area` may start from any module above its file. It breaks if the module gets another name. */
+const readRustPaths = readerOf(RUST_PATH, (name, holder, disk) =>
+  findModule(name, [...foldersOfModules(holder), ...disk.foldersAbove(holder)], disk),
+)
+
+export const readRust: ReferenceReader = (text) => [...readRustModules(text), ...readRustPaths(text)]
 
 /** The package is in the holder's own module, or in the one that the move is in. */
 const locatePackage: Locator = (importPath, holder, disk) => {

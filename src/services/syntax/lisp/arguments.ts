@@ -21,16 +21,25 @@ const SIGNATURES: Record<string, string> = {
   vvvvv: 'run-hooks run-mode-hooks',
   vf: 'add-hook remove-hook add-variable-watcher',
   r: 'require provide featurep with-eval-after-load eval-after-load unload-feature',
-  g: 'customize-group custom-add-to-group',
+  g: 'customize-group',
+  'g?': 'custom-add-to-group',
+  k: 'alist-get assq assoc assq-delete-all gethash puthash remhash',
+  '-k': 'plist-get plist-put plist-member map-elt',
+  p: 'catch throw',
+  '-p': 'get put get-text-property get-char-property overlay-get overlay-put process-get process-put',
+  '--p': 'put-text-property text-property-any',
   c: 'facep face-attribute set-face-attribute face-background face-foreground face-remap-add-relative',
   t: 'make-instance',
   '-t': 'cl-typep',
   '-s': 'slot-value slot-boundp slot-exists-p slot-makeunbound eieio-oref eieio-oset',
 }
 
-const SPACES: Record<string, Space> = {
+/** A key is looked up in a table, and may be anything. */
+type ArgumentRole = Space | 'key' | 'unknown'
+
+const SPACES: Record<string, ArgumentRole> = {
   ...{f: 'function', v: 'variable', r: 'feature', g: 'group'},
-  ...{c: 'face', t: 'type', s: 'slot'},
+  ...{c: 'face', t: 'type', s: 'slot', p: 'property', k: 'key', '?': 'unknown'},
 }
 
 const BY_FUNCTION = new Map(
@@ -47,5 +56,5 @@ const BY_KEY = new Map<string, Space>([
   ...['this-command', 'last-command', 'major-mode'].map((key) => [key, 'function'] as const),
 ])
 
-export const spaceOfArgument = (functionName: string, index: number, keyBefore: string): Space | undefined =>
+export const spaceOfArgument = (functionName: string, index: number, keyBefore: string): ArgumentRole | undefined =>
   BY_KEY.get(keyBefore) ?? SPACES[BY_FUNCTION.get(functionName)?.[index] ?? '']

@@ -2,7 +2,8 @@
 // definition says in which of those spaces its name lies.
 import {type Form, headOf} from './reader.ts'
 
-export type Space = 'function' | 'variable' | 'face' | 'type' | 'slot' | 'group' | 'feature' | 'test' | 'other'
+export type Space =
+  'function' | 'variable' | 'face' | 'type' | 'slot' | 'group' | 'feature' | 'test' | 'property' | 'other'
 
 export interface Definer {
   kind: string

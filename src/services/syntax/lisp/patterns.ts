@@ -27,8 +27,8 @@ export function bindNamesake(target: Form, scope: LispScope): LispScope {
 }
 
 /**
- * Takes the argument lists of cl-lib too. For a method, the second item of an argument is its type. What a macro takes
- * apart or gives a default, it binds by `let`.
+ * Takes the argument lists of cl-lib too. For a method, the second item of an argument is its type. From the first one that
+ * a macro must take apart or give a default, it binds them by `let`.
  */
 export function bindParameters(
   list: Form | undefined,
@@ -37,17 +37,18 @@ export function bindParameters(
 ): LispScope {
   let scope = outer
   let section = ''
+  let bindsByLet = isLet
   for (const parameter of itemsOf(list, outer)) {
     const [first = parameter, second, supplied] = isPrefixed(parameter) ? [] : parameter.items
+    bindsByLet ||= (first !== parameter && !isMethod) || section === '&key' || section === '&aux'
     if (parameter.name.startsWith('&')) section = parameter.name
     else if (section === '&context') scope.data(parameter)
     else if (section === '' && first !== parameter && !isMethod) scope = bindParameters(parameter, scope, {isLet: true})
     else {
       if (section === '') scope.data(second)
       else scope.code(second)
-      const isPlain = section === '' || (first === parameter && section !== '&aux')
       if (section === '&key' && first.type === 'symbol') scope = bindNamesake(first, scope)
-      else scope = isPlain ? scope.bind(first, {isLet}) : bindAll(first, scope)
+      else scope = first.type === 'symbol' ? scope.bind(first, {isLet: bindsByLet}) : bindAll(first, scope)
       scope = bindLet(supplied, scope)
     }
   }
@@ -81,6 +82,9 @@ export const bindPattern: Binder = (pattern, scope) => {
     case 'eieio':
     case 'map':
       return bindSlots(pattern.items.slice(1), scope)
+    case 'quote':
+      scope.key(first)
+      return scope
     default:
       scope.data(pattern)
       return scope
@@ -103,7 +107,7 @@ function bindAlternatives(patterns: Form[], scope: LispScope): LispScope {
 function bindTemplate(template: Form | undefined, scope: LispScope): LispScope {
   if (!template) return scope
   if (headOf(template) === ',') return bindPattern(template.items[1], scope)
-  if (template.type === 'symbol') scope.data(template)
+  if (template.type === 'symbol') scope.key(template)
   return template.items.reduce((inner, item) => bindTemplate(item, inner), scope)
 }
 

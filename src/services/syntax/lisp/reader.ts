@@ -4,7 +4,7 @@ import type {TextRange} from '../model/model.ts'
 
 export interface Form extends TextRange {
   type: 'list' | 'vector' | 'symbol' | 'string' | 'literal'
-  /** A symbol's name. Empty for any other form but `##`. */
+  /** A symbol's name. Empty for any other form but `##` and the dot of a pair. */
   name: string
   items: Form[]
 }
@@ -55,7 +55,7 @@ const TOKEN = new RegExp(
   'uy',
 )
 
-const NOT_A_SYMBOL = /^([-+]?(\d+\.?|(\d*\.\d+|\d+\.?(?=e))(e([-+]?\d+|\+INF|\+NaN))?)$|\.$|#(?!_))/i
+const NOT_A_SYMBOL = /^([-+]?(\d+\.?|(\d*\.\d+|\d+\.?(?=e))(e([-+]?\d+|\+INF|\+NaN))?)$|#(?!_))/i
 
 const PREFIX_NAMES: Record<string, string> = {"'": 'quote', "#'": 'function', '`': '`', ',': ',', ',@': ',@'}
 
@@ -121,7 +121,7 @@ export function readForm(text: string, from: number, limit = text.length): Readi
       lastEnd = start + text.slice(start, limit).trimEnd().length
       whole = add(formOf('string', start, lastEnd))
     } else if (type === 'string') whole = add(formOf('string', start, offset))
-    else if (token === '##') whole = add(formOf('literal', start, offset, token))
+    else if (token === '##' || token === '.') whole = add(formOf('literal', start, offset, token))
     else if (type === 'character' || NOT_A_SYMBOL.test(token)) whole = add(formOf('literal', start, offset))
     else whole = add(formOf('symbol', start, offset, token.replace(/^#_|\\(.)/gsu, '$1')))
 

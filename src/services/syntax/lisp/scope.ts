@@ -92,6 +92,12 @@ export class LispScope {
     else this.note(form, [space], basis, {binding: this.#bindingOf(form.name, space)})
   }
 
+  /** A plain word that is looked up or compared, as in `(alist-get 'status reply)`, may well come from outside. */
+  key(form: Form | undefined): void {
+    if (form?.type === 'symbol' && !/[-/]/.test(form.name)) this.note(form, [], 'unknown')
+    else this.data(form)
+  }
+
   binds(variable: string): boolean {
     return this.#bindingOf(variable, 'variable') !== undefined
   }
@@ -128,6 +134,7 @@ export class LispScope {
     for (const [index, item] of items.entries()) {
       const isFace = item.type === 'symbol' && [':inherit', 'face'].includes(items[index - 1]?.name ?? '')
       if (isFace) this.note(item, ['face'], 'position')
+      else if (index === 0 && items[1]?.name === '.') this.key(item)
       else this.data(item, isEvaluated)
     }
   }

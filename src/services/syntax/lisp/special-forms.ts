@@ -50,6 +50,11 @@ const walkRecursiveLet: Walker = ([specs, ...body], outer) => {
 
 const walkLambda: Walker = ([parameters, ...body], scope) => bindParameters(parameters, scope).body(body)
 
+/** The compiler makes a `let` of a function that is called where it is written. */
+export function walkCalledLambda([, parameters, ...body]: Form[], scope: LispScope): void {
+  bindParameters(parameters, scope, {isLet: true}).body(body)
+}
+
 const walkLocalFunctions =
   (isRecursive: boolean): Walker =>
   ([specs, ...body], outer) => {
@@ -92,7 +97,7 @@ const walkClauses =
   }
 
 const bindNothing: Binder = (keys, scope) => {
-  scope.data(keys)
+  for (const key of keys?.type === 'list' ? keys.items : [keys]) scope.key(key)
   return scope
 }
 

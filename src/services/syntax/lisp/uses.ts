@@ -6,7 +6,7 @@ import {type LispFile, readLispFile} from './file.ts'
 import {bindParameters} from './patterns.ts'
 import {type Form, headOf, isPrefixed, readForm} from './reader.ts'
 import {LispScope, type Use, type Walk} from './scope.ts'
-import {SPECIAL_FORMS} from './special-forms.ts'
+import {SPECIAL_FORMS, walkCalledLambda} from './special-forms.ts'
 
 const LEXICAL_BINDING = /^(#!.*\n)?.*-\*-.*\blexical-binding: *t\b/
 
@@ -50,6 +50,12 @@ function walkCall(list: Form, scope: LispScope): void {
   // The package llama makes a function of `(##call % 1)`.
   const isLlama = list.items[0]?.name === '##'
   const [head, ...items] = list.items.slice(Number(isLlama))
+  const callee = head?.name === 'funcall' ? items[0] : head
+  if (callee && headOf(callee) === 'lambda') {
+    walkCalledLambda(callee.items, scope)
+    scope.body(list.items.slice(list.items.indexOf(callee) + 1))
+    return
+  }
   if (head?.type !== 'symbol' || head.name.startsWith(':')) {
     walkClause(list, scope)
     return
@@ -84,8 +90,10 @@ function walkArguments(functionName: string, items: Form[], scope: LispScope, fi
     const before = items[index - 1]
     const space = quoted && spaceOfArgument(functionName, firstIndex + index, (quotedIn(before) ?? before)?.name ?? '')
     // A quote never reaches a lexical binding.
-    if (quoted && space) scope.note(quoted, [space], 'form')
-    else scope.code(item)
+    if (!quoted || !space) scope.code(item)
+    else if (space === 'key') scope.key(quoted)
+    else if (space === 'unknown') scope.note(quoted, [], 'unknown')
+    else scope.note(quoted, [space], 'form')
   }
 }
 

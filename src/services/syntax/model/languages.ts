@@ -46,7 +46,7 @@ const INTERPRETERS: [RegExp, LanguageName][] = [
 /** With its text, a script without an extension is known by its first line. */
 export function languageOf(path: string, text = ''): LanguageName | undefined {
   const extension = extname(path)
-  const language = LANGUAGES.get(extension || basename(path))
+  const language = LANGUAGES.get(extension.toLowerCase() || basename(path))
   if (language === 'json' && JSON_WITH_COMMENTS.test(path)) return 'jsonc'
   if (language || extension) return language
   return INTERPRETERS.find(([firstLine]) => firstLine.test(text))?.[1]

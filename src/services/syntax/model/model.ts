@@ -24,6 +24,8 @@ export interface FlatDefinition extends TextRange {
   scopeName?: string | null
   /** Its statement defines something else too, so it cannot be edited by itself. */
   sharesDeclaration?: boolean
+  /** Part of it does not parse, so it may end elsewhere. */
+  isUnsure?: boolean
   /** It only announces a function that is defined elsewhere. */
   isDeclaration?: boolean
   /** It can be found by its name, but an outline leaves it out. */

@@ -1,5 +1,5 @@
 import type {Node} from 'web-tree-sitter'
-import {type Grammar, inStatement, kindOfValue, type Named, named} from './grammar.ts'
+import {blank, type Grammar, inStatement, kindOfValue, type Named, named} from './grammar.ts'
 
 /** Only one at the top of the script counts. Any other belongs to a branch, a loop or a single command. */
 function nameVariable(assignment: Node): Named[] {
@@ -15,6 +15,7 @@ function nameVariable(assignment: Node): Named[] {
 
 export const bash: Grammar = {
   definitions: {function_definition: named('function'), variable_assignment: nameVariable},
+  gaps: [[/(?<=\(\([^()\n]*)\b\d+#(?=\$)/g, blank]],
   regions: {
     comment: ['comment'],
     string: ['string', 'raw_string', 'ansi_c_string', 'heredoc_body', 'heredoc_end'],

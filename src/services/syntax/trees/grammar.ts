@@ -13,6 +13,8 @@ export interface Named
   /** Its signature ends here. By default, that is the body of the node, or else the end of its first line. */
   body?: Node | null
   docstring?: string
+  /** Where it ends, if that is after its node. */
+  last?: Node
 }
 
 export type NodeRule = (node: Node) => Named[]
@@ -24,6 +26,8 @@ export interface Grammar {
   /** Nodes that belong to the definition after them, such as an attribute. */
   annotations?: string[]
   regions: Partial<Record<RegionKind, string[]>>
+  /** Valid code that the grammar does not take, each with a stand-in of the same length that it does. */
+  gaps?: [pattern: RegExp, standIn: (code: string) => string][]
   isDocstring?(node: Node): boolean
   /** For what the grammar takes and the language does not. */
   findMoreFaults?(root: Node): SyntaxFault[]
@@ -43,6 +47,8 @@ export function inStatement(declarator: Node, found: Named[]): Named[] {
   const isAlone = statement.namedChildren.filter(({type}) => type === declarator.type).length === 1
   return found.map((each) => (isAlone ? {...each, whole: statement} : {...each, sharesDeclaration: true}))
 }
+
+export const blank = (code: string): string => ' '.repeat(code.length)
 
 /** By convention, a name in capitals is a constant's. */
 export const kindOfValue = (name: Node): string => (/^_*[A-Z][A-Z\d_]*$/.test(name.text) ? 'constant' : 'variable')

@@ -1,6 +1,6 @@
 import type {Node} from 'web-tree-sitter'
 import type {SyntaxFault} from '../model/model.ts'
-import {type Grammar, kindOfValue, type Named, type NodeRule, named} from './grammar.ts'
+import {blank, type Grammar, kindOfValue, type Named, type NodeRule, named} from './grammar.ts'
 
 const statementsOf = (block: Node | null): Node[] => block?.namedChildren.filter(({isExtra}) => !isExtra) ?? []
 
@@ -52,6 +52,12 @@ function findIndentationFaults(root: Node): SyntaxFault[] {
   })
 }
 
+const findPrintStatements = (root: Node): SyntaxFault[] =>
+  root
+    .descendantsOfType('print_statement')
+    .filter(({firstNamedChild}) => firstNamedChild?.type !== 'chevron')
+    .map(({startIndex: start, endIndex: end}) => ({start, end, message: '`print` needs parentheses'}))
+
 export const python: Grammar = {
   definitions: {
     function_definition: withDocstring('function'),
@@ -60,6 +66,7 @@ export const python: Grammar = {
     type_alias_statement: nameAlias,
   },
   wrappers: ['decorated_definition'],
+  gaps: [[/(?<=^[ \t]*(?:type|class|def) \w+\[[^\]\n]*) ?= ?\w+/gm, blank]],
   regions: {
     comment: ['comment'],
     string: ['string'],
@@ -69,5 +76,5 @@ export const python: Grammar = {
     import: ['import_statement', 'import_from_statement'],
   },
   isDocstring: ({parent}) => parent?.type === 'expression_statement',
-  findMoreFaults: findIndentationFaults,
+  findMoreFaults: (root) => [...findIndentationFaults(root), ...findPrintStatements(root)],
 }

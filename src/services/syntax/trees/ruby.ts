@@ -19,7 +19,13 @@ function nameMethod(method: Node): Named[] {
 
 function nameConstant(assignment: Node): Named[] {
   const name = assignment.childForFieldName('left')
-  return name?.type === 'constant' ? [{name, kind: 'constant'}] : []
+  return name?.type === 'constant' ? [{name, kind: 'constant', last: lastHeredocOf(assignment)}] : []
+}
+
+/** The text of a heredoc follows the statement that opens it. */
+function lastHeredocOf(node: Node): Node | undefined {
+  const next = node.nextSibling ?? node.parent?.nextSibling
+  return next?.type === 'heredoc_body' ? (lastHeredocOf(next) ?? next) : undefined
 }
 
 function nameAttributes(call: Node): Named[] {

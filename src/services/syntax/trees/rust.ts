@@ -1,6 +1,6 @@
 import type {Node} from 'web-tree-sitter'
 import {toSignature} from '../model/model.ts'
-import {type Grammar, type Named, named} from './grammar.ts'
+import {blank, type Grammar, type Named, named} from './grammar.ts'
 
 /** The members of `impl Shape for Square` are called as `Square::area`. */
 function nameImplementation(block: Node): Named[] {
@@ -32,6 +32,7 @@ export const rust: Grammar = {
     macro_definition: named('macro'),
   },
   annotations: ['attribute_item'],
+  gaps: [[/\bsafe(?= (fn|static) )/g, blank]],
   regions: {
     comment: ['line_comment', 'block_comment'],
     string: ['string_literal', 'raw_string_literal', 'char_literal'],

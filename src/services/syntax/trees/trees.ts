@@ -37,15 +37,26 @@ const COMMENT_OF_FILE = /^(#!|\/[/*]!)/
 const TRAILING_COMMENT = /\s(#|\/\/) [^"'\n]*$/gm
 
 export const findTreeDefinitions = (name: GrammarName, text: string): Promise<FlatDefinition[]> =>
-  readTree(name, text, (root) => definitionsIn(root, GRAMMARS[name], text))
+  parse(name, text, (root) => definitionsIn(root, GRAMMARS[name], text))
 
 export const findTreeRegions = (name: GrammarName, text: string): Promise<Region[]> =>
-  readTree(name, text, (root) => regionsIn(root, GRAMMARS[name], text))
+  parse(name, text, (root) => regionsIn(root, GRAMMARS[name], text))
 
 export const findTreeFaults = (name: GrammarName, text: string): Promise<SyntaxFault[]> =>
-  readTree(name, text, (root) =>
+  parse(name, text, (root) =>
     [...faultsIn(root), ...(GRAMMARS[name].findMoreFaults?.(root) ?? [])].sort((a, b) => a.start - b.start),
   )
+
+/** A text that does not parse is tried again with the gaps of its grammar bridged. */
+async function parse<Result>(name: GrammarName, text: string, read: (root: Node) => Result): Promise<Result> {
+  const bridge = (): string =>
+    (GRAMMARS[name].gaps ?? []).reduce((code, [pattern, standIn]) => code.replace(pattern, standIn), text)
+  const first = await readTree(name, text, (root) => {
+    const bridged = root.hasError ? bridge() : text
+    return bridged === text ? {result: read(root), bridged: undefined} : {bridged}
+  })
+  return first.bridged === undefined ? first.result : readTree(name, first.bridged, read)
+}
 
 const rangeOf = ({startIndex, endIndex}: Node): TextRange => ({start: startIndex, end: endIndex})
 
@@ -78,7 +89,8 @@ function definitionsIn(root: Node, grammar: Grammar, text: string): FlatDefiniti
         isUnlisted: named.isUnlisted || (isLocal && kind === 'method'),
         nameStart: name.startIndex + Math.max(0, name.text.indexOf(label)),
         start,
-        end: whole.startIndex + whole.text.trimEnd().length,
+        end: endOf(named.last ?? whole),
+        isUnsure: isCutShort(whole) || undefined,
         commentStart: climbComments(start),
         signature: signatureOf(node, named, whole, text),
       })
@@ -87,6 +99,19 @@ function definitionsIn(root: Node, grammar: Grammar, text: string): FlatDefiniti
     if (isFunction || names.some(({kind}) => kind === 'class')) scopes.push({end: node.endIndex, isFunction})
   }
   return found
+}
+
+const endOf = ({startIndex, text}: Node): number => startIndex + text.trimEnd().length
+
+/** Whether the parser has lost track of its brackets, within it. */
+function isCutShort(node: Node): boolean {
+  const isLost = (each: Node): boolean =>
+    each.isMissing
+      ? /^[)\]}]$|^end$/.test(each.type)
+      : each.hasError && (spansLines(each) || each.children.some(isLost))
+  const spansLines = ({isError, startPosition, endPosition}: Node): boolean =>
+    isError && endPosition.row > startPosition.row
+  return isLost(node)
 }
 
 function outermost(node: Node, wrappers: string[]): Node {

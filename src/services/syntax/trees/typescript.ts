@@ -1,6 +1,6 @@
 // TypeScript, TSX and JavaScript.
 import type {Node} from 'web-tree-sitter'
-import {type Grammar, inStatement, type Named, type NodeRule, named} from './grammar.ts'
+import {blank, type Grammar, inStatement, type Named, type NodeRule, named} from './grammar.ts'
 
 const FUNCTION_VALUES = ['arrow_function', 'function_expression', 'generator_function']
 
@@ -113,6 +113,14 @@ export const typescript: Grammar = {
   },
   wrappers: ['export_statement', 'ambient_declaration'],
   annotations: ['decorator'],
+  gaps: [
+    // A generic call signature is taken for the type arguments of the line before it.
+    [/(?<=[\w>\])]\r?\n(?:\s*(?:\/\/.*|\/?\*.*)\r?\n)*[ \t]*)[ \t](?=<\s*\w+(?: extends | = |,|>\())/g, () => ';'],
+    [/(?<=^export )type(?= \*)/gm, blank],
+    [/(?<=[<,] ?)(in out|in|out)(?= [A-Z]\w*(,|>| extends))/g, blank],
+    [/\bimport\((["'])[^"'\n]*\1\)(?=\.[A-Z])/g, (code) => '_'.repeat(code.length)],
+    [/(?<=>[^<>{}=\n]*)&(?= [^<>{}=\n]*<\/)/g, blank],
+  ],
   regions: {
     comment: ['comment', 'hash_bang_line'],
     string: ['string', 'template_string', 'template_literal_type', 'regex', 'jsx_text'],
