@@ -122,6 +122,7 @@ test.each([
   ["\n(defun status () (alist-get 'status reply))", {symbol: 'status'}, 'not_ready', 'a.el:3'],
   ["(defun status ())\n(pcase a ('status '((status . 1))))", {symbol: 'status'}, 'not_ready', '2 places'],
   ["(defun a-b () (get-text-property 1 'a-b))\n(propertize s 'a-b 1)", {symbol: 'a-b'}, 'not_ready', '(a.el:3)'],
+  ['(defun f ())\n(defun g ()\n  "Doc.\n  (f))\n', {symbol: 'f'}, 'not_ready', 'a.el:4 is not understood'],
   ['(cl-defun f (&key size) size)', {symbol: 'size'}, 'not_ready', 'a.el:2'],
   ['(let ((inhibit-read-only t)) (erase-buffer))', {symbol: 'inhibit-read-only'}, 'not_ready', 'variable of Emacs'],
   [

@@ -112,8 +112,8 @@ function blameServer(softDeadline: AbortSignal): AbortSignal {
   const controller = new AbortController()
   setMaxListeners(0, controller.signal)
   const abort = (): void => {
-    const hint = 'It goes on working, so try again shortly.'
-    controller.abort(new ToolError('not_ready', 'The language server was not ready in time', hint))
+    const hint = 'A server goes on working, and what was read is kept, so try again shortly.'
+    controller.abort(new ToolError('not_ready', 'The language server or the project was not ready in time', hint))
   }
   if (softDeadline.aborted) abort()
   softDeadline.addEventListener('abort', abort)

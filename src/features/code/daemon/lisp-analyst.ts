@@ -105,6 +105,8 @@ export class LispAnalyst extends SyntaxAnalyst implements Resolver {
     const found: LispUse[] = []
     const sources = await this.ownSourcesWith((text) => text.includes(name) || text.includes('read-symbol-shorthands:'))
     await this.eachInTime(sources, async (source) => {
+      // A string that is never closed can hide a use.
+      if (source.text.includes(name)) await this.doubtIfUnparsed(source)
       if (await regionsOf(source)) found.push(...usesOf(source).filter((use) => use.name === name))
       else this.files.doubtLargeFile(source.path)
     })

@@ -23,11 +23,11 @@ const NAME_RULES: Partial<Record<LanguageName, NameRules>> = {
   bash: {nameCharacters: '-'},
 }
 
-const MAX_UNPARSED_NAMED = 3
+/** Beyond this, a further file that does not parse adds nothing to an answer that is in doubt already. */
+const MAX_DOUBTS = 3
 
 export class SyntaxAnalyst implements Analyst {
   readonly call: CodeCall
-  #unparsedCount = 0
 
   constructor(
     protected readonly files: ProjectFiles,
@@ -61,7 +61,7 @@ export class SyntaxAnalyst implements Analyst {
     const hidesLines = ({start, end, cause, message}: SyntaxFault): boolean =>
       cause !== undefined || source.lineAt(end) > source.lineAt(start) || message.startsWith('`}`')
     const fault = (await faultsOf(source))?.find(hidesLines)
-    if (!fault || this.#unparsedCount++ >= MAX_UNPARSED_NAMED) return
+    if (!fault || this.call.closed.has(source.path) || this.call.doubts.size >= MAX_DOUBTS) return
     const place = `${inline(this.call.showPath(source.path))}:${source.lineAt(fault.cause ?? fault.start)}`
     this.call.doubts.add(`the syntax at ${place} is not understood (${fault.message})`)
   }
