@@ -2,11 +2,9 @@ import {offset} from '../base/arguments/parameters.ts'
 import {type ErrorCode, ToolError} from '../base/errors.ts'
 import {byPath} from '../base/paging/first-sorted.ts'
 import {pageable, pageOf} from '../base/paging/page.ts'
-import type {AdmittedPath} from '../base/paths.ts'
+import {type AdmittedPath, entryAt} from '../base/paths.ts'
 import {count, inline} from '../base/wording.ts'
-import {type CompiledFile, compileFiles} from '../features/byte-compile/compile.ts'
-import {isFolder} from '../features/byte-compile/lisp-files.ts'
-import {findFilesToCompile, planCompilation} from '../features/byte-compile/plan.ts'
+import type {CompiledFile} from '../features/byte-compile/compile.ts'
 import {callServers, warnOfGaps} from '../features/code/client.ts'
 import {codeTool, fileOrFolder} from '../features/code/parameters.ts'
 import type {CheckedFiles} from '../features/code/protocol/findings.ts'
@@ -15,6 +13,7 @@ import {confineResults, problemLine} from '../features/code/views.ts'
 import {checkOpenFiles, type OpenFileCheck} from '../features/editor/open-files.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
 import type {Context} from '../pipeline/tool.ts'
+import {languageOf} from '../services/syntax/model/languages.ts'
 
 const PAGE_SIZE = 100
 const FILES_LISTED = 200
@@ -105,18 +104,23 @@ const FAILURES: ErrorCode[] = [...ABSENCES, 'failed', 'not_ready', 'too_large']
 
 /** The servers and the compiler work side by side. Emacs's checkers get the files that neither has checked. */
 async function askAllCheckers(path: AdmittedPath, context: Context): Promise<Findings> {
-  const lispFiles = await findFilesToCompile(path, context)
+  const isFolder = entryAt(path.real)?.isDirectory() === true
+  const mayBeLisp = isFolder || languageOf(path.real) === 'lisp'
+  const compiler = mayBeLisp ? await import('../features/byte-compile/plan.ts') : undefined
+  const lispFiles = (await compiler?.findFilesToCompile(path, context)) ?? []
   const hasLisp = lispFiles.length > 0
   const failures: ToolError[] = []
   const noteFailure = (error: unknown): undefined => {
     if (!(error instanceof ToolError) || !(hasLisp ? FAILURES : ABSENCES).includes(error.code)) throw error
     failures.push(error)
   }
-  const plan = hasLisp ? await planCompilation(path, lispFiles, context).catch(noteFailure) : undefined
-  const needsServers = isFolder(path) || !hasLisp
+  const plan = hasLisp ? await compiler?.planCompilation(path, lispFiles, context).catch(noteFailure) : undefined
+  const needsServers = isFolder || !hasLisp
+  const compile = async (): Promise<CompiledFile[]> =>
+    plan ? (await import('../features/byte-compile/compile.ts')).compileFiles(plan, context) : []
   const [answer, compiled] = await Promise.all([
     needsServers ? callServers(QUESTIONS.diagnostics, path, null, context).catch(noteFailure) : undefined,
-    plan ? compileFiles(plan, context) : [],
+    compile(),
   ])
   const {result, doubts, locked} = answer ?? NO_FINDINGS
 
@@ -134,7 +138,7 @@ async function askAllCheckers(path: AdmittedPath, context: Context): Promise<Fin
   const [failure] = failures
   if (failure && !plan && !answer) {
     if (!openFiles.some(isChecked)) throw failure
-    if (isFolder(path)) context.warn(`${failure.message}, so only files that are open in Emacs were checked.`)
+    if (isFolder) context.warn(`${failure.message}, so only files that are open in Emacs were checked.`)
     return {...findings, hasGaps: false}
   }
   const gaps = failures.filter(({code}) => code !== 'not_found')

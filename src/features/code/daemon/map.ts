@@ -38,7 +38,7 @@ const MAX_NAMESAKES = 30
 const UNMISTAKABLE = /\w[A-Z]|[a-z\d][-_/]+[a-z\d]|^[A-Z].../
 
 const ASIDE =
-  /(^|\/)(tests?|spec|__tests__|testdata|fixtures|examples?|samples?|bench(marks?|es)?|vendor|third[-_]party|docs?)\/|(^|\/)(test_|conftest\.)|[-_.](tests?|spec)\.\w+$/
+  /(^|\/)(tests?|spec|__tests__|testdata|fixtures|examples?|samples?|bench(marks?|es)?|vendor|elpa|straight|elpaca|third[-_]party|docs?)\/|(^|\/)(test_|conftest\.)|[-_.](tests?|spec)\.\w+$/
 
 /** The line that says what a file is: the header of a Lisp library, a module's docstring, or an Org title. */
 const TITLE = /^(?:;;; \S+ --- (.*?)\s*(?:-\*-.*)?$|(?:"""|\/\/! |#\+title: *)(\w.*?)(?:"""|$))/im
