@@ -29,6 +29,14 @@ const codesOf = ({diagnostics}) => diagnostics.map(({path, line, column, code}) 
 const statusOf = async (box) => (await box.data('language_server_status')).servers[0]
 
 describe.skipIf(!HAS_RUST)('rust-analyzer', () => {
+  test('a variable that is named after a field keeps its name when the field is renamed', async () => {
+    const library = (field, pattern) =>
+      `pub struct S { pub ${field}: u8 }\npub fn f(s: S) -> u8 {\n    let S { ${pattern} } = s;\n    side\n}\n`
+    const box = rustProject({'src/lib.rs': library('side', 'side')})
+    await box.data('rename_symbol', {path: 'src/lib.rs', symbol: 'S/side', new_name: 'edge'})
+    expect(box.read('src/lib.rs')).toBe(library('edge', 'edge: side'))
+  })
+
   test('a method is found by its type, and its doc comment stays when it is replaced', async () => {
     const library = (value) =>
       `pub struct Square(pub u8);\nimpl Square {\n    /// Makes one.\n    #[inline]\n    pub fn new() -> Self {\n        Self(${value})\n    }\n}\n`

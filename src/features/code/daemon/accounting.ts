@@ -93,9 +93,12 @@ export async function findOrigins(session: Session, at: Span): Promise<Span[]> {
   return session.spec.indexesOnOpen && origins.length > 0 ? [...origins, at] : origins
 }
 
-/** TypeScript's server leads from a call to the function that is called, also by way of another name for it. */
+/**
+ * A definition can mislead: a shorthand such as `{side}` is two symbols, and TypeScript's server follows an alias. So the
+ * references from there must lead back, unless the server is one whose references are known to be partial.
+ */
 async function isConfirmed(session: Session, span: Span, at: Span): Promise<boolean> {
-  if (!session.spec.renamesByAlias) return true
+  if (session.spec.readsOthersFromDisk || session.spec.indexesOnOpen) return true
   const params = {context: {includeDeclaration: true}}
   const references = await session.spansAt('textDocument/references', span, params).catch(ifRefusedUse([]))
   const wanted = new Set([at, ...(await findOrigins(session, at))].map(keyOf))
