@@ -92,7 +92,8 @@ export async function attemptCall(tool: Tool, call: ToolCall): Promise<Attempt> 
       const toReply = (answer: Answer): Reply => success(tool.name, answer, asked, allWarnings())
       if (!('withFirst' in result)) return toReply(result)
       if (result.itemCount === 0) warnOfFilters(tool.parameters, known.given, warn)
-      return fitToBudget(result, options.budget === undefined ? (result.defaultBudget ?? budget) : budget, toReply)
+      const isChosen = options.budget !== undefined && !options.isBudgetCeiling
+      return fitToBudget(result, isChosen ? budget : Math.min(budget, result.defaultBudget ?? budget), toReply)
     })
   } catch (error) {
     const cause =

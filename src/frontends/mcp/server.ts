@@ -98,7 +98,7 @@ export async function serve(
         toolbox,
         workers,
         readInput: async () => input,
-        options: {...options, within, budget: style().budget},
+        options: {...options, within, budget: style().budget, isBudgetCeiling: options.budget === undefined},
       })
       const {error} = reply.envelope
       if (error?.code === 'approval_required') {

@@ -19,6 +19,8 @@ export interface Options {
   /** These two are undefined when the tool's own or the default holds. */
   budget: number | undefined
   timeout: number | undefined
+  /** The budget is only what the client can take, so an answer that is shorter by default stays so. */
+  isBudgetCeiling?: boolean
   permissionMode: Mode | undefined
   /** Rules that the caller adds to those of the config. */
   allow: Rule[]

@@ -1,6 +1,6 @@
 // What real clients send, and what they make of the results.
 import {readFileSync} from 'node:fs'
-import {expect, test} from 'vitest'
+import {expect, onTestFinished, test} from 'vitest'
 import {isRunning} from '../../../src/base/process/liveness.ts'
 import {eventually, liveEmacs} from '../../support/emacs.js'
 import {numberedLines} from '../../support/fixtures.js'
@@ -26,6 +26,16 @@ test.each([
   expect(['outputSchema' in tools[0], 'structuredContent' in result]).toEqual(Array(2).fill(form === 'structured'))
   expect([bytesOf(result) <= budget, bytesOf(result) > budget - 100]).toEqual([true, true])
   expect(result.content[0].text).toMatch(/\nnext: read_file .*\n$/)
+})
+
+test("a map stays at its own 8 KB under a client's larger limit", async () => {
+  const box = sandbox(
+    Object.fromEntries(Array.from({length: 400}, (_, n) => [`file${n}.el`, `(defun function-${n} ())`])),
+  )
+  onTestFinished(() => box.spawn(['daemon-stop']))
+  const client = await mcpClient(box, {name: 'claude-code'})
+  const result = await client.callTool({name: 'outline', arguments: {path: '.'}})
+  expect(bytesOf(result)).toSatisfy((bytes) => bytes > 7800 && bytes <= 8000)
 })
 
 test("an error with a long preview keeps to the client's limit, and keeps its hint", async () => {
