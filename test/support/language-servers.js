@@ -180,3 +180,10 @@ export function codeProject(server, {isConfigured = true} = {}) {
     compile: () => execa(program, args, {cwd: directory, env: box.env, extendEnv: false}),
   }
 }
+
+/** A repository where no server is installed, whose daemon ends after the test. */
+export function projectWithoutServers(files) {
+  const box = repository(files).keepOnly('git')
+  onTestFinished(() => box.spawn(['daemon-stop']))
+  return box
+}

@@ -2,7 +2,7 @@ import {ToolError} from '../../base/errors.ts'
 import {count} from '../../base/wording.ts'
 import {lineEnd} from '../../services/text/differences.ts'
 import type {Document} from '../../services/text/document.ts'
-import {withLineFeeds} from '../../services/text/line-ends.ts'
+import {lineStartOf, withLineFeeds} from '../../services/text/line-ends.ts'
 import type {Splice} from '../../services/text/splices.ts'
 import {countLines} from '../../services/text/unified-diff.ts'
 import {noMatch} from './no-match.ts'
@@ -45,7 +45,7 @@ export function deleteLines(document: Document, pattern: string): Edited {
   function* splices(): Generator<Splice> {
     for (let at = view.indexOf(wanted); at !== -1; at = view.indexOf(wanted, lineEnd(view, at))) {
       deleted++
-      yield {start: at === 0 ? 0 : view.lastIndexOf('\n', at - 1) + 1, end: lineEnd(view, at), text: ''}
+      yield {start: lineStartOf(view, at), end: lineEnd(view, at), text: ''}
     }
   }
   return {document: document.edit(splices()), count: deleted}

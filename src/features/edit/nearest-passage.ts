@@ -1,6 +1,7 @@
 // Where a text is most like one that does not occur in it.
 import {head} from '../../base/wording.ts'
 import {lineEnd} from '../../services/text/differences.ts'
+import {lineStartOf} from '../../services/text/line-ends.ts'
 import {countLines} from '../../services/text/unified-diff.ts'
 
 const SHOWN = {lines: 12, length: 1500}
@@ -20,8 +21,7 @@ export function findSimplified(text: string, wanted: string, simplify: (text: st
   return {line, text: excerpt(`${lines.join('\n')}\n`, wanted)}
 }
 
-export const lineAt = (text: string, offset: number): number =>
-  countLines(text, 0, offset === 0 ? 0 : text.lastIndexOf('\n', offset - 1) + 1) + 1
+export const lineAt = (text: string, offset: number): number => countLines(text, 0, lineStartOf(text, offset)) + 1
 
 /** The run of lines that shares the most letter triples with the wanted text, in one pass over the file. */
 export function findNearest(text: string, wanted: string): NearText | undefined {

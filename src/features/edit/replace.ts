@@ -4,7 +4,7 @@ import type {Deadline} from '../../base/deadline.ts'
 import {ToolError} from '../../base/errors.ts'
 import {inline} from '../../base/wording.ts'
 import type {Document} from '../../services/text/document.ts'
-import {withLineFeeds} from '../../services/text/line-ends.ts'
+import {lineStartOf, withLineFeeds} from '../../services/text/line-ends.ts'
 import {type Splice, splicesBetween} from '../../services/text/splices.ts'
 import {countLines} from '../../services/text/unified-diff.ts'
 import {noMatch} from './no-match.ts'
@@ -74,7 +74,7 @@ function ambiguous({path}: Document, text: string, wanted: string): ToolError {
   let lineStart = 0
   for (let at = text.indexOf(wanted); at !== -1 && count <= 1000; at = text.indexOf(wanted, at + 1)) {
     if (++count > MAX_LINES_LISTED) continue
-    const start = at === 0 ? 0 : text.lastIndexOf('\n', at - 1) + 1
+    const start = lineStartOf(text, at)
     line += countLines(text, lineStart, start)
     lineStart = start
     if (lines.at(-1) !== line) lines.push(line)

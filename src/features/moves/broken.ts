@@ -7,7 +7,7 @@ import {isWithin} from '../../base/paths.ts'
 import {inline, listSome} from '../../base/wording.ts'
 import {openSaved} from '../../services/text/file.ts'
 import {withLineFeeds} from '../../services/text/line-ends.ts'
-import {withoutWarnings} from '../../services/text/source.ts'
+import {readWhole, withoutWarnings} from '../../services/text/source.ts'
 import type {SearchContext} from '../search/scope.ts'
 import {findMoveCandidates, foldersToSearch, namesOf} from './candidates.ts'
 import {afterMove, type PathMove} from './disk/path-move.ts'
@@ -81,9 +81,7 @@ async function readSaved(path: string, move: PathMove, context: SearchContext): 
   }
   try {
     const source = await openSaved({real: path, shown: path}, withoutWarnings(context))
-    let text = ''
-    for await (const chunk of source.chunks()) text += chunk
-    return withLineFeeds(text, source.lineEnding)
+    return withLineFeeds(await readWhole(source), source.lineEnding)
   } catch (cause) {
     context.signal.throwIfAborted()
     if (isToolError(cause, 'binary_file') || isToolError(cause, 'denied')) return ''

@@ -1,11 +1,12 @@
 // Gathers the edits of all servers that a move concerns: those of the moved files, and of the files that import them.
 import {dirname, extname} from 'node:path'
 import {isToolError, ToolError} from '../../base/errors.ts'
+import {addToGroup} from '../../base/groups.ts'
 import {inline} from '../../base/wording.ts'
 import {boundaryOfReads} from '../../services/access/boundary.ts'
 import {libraryOf} from '../../services/access/libraries.ts'
 import type {FileTree} from '../../services/changes/tree.ts'
-import type {Splice} from '../../services/text/splices.ts'
+import {applySplices, type Splice} from '../../services/text/splices.ts'
 import {callServers} from '../code/client.ts'
 import type {CodeContext} from '../code/context.ts'
 import {configuredServers, executableOf, handlesFile, missingServer} from '../code/languages/projects.ts'
@@ -89,21 +90,16 @@ function explainIfNotReady(error: unknown): never {
 /** A file that is in two projects may get the same edit twice. */
 function mergeEdits(all: FileEdits[], {boundary}: CodeContext): ServerRewrite[] {
   const byFile = new Map<string, FileEdits[]>()
-  for (const edits of all) byFile.set(edits.path, [...(byFile.get(edits.path) ?? []), edits])
+  for (const edits of all) addToGroup(byFile, edits.path, edits)
   return [...byFile.keys()].sort().flatMap((path) => {
     const versions = byFile.get(path) ?? []
     const before = versions[0]?.before ?? ''
     const distinct = new Map(versions.flatMap(({splices}) => splices).map((each) => [JSON.stringify(each), each]))
     const splices = [...distinct.values()].sort((a, b) => a.start - b.start || a.end - b.end)
-    let after = ''
-    let copiedUpTo = 0
-    for (const {start, end, text} of splices) {
-      if (start < copiedUpTo || versions.some((version) => version.before !== before))
-        throw notReady(`the edits for ${inline(boundary.show(path))} contradict one another`)
-      after += before.slice(copiedUpTo, start) + text
-      copiedUpTo = end
-    }
-    after += before.slice(copiedUpTo)
+    const overlaps = splices.some(({start}, index) => start < (splices[index - 1]?.end ?? 0))
+    if (overlaps || (splices.length > 0 && versions.some((version) => version.before !== before)))
+      throw notReady(`the edits for ${inline(boundary.show(path))} contradict one another`)
+    const after = applySplices(before, splices)
     return after === before ? [] : {path, before, after, splices}
   })
 }

@@ -12,7 +12,7 @@ import type {Encoding, EncodingChoice} from '../../services/text/encoding.ts'
 import {type DecodedFile, warnOfEncodings} from '../../services/text/encoding-notices.ts'
 import {openText} from '../../services/text/file.ts'
 import {withLineFeeds} from '../../services/text/line-ends.ts'
-import {withoutWarnings} from '../../services/text/source.ts'
+import {readWhole, withoutWarnings} from '../../services/text/source.ts'
 import {findByName} from '../search/find.ts'
 import {namePattern} from '../search/path-pattern.ts'
 import type {SearchContext} from '../search/scope.ts'
@@ -186,9 +186,7 @@ async function readOrg(
 ): Promise<{text: string; encoding: Encoding} | SkippedFile> {
   try {
     const source = await openText(path, withoutWarnings({...context, signal: context.softDeadline}), choice)
-    let text = ''
-    for await (const chunk of source.chunks()) text += chunk
-    return {text: withLineFeeds(text, source.lineEnding), encoding: source.encoding}
+    return {text: withLineFeeds(await readWhole(source), source.lineEnding), encoding: source.encoding}
   } catch (error) {
     if (!choice.isForMany) throw error
     context.softDeadline.throwIfAborted()

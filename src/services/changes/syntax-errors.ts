@@ -4,7 +4,7 @@ import {isToolError} from '../../base/errors.ts'
 import {count, inline, listSome} from '../../base/wording.ts'
 import {isJson, isMarkup, type LanguageName, languageOf} from '../syntax/model/languages.ts'
 import {type Content, Document} from '../text/document.ts'
-import {positionAfter} from '../text/lines.ts'
+import {positionAfter, type TextPosition} from '../text/lines.ts'
 import type {ChangeSet} from './change-set.ts'
 import {isOpaque} from './contents.ts'
 import type {ChangeContext} from './context.ts'
@@ -19,6 +19,11 @@ export interface SyntaxErrorPlace {
 export interface SyntaxReport {
   errors: SyntaxErrorPlace[]
   warnings: string[]
+}
+
+interface FoundError {
+  error: SyntaxErrorPlace
+  warning: string
 }
 
 interface ChangedText {
@@ -39,7 +44,7 @@ export async function checkSyntax(
   changes: ChangeSet,
   {boundary, signal, softDeadline}: Pick<ChangeContext, 'boundary' | 'signal' | 'softDeadline'>,
 ): Promise<SyntaxReport> {
-  const found: {error: SyntaxErrorPlace; warning: string}[] = []
+  const found: FoundError[] = []
   const unchecked: string[] = []
   const stopAt = Date.now() + MAX_CHECKING_MS
   for (const text of changedTexts(changes, (path) => boundary.show(path))) {
@@ -76,7 +81,7 @@ function* changedTexts(changes: ChangeSet, show: (path: string) => string): Gene
 }
 
 /** Undefined if the text is too large to be checked. */
-async function checkText({shown, language, before, after}: ChangedText) {
+async function checkText({shown, language, before, after}: ChangedText): Promise<FoundError[] | undefined> {
   const {maxLengthOf} = await import('../syntax/syntax.ts')
   if (Math.max(before.length, after.length) > maxLengthOf(language)) return undefined
   const {findIntroducedFaults} = await import('../syntax/introduced.ts')
@@ -84,7 +89,7 @@ async function checkText({shown, language, before, after}: ChangedText) {
     if (!isToolError(error, 'too_large')) throw error
   })
   if (!introduced) return undefined
-  const positionOf = (offset: number) => positionAfter({line: 1, column: 1}, after.slice(0, offset))
+  const positionOf = (offset: number): TextPosition => positionAfter({line: 1, column: 1}, after.slice(0, offset))
   return introduced.faults.slice(0, MAX_PER_FILE).map(({offset, message, change}, index) => {
     const {line, column} = positionOf(offset)
     const changeLine = positionOf(change ?? offset).line

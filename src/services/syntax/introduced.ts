@@ -1,8 +1,9 @@
 // The faults that a change adds to a text. A grammar stumbles over some valid code, and a broken file is mended in steps,
 // so a fault that was there before does not count, even where the change has moved it or has rewritten its line.
 import {type Difference, differences, lineEnd} from '../text/differences.ts'
+import {lineStartOf} from '../text/line-ends.ts'
 import {isJson, type LanguageName} from './model/languages.ts'
-import {isProse, lineStartOf, type SyntaxFault, type TextRange} from './model/model.ts'
+import {isProse, type SyntaxFault, type TextRange} from './model/model.ts'
 import {findFaults, findRegions} from './syntax.ts'
 
 export interface IntroducedFault {

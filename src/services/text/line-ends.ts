@@ -10,3 +10,6 @@ export function lineEndingOf(text: string): LineEnding {
 /** Ends each line with a line feed. A carriage return by itself stays, unless `ending` says that it ends the lines. */
 export const withLineFeeds = (text: string, ending?: LineEnding): string =>
   text.replaceAll(ending === 'cr' ? '\r' : '\r\n', '\n')
+
+export const lineStartOf = (text: string, offset: number): number =>
+  offset === 0 ? 0 : text.lastIndexOf('\n', offset - 1) + 1

@@ -36,6 +36,12 @@ export interface TextSource {
   chunks(): AsyncIterable<string>
 }
 
+export async function readWhole(source: TextSource): Promise<string> {
+  let text = ''
+  for await (const chunk of source.chunks()) text += chunk
+  return text
+}
+
 /** Refuses a binary file and a secret text, and warns if the encoding is in doubt. */
 export async function decodeText(
   bytes: ByteSource,

@@ -7,6 +7,12 @@ export interface Splice {
   text: string
 }
 
+/** The splices are in order, and do not overlap. */
+export function applySplices(text: string, splices: Splice[]): string {
+  const pieces = splices.map((splice, index) => text.slice(splices[index - 1]?.end ?? 0, splice.start) + splice.text)
+  return pieces.join('') + text.slice(splices.at(-1)?.end ?? 0)
+}
+
 /** What a view hides: which kind of line end stands there, or which invalid bytes. */
 const OPAQUE = /[\n\ufffd]/g
 

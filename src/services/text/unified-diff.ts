@@ -1,4 +1,5 @@
 import {type Difference, differences, lineEnd} from './differences.ts'
+import {lineStartOf} from './line-ends.ts'
 
 const CONTEXT_LINES = 3
 
@@ -98,5 +99,5 @@ function skipLines(text: string, start: number, count: number): number {
 
 function skipLinesBack(text: string, start: number, count: number): number {
   if (count === 0 || start === 0) return start
-  return skipLinesBack(text, start === 1 ? 0 : text.lastIndexOf('\n', start - 2) + 1, count - 1)
+  return skipLinesBack(text, lineStartOf(text, start - 1), count - 1)
 }

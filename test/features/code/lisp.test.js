@@ -1,15 +1,9 @@
 // The code tools on Emacs Lisp. No Emacs is on the PATH, but where a test has one with an unsaved buffer.
-import {expect, onTestFinished, test} from 'vitest'
+import {expect, test} from 'vitest'
 import {emacs, liveEmacs} from '../../support/emacs.js'
-import {repository} from '../../support/sandbox.js'
+import {projectWithoutServers as project} from '../../support/language-servers.js'
 
 const HEADER = ';;; -*- lexical-binding: t -*-\n'
-
-function project(files) {
-  const box = repository(files).keepOnly('git')
-  onTestFinished(() => box.spawn(['daemon-stop']))
-  return box
-}
 
 /** In a template, NAME stands where a rename must change the name, and `old` where it must not. */
 async function expectRename(templates, position = {symbol: 'old'}) {

@@ -1,13 +1,7 @@
 // The code tools where no server is installed.
-import {expect, onTestFinished, test} from 'vitest'
+import {expect, test} from 'vitest'
 import {WITHHELD} from '../../support/fixtures.js'
-import {repository} from '../../support/sandbox.js'
-
-function project(files) {
-  const box = repository(files).keepOnly('git')
-  onTestFinished(() => box.spawn(['daemon-stop']))
-  return box
-}
+import {projectWithoutServers as project} from '../../support/language-servers.js'
 
 const SQUARE = `/// A square.
 #[derive(Debug)]

@@ -72,14 +72,11 @@ export const nameEnclosingSymbols = (router: Router, places: Omit<Place, 'text'>
 
 export async function findProblems(router: Router) {
   const byProject: CheckedFiles[] = []
-  const files = await router.withEachProject(
-    () => true,
-    async (session, sources) => {
-      const progress: CheckedFiles = {problems: [], checked: []}
-      await session.ifInTime('the deadline came first', () => checkFiles(session, sources, progress))
-      byProject.push(progress)
-    },
-  )
+  const files = await router.withEachProject(async (session, sources) => {
+    const progress: CheckedFiles = {problems: [], checked: []}
+    await session.ifInTime('the deadline came first', () => checkFiles(session, sources, progress))
+    byProject.push(progress)
+  })
   const checked = new Set(byProject.flatMap((project) => project.checked))
   return {
     problems: byProject.flatMap((project) => project.problems),

@@ -1,5 +1,6 @@
 // The text that a definition takes up: its whole lines, as far as it has them to itself.
-import {lineStartOf} from '../../../services/syntax/model/model.ts'
+
+import {lineStartOf} from '../../../services/text/line-ends.ts'
 import type {SymbolNode} from './symbols.ts'
 
 /** What may stand on its lines beside it. A server's range may leave out words such as `pub`. */

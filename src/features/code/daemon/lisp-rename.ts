@@ -61,11 +61,11 @@ export async function planLispRename(index: LispIndex, symbol: LispSymbol, newNa
 
 /** A `let` of a variable that Emacs or a package declares is no local binding, and nothing here knows those. */
 async function doubtIfSpecial(index: LispIndex, {target, definitions: [binder], counted}: LispSymbol): Promise<void> {
-  if (!target.local || !binder?.binding?.isDynamic) return
+  if (!target.local || !binder?.binding?.isDynamic || !target.name.includes('-')) return
   const isUsedFree = (await index.usesNamed(target.name)).some(
     ({spaces, binding}) => spaces[0] === 'variable' && !binding,
   )
-  if (target.name.includes('-') && (isUsedFree || counted.length === 1 || LIKE_AN_OPTION.test(target.name)))
+  if (isUsedFree || counted.length === 1 || LIKE_AN_OPTION.test(target.name))
     index.call.doubts.add(`${target.name} may be a variable of Emacs or of a package, which this binding sets`)
 }
 

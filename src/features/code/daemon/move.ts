@@ -2,7 +2,7 @@
 import {dirname} from 'node:path'
 import {fileURLToPath, pathToFileURL} from 'node:url'
 import picomatch from 'picomatch'
-import type {TextEdit, WorkspaceEdit} from 'vscode-languageserver-protocol'
+import type {WorkspaceEdit} from 'vscode-languageserver-protocol'
 import {ToolError} from '../../../base/errors.ts'
 import {liesInAny, tryRealPath} from '../../../base/paths.ts'
 import {handlesFile, projectOf} from '../languages/projects.ts'
@@ -10,10 +10,9 @@ import type {FileEdits, MoveQuery, ProposedMoveEdits} from '../protocol/moves.ts
 import {isRefusal} from './failures.ts'
 import type {Router} from './router.ts'
 import type {Session} from './session.ts'
+import {type EditsByFile, editsByFile} from './workspace-edit.ts'
 
 const MAX_TRIES = 6
-
-type EditsByFile = [uri: string, edits: TextEdit[]][]
 
 export const proposeMoveEdits = (router: Router, query: MoveQuery): Promise<ProposedMoveEdits> =>
   router.withFile(async (session) => {
@@ -82,13 +81,9 @@ async function requestMoveEdits(session: Session, {from, to}: MoveQuery): Promis
   const answer = await session.request<WorkspaceEdit | null>('workspace/willRenameFiles', {files}).catch((error) => {
     throw isRefusal(error) ? new ToolError('failed', error.message, hint) : error
   })
-  const byFile = answer?.documentChanges?.map((change): EditsByFile[number] => {
-    if ('edits' in change) return [change.textDocument.uri, change.edits as TextEdit[]]
-    throw new ToolError('failed', `${session.spec.name} would also ${change.kind} another file`, hint)
-  })
-  return (byFile ?? Object.entries(answer?.changes ?? {})).filter(
-    ([uri, edits]) => uri.startsWith('file:') && edits.length > 0,
-  )
+  const refuse = (kind: string): ToolError =>
+    new ToolError('failed', `${session.spec.name} would also ${kind} another file`, hint)
+  return editsByFile(answer, refuse).filter(([uri, edits]) => uri.startsWith('file:') && edits.length > 0)
 }
 
 async function confineEdits(

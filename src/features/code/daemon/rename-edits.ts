@@ -1,5 +1,5 @@
 // The edits of a rename: those of the server, and those that it is known to leave out.
-import type {TextEdit, WorkspaceEdit} from 'vscode-languageserver-protocol'
+import type {WorkspaceEdit} from 'vscode-languageserver-protocol'
 import {ToolError} from '../../../base/errors.ts'
 import {type Account, findOrigins} from './accounting.ts'
 import {ifRefusedUse, isRefusal} from './failures.ts'
@@ -8,6 +8,7 @@ import {symbolAt} from './server-symbols.ts'
 import type {Session} from './session.ts'
 import {keyOf, type Span, sortedSpans, textOf} from './source.ts'
 import {untouchedBy} from './uncounted.ts'
+import {editsByFile} from './workspace-edit.ts'
 
 export async function renameEdits(
   session: Session,
@@ -55,13 +56,14 @@ export async function completeEdits(
 ): Promise<{edits: SpanEdit[]; unedited: Span[]}> {
   const edits = [...offered]
   if (session.spec.renamesByAlias) {
-    const isOwn = (await findOrigins(session, at)).every(({source}) => session.inventory.files.has(source.path))
-    for (const span of isOwn ? missed : []) {
+    const isOwn = ({source}: Span): boolean => session.inventory.files.has(source.path)
+    if (missed.length === 0 || !(await findOrigins(session, at)).every(isOwn)) return {edits, unedited: []}
+    for (const span of missed) {
       if (untouchedBy(edits, [span]).length === 0) continue
       const more = await renameEdits(session, span, newName, []).catch(ifRefusedUse([]))
       edits.push(...untouchedBy(edits, more))
     }
-    return {edits: sortedSpans(edits), unedited: isOwn ? untouchedBy(edits, missed) : []}
+    return {edits: sortedSpans(edits), unedited: untouchedBy(edits, missed)}
   }
   const left = untouchedBy(edits, counted).filter((span) => textOf(span) === textOf(at))
   // A server may list what is only related, such as the method of an interface.
@@ -76,12 +78,10 @@ export async function completeEdits(
 
 async function requestEdits(session: Session, at: Span, newName: string): Promise<SpanEdit[]> {
   const answer = await session.requestAt<WorkspaceEdit | null>('textDocument/rename', at, {newName})
-  const byFile = answer?.documentChanges?.map((change): [string, TextEdit[]] => {
-    if ('edits' in change) return [change.textDocument.uri, change.edits as TextEdit[]]
-    throw new ToolError('invalid_input', 'This rename would move a file', 'Call move_file, and edit the imports.')
-  })
+  const refuse = (): ToolError =>
+    new ToolError('invalid_input', 'This rename would move a file', 'Call move_file, and edit the imports.')
   const edits: SpanEdit[] = []
-  for (const [uri, textEdits] of byFile ?? Object.entries(answer?.changes ?? {})) {
+  for (const [uri, textEdits] of editsByFile(answer, refuse)) {
     const source = await session.sourceAt(uri)
     if (source) edits.push(...textEdits.map(({range, newText}) => ({...session.spanOf(source, range), text: newText})))
     else session.call.doubts.add(`${session.spec.name} would change a file that is gone or is not text`)

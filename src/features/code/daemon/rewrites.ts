@@ -2,6 +2,7 @@
 import {ToolError} from '../../../base/errors.ts'
 import {addToGroup} from '../../../base/groups.ts'
 import {quoteClipped} from '../../../base/wording.ts'
+import {applySplices} from '../../../services/text/splices.ts'
 import type {Rewrite} from '../protocol/findings.ts'
 import type {Span} from './source.ts'
 
@@ -13,8 +14,7 @@ export function rewritesOf(edits: SpanEdit[]): Rewrite[] {
   for (const edit of edits) addToGroup(byPath, edit.source.path, edit)
   return [...byPath].map(([path, inFile]) => {
     const before = inFile[0]?.source.text ?? ''
-    const pieces = inFile.map(({start, text}, index) => before.slice(inFile[index - 1]?.end ?? 0, start) + text)
-    return {path, before, after: pieces.join('') + before.slice(inFile.at(-1)?.end)}
+    return {path, before, after: applySplices(before, inFile)}
   })
 }
 

@@ -5,7 +5,14 @@ import {ToolError} from '../../../base/errors.ts'
 import {foldersOf} from '../../../base/folders.ts'
 import {addToGroup} from '../../../base/groups.ts'
 import {asPrefix, entryAt, isWithin, shownFrom, workTreeOf} from '../../../base/paths.ts'
-import {familyOf, isCode, isJson, type LanguageName, languageOf} from '../../../services/syntax/model/languages.ts'
+import {
+  familyOf,
+  isCode,
+  isJson,
+  isMarkup,
+  type LanguageName,
+  languageOf,
+} from '../../../services/syntax/model/languages.ts'
 import {maxLengthOf} from '../../../services/syntax/syntax.ts'
 import {readSample} from '../../../services/text/file.ts'
 import {configuredServers, executableOf, handlesFile, missingServer, projectOf} from '../languages/projects.ts'
@@ -152,28 +159,24 @@ export class Router {
 
   /** Runs the work with the files under the path that the syntax layer can outline. */
   async withFolder<Result>(work: (files: ProjectFiles, paths: string[]) => Promise<Result>): Promise<Result> {
-    const {files, paths} = await this.#filesInFolder((file) => !isJson(languageOf(file) ?? 'json'))
+    const {files, paths} = await this.#filesInFolder((file) => isCode(languageOf(file)) || isMarkup(languageOf(file)))
     this.#sources.add('syntax')
     return work(files, paths)
   }
 
   /**
-   * Runs the work once for each project, with its source files that lie under the path and whose text passes the test.
+   * Runs the work once for each project, with its source files that lie under the path.
    * Returns all such files, also those that have no server.
    */
-  async withEachProject(
-    test: (text: string) => boolean,
-    work: (session: Session, sources: Source[]) => Promise<void>,
-  ): Promise<string[]> {
+  async withEachProject(work: (session: Session, sources: Source[]) => Promise<void>): Promise<string[]> {
     const {path} = this.caller
     if (!entryAt(path)?.isDirectory()) {
       await this.withFile(async (session) => work(session, [await session.open(path)]))
       return [path]
     }
-    const {files, paths} = await this.#filesInFolder((file) => this.#specsFor(file).length > 0)
-    const passed = (await this.#keepWithText(files, paths, test)).map((source) => source.path)
-    await this.#withEachServer(passed, false, work)
-    return passed
+    const {paths} = await this.#filesInFolder((file) => this.#specsFor(file).length > 0)
+    await this.#withEachServer(paths, false, work)
+    return paths
   }
 
   /** One project's failure does not void the others' answers. */

@@ -1,7 +1,8 @@
 // A project's Python environment, read from the disk. Its interpreter may be any script, and runs the code in each .pth
 // file, so it is never started: the servers get a stand-in from the state folder.
-import {existsSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync} from 'node:fs'
+import {existsSync, readFileSync, renameSync, statSync, writeFileSync} from 'node:fs'
 import {dirname, isAbsolute, join, resolve} from 'node:path'
+import {tryToList} from '../../../base/entries.ts'
 import {makePrivateFolder} from '../../../base/make-folder.ts'
 import {ancestry, entryAt, isWithin, tryRealPath} from '../../../base/paths.ts'
 import {quoteForShell, shortHash} from '../../../base/wording.ts'
@@ -119,10 +120,7 @@ function readText(path: string): string {
   }
 }
 
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder).sort()
-  } catch {
-    return []
-  }
-}
+const namesIn = (folder: string): string[] =>
+  tryToList(folder)
+    .map(({name}) => name)
+    .sort()

@@ -4,6 +4,7 @@ import {entryAt} from '../../../base/paths.ts'
 import {clip, count, inline, lineRange} from '../../../base/wording.ts'
 import {WITHHELD_WARNING} from '../../../services/access/secrets.ts'
 import {openSaved} from '../../../services/text/file.ts'
+import {readWhole} from '../../../services/text/source.ts'
 import {describeSides, findMarkedPassages, type MarkedPassage, readConflicts} from '../conflicts.ts'
 import {isLfsPointer, readFilters} from '../filters.ts'
 import type {Repository} from '../repository.ts'
@@ -62,8 +63,7 @@ async function readLines(repository: Repository, name: string): Promise<string[]
   const entry = entryAt(real)
   if (!entry?.isFile() || entry.size > MAX_FILE_BYTES) return []
   try {
-    let text = ''
-    for await (const chunk of (await openSaved({real, shown: repository.show(name)}, context)).chunks()) text += chunk
+    const text = await readWhole(await openSaved({real, shown: repository.show(name)}, context))
     return text.split(/\r?\n/)
   } catch (error) {
     if (!(error instanceof ToolError)) throw error

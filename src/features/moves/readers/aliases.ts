@@ -1,13 +1,11 @@
 // The `paths` and the `baseUrl` of the nearest tsconfig.json, with the files that it extends by a relative path.
 import {dirname, join, resolve} from 'node:path'
+import {type ParseError, parse} from 'jsonc-parser'
 import {isObject} from '../../../base/json.ts'
 import type {DiskView} from '../disk/view.ts'
 
 /** Files may extend one another in a circle. */
 const MAX_DEPTH = 5
-
-const STRING_OR_COMMENT = /("(?:\\.|[^"\\\n])*")|\/\/.*|\/\*[\s\S]*?\*\//g
-const STRING_OR_LAST_COMMA = /("(?:\\.|[^"\\\n])*")|,(?=\s*[}\]])/g
 
 interface Aliases {
   baseUrl?: string
@@ -68,12 +66,9 @@ function readAliases(file: string, disk: DiskView, depth: number): Aliases {
 
 /** It is JSON with comments and with commas after last items. A broken file has no settings. */
 function parseSettings(text: string): Record<string, unknown> {
-  try {
-    const value = JSON.parse(text.replace(STRING_OR_COMMENT, '$1').replace(STRING_OR_LAST_COMMA, '$1').trim())
-    return isObject(value) ? value : {}
-  } catch {
-    return {}
-  }
+  const errors: ParseError[] = []
+  const value: unknown = parse(text.trim(), errors, {allowTrailingComma: true})
+  return errors.length === 0 && isObject(value) ? value : {}
 }
 
 const textsIn = (value: unknown): string[] => [value].flat().filter((each) => typeof each === 'string')

@@ -1,7 +1,8 @@
 // Where a parenthesis is likely missing or too many. The reader notices only at the end, but the indentation still
 // shows what the author meant.
 import {count} from '../../../base/wording.ts'
-import {lineStartOf, type SyntaxFault, startsItsLine} from '../model/model.ts'
+import {lineStartOf} from '../../text/line-ends.ts'
+import {type SyntaxFault, startsItsLine} from '../model/model.ts'
 import {definedBy} from './definers.ts'
 import {type Fault, findRunawayString} from './file.ts'
 import {everyForm, type Form, headOf, isPrefixed} from './reader.ts'

@@ -101,9 +101,6 @@ export function toSignature(head: string): string {
   return clip(line, MAX_SIGNATURE_LENGTH)
 }
 
-export const lineStartOf = (text: string, offset: number): number =>
-  offset === 0 ? 0 : text.lastIndexOf('\n', offset - 1) + 1
-
 /** Returns a function that goes up from an offset, over those of the ranges that lead to it with no empty line. */
 export function climberOver(ranges: TextRange[], text: string): (offset: number) => number {
   const gap = /[ \t]*(\r?\n[ \t]*)?/y

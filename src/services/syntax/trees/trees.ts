@@ -2,11 +2,11 @@
 // parser.ts loads the parser and the compiled grammars, and each other file has the rules for one language.
 import type {Node} from 'web-tree-sitter'
 import {clip} from '../../../base/wording.ts'
+import {lineStartOf} from '../../text/line-ends.ts'
 import type {GrammarName} from '../model/languages.ts'
 import {
   climberOver,
   type FlatDefinition,
-  lineStartOf,
   type Region,
   type RegionKind,
   type SyntaxFault,
