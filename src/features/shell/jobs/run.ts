@@ -74,20 +74,22 @@ export function runJob(job: Job, {bubblewrap, args, shell}: SandboxLaunch): Runn
       resolve(undefined)
     })
   })
-  const status = new Promise<number>((resolve) => {
+  let status = KILLED
+  const statusReported = new Promise<void>((resolve) => {
     subprocess.stderr.setEncoding('utf8').on('data', (text: string) => {
       stderr = (stderr + text).slice(-MAX_STDERR_LENGTH)
       const reported = /^status (\d+)\n/m.exec(stderr)?.[1]
-      if (reported !== undefined) resolve(Number(reported))
+      if (reported === undefined) return
+      status = Number(reported)
+      resolve()
     })
   })
   const outputEnd = new Promise((resolve) => subprocess.stdio[3].on('close', resolve))
-  const exited = Promise.race([outputEnd.then(() => status), subprocess.then(() => outputEnd).then(() => KILLED)]).then(
-    (code) => {
-      finish('exit', code)
-      return stderr.trim() || 'it ended at once'
-    },
-  )
+  // On a busy machine these come at once, so which is first says nothing of the status.
+  const exited = Promise.all([outputEnd, Promise.race([statusReported, subprocess])]).then(() => {
+    finish('exit', status)
+    return stderr.trim() || 'it ended at once'
+  })
   return {
     pid: subprocess.pid,
     refusal: Promise.race([started, exited]),
