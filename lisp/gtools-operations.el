@@ -31,6 +31,7 @@
     ("source"            (bridge batch)  gtools-help           gtools--source)
     ("info-folders"      (bridge batch)  gtools-help           gtools--info-folders)
     ("lisp-settings"     (bridge)        gtools-lisp-settings  gtools--lisp-settings)
+    ("org-places"        (bridge)        gtools-org-places     gtools--org-places)
     ("babel-settings"    (bridge)        gtools-babel-settings gtools--babel-settings)
     ("babel-inspect"     (batch)         gtools-babel          gtools--babel-inspect)
     ("babel-run"         (batch)         gtools-babel-run      gtools--babel-run)

@@ -1,6 +1,7 @@
 // All that gtools may ask of an Emacs. `OPERATIONS` gives each operation its parameters, its result, its progress and
 // the routes by which it may travel. `gtools--operations` in lisp/gtools-operations.el has the same names and routes.
 import type {Prompt} from '../access/prompt.ts'
+import type {OrgPlaces} from './org-shapes.ts'
 import type {
   AproposPage,
   AproposQuery,
@@ -51,6 +52,7 @@ export const OPERATIONS = {
   source: via('bridge', 'batch').typed<{name: string}, LispSource>(),
   'info-folders': via('bridge', 'batch').typed<NoParameters, string[]>(),
   'lisp-settings': via('bridge').typed<NoParameters, LispSettings>(),
+  'org-places': via('bridge').typed<NoParameters, OrgPlaces>(),
   'babel-settings': via('bridge').typed<{name: string} | {file: string | null}, BabelSettings>(),
   'babel-inspect': via('batch').typed<BabelText, BabelElement[]>(),
   'babel-run': via('batch').typed<
