@@ -1,0 +1,66 @@
+// The dates that a model gives. Org reads any text as some date, mostly today, so they are checked here first.
+import {ToolError} from '../../base/errors.ts'
+import {localTime} from '../../base/time.ts'
+import {quoteClipped} from '../../base/wording.ts'
+
+export interface OrgDate {
+  /** As 2027-01-04. */
+  day: string
+  /** As 09:30 or 09:30-11:00. */
+  time?: string
+  /** As +1w, ++1m, or a habit's .+2d/4d. */
+  repeater?: string
+  /** How early a deadline is shown, or how late a scheduled entry, as -3d. */
+  warning?: string
+}
+
+const DAY = String.raw`(?<day>\d{4}-\d\d-\d\d|today|tomorrow|yesterday|[+-]\d{1,4}[dw])(?: (?<weekday>\p{L}{2,}\.?))?`
+const CLOCK = String.raw`(?:[01]?\d|2[0-3]):[0-5]\d`
+const TIME = `(?:[ T](?<start>${CLOCK})(?::00)?(?:-(?<end>${CLOCK}|24:00))?)?`
+const REPEATER = String.raw`(?: (?<repeater>(?:\+\+?|\.\+)[1-9]\d*[hdwmy](?:/[1-9]\d*[dwmy])?))?`
+const WARNING = String.raw`(?: (?<warning>--?\d+[hdwmy]))?`
+const ORG_DATE = new RegExp(`^[<[]?${DAY}${TIME}${REPEATER}${WARNING}[>\\]]?$`, 'u')
+
+const DAYS_FROM_TODAY: Record<string, number> = {yesterday: -1, today: 0, tomorrow: 1}
+const WEEKDAYS = ['Sunday', 'Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday']
+const DAY_MS = 86_400_000
+
+/** It takes an ISO date, a day from today such as +3d, or an Org timestamp. `argument` is its name, for an error. */
+export function parseOrgDate(text: string, argument: string): OrgDate {
+  const parts = ORG_DATE.exec(text.trim().replace(/\s+/g, ' '))?.groups
+  const day = parts?.day && resolveDay(parts.day)
+  if (!parts || !day) {
+    const hint = `Write it as 2027-01-04, 2027-01-04 14:30-15:30, today or +3d. Today is ${nameDay(today())}.`
+    throw new ToolError('invalid_input', `${argument}: ${quoteClipped(text)} is not a date`, hint)
+  }
+  refuseIfOtherWeekday(day, parts.weekday, argument)
+  const time = [parts.start, parts.end].flatMap((clock) => clock?.padStart(5, '0') ?? []).join('-')
+  return {day, time: time || undefined, repeater: parts.repeater, warning: parts.warning}
+}
+
+export const addDays = (day: string, days: number): string =>
+  new Date(Date.parse(day) + days * DAY_MS).toISOString().slice(0, 10)
+
+export const daysBetween = (first: string, last: string): number => (Date.parse(last) - Date.parse(first)) / DAY_MS
+
+/** "Monday 2027-01-04". */
+export const nameDay = (day: string): string => `${weekdayOf(day)} ${day}`
+
+const weekdayOf = (day: string): string => WEEKDAYS[new Date(day).getUTCDay()] ?? ''
+
+const today = (): string => localTime(new Date()).slice(0, 10)
+
+/** Undefined for a day that the calendar lacks. */
+function resolveDay(word: string): string | undefined {
+  if (word in DAYS_FROM_TODAY) return addDays(today(), DAYS_FROM_TODAY[word] ?? 0)
+  if (/^[+-]/.test(word)) return addDays(today(), Number.parseInt(word, 10) * (word.endsWith('w') ? 7 : 1))
+  return !Number.isNaN(Date.parse(word)) && addDays(word, 0) === word ? word : undefined
+}
+
+/** A model that names the wrong weekday has miscounted. A name in another language is not checked. */
+function refuseIfOtherWeekday(day: string, weekday: string | undefined, argument: string): void {
+  const named = WEEKDAYS.find((name) => [name, name.slice(0, 3)].includes(weekday ?? ''))
+  if (named === undefined || named === weekdayOf(day)) return
+  const hint = `Check which day is meant. Today is ${nameDay(today())}.`
+  throw new ToolError('invalid_input', `${argument}: ${day} is a ${weekdayOf(day)}, not a ${named}`, hint)
+}
