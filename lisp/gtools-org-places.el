@@ -25,7 +25,7 @@
             :tagGroups (vconcat (gtools--tag-groups))))))
 
 (defun gtools--agenda-files-at (name)
-  "Return the agenda files that NAME, an item of `org-agenda-files', stands for."
+  "Return the agenda files that NAME, an item of the user's list, stands for."
   (if (file-directory-p name) (directory-files name t org-agenda-file-regexp) (list name)))
 
 (defun gtools--todo-sequences ()

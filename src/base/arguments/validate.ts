@@ -30,9 +30,9 @@ export function validateArguments(
 }
 
 /** Some back ends make a model fill in every argument. It then writes null, "", 0 or "any" for one that it does not mean. */
-function isGiven({schema, verbatim, required, isFilter, path}: Parameter, value: unknown): boolean {
+function isGiven({schema, verbatim, required, isFilter, path, fields}: Parameter, value: unknown): boolean {
   if (value === undefined || value === null) return false
-  if (path && !required && Array.isArray(value) && value.length === 0) return false
+  if ((path || fields) && !required && Array.isArray(value) && value.length === 0) return false
   if (value === '') return verbatim !== undefined && !verbatim.needsText
   if (value === NEUTRAL_CHOICE && isFilter && schema.enum) return false
   // A flag delivers the text "0". Whoever types that means something by it, and is told that it cannot be.

@@ -2,17 +2,7 @@
 import {ToolError} from '../../base/errors.ts'
 import {localTime} from '../../base/time.ts'
 import {quoteClipped} from '../../base/wording.ts'
-
-export interface OrgDate {
-  /** As 2027-01-04. */
-  day: string
-  /** As 09:30 or 09:30-11:00. */
-  time?: string
-  /** As +1w, ++1m, or a habit's .+2d/4d. */
-  repeater?: string
-  /** How early a deadline is shown, or how late a scheduled entry, as -3d. */
-  warning?: string
-}
+import type {OrgDate} from '../../services/emacs/org-shapes.ts'
 
 const DAY = String.raw`(?<day>\d{4}-\d\d-\d\d|today|tomorrow|yesterday|[+-]\d{1,4}[dw])(?: (?<weekday>\p{L}{2,}\.?))?`
 const CLOCK = String.raw`(?:[01]?\d|2[0-3]):[0-5]\d`
@@ -24,6 +14,7 @@ const ORG_DATE = new RegExp(`^[<[]?${DAY}${TIME}${REPEATER}${WARNING}[>\\]]?$`, 
 const DAYS_FROM_TODAY: Record<string, number> = {yesterday: -1, today: 0, tomorrow: 1}
 const WEEKDAYS = ['Sunday', 'Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday']
 const DAY_MS = 86_400_000
+const MAX_AGENDA_DAYS = 366
 
 /** It takes an ISO date, a day from today such as +3d, or an Org timestamp. `argument` is its name, for an error. */
 export function parseOrgDate(text: string, argument: string): OrgDate {
@@ -38,7 +29,20 @@ export function parseOrgDate(text: string, argument: string): OrgDate {
   return {day, time: time || undefined, repeater: parts.repeater, warning: parts.warning}
 }
 
-export const addDays = (day: string, days: number): string =>
+/** The days of an agenda. What is left out, Org takes from its own idea of today. */
+export function parseDayRange(given: {from?: string; to?: string}): {from?: string; to?: string} {
+  const from = given.from && parseOrgDate(given.from, 'from').day
+  const to = given.to && parseOrgDate(given.to, 'to').day
+  if (to === undefined) return {from}
+  const first = from ?? today()
+  if (to < first)
+    throw new ToolError('invalid_input', `to, ${to}, is before the first day, ${first}`, 'Pass an earlier day as from.')
+  if (daysBetween(first, to) >= MAX_AGENDA_DAYS)
+    throw new ToolError('too_large', `An agenda has at most ${MAX_AGENDA_DAYS} days`, 'Ask for a shorter span.')
+  return {from, to}
+}
+
+const addDays = (day: string, days: number): string =>
   new Date(Date.parse(day) + days * DAY_MS).toISOString().slice(0, 10)
 
 export const daysBetween = (first: string, last: string): number => (Date.parse(last) - Date.parse(first)) / DAY_MS

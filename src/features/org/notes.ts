@@ -162,7 +162,10 @@ function termsIn(text: string, terms: string[]): string[] {
 
 const hasAll = (text: string, terms: string[]): boolean => termsIn(text, terms).length === terms.length
 
-async function orgFiles({real}: AdmittedPath, context: SearchContext): Promise<{files: string[]; isComplete: boolean}> {
+export async function orgFiles(
+  {real}: AdmittedPath,
+  context: SearchContext,
+): Promise<{files: string[]; isComplete: boolean}> {
   if (!entryAt(real)?.isDirectory()) return {files: [real], isComplete: true}
   const query = {
     pattern: namePattern('*.org', real, context.folders.home),

@@ -90,8 +90,8 @@ async function permitProposal(
     knownParts ??= context.compute(() => [...partsOfPreview(changes, context.boundary)])
     return knownParts
   }
-  // The name that a file gets in the trash is no part of what the user approves.
-  const steps = changes.steps.map((step) => ({...step, trashed: undefined, info: undefined}))
+  // With only some of its files, a repository would not be as its index says.
+  const isIndivisible = git !== undefined || proposal.isIndivisible
   const isGuarded = cargo !== undefined && !call.isDryRun
   const request: PermissionRequest = {
     title: call.isDryRun ? `see what it would mean to ${title}` : title,
@@ -99,19 +99,18 @@ async function permitProposal(
     caution: isGuarded ? `it takes along ${cargo}` : caution,
     isGuarded,
     warnings,
-    substance: [call.tool, call.given, steps, changes.buffers, ...(git?.steps ?? [])],
+    substance: [call.tool, call.given, ...substanceOf(proposal)],
     preview: () =>
       (git?.preview ?? '') +
       parts()
         .map(({text}) => text)
         .join(''),
-    // With only some of its files, a repository would not be as its index says.
-    parts: git ? undefined : () => parts().map(listPart),
+    parts: isIndivisible ? undefined : () => parts().map(listPart),
   }
-  if (git && call.amendment)
+  if (isIndivisible && call.amendment)
     throw new ToolError(
       'invalid_input',
-      'A change of a repository cannot be amended',
+      `${git ? 'A change of a repository' : 'A move'} cannot be amended`,
       'Approve it without --amendment.',
     )
   await call.permit(request)
@@ -122,6 +121,17 @@ async function permitProposal(
     if (!(error instanceof ToolError && MENDABLE.includes(error.code))) throw error
     throw await call.amendment.askAgain(request, error)
   }
+}
+
+/** What the user approves of a change. */
+function substanceOf({changes, git, tellsTime}: Proposal): unknown[] {
+  const withoutTime = <Each extends object>(step: Each): Each =>
+    tellsTime && 'after' in step && typeof step.after === 'string'
+      ? {...step, after: changes.textOf(step.after).replace(/\d\d:\d\d/g, '')}
+      : step
+  // The name that a file gets in the trash is no part of it.
+  const steps = changes.steps.map((step) => ({...withoutTime(step), trashed: undefined, info: undefined}))
+  return [steps, changes.buffers.map(withoutTime), ...(git?.steps ?? [])]
 }
 
 async function apply(

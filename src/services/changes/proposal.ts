@@ -18,6 +18,10 @@ export interface Proposal {
   isWholeRevert?: true
   /** For a change whose diff tells little, once it is made: the most lines of it to show. */
   shownLines?: number
+  /** A part of it alone would lose or double something, so it is approved whole or not at all. */
+  isIndivisible?: boolean
+  /** It may write the time of day, which goes on while the user decides. An approval holds for any time of that day. */
+  tellsTime?: boolean
   /** Why the user is asked even where changes usually go ahead. */
   caution?: string
 }

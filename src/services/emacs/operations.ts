@@ -1,7 +1,17 @@
 // All that gtools may ask of an Emacs. `OPERATIONS` gives each operation its parameters, its result, its progress and
 // the routes by which it may travel. `gtools--operations` in lisp/gtools-operations.el has the same names and routes.
 import type {Prompt} from '../access/prompt.ts'
-import type {OrgPlaces} from './org-shapes.ts'
+import type {
+  Agenda,
+  AgendaQuery,
+  EntryUpdate,
+  OrgFiles,
+  OrgOutcome,
+  OrgPlaces,
+  OrgSettings,
+  OrgWork,
+  UpdatedEntry,
+} from './org-shapes.ts'
 import type {
   AproposPage,
   AproposQuery,
@@ -53,6 +63,9 @@ export const OPERATIONS = {
   'info-folders': via('bridge', 'batch').typed<NoParameters, string[]>(),
   'lisp-settings': via('bridge').typed<NoParameters, LispSettings>(),
   'org-places': via('bridge').typed<NoParameters, OrgPlaces>(),
+  'org-settings': via('bridge').typed<{work: OrgWork}, OrgSettings>(),
+  'org-agenda': via('batch').typed<OrgFiles & AgendaQuery, OrgOutcome<Agenda>>(),
+  'org-update': via('batch').typed<OrgFiles & EntryUpdate, OrgOutcome<UpdatedEntry>>(),
   'babel-settings': via('bridge').typed<{name: string} | {file: string | null}, BabelSettings>(),
   'babel-inspect': via('batch').typed<BabelText, BabelElement[]>(),
   'babel-run': via('batch').typed<

@@ -1,0 +1,101 @@
+;;; gtools-org-files.el --- The user's Org files, in a batch Emacs  -*- lexical-binding: t; -*-
+
+;; SPDX-License-Identifier: MIT
+
+;;; Commentary:
+
+;; This Emacs opens no file of the user's.  The program sends each text,
+;; since it knows the roots, the secrets and the unsaved buffers.  When Org
+;; wants a file that was not sent, such as a setup file or an archive, the
+;; work ends with the names of those files, and the program asks again.
+
+;;; Code:
+
+(require 'gtools-operations)
+(require 'gtools-org-inert)
+(eval-when-compile (require 'let-alist))
+
+(defconst gtools--local-org-options
+  '( indent-tabs-mode tab-width calendar-date-style org-adapt-indentation org-archive-location org-category
+     org-deadline-warning-days org-log-done org-log-into-drawer org-log-redeadline org-log-refile org-log-repeat
+     org-log-reschedule org-odd-levels-only org-reverse-note-order org-tags-column)
+  "What a file's local variables may set.  None of these is ever evaluated.")
+
+(defvar gtools--sent-files nil
+  "An alist from the name of each file that was sent to its description.")
+
+(defvar gtools--wanted-files nil
+  "A plist for each file that Org has wanted, and that was not sent.")
+
+(defun gtools--with-org-files (request work)
+  "Take on the settings and files of REQUEST, and call WORK.
+Return a plist with its result as :value, or else with the files :wanted."
+  (let-alist request
+    (pcase-dolist (`(,option . ,value) (read .options))
+      (set-default option value))
+    (setq gtools--sent-files (mapcar (lambda (file) (cons (alist-get 'name file) file)) .files)))
+  (gtools--make-org-inert)
+  (setq org-modules nil)
+  (dolist (option '(org-element-cache-persistent org-id-track-globally org-bookmark-names-plist))
+    (set option nil))
+  (advice-add 'org-file-contents :override #'gtools--setup-text)
+  (advice-add 'find-file-noselect :override #'gtools--sent-buffer)
+  (or (catch 'gtools-wanted (list :value (funcall work)))
+      (list :wanted (vconcat (reverse gtools--wanted-files)))))
+
+(defun gtools--sent-file (name purpose)
+  "Return the file NAME as it was sent, or else note that it is wanted for PURPOSE."
+  (or (cdr (assoc name gtools--sent-files))
+      (ignore (cl-pushnew (list :name name :purpose purpose) gtools--wanted-files :test #'equal))))
+
+(defun gtools--stop-if-files-are-wanted ()
+  "End the work if Org has had to do without a file so far."
+  (when gtools--wanted-files
+    (throw 'gtools-wanted nil)))
+
+(defun gtools--setup-text (name &rest _)
+  "Return the text of the setup file NAME, or nil."
+  (alist-get 'text (gtools--sent-file name "settings")))
+
+(defun gtools--sent-buffer (name &rest _)
+  "Return a buffer with the file NAME, in Org mode unless it is empty."
+  (or (get-file-buffer name)
+      (let-alist (or (gtools--sent-file (expand-file-name name) "entries") (gtools--stop-if-files-are-wanted))
+        (or (and .real (seq-find (lambda (buffer) (equal (buffer-local-value 'buffer-file-truename buffer) .real))
+                                 (buffer-list)))
+            (with-current-buffer (generate-new-buffer (file-name-nondirectory .name))
+              (insert (or .text ""))
+              (setq buffer-file-name .name
+                    buffer-file-truename .real
+                    default-directory (file-name-directory .name))
+              ;; Org gives a new archive its mode line only if it has to turn the mode on.
+              (when (or .text (string-suffix-p ".org" .name))
+                (gtools--start-org-mode))
+              (current-buffer))))))
+
+(defun gtools--start-org-mode ()
+  "Turn Org mode on, with those local variables that are harmless."
+  (let ((org-inhibit-startup t))
+    (org-mode))
+  (let ((enable-local-variables :all)
+        (enable-dir-local-variables nil)
+        (read-circle nil))
+    (cl-letf (((symbol-function 'hack-local-variables-apply) #'ignore))
+      (ignore-errors (hack-local-variables 'no-mode))))
+  (pcase-dolist (`(,option . ,value) file-local-variables-alist)
+    (when (memq option gtools--local-org-options)
+      (set (make-local-variable option) value))))
+
+(defun gtools--describe-org-entry ()
+  "Return a plist that describes the entry at point."
+  (save-excursion
+    (org-back-to-heading t)
+    (pcase-let ((`(,_ ,_ ,todo ,_ ,title) (org-heading-components)))
+      (list :line (line-number-at-pos)
+            :title (or title "")
+            :todo todo
+            :priority (and (looking-at org-priority-regexp) (match-string 2))
+            :tags (vconcat (org-get-tags))))))
+
+(provide 'gtools-org-files)
+;;; gtools-org-files.el ends here

@@ -1,0 +1,104 @@
+// Changing an entry. `planUpdate` finds the entry and any new parent, has Org make the `EntryChanges` in a batch Emacs,
+// and turns the texts that come back into one `Proposal` for the write path.
+import {dirname} from 'node:path'
+import {type AdmittedPath, entryAt} from '../../../base/paths.ts'
+import {clip, inline} from '../../../base/wording.ts'
+import {admitPath} from '../../../services/access/admit-arguments.ts'
+import {type Boundary, boundaryOfReads} from '../../../services/access/boundary.ts'
+import type {Proposal} from '../../../services/changes/proposal.ts'
+import type {Config} from '../../../services/config/config.ts'
+import type {EntryChanges, EntryUpdate, UpdatedEntry} from '../../../services/emacs/org-shapes.ts'
+import {askOrg, type OrgContext, readOrgSettings, readSetupFile} from '../ask-org.ts'
+import {type FilesContext, type OpenFile, UpdateFiles} from './files.ts'
+import {type EntryChoice, findEntry} from './find-entry.ts'
+
+/** A file, a file with a heading after `::` or `/`, or else only a heading. */
+const DESTINATION = /^(?:file:)?(?:(?<file>.+?\.org(?:_archive)?)(?:$|::|\/)|(?<other>[^\s:]+)::)?(?<heading>.*)$/s
+
+const RUNNING_CLOCK = /^[ \t]*CLOCK: *\[[^\]\n]*\][ \t]*$/m
+
+type UpdateContext = OrgContext & FilesContext & {config: Config}
+
+export interface UpdateRequest extends EntryChoice {
+  path: AdmittedPath
+  refileTo: string | undefined
+  changes: EntryChanges
+}
+
+export async function planUpdate(request: UpdateRequest, context: UpdateContext): Promise<Proposal> {
+  const {changes, refileTo} = request
+  const settings = await readOrgSettings('update', context)
+  const keywords = settings?.places.todoSequences.flatMap((sequence) => sequence.split(' ')) ?? []
+  const files = new UpdateFiles(context)
+  const source = await files.open(request.path)
+  const entry = findEntry(source.document, request, keywords, 'Pass its line too, or more of its outline path.')
+  const parent = refileTo === undefined ? undefined : await findParent(refileTo, source, files, keywords, context)
+
+  const readContext = {...context, boundary: boundaryOfReads(context)}
+  const updated = await askOrg(
+    {
+      work: 'update',
+      parameters: {...changes, entry: {file: source.name, line: entry.line}, refileTo: parent},
+      settings,
+      files: files.sent,
+      fetchFile: ({name, purpose}) =>
+        purpose === 'settings' ? readSetupFile(name, readContext) : files.openArchive(name),
+    },
+    context,
+  )
+  if (updated.lacksNote) context.warn("The user's settings ask for a note with this change. It is logged without one.")
+  if (RUNNING_CLOCK.test(entry.body) && (changes.todo || changes.archive || parent))
+    context.warn('Its clock is running, and only the user can stop that.')
+
+  const {file, parents, title, ...facts} = updated.entry
+  const move = changes.archive ? 'archive' : parent && 'refile'
+  const verb = move ?? 'update'
+  return {
+    verb: [verb, `${verb}d`],
+    object: describeUpdate(updated, move && request.path.shown, context.boundary),
+    changes: await files.toChanges(updated.versions, source.document),
+    data: {
+      entry: {path: context.boundary.show(file), outline: [...parents, title], ...facts},
+      repeated: updated.hasRepeated ?? false,
+    },
+    isIndivisible: move !== undefined,
+    tellsTime: true,
+  }
+}
+
+async function findParent(
+  destination: string,
+  source: OpenFile,
+  files: UpdateFiles,
+  keywords: string[],
+  context: UpdateContext,
+): Promise<EntryUpdate['refileTo']> {
+  const {file, other, heading} = DESTINATION.exec(destination.trim())?.groups ?? {}
+  const fileName = file ?? other
+  const {name, document} = await files.open(fileName ? await admitDestination(fileName, source, context) : source.path)
+  if (!heading) return {file: name}
+  return {file: name, line: findEntry(document, {heading}, keywords, 'Give refile_to more of its outline path.').line}
+}
+
+/** Whoever knows the entry's file may well name another one relative to that. */
+async function admitDestination(
+  name: string,
+  source: OpenFile,
+  {boundary, unsaved}: UpdateContext,
+): Promise<AdmittedPath> {
+  const unsavedFiles = [...(await unsaved.buffers()).keys()]
+  const exists = (path: string): boolean => entryAt(path) !== undefined || unsavedFiles.includes(path)
+  const sibling = boundary.absolute(name, dirname(source.name))
+  const isSibling = !exists(boundary.absolute(name)) && exists(sibling)
+  return admitPath(isSibling ? sibling : name, {expects: 'file'}, boundary, unsavedFiles)
+}
+
+/** `origin` is the file that the entry was moved from, if it was. */
+function describeUpdate({entry, hasRepeated}: UpdatedEntry, origin: string | undefined, boundary: Boundary): string {
+  const {title, file, line, parents, todo, scheduled, deadline} = entry
+  const place = `${inline(boundary.show(file))}:${line}`
+  const parent = parents.length > 0 ? `, under ${clip(parents.join('/'), 200)}` : ''
+  const where = origin === undefined ? `at ${place}` : `from ${inline(origin)} to ${place}${parent}`
+  const next = [todo, scheduled && `scheduled ${scheduled}`, deadline && `deadline ${deadline}`].filter(Boolean)
+  return `${JSON.stringify(clip(title, 100))} ${where}${hasRepeated ? `, which repeats: ${next.join(', ')}` : ''}`
+}
