@@ -31,12 +31,25 @@
           :snippets (vconcat (and (memq 'tempel packages) (gtools--tempel-snippets mode))
                              (and (memq 'yasnippet packages) (gtools--yasnippets mode))))))
 
+(defun gtools--remapped-mode (mode)
+  "Return the mode that is used in the place of MODE, or else MODE."
+  (let ((remapped (alist-get mode (bound-and-true-p major-mode-remap-alist))))
+    (if (and remapped (symbolp remapped)) remapped mode)))
+
 (defun gtools--snippet-modes (mode)
-  "Return the modes whose templates apply in MODE."
+  "Return the modes whose templates apply in MODE, or in what it is remapped to."
+  (let ((lineage (seq-mapcat #'gtools--mode-parents (list mode (gtools--remapped-mode mode)))))
+    (seq-uniq (append lineage
+                      (seq-filter (lambda (other) (memq (gtools--remapped-mode other) lineage))
+                                  (mapcar #'car (bound-and-true-p major-mode-remap-alist)))
+                      '(fundamental-mode)))))
+
+(defun gtools--mode-parents (mode)
+  "Return MODE, and all modes that `derived-mode-p' takes it to derive from."
   ;; A mode that has not been loaded does not know its parent yet.
   (when (autoloadp (symbol-function mode))
     (autoload-do-load (symbol-function mode)))
-  (append (gtools--mode-lineage mode) '(fundamental-mode)))
+  (if (fboundp 'derived-mode-all-parents) (derived-mode-all-parents mode) (gtools--mode-lineage mode)))
 
 ;;;; Tempel
 
@@ -45,9 +58,10 @@
   (let ((modes (and mode (gtools--snippet-modes mode))))
     (cl-loop for (owner name . elements) in (append (gtools--tempel-files) (gtools--tempel-sources mode))
              when (or (not mode) (memq owner modes))
-             collect (list :package 'tempel :mode owner :key name
-                           :description (plist-get (cl-member-if #'keywordp elements) :doc)
-                           :text (gtools--tempel-text elements)))))
+             collect (let ((options (cl-member-if #'keywordp elements)))
+                       (list :package 'tempel :mode owner :key name
+                             :description (seq-find #'stringp (list (plist-get options :doc) (plist-get options :ann)))
+                             :text (gtools--tempel-text (cl-ldiff elements options)))))))
 
 (defun gtools--tempel-files ()
   "Return (MODE NAME ELEMENT...) for each template in `tempel-path'."
@@ -67,24 +81,51 @@
 
 (defun gtools--tempel-sources (mode)
   "Return (MODE NAME ELEMENT...) for each template from the other sources."
-  (let ((major-mode (or mode 'fundamental-mode)))
+  (let ((major-mode (gtools--remapped-mode (or mode 'fundamental-mode))))
     (cl-loop for source in (remq 'tempel-path-templates (default-value 'tempel-template-sources))
              nconc (mapcar (lambda (template) (cons major-mode template))
                            (if (functionp source) (funcall source) (symbol-value source))))))
 
 (defun gtools--tempel-text (elements)
-  "Return ELEMENTS of a template as text, with ${...} for each field."
-  (mapconcat (lambda (element)
-               (pcase element
-                 ((pred stringp) element)
-                 ((or 'n 'n>) "\n")
-                 ((or 'nil '> '& '% 'o) "")
-                 ((or 'p 'q 'r 'r>) "${}")
-                 (`(l . ,inner) (gtools--tempel-text inner))
-                 (`(,(or 'p 'P 'r 'r> 's) ,label . ,_) (format "${%s}" label))
-                 (_ (format "`%S`" element))))
-             (seq-take-while (lambda (element) (not (keywordp element))) elements)
-             ""))
+  "Return ELEMENTS of a template as text, with ${...} for each field.
+It is what tempel inserts on an empty line, with no region, and before
+the major mode indents it."
+  (let ((pieces nil)
+        (fields nil)
+        (line-has-text nil))
+    (cl-labels
+        ((add (shown &optional (inserted shown))
+           (push shown pieces)
+           (setq line-has-text (or (string-match-p "[^ \t\n][^\n]*\\'" inserted)
+                                   (and line-has-text (not (string-search "\n" inserted))))))
+         (add-field (&optional prompt name noinsert)
+           (let* ((default (if (stringp prompt) prompt (and prompt (gtools--tempel-form prompt))))
+                  (value (or default (alist-get name fields) "")))
+             (when name (push (cons name value) fields))
+             (unless noinsert
+               (add (format "${%s%s%s}" (or name "") (if (and name default) ":" "") (or default "")) value))))
+         (add-element (element)
+           (pcase element
+             ((pred stringp) (add element))
+             ((or 'n 'n>) (add "\n"))
+             ('& (when line-has-text (add "\n")))
+             ;; The last two look at the text after the template, of which there is none.
+             ((or 'nil '> '% 'o))
+             ((or 'p 'q 'r 'r>) (add-field))
+             (`(l . ,inner) (mapc #'add-element inner))
+             (`(quote ,inner) (add-element inner))
+             (`(s ,name) (add-field nil name))
+             (`(,(or 'p 'P 'r 'r>) . ,arguments) (apply #'add-field (seq-take arguments 3)))
+             ((guard (assq element fields)) (add-field nil element))
+             (_ (add (gtools--tempel-form element))))))
+      (mapc #'add-element elements))
+    (apply #'concat (nreverse pieces))))
+
+(defun gtools--tempel-form (form)
+  "Return FORM as text, between backquotes."
+  (let ((print-length nil)
+        (print-level nil))
+    (format "`%S`" form)))
 
 ;;;; Yasnippet
 
@@ -94,7 +135,9 @@
     (yas-reload-all))
   (dolist (each (if mode (gtools--snippet-modes mode) (hash-table-keys yas--scheduled-jit-loads)))
     (let ((major-mode each)) (yas--load-pending-jits)))
-  (cl-loop for owner in (if mode (seq-uniq (yas--modes-to-activate mode)) (hash-table-keys yas--tables))
+  (cl-loop for owner in (if mode
+                            (seq-uniq (seq-mapcat #'yas--modes-to-activate (gtools--snippet-modes mode)))
+                          (hash-table-keys yas--tables))
            for table = (gethash owner yas--tables)
            when table
            nconc (mapcar (lambda (template)
