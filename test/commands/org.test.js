@@ -159,6 +159,8 @@ describe('org_capture', () => {
       line: 2,
       outline: ['Tasks', 'Call %T today'],
       text,
+      change_id: expect.any(String),
+      defaults: [],
     })
     expect(box.read('inbox.org')).toBe(`* Tasks\n${text}* Archive\n`)
   })
@@ -328,7 +330,7 @@ describe('list_snippets', () => {
       templates:
         'org-mode md-mode :when (kill-emacs)\n(src "#+begin_src " (p "R") n> r (kill-emacs) :doc "A block")\nc-mode\n(m "main")',
     })
-    // Debian lacks tempel. Only its two options are read, so they stand in for it.
+    // Only two of tempel's options are read, so they stand in for it.
     await liveEmacs(
       box,
       `(provide 'tempel) (setq tempel-path "${box.path('temp*')}" mine '((own "x" q)) tempel-template-sources '(tempel-path-templates mine))`,

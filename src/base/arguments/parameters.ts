@@ -71,11 +71,13 @@ export function list<Fields extends Parameters>(description: string, fields: Fie
   return {schema: {type: 'array', description, items: toJsonSchema(fields)}, required: true, fields}
 }
 
-/** An empty list is taken for none. */
-export const optionalList = <Fields extends Parameters>(
+/** The same, where an empty list counts as none. */
+export function optionalList<Fields extends Parameters>(
   description: string,
   fields: Fields,
-): Parameter<ArgumentsOf<Fields>[] | undefined> => ({...list(description, fields), required: false})
+): Parameter<ArgumentsOf<Fields>[] | undefined> {
+  return {...list(description, fields), required: false}
+}
 
 export function flag(description: string): Parameter<boolean> {
   return {schema: {type: 'boolean', description, default: false}}

@@ -105,7 +105,7 @@ export async function transact(
   return id
 }
 
-/** Journals what git has done by itself, and returns its id. The caller holds the lock. */
+/** Journals what git or Org has done by itself, and returns its id. The caller holds the lock. */
 export async function recordMadeChange(
   changes: ChangeSet,
   about: Pick<JournalEntry, 'tool' | 'summary' | 'conversation' | 'git'>,
@@ -115,7 +115,8 @@ export async function recordMadeChange(
   const {folders, signal} = context
   const id = journal.nextId(folders)
   const time = new Date().toISOString()
-  const entry = {version: JOURNAL_VERSION, id, time, ...about, undoes: null, steps: changes.steps}
+  const {steps, buffers} = changes
+  const entry = {version: JOURNAL_VERSION, id, time, ...about, undoes: null, steps, buffers}
   // It is never the pending change, whose files would be rolled back after a crash.
   const change = {entry, folder: join(folders.journal, 'recording')}
   journal.drop(change.folder)

@@ -1,6 +1,7 @@
 // All that gtools may ask of an Emacs. `OPERATIONS` gives each operation its parameters, its result, its progress and
 // the routes by which it may travel. `gtools--operations` in lisp/gtools-operations.el has the same names and routes.
 import type {Prompt} from '../access/prompt.ts'
+import type {Captured, CaptureNote, CaptureTemplate} from './capture-shapes.ts'
 import type {
   Agenda,
   AgendaQuery,
@@ -23,8 +24,6 @@ import type {
   BufferCheck,
   BufferFocus,
   BufferId,
-  Captured,
-  CaptureTemplate,
   Compilation,
   EditorView,
   LispSettings,
@@ -73,8 +72,8 @@ export const OPERATIONS = {
     true,
     BlockOutcome
   >(),
-  'capture-templates': via('bridge').typed<NoParameters, CaptureTemplate[]>(),
-  capture: via('bridge').typed<{key: string; text: string; title?: string}, Captured>(),
+  'capture-templates': via('bridge').typed<{make?: string}, CaptureTemplate[]>(),
+  capture: via('bridge').typed<CaptureNote & {key: string}, Captured>(),
   ask: via('bridge').typed<Prompt & {conversation: string | null}, string | null>(),
   snippets: via('bridge').typed<{mode?: string}, {packages: string[]; snippets: Snippet[]}>(),
 }

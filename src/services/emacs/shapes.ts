@@ -216,21 +216,7 @@ export interface BlockOutcome {
   file: {path: string; size: number} | null
 }
 
-// Capture and snippets: lisp/gtools-capture.el and lisp/gtools-snippets.el
-
-export interface CaptureTemplate {
-  key: string
-  description: string
-  type: string
-  /** Null where a function or the clock decides. */
-  file: string | null
-  place: string | null
-  template: string | null
-  isImmediate: boolean
-}
-
-export type Captured =
-  {status: 'cancelled'} | {status: 'filed'; text: string; file?: string | null; line?: number; outline?: string[]}
+// Snippets: lisp/gtools-snippets.el
 
 export interface Snippet {
   package: string

@@ -39,6 +39,10 @@ test.skipIf(archive.status !== 0).each([
   expect((await box.data('search_emacs_help', {query: 'levenshtein'})).hits[0].name).toBe('string-distance')
   expect((await box.data('execute_org_babel_buffer', {path: 'a.org'})).blocks[0].output).toBe('42\n')
   expect((await box.data('org_capture', {template: 'n', text: 'Hello'})).text).toBe('* Hello\n')
+  const tagged = await box.call('org_capture', {template: 'n', text: 'Hello', tags: 'a'})
+  if (isReplaced) await box.data('undo_change', {id: tagged.data.change_id})
+  else expect(tagged.error.code).toBe('emacs_unavailable')
+  expect(box.read('inbox.org')).toBe('* Hello\n')
   await box.data('list_snippets')
 
   const edit = `(gtools-call-and-wait "edit_file" '((path . "shown") (old_text . "new") (new_text . "newer")))`
