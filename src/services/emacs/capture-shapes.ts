@@ -1,4 +1,5 @@
 // What the operations of lisp/gtools-capture.el take and give.
+import type {OrgDate} from './org-shapes.ts'
 
 export interface CaptureTemplate {
   key: string
@@ -38,16 +39,8 @@ export interface CapturePrompt {
   isInHeading: boolean
 }
 
-/** Each part as a timestamp spells it. */
-export interface CaptureDate {
-  day: string
-  time?: string
-  repeater?: string
-  warning?: string
-}
-
 /** Tags are a text, with spaces between them. */
-export type CaptureAnswer = {name: string; text: string} | {name: string; date: CaptureDate}
+export type CaptureAnswer = {name: string; text: string} | {name: string; date: OrgDate}
 
 export interface CaptureNote {
   text: string
@@ -55,7 +48,7 @@ export interface CaptureNote {
   title?: string
   /** For the heading, if no prompt takes them. */
   tags?: string
-  date?: CaptureDate
+  date?: OrgDate
   answers?: CaptureAnswer[]
 }
 

@@ -3,21 +3,17 @@
 import {ToolError} from '../../../base/errors.ts'
 import {suggest} from '../../../base/nearest.ts'
 import {quoteClipped} from '../../../base/wording.ts'
-import type {
-  CaptureAnswer,
-  CaptureDate,
-  CaptureFields,
-  CaptureNote,
-  CapturePrompt,
-} from '../../../services/emacs/capture-shapes.ts'
+import type {CaptureAnswer, CaptureFields, CaptureNote, CapturePrompt} from '../../../services/emacs/capture-shapes.ts'
+import type {OrgDate} from '../../../services/emacs/org-shapes.ts'
 import {parseOrgDate} from '../dates.ts'
+import {parseTags} from '../tag-names.ts'
 
 /** The arguments of a call, checked as far as they can be without the template. */
 export interface GivenNote {
   text: string
   title: string | undefined
   tags: string[]
-  date: CaptureDate | undefined
+  date: OrgDate | undefined
   answers: {prompt: string; value: string}[]
 }
 
@@ -29,17 +25,6 @@ export interface Filling {
 
 /** The answers so far, by the name of their prompt. */
 type Answers = Map<string, CaptureAnswer>
-
-const TAG = /^[\p{L}\p{M}\p{N}_@#%]+$/u
-
-/** It takes "a b", "a, b" and ":a:b:". `argument` is its name, for an error. */
-export function parseTags(text: string, argument: string): string[] {
-  const tags = text.split(/[\s,:]+/).filter(Boolean)
-  const bad = tags.find((tag) => !TAG.test(tag))
-  if (bad === undefined) return tags
-  const hint = 'A tag has only letters, digits, _, @, # and %. Separate tags by spaces.'
-  throw new ToolError('invalid_input', `${argument}: ${quoteClipped(bad)} is not a tag`, hint)
-}
 
 export const takesTags = ({isEntry, prompts}: CaptureFields): boolean =>
   isEntry || prompts.some(({kind}) => kind === 'tags')
@@ -139,7 +124,7 @@ function placeTags(fields: CaptureFields, tags: string[], answers: Answers): str
   return undefined
 }
 
-function refuseIfDateHasNoPlace(fields: CaptureFields, date: CaptureDate, answers: Answers): void {
+function refuseIfDateHasNoPlace(fields: CaptureFields, date: OrgDate, answers: Answers): void {
   const isRepeated = [...answers.values()].some(
     (answer) => 'date' in answer && spellDate(answer.date).startsWith(spellDate(date)),
   )
@@ -158,10 +143,10 @@ function refuseIfDateHasNoPlace(fields: CaptureFields, date: CaptureDate, answer
   throw new ToolError('invalid_input', `The template has no place for ${unplaced.words}`, hint)
 }
 
-export const spellDate = ({day, time, repeater, warning}: CaptureDate): string =>
+export const spellDate = ({day, time, repeater, warning}: OrgDate): string =>
   [day, time, repeater, warning].filter(Boolean).join(' ')
 
-function describeDefault(prompt: CapturePrompt, date: CaptureDate | undefined): string {
+function describeDefault(prompt: CapturePrompt, date: OrgDate | undefined): string {
   if (prompt.kind !== 'date') return prompt.default ?? ''
   return date ? spellDate(date) : 'today'
 }

@@ -3,8 +3,7 @@ import {ToolError} from '../../../base/errors.ts'
 import {quoteClipped} from '../../../base/wording.ts'
 import type {EntryChanges} from '../../../services/emacs/org-shapes.ts'
 import {parseOrgDate} from '../dates.ts'
-
-const TAG = /^[\p{L}\p{N}\p{M}_@#%]+$/u
+import {parseTags, splitTags} from '../tag-names.ts'
 
 export interface ChangeArguments
   extends Partial<Record<'todo' | 'scheduled' | 'deadline' | 'priority' | 'tags' | 'refile_to', string>> {
@@ -25,7 +24,7 @@ export function parseChanges(args: ChangeArguments): EntryChanges {
     scheduled: parseDate(scheduled, 'scheduled'),
     deadline: parseDate(deadline, 'deadline'),
     priority: priority && (isNone(priority) ? 'none' : priority.replace(/^\s*\[?#?|\]?\s*$/g, '').toUpperCase()),
-    tags: tags === undefined ? undefined : parseTags(tags),
+    tags: tags === undefined ? undefined : parseTagChange(tags),
     properties: properties?.map(parseProperty),
     archive,
   }
@@ -40,20 +39,13 @@ function parseDate(text: string | undefined, argument: string): EntryChanges['sc
 }
 
 /** `+a -b` adds and removes. Without a sign, the words are all of the entry's own tags. */
-function parseTags(text: string): EntryChanges['tags'] {
-  const words = isNone(text) ? [] : text.split(/[\s:,]+/).filter(Boolean)
-  const unsigned = (word: string): string => word.replace(/^[+-]/, '')
-  const bad = words.find((word) => !TAG.test(unsigned(word)))
-  if (bad !== undefined)
-    throw new ToolError(
-      'invalid_input',
-      `${quoteClipped(bad)} is not a tag`,
-      'A tag has only letters, digits and _@#%.',
-    )
+function parseTagChange(text: string): EntryChanges['tags'] {
+  const words = isNone(text) ? [] : splitTags(text)
+  const tagsOf = (some: string[]): string[] => some.flatMap((word) => parseTags(word.replace(/^[+-]/, ''), 'tags'))
   return {
-    add: words.filter((word) => !word.startsWith('-')).map(unsigned),
-    remove: words.filter((word) => word.startsWith('-')).map(unsigned),
-    keepsOthers: words.some((word) => word !== unsigned(word)),
+    add: tagsOf(words.filter((word) => !word.startsWith('-'))),
+    remove: tagsOf(words.filter((word) => word.startsWith('-'))),
+    keepsOthers: words.some((word) => /^[+-]/.test(word)),
   }
 }
 
