@@ -2,7 +2,12 @@ import type {Answer} from './answer.ts'
 import {type ErrorCode, exitStatusOf, toToolError} from './errors.ts'
 import {clip} from './wording.ts'
 
-/** What every call prints. Scripts depend on these nine keys: see docs/envelope.md. */
+export interface ListedAttachment {
+  path: string
+  media_type: string
+}
+
+/** What every call prints. Scripts depend on its first nine keys: see docs/envelope.md. */
 export interface Envelope {
   version: 1
   ok: boolean
@@ -13,10 +18,12 @@ export interface Envelope {
   next: Record<string, unknown> | null
   warnings: string[]
   error: {code: ErrorCode; message: string; hint: string; details: Record<string, unknown>} | null
+  /** Only if there are any. */
+  attachments?: ListedAttachment[]
 }
 
 /** An envelope, with all else that a front end or the transcript needs to know of the call. */
-export interface Reply extends Required<Pick<Answer, 'content' | 'outcome' | 'changes' | 'attachments'>> {
+export interface Reply extends Required<Pick<Answer, 'content' | 'outcome' | 'changes'>> {
   envelope: Envelope
   hasBareSummary?: boolean
 }
@@ -25,11 +32,11 @@ export const oneLine = (text: string): string => text.replace(/\s*[\r\n]\s*/g, '
 
 export function success(tool: string, answer: Answer, given: Record<string, unknown>, warnings: string[]): Reply {
   const next = answer.resume ? {...given, ...answer.resume} : null
+  const attachments = (answer.attachments ?? []).map(({path, mediaType}) => ({path, media_type: mediaType}))
   return {
     content: answer.content,
     outcome: answer.outcome ?? 'done',
     changes: answer.changes ?? [],
-    attachments: answer.attachments ?? [],
     hasBareSummary: answer.hasBareSummary,
     envelope: {
       version: 1,
@@ -41,6 +48,7 @@ export function success(tool: string, answer: Answer, given: Record<string, unkn
       next,
       warnings: [...warnings, ...(answer.warnings ?? [])],
       error: null,
+      ...(attachments.length > 0 && {attachments}),
     },
   }
 }
@@ -52,7 +60,6 @@ export function failure(tool: string, cause: unknown, warnings: string[] = []): 
     content: code === 'approval_required' ? String(details.preview) : '',
     outcome: 'failed',
     changes: [],
-    attachments: [],
     envelope: {
       version: 1,
       ok: false,

@@ -255,7 +255,7 @@ class Sandbox {
     expect(stderr).toBe('')
     expect(stdout).toMatch(/^[^\n]*\n$/)
     const envelope = JSON.parse(stdout)
-    expect(Object.keys(envelope)).toEqual(ENVELOPE_KEYS)
+    expect(Object.keys(envelope)).toEqual([...ENVELOPE_KEYS, ...(envelope.attachments?.length ? ['attachments'] : [])])
     expect(envelope.summary).toMatch(/^[^\n]+$/)
     expect(exitCode).toBe(envelope.ok ? 0 : (EXIT_STATUS[envelope.error.code] ?? 1))
     if (envelope.next) expect(envelope.truncated).toBe(true)

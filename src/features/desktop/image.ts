@@ -12,8 +12,10 @@ export interface Image {
   height: number
 }
 
+export const isPng = (bytes: Buffer): boolean => bytes.toString('latin1', 1, 4) === 'PNG' && bytes.length >= 24
+
 export function readPng(bytes: Buffer): Image {
-  if (bytes.toString('latin1', 1, 4) !== 'PNG' || bytes.length < 24) {
+  if (!isPng(bytes)) {
     throw new ToolError('failed', 'The capture program gave no image', 'Tell the user.')
   }
   return {bytes, width: bytes.readUInt32BE(16), height: bytes.readUInt32BE(20)}

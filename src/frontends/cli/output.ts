@@ -53,10 +53,10 @@ async function renderForTerminal(reply: Reply, format: string | undefined): Prom
  * was not done though the call is ok. On request, such an envelope goes to standard error too. It has no NUL, which Emacs 28
  * cannot parse.
  */
-function stderrNotice({envelope, outcome, changes, attachments}: Reply): string {
+function stderrNotice({envelope, outcome, changes}: Reply): string {
   const isAboutApproval = envelope.error?.code === 'approval_required' || envelope.error?.details.approval_outdated
   const hasFallenShort = envelope.ok && outcome !== 'done'
-  const isWanted = isAboutApproval || hasFallenShort || changes.length > 0 || attachments.length > 0
+  const isWanted = isAboutApproval || hasFallenShort || changes.length > 0 || envelope.attachments !== undefined
   if (!isWanted || !process.env.GTOOLS_ENVELOPE_TO_STDERR) return ''
   const notice = toJson(hasFallenShort ? {...envelope, outcome} : envelope)
   // An extension may have printed half a line there.

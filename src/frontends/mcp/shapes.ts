@@ -1,5 +1,4 @@
 // Tools and replies in the protocol's terms.
-import {readFileSync} from 'node:fs'
 import type {CallToolResult, Tool} from '@modelcontextprotocol/sdk/types.js'
 import type {ParametersSchema} from '../../base/arguments/parameters.ts'
 import type {Reply} from '../../base/envelope.ts'
@@ -8,6 +7,7 @@ import {headAndTail} from '../../base/wording.ts'
 import {DEFAULTS} from '../../services/config/options.ts'
 import type {CatalogueEntry} from '../catalogue/listing.ts'
 import type {ResultStyle} from './clients.ts'
+import {readImages} from './images.ts'
 
 const MAX_BYTES_PER_CHARACTER = 4
 
@@ -47,17 +47,15 @@ function withRequiredFirst({properties, required}: ParametersSchema): Tool['inpu
 }
 
 export function toMcpResult(reply: Reply, {form, budget = DEFAULTS.budget}: ResultStyle): CallToolResult {
-  const {envelope} = reply
-  const images = reply.attachments.map(
-    ({path, mediaType}) => ({type: 'image', mimeType: mediaType, data: readFileSync(path, 'base64')}) as const,
-  )
-  const view = textView(reply)
+  const {images, note, warnings} = readImages(reply.envelope.attachments ?? [])
+  const envelope = {...reply.envelope, warnings: [...reply.envelope.warnings, ...warnings]}
+  const view = textView({...reply, envelope})
   // An error is not fitted to the budget, and may hold the whole preview of a change.
   const isTooLong = form === 'text' && !envelope.ok && Buffer.byteLength(view) > budget
   const shown = isTooLong ? headAndTail(view, Math.floor(budget / MAX_BYTES_PER_CHARACTER)) : view
-  const text = shown.toWellFormed() + (images.length > 0 ? 'The image is attached.\n' : '')
+  const text = shown.toWellFormed() + note
   return {
-    structuredContent: form === 'structured' ? {...envelope} : undefined,
+    structuredContent: form === 'structured' ? envelope : undefined,
     isError: !envelope.ok,
     content: [{type: 'text', text}, ...images],
   }

@@ -4,6 +4,7 @@ import {isRunning} from '../../../src/base/process/liveness.ts'
 import {x11} from '../../support/desktop.js'
 import {eventually, withEmacsOnPath} from '../../support/emacs.js'
 import {exampleProject} from '../../support/fixtures.js'
+import {IMAGE_TOOLS, png, pngsIn} from '../../support/images.js'
 import {mcpClient} from '../../support/mcp-client.js'
 import {sandbox} from '../../support/sandbox.js'
 
@@ -180,6 +181,40 @@ test.each(['cancels', 'goes'])('when the client %s, the programs of its call end
   await (how === 'goes' ? client.close() : cancel.abort())
   await call
   await eventually(() => expect(isRunning(Number(box.read('pid')))).toBe(false))
+})
+
+test('several images are attached, and those that a provider would refuse are named', async () => {
+  const box = sandbox({
+    'a.png': png('a'),
+    'b.png': png('b'),
+    'large.png': png('large', {padding: 3_000_000}),
+    'big.png': png('big', {padding: 3_750_000}),
+    'wide.png': png('wide', {width: 8001}),
+    'c.svg': '<svg/>',
+  }).extend(IMAGE_TOOLS)
+  const client = await mcpClient(box)
+  const show = (names) => client.callTool({name: 'show', arguments: {names}})
+
+  const mixed = await show(['b.png', 'gone.png', 'big.png', 'wide.png', 'c.svg', 'a.png'])
+  const warnings = [
+    `Image not attached, as the file is gone: ${box.path('gone.png')}`,
+    `Image not attached, as the file is over 3.75 MB; make a smaller one: ${box.path('big.png')}`,
+    `Image not attached, as a side is over 8000 pixels; make a smaller one: ${box.path('wide.png')}`,
+    `Image not attached, as models take only PNG, JPEG, GIF and WebP: ${box.path('c.svg')}`,
+  ]
+  expect([pngsIn(mixed), mixed.structuredContent.warnings]).toEqual([[png('b'), png('a')], warnings])
+  expect(mixed.content[0].text).toContain(
+    `${warnings[3]}\nImages attached: ${box.path('b.png')}, ${box.path('a.png')}\n`,
+  )
+
+  for (const [name, most] of [
+    ['a.png', 8],
+    ['large.png', 2],
+  ]) {
+    const {content} = await show(Array(9).fill(name))
+    expect(content).toHaveLength(1 + most)
+    expect(content[0].text).toContain('not attached, as the limit is 8 images and 8 MB at a time')
+  }
 })
 
 test('a screenshot is an image', async () => {

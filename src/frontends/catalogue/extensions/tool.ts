@@ -8,11 +8,11 @@ import type {
   ToolDefinition,
   ToolResult,
 } from '../../../../types/extension.d.ts'
-import type {Answer, Pageable} from '../../../base/answer.ts'
+import type {Answer, Attachment, Pageable} from '../../../base/answer.ts'
 import {ToolError} from '../../../base/errors.ts'
 import {isObject, toJson} from '../../../base/json.ts'
 import {cutToFit} from '../../../base/paging/pieces.ts'
-import {type AdmittedPath, entryAt} from '../../../base/paths.ts'
+import type {AdmittedPath} from '../../../base/paths.ts'
 import {clip, indented} from '../../../base/wording.ts'
 import {attributeErrors, toHookResult} from '../../../pipeline/middleware.ts'
 import type {Context, Tool} from '../../../pipeline/tool.ts'
@@ -151,13 +151,17 @@ function dataOf(value: unknown, text: string): Record<string, unknown> {
   return isObject(value) ? JSON.parse(text) : {result: JSON.parse(text)}
 }
 
-/** An extension declares a change or an image as a built-in tool shows one: with the same keys in its data. */
+/** An extension declares a change or images as a built-in tool shows them: with the same keys in its data. */
 function readDeclarations(data: Record<string, unknown>): Pick<Answer, 'changes' | 'attachments'> {
-  const {written, change_id: changeId, path, media_type: mediaType} = data
+  const {written, change_id: changeId, attachments} = data
   const id = typeof changeId === 'string' ? changeId : null
-  const isImage = typeof mediaType === 'string' && mediaType.startsWith('image/') && typeof path === 'string'
   return {
     changes: written || id !== null ? [{id}] : [],
-    attachments: isImage && isAbsolute(path) && entryAt(path)?.isFile() ? [{path, mediaType}] : [],
+    attachments: (Array.isArray(attachments) ? attachments : [data]).filter(isObject).flatMap(readImageDeclaration),
   }
+}
+
+function readImageDeclaration({path, media_type: mediaType}: Record<string, unknown>): Attachment[] {
+  const isImage = typeof mediaType === 'string' && mediaType.startsWith('image/')
+  return isImage && typeof path === 'string' && isAbsolute(path) ? [{path, mediaType}] : []
 }
