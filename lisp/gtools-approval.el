@@ -11,6 +11,7 @@
 ;;; Code:
 
 (require 'gtools-approval-view)
+(require 'gtools-gptel-context)
 (require 'gtools-image)
 (require 'gtools-request)
 (eval-when-compile (require 'let-alist))
@@ -63,9 +64,18 @@ The approval is of the preview as the user has left it."
         (when token
           (message "gtools: %s" (or (alist-get 'summary (gtools--parse-envelope answer))
                                     (car (split-string answer "\n")))))
-        (gtools--answer request (cond (.data.media_type (gtools--attach-image request .data.path answer))
-                                      (.outcome (propertize answer 'gtools-outcome .outcome))
-                                      (t answer)))))))
+        (when .outcome (setq answer (propertize answer 'gtools-outcome .outcome)))
+        (gtools--answer request (if .attachments (gtools--attach-images request .attachments answer) answer))))))
+
+(defun gtools--attach-images (request attachments answer)
+  "Return ANSWER to REQUEST, with the images that its ATTACHMENTS name.
+They are read before the next call starts, which might overwrite them."
+  (let ((images (gtools--read-images request attachments))
+        (format (gtools--request-format request))
+        (buffer (gtools--request-buffer request)))
+    (if (and (gtools--request-is-direct request) (gtools--gptel-chat-p buffer))
+        (gtools--add-to-context answer format images buffer)
+      (gtools--illustrate answer format images))))
 
 (defun gtools--answer (request answer)
   "End REQUEST with ANSWER, in its buffer if that still lives."

@@ -41,6 +41,7 @@ CALLBACK is called exactly once, later, with the answer as a string,
 and in this buffer if it still lives.  Any failure is such an answer
 too."
   (let ((request (gtools--register name arguments callback)))
+    (setf (gtools--request-is-direct request) gtools--called-by-user)
     (if (and (not gtools--called-by-user) (gtools--must-wait-p request))
         (setq gtools--held (append gtools--held (list request)))
       (gtools--run request)))
@@ -119,6 +120,7 @@ Since no command can run, a question is asked in the minibuffer."
   (let* (answer
          (gtools--caller-waits t)
          (request (gtools--register name arguments (lambda (text) (setq answer text)))))
+    (setf (gtools--request-is-direct request) t)
     (gtools--run request)
     (unwind-protect
         (while (not answer)

@@ -119,7 +119,8 @@ That is the buffer itself if it is a chat, else the latest chat that
   (process nil :documentation "Non-nil while it runs.")
   (question nil :documentation "The details of the approval that it waits for.")
   (action nil :documentation "For a tool of the user's own, the function that runs it.")
-  (era nil :documentation "The value of `gtools--era' when it last started."))
+  (era nil :documentation "The value of `gtools--era' when it last started.")
+  (is-direct nil :documentation "Non-nil if the user has made it, or Lisp that waits for it."))
 
 (defun gtools--conversation ()
   "Return the id of the current buffer's chat."

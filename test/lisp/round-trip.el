@@ -12,6 +12,12 @@
 (defvar round-trip-streams nil
   "Non-nil if the client asks for its answers as a stream.")
 
+(defvar round-trip-model '(scripted :capabilities (tool-use))
+  "The model that gptel is told of.")
+
+(defconst round-trip-seeing-model '(scripted :capabilities (tool-use media cache) :mime-types ("image/png" "image/jpeg"))
+  "A `round-trip-model' that takes images.")
+
 (defun round-trip-chat ()
   "Make a chat buffer in the project current, while all others are elsewhere."
   (let ((project default-directory))
@@ -30,9 +36,11 @@
   "Have gptel talk to the scripted server in DIALECT, which by default is OpenAI's."
   (require 'gptel)
   (require (intern (format "gptel-%s" (or dialect 'openai))))
+  (when (eq dialect 'bedrock) (push '(scripted . "scripted") gptel-bedrock--model-ids))
   (setq gptel-backend (funcall (intern (format "gptel-make-%s" (or dialect 'openai))) "scripted"
-                               :host (getenv "MODEL_HOST") :protocol "http" :key "none" :stream round-trip-streams
-                               :models '((scripted :capabilities (tool-use))))
+                               :host (getenv "MODEL_HOST") :protocol "http" :stream round-trip-streams
+                               (if (eq dialect 'bedrock) :aws-bearer-token :key) "none"
+                               :models (list round-trip-model))
         gptel-model 'scripted
         gptel-stream round-trip-streams))
 

@@ -1,10 +1,46 @@
-// A model on loopback that speaks the dialects of gptel's main back ends, with streaming or without.
+// A model on loopback that speaks the dialects of gptel's back ends, with streaming or without.
 import {json} from 'node:stream/consumers'
+import {crc32} from 'node:zlib'
 import {serve} from './web-server.js'
 
 const inTwo = (text) => [text.slice(0, 3), text.slice(3)]
 
-/** Each has `whole` and `events` for a turn `{calls, text, isCut}`, and `history` for the calls that a request tells of. */
+const int32 = (number) => Buffer.from(number.toString(16).padStart(8, '0'), 'hex')
+const withChecksum = (...parts) => Buffer.concat([...parts, int32(crc32(Buffer.concat(parts)))])
+
+/** One message of Amazon's binary event stream. */
+function toAmazonEvent([type, payload]) {
+  const headers = Object.entries({':message-type': 'event', ':content-type': 'application/json', ':event-type': type})
+    .map(
+      ([name, value]) => `${String.fromCharCode(name.length)}${name}\x07\0${String.fromCharCode(value.length)}${value}`,
+    )
+    .join('')
+  const body = Buffer.from(headers + JSON.stringify(payload))
+  return withChecksum(withChecksum(int32(body.length + 16), int32(headers.length)), body)
+}
+
+const geminiResponse = ({calls = [], text}) => ({
+  candidates: [
+    {
+      finishReason: 'STOP',
+      content: {role: 'model', parts: text ? [{text}] : calls.map(({name, args}) => ({functionCall: {name, args}}))},
+    },
+  ],
+})
+
+const ollamaResponse = ({calls, text = ''}) => ({
+  done: true,
+  message: {
+    role: 'assistant',
+    content: text,
+    tool_calls: calls?.map(({name, args}) => ({function: {name, arguments: args}})),
+  },
+})
+
+/**
+ * Each has `whole` for a turn `{calls, text, isCut}`, and as a stream either server-sent `events` or a `stream` of another
+ * type. `history` has the calls that a request tells of.
+ */
 const DIALECTS = {
   '/chat/completions': {
     whole: ({calls, text, isCut}) => ({
@@ -95,6 +131,36 @@ const DIALECTS = {
       }
     },
   },
+  ':generateContent': {whole: geminiResponse},
+  ':streamGenerateContent': {stream: (turn) => ['application/json', JSON.stringify([geminiResponse(turn)])]},
+  '/api/chat': {
+    whole: ollamaResponse,
+    stream: (turn) => ['application/x-ndjson', `${JSON.stringify(ollamaResponse(turn))}\n`],
+  },
+  '/converse': {
+    whole: ({calls = [], text}) => ({
+      output: {
+        message: {
+          role: 'assistant',
+          content: text ? [{text}] : calls.map(({id, name, args}) => ({toolUse: {toolUseId: id, name, input: args}})),
+        },
+      },
+    }),
+  },
+  '/converse-stream': {
+    stream({calls = [], text}) {
+      const blocks = text
+        ? [{delta: {text}}]
+        : calls.map(({id, name, json}) => ({start: {toolUse: {toolUseId: id, name}}, delta: {toolUse: {input: json}}}))
+      const events = blocks.flatMap(({start, delta}, contentBlockIndex) => [
+        ...(start ? [['contentBlockStart', {contentBlockIndex, start}]] : []),
+        ['contentBlockDelta', {contentBlockIndex, delta}],
+        ['contentBlockStop', {contentBlockIndex}],
+      ])
+      const all = [['messageStart', {role: 'assistant'}], ...events, ['messageStop', {stopReason: 'end_turn'}]]
+      return ['application/vnd.amazon.eventstream', Buffer.concat(all.map(toAmazonEvent))]
+    },
+  },
 }
 
 const toEvent = (event) =>
@@ -107,11 +173,13 @@ const toEvent = (event) =>
  */
 export async function scriptedModel(turns, {idOf = (round, index) => `call_${round}_${index}`, breakOff} = {}) {
   const requests = []
+  const headers = []
   let dialect
   const {host} = await serve(async (request, response) => {
     dialect = Object.entries(DIALECTS).find(([path]) => request.url.endsWith(path))[1]
     const body = await json(request)
     const round = requests.push(body) - 1
+    headers.push(request.headers)
     const script = round < turns.length ? turns[round] : 'done'
     if (script === null) return
     const toCall = ([name, args], index) => ({
@@ -124,10 +192,14 @@ export async function scriptedModel(turns, {idOf = (round, index) => `call_${rou
       typeof script === 'string'
         ? {text: script}
         : {calls: script.map(toCall), isCut: typeof script.at(-1)[1] === 'string'}
+    if (dialect.stream && (body.stream || !dialect.whole)) {
+      const [type, bytes] = dialect.stream(turn)
+      return response.setHeader('content-type', type).end(bytes)
+    }
     response.setHeader('content-type', body.stream ? 'text/event-stream' : 'application/json')
     if (breakOff) return response.write(toEvent(dialect.events(turn)[0]), () => breakOff(response))
     response.end(body.stream ? dialect.events(turn).map(toEvent).join('') : JSON.stringify(dialect.whole(turn)))
   })
   const history = () => dialect.history(requests.at(-1))
-  return {host, requests, history, results: () => history().results.map(([, text]) => text)}
+  return {host, requests, headers, history, results: () => history().results.map(([, text]) => text)}
 }
