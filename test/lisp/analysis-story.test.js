@@ -71,9 +71,7 @@ test.skipIf(!GPTEL_DIR || !HAS_GGPLOT)('a plot is kept in a variable, and a late
   await emacs.shows(/RESULTS: plot\s+(\[\[)?file:iris\.png.*iris\.org .*\(Org/s)
   const dark = await say('Use a dark theme', [/May the model .* iris\.org\?/, /May the model run 1 block/], 'is dark')
   await emacs.shows(/RESULTS: darken\s+(\[\[)?file:iris\.png.*iris\.org .*\(Org/s)
-  await emacs.type('Thanks')
-  await emacs.press('C-c Enter')
-  await emacs.shows(/Thanks.*done/s)
+  await say('Thanks', [], /Thanks.*done/s)
 
   expect(model.requests.map(pngsIn)).toEqual([[], [light], [], [dark], []])
   expect(brightnessOf(dark)).toBeLessThan(brightnessOf(light) - 30)
