@@ -22,7 +22,8 @@
             :agendaFiles (vconcat (delete-dups (mapcan #'gtools--agenda-files-at (gtools--local-names named))))
             :remoteAgendaFileCount (seq-count #'file-remote-p named)
             :todoSequences (vconcat (gtools--todo-sequences))
-            :tagGroups (vconcat (gtools--tag-groups))))))
+            :tagGroups (vconcat (gtools--tag-groups))
+            :linkAbbreviations (vconcat (gtools--link-abbreviations))))))
 
 (defun gtools--agenda-files-at (name)
   "Return the agenda files that NAME, an item of `org-agenda-files', stands for."
@@ -37,6 +38,12 @@
   "Return each tag that stands for others, with those."
   (mapcar (lambda (group) (list :tag (car group) :members (vconcat (cdr group))))
           (and org-group-tags (org-tag-alist-to-groups (append org-tag-persistent-alist org-tag-alist)))))
+
+(defun gtools--link-abbreviations ()
+  "Return each item of `org-link-abbrev-alist' that is text, and not a function."
+  (mapcan (pcase-lambda (`(,name . ,template))
+            (and (stringp template) (list (list :name name :template template))))
+          org-link-abbrev-alist))
 
 (provide 'gtools-org-places)
 ;;; gtools-org-places.el ends here

@@ -210,10 +210,11 @@ optional parameter is known for what it is, if it comes last."
       (format "%s(fn [CALLBACK] %s)" (buffer-string) (mapconcat upcased parameters " ")))))
 
 (defun gtools--read-arguments (parameters all)
-  "Ask for the values of the required PARAMETERS, or of ALL of them."
+  "Ask for the values of the required PARAMETERS and of a query, or of ALL of them."
   (mapcar (lambda (parameter)
             (let ((prompt (format "%s: " (plist-get parameter :description))))
-              (cond ((and (plist-get parameter :optional) (not all)) nil)
+              (cond ((and (plist-get parameter :optional) (not all) (not (equal (plist-get parameter :name) "query")))
+                     nil)
                     ((eq (plist-get parameter :type) 'boolean) (y-or-n-p prompt))
                     ((plist-get parameter :enum)
                      (completing-read prompt (append (plist-get parameter :enum) nil) nil t))

@@ -19,6 +19,8 @@ export interface PathRules {
   keepsLink?: boolean
   /** Names the path argument to start from, should the working directory lead outside that one's repository. */
   inRepositoryOf?: string
+  /** Names a flag that takes the place of the default, which is then neither admitted nor received. */
+  defaultYieldsTo?: string
 }
 
 export interface Parameter<Value = unknown> {
@@ -50,7 +52,9 @@ interface Presence<Value> {
   default?: Value
 }
 
-type Received<Value, Rules> = Rules extends {required: true} | {default: unknown} ? Value : Value | undefined
+type Received<Value, Rules> = Rules extends {required: true} | {default: unknown; defaultYieldsTo?: undefined}
+  ? Value
+  : Value | undefined
 
 export function text<const Rules extends Presence<string>>(
   description: string,

@@ -1,105 +1,43 @@
-// The lines `#+NAME: value` of an Org file that Org itself takes for settings. One in a block of code or other literal
-// text is none. As in Org's parser, a block is one only if it ends within what holds it: its entry, or another block.
+// The lines `#+NAME: value` of an Org file that Org itself takes for settings, as far as they bear on reading notes.
+// One in a block of code or other literal text is none.
+import {addToGroup} from '../../base/groups.ts'
+import {blankLiteralBlocks, LITERAL_BLOCKS} from './blocks.ts'
 
-/** The contents of these are not Org's elements. Those of a quote, a drawer or any other block are. */
-const LITERAL_BLOCKS = ['src', 'example', 'export', 'comment', 'verse']
+const NAMES = ['TITLE', 'TODO', 'SEQ_TODO', 'TYP_TODO', 'FILETAGS', 'TAGS', 'LINK', 'SETUPFILE'] as const
 
+const CLUE = new RegExp(`#\\+(?:${NAMES.join('|')}):`, 'gi')
 const SETTING = /^[ \t]*#\+(\S*):(.*)/s
-const HEADING = /^\*+ /
-const FOOTNOTE = /^\[fn:[-\p{L}\p{N}_]+\]/u
-const BLANK = /^[ \t]*$/
 
-/** All that can open or close something, or be a setting. Most lines need no second look. */
-const MARKUP = /^[ \t]*(?:#\+|:)|^\*|^\[fn:|\\(?:begin|end)\{/i
+/** A verse may hold links, but no settings. */
+const BLOCKS_WITHOUT_SETTINGS = [...LITERAL_BLOCKS, 'verse']
 
-interface Opening {
-  /** What `closerOf` gives for the line that ends it. */
-  closer: string
-  isLiteral: boolean
-}
+/** The values under each name, in the order of the file. */
+export type OrgSettings = Map<(typeof NAMES)[number], string[]>
 
-/** The values of the settings with these names, which are in upper case. */
-export function settingsOf(allLines: string[], names: string[]): Map<string, string[]> {
-  const lines = throughLastSetting(allLines, names)
-  const settings = new Map<string, string[]>()
-  const findNext = indexClosers(lines)
-  /** The last lines of the blocks, drawers and footnotes that are open, innermost last. */
-  const limits: number[] = []
-  for (let index = 0; index < lines.length; index++) {
-    const line = lines[index] ?? ''
-    if (index === limits.at(-1)) {
-      while (index === limits.at(-1)) limits.pop()
-      // A footnote may end where the next begins.
-      if (!FOOTNOTE.test(line)) continue
-    }
-    if (!MARKUP.test(line)) continue
-
-    const limit = Math.min(limits.at(-1) ?? lines.length, findNext('heading', index))
-    const opening = openingOf(line)
-    if (opening) {
-      // Only a LaTeX environment can end on the line that it begins on.
-      const end = findNext(opening.closer, opening.isLiteral ? index : index + 1)
-      if (end >= limit) continue
-      if (opening.isLiteral) index = end
-      else limits.push(end)
-    } else if (FOOTNOTE.test(line)) {
-      const end = findNext('footnote', index + 1)
-      if (end < limit) limits.push(end)
-    } else {
-      const [, name = '', value = ''] = SETTING.exec(line) ?? []
-      if (names.includes(name.toUpperCase())) append(settings, name.toUpperCase(), value.trim())
-    }
+export function settingsOf(text: string): OrgSettings {
+  const settings: OrgSettings = new Map()
+  for (const line of blankLiteralBlocks(throughLastSetting(text).split('\n'), BLOCKS_WITHOUT_SETTINGS)) {
+    const [, written, value = ''] = SETTING.exec(line) ?? []
+    const name = written && NAMES.find((each) => each === written.toUpperCase())
+    if (name) addToGroup(settings, name, value.trim())
   }
   return settings
 }
 
+/** A file's own settings after those of its setup files. Their titles are not the file's. */
+export function mergeSettings(inherited: OrgSettings[], own: OrgSettings): OrgSettings {
+  if (inherited.length === 0) return own
+  const valuesOf = (name: (typeof NAMES)[number]): string[] =>
+    (name === 'TITLE' ? [own] : [...inherited, own]).flatMap((settings) => settings.get(name) ?? [])
+  return new Map(NAMES.map((name) => [name, valuesOf(name)]))
+}
+
+export const titleOf = (settings: OrgSettings): string => settings.get('TITLE')?.join(' ') ?? ''
+
 /** Settings mostly stand at the top, and nothing after the next heading bears on them. */
-function throughLastSetting(lines: string[], names: string[]): string[] {
-  const wanted = new RegExp(`^[ \\t]*#\\+(?:${names.join('|')}):`, 'i')
-  const last = lines.findLastIndex((line) => wanted.test(line))
-  const heading = lines.findIndex((line, index) => index > last && HEADING.test(line))
-  return heading === -1 ? lines : lines.slice(0, heading)
-}
-
-function openingOf(line: string): Opening | undefined {
-  const text = line.toLowerCase()
-  const block = /^[ \t]*#\+begin_(\S+)/.exec(text)?.[1]
-  if (block) return {closer: `#+end_${block}`, isLiteral: LITERAL_BLOCKS.includes(block)}
-  const environment = /^[ \t]*\\begin(\{[a-z0-9*]+\})/.exec(text)?.[1]
-  if (environment) return {closer: `\\end${environment}`, isLiteral: true}
-  if (/^[ \t]*#\+begin:? /.test(text)) return {closer: '#+end', isLiteral: false}
-  if (/^[ \t]*:[-\p{L}\p{N}_]+:[ \t]*$/u.test(text)) return {closer: ':end:', isLiteral: false}
-  return undefined
-}
-
-function closerOf(line: string, previous: string): string | undefined {
-  if (FOOTNOTE.test(line) || (BLANK.test(line) && BLANK.test(previous))) return 'footnote'
-  if (!MARKUP.test(line)) return undefined
-  if (HEADING.test(line)) return 'heading'
-  const text = line.trim().toLowerCase()
-  if (text === '#+end:') return '#+end'
-  return /^#\+end(?:_\S+)?$|^:end:$|\\end\{[a-z0-9*]+\}$/.exec(text)?.[0]
-}
-
-/**
- * Returns a function that finds the first line from an index on that is a certain closer, or else Infinity. It must be
- * asked in the order of the file, and so takes linear time even where thousands of blocks never end.
- */
-function indexClosers(lines: string[]): (closer: string, from: number) => number {
-  const places = new Map<string, number[]>()
-  for (let index = lines.length - 1; index >= 0; index--) {
-    const closer = closerOf(lines[index] ?? '', lines[index - 1] ?? '')
-    if (closer !== undefined) append(places, closer, index)
-  }
-  return (closer, from) => {
-    const ahead = places.get(closer) ?? []
-    while ((ahead.at(-1) ?? from) < from) ahead.pop()
-    return ahead.at(-1) ?? Number.POSITIVE_INFINITY
-  }
-}
-
-function append<Value>(lists: Map<string, Value[]>, key: string, value: Value): void {
-  const list = lists.get(key)
-  if (list) list.push(value)
-  else lists.set(key, [value])
+function throughLastSetting(text: string): string {
+  const last = [...text.matchAll(CLUE)].at(-1)
+  if (!last) return ''
+  const heading = text.slice(last.index).search(/\n\*+ /)
+  return heading === -1 ? text : text.slice(0, last.index + heading)
 }

@@ -33,6 +33,7 @@ export function admitArguments(
   const inOrder = Object.entries(parameters).sort(([, one], [, other]) => isPathList(one) - isPathList(other))
   for (const [name, {schema, path: rules, fields}] of inOrder) {
     const value = given[name] ?? schema.default
+    if (rules?.defaultYieldsTo && given[rules.defaultYieldsTo] && value === schema.default) continue
     if (fields && Array.isArray(value))
       args[name] = mapItems(name, value, (item) => admitArguments(fields, item, boundary, unsavedFiles, paths).args)
     else if (rules && Array.isArray(value)) args[name] = mapItems(name, value, (path) => admit(path, rules))

@@ -12,4 +12,6 @@ export interface OrgPlaces {
   todoSequences: string[]
   /** A member in braces is a regular expression of Emacs. */
   tagGroups: {tag: string; members: string[]}[]
+  /** Those of `org-link-abbrev-alist` that are text. */
+  linkAbbreviations: {name: string; template: string}[]
 }

@@ -47,7 +47,7 @@ const CASES = [
 ]
 
 test.each(CASES)('reads the settings in %j', (frame, expected) => {
-  const tasks = [...entriesOf(fileOf(frame), [])].slice(-4)
+  const tasks = [...entriesOf(fileOf(frame), ['TODO'])].slice(-4)
   expect({states: tasks.map(({todo}) => todo), tags: tasks[0].tags}).toEqual(expected)
 })
 

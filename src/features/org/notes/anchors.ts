@@ -1,0 +1,90 @@
+// The names by which a link can lead to an entry of one file: its ID, its custom ID, its title, its lines, and the
+// targets and named elements in its text.
+import {addToGroup} from '../../../base/groups.ts'
+import {blankLiteralBlocks} from '../blocks.ts'
+import {isHeading, linesOf, type OrgEntry} from '../entries.ts'
+import {collapseSpace} from './words.ts'
+
+type AnchorKind = 'id' | 'custom id' | 'title' | 'target' | 'name'
+
+/** Only a line of dates may come between a heading and its properties, and only comments before those of a file. */
+const BEFORE_PROPERTIES = {heading: /^[ \t]*(?:SCHEDULED|DEADLINE|CLOSED):/, file: /^[ \t]*(?:#(?: |$)|$)/}
+
+const PROPERTY = /^[ \t]*:(\S+):(?:[ \t]+(.*))?$/
+const TARGET = /<<([^<>\n]+)>>/g
+const NAME = /^[ \t]*#\+name:(.+)/i
+const PROGRESS_COOKIE = /\[\d*(?:%|\/\d*)\]/g
+
+/** Org compares names without regard to case and spacing. */
+export const normalizeName = (name: string): string => collapseSpace(name).trim().toLowerCase()
+
+/** A link leaves out the `[1/3]` of a title, and the word COMMENT. */
+export const normalizeTitle = (title: string): string =>
+  normalizeName(title.replace(/^COMMENT(?: |$)/, '').replace(PROGRESS_COOKIE, ' '))
+
+export class Anchors {
+  readonly #byName = new Map<string, OrgEntry[]>()
+
+  constructor(readonly entries: OrgEntry[]) {
+    for (const entry of entries) {
+      for (const [kind, name] of namesOf(entry)) addToGroup(this.#byName, `${kind}:${name}`, entry)
+    }
+  }
+
+  named(kind: AnchorKind, name: string): OrgEntry[] {
+    return this.#byName.get(`${kind}:${normalizeName(name)}`) ?? []
+  }
+
+  atLine(line: number): OrgEntry | undefined {
+    return this.entries.findLast((entry) => entry.line <= line)
+  }
+
+  /** All that the search of a link fits. Org goes to the first. After an ID, it looks only in that subtree. */
+  search(text: string, subtree?: OrgEntry): OrgEntry[] {
+    const end = (subtree && this.#lineAfter(subtree)) ?? Number.POSITIVE_INFINITY
+    return this.#searchFile(text).filter(({line}) => line >= (subtree?.line ?? 1) && line < end)
+  }
+
+  #searchFile(text: string): OrgEntry[] {
+    if (text.startsWith('#')) return this.named('custom id', text.slice(1))
+    if (text.startsWith('*')) return this.named('title', text.slice(1))
+    return [...this.named('target', text), ...this.named('name', text), ...this.named('title', text)]
+  }
+
+  #lineAfter(root: OrgEntry): number | undefined {
+    return this.entries.find(({line, outline}) => line > root.line && outline.length <= root.outline.length)?.line
+  }
+}
+
+function* namesOf(entry: OrgEntry): Generator<[AnchorKind, string]> {
+  const lines = linesOf(entry)
+  const properties = propertiesOf(entry, lines)
+  const id = properties.get('ID')
+  const customId = properties.get('CUSTOM_ID')
+  if (id) yield ['id', normalizeName(id)]
+  if (customId) yield ['custom id', normalizeName(customId)]
+  if (isHeading(entry)) yield ['title', normalizeTitle(entry.outline.at(-1) ?? '')]
+  for (const line of blankLiteralBlocks(lines)) {
+    const name = NAME.exec(line)?.[1]
+    if (name) yield ['name', normalizeName(name)]
+    if (line.includes('<<'))
+      for (const [, target = ''] of line.matchAll(TARGET)) yield ['target', normalizeName(target)]
+  }
+}
+
+/** By their names in upper case. */
+function propertiesOf(entry: OrgEntry, lines: string[]): Map<string, string> {
+  const start = isHeading(entry)
+    ? 1 + Number(BEFORE_PROPERTIES.heading.test(lines[1] ?? ''))
+    : lines.findIndex((line) => !BEFORE_PROPERTIES.file.test(line))
+  const properties = new Map<string, string>()
+  if (lines[start]?.trim().toUpperCase() !== ':PROPERTIES:') return properties
+  for (const line of lines.slice(start + 1)) {
+    const [, name, value = ''] = PROPERTY.exec(line) ?? []
+    if (name === undefined) break
+    if (name.toUpperCase() === 'END') return properties
+    properties.set(name.toUpperCase(), value)
+  }
+  // A drawer that does not end, or that holds other text, has no properties.
+  return new Map()
+}

@@ -1,0 +1,93 @@
+// Which links of an entry lead to a `LinkTarget`, by any of its names.
+import {dirname} from 'node:path'
+import {tryRealPath} from '../../../base/paths.ts'
+import type {Boundary} from '../../../services/access/boundary.ts'
+import type {OrgPlaces} from '../../../services/emacs/org-shapes.ts'
+import {linesOf, type OrgEntry} from '../entries.ts'
+import {addressOf, findLinks, findLiveLinks, type LinkAddress, type OrgLink} from '../links.ts'
+import type {OrgSettings} from '../settings.ts'
+import {normalizeName} from './anchors.ts'
+import type {NoteFile} from './files.ts'
+import type {LinkTarget} from './target.ts'
+
+export interface Backlink {
+  line: number
+  written: string
+}
+
+export class Backlinks {
+  /** Whether a path leads to the target's file, by the folder that it starts from and the path. */
+  readonly #paths = new Map<string, boolean>()
+  /** The same by the absolute path, which many folders may spell in their own ways. */
+  readonly #absolutePaths = new Map<string, boolean>()
+
+  constructor(
+    readonly target: LinkTarget,
+    private readonly userAbbreviations: OrgPlaces['linkAbbreviations'],
+    private readonly boundary: Boundary,
+  ) {}
+
+  /** A function that finds them in each entry of this file. */
+  inFile(holder: NoteFile, settings: OrgSettings): (entry: OrgEntry) => Backlink[] {
+    const abbreviations = new Map([
+      ...this.userAbbreviations.map(({name, template}) => [name, template] as const),
+      ...abbreviationsIn(settings),
+    ])
+    const folders = [...new Set([holder.spelt, holder.real].map(dirname))]
+    const isTargetFile = (path: string): boolean =>
+      path === '' ? holder.real === this.target.file?.real : folders.some((from) => this.#leadsToFile(path, from))
+    const isBacklink = (link: OrgLink): boolean => this.#isReachedBy(addressOf(link, abbreviations), isTargetFile)
+    return (entry) => {
+      // Telling links from what only looks like one costs more, and few entries need it.
+      if (!findLinks(entry.body).some(isBacklink) && !findLinks(entry.heading).some(isBacklink)) return []
+      return findLiveLinks(linesOf(entry))
+        .filter(({link}) => isBacklink(link))
+        .map(({link, lineIndex}) => ({line: entry.line + lineIndex, written: link.written}))
+    }
+  }
+
+  #isReachedBy(address: LinkAddress, isTargetFile: (path: string) => boolean): boolean {
+    const {anchors, heading, strayId} = this.target
+    const {search} = address
+    switch (address.kind) {
+      case 'id': {
+        if (strayId !== undefined) return normalizeName(address.id) === normalizeName(strayId)
+        const [owner] = anchors.named('id', address.id)
+        return owner !== undefined && (!heading || heading === (search ? anchors.search(search, owner)[0] : owner))
+      }
+      case 'file':
+        if (!isTargetFile(address.path)) return false
+        return !heading || heading === (/^\d+$/.test(search) ? anchors.atLine(+search) : anchors.search(search)[0])
+      case 'internal': {
+        const [reached] = isTargetFile('') ? anchors.search(search) : []
+        return reached !== undefined && (!heading || heading === reached)
+      }
+    }
+  }
+
+  #leadsToFile(path: string, folder: string): boolean {
+    const {file} = this.target
+    if (!file) return false
+    return remember(this.#paths, `${folder}\0${path}`, () => {
+      const absolute = this.boundary.absolute(path, folder)
+      return remember(this.#absolutePaths, absolute, () => tryRealPath(absolute) === file.real)
+    })
+  }
+}
+
+function remember(answers: Map<string, boolean>, key: string, find: () => boolean): boolean {
+  let answer = answers.get(key)
+  if (answer === undefined) {
+    answer = find()
+    // A key that is cut from the text of a file would keep all of that text in memory.
+    answers.set(structuredClone(key), answer)
+  }
+  return answer
+}
+
+/** `#+LINK: name template`. A name with a space is in quotes. */
+const abbreviationsIn = (settings: OrgSettings): (readonly [string, string])[] =>
+  (settings.get('LINK') ?? []).flatMap((value) => {
+    const [, quoted, name = quoted, template] = /^(?:"([^"]+)"|(\S+))[ \t]+(.+)/.exec(value) ?? []
+    return name && template ? [[name, template] as const] : []
+  })
