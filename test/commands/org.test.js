@@ -25,8 +25,10 @@ seeds only
     expect((await box.data('search_org_notes', {query: 'CAFÉ seeds'})).entries).toEqual([
       {
         path: 'n/a.org',
+        file_title: null,
         outline: ['Garden', 'Plant tomatoes'],
         todo: 'NEXT',
+        priority: 'A',
         tags: ['home', 'green', 'spring'],
         line: 4,
         end_line: 6,

@@ -22,8 +22,8 @@ const MACRO = String.raw`\{\{\{[-\w]{1,50}\([^]{0,1000}?\)\}\}\}`
 const LINK = new RegExp([BRACKETS, ANGLES, PLAIN].join('|'), 'gu')
 const LINK_OR_LITERAL = new RegExp([LINK.source, VERBATIM, INLINE_CODE, EXPORT_SNIPPET, MACRO].join('|'), 'gu')
 
-/** A comment, or a line of fixed width. */
-const LITERAL_LINE = /^[ \t]*[#:](?: |$)/
+/** A comment, a line of fixed width, or the template of an abbreviation. */
+const LITERAL_LINE = /^[ \t]*(?:[#:](?: |$)|#\+link:)/i
 /** A heading, a row of a table, a keyword, a property, or an empty line. */
 const SINGLE_LINE = /^\*+ |^[ \t]*(?:\||#\+|:\S+:|$)/
 const ITEM_START = /^[ \t]*(?:[-+*]|\d+[.)])(?:[ \t]|$)|^\[fn:/

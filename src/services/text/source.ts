@@ -59,29 +59,36 @@ export async function decodeText(
   if (!encoding) throw await binaryFile({name: inline(path.shown), head, size, takesEncoding})
 
   const afterBom = head.subarray(encoding.bomLength)
-  const opening = encoding.codec.decoder().write(afterBom)
+  const headDecoder = encoding.codec.decoder()
+  const opening = headDecoder.write(afterBom)
   refuseIfKey(opening, path, context.boundary)
   warnOfEncodings([{path: path.shown, encoding}], choice, context.warn)
+  const source = {size, encoding, lineEnding: lineEndingOf(opening)}
+  if (head.length < HEAD_BYTES) {
+    const whole = opening + (headDecoder.end() ?? '')
+    return {...source, chunks: () => inOneChunk(whole)}
+  }
   return {
-    size,
-    encoding,
-    lineEnding: lineEndingOf(opening),
+    ...source,
     async *chunks() {
       const decoder = encoding.codec.decoder()
+      const scanner = new KeyScanner().add(head.subarray(-KEY_SPAN))
       // Each chunk waits until the next is scanned, as it may end in the start of a key.
       let text = decoder.write(afterBom)
-      if (head.length === HEAD_BYTES) {
-        const scanner = new KeyScanner().add(head.subarray(-KEY_SPAN))
-        for await (const chunk of bytes.rest()) {
-          refuseIfFound(scanner.add(chunk))
-          yield text
-          text = decoder.write(chunk)
-        }
+      for await (const chunk of bytes.rest()) {
+        refuseIfFound(scanner.add(chunk))
+        yield text
+        text = decoder.write(chunk)
       }
       yield text
       yield decoder.end() ?? ''
     },
   }
+}
+
+/** V8 keeps a generator that is defined anew for each file, with all that it can see, until a full collection. */
+async function* inOneChunk(text: string): AsyncGenerator<string> {
+  yield text
 }
 
 /** For a caller that opens many files, and sums up their encodings in one warning of its own. */
@@ -95,9 +102,7 @@ export function bufferText(text: string, path: NamedPath, boundary: Boundary): T
     encoding: PLAIN_UTF8,
     lineEnding: lineEndingOf(text),
     isInBuffer: true,
-    async *chunks() {
-      yield text
-    },
+    chunks: () => inOneChunk(text),
   }
 }
 

@@ -13,6 +13,7 @@ const BEFORE_PROPERTIES = {heading: /^[ \t]*(?:SCHEDULED|DEADLINE|CLOSED):/, fil
 const PROPERTY = /^[ \t]*:(\S+):(?:[ \t]+(.*))?$/
 const TARGET = /<<([^<>\n]+)>>/g
 const NAME = /^[ \t]*#\+name:(.+)/i
+const NAMING_LINE = /(?:\* |#\+title:|[:_]id:).*/gi
 const PROGRESS_COOKIE = /\[\d*(?:%|\/\d*)\]/g
 
 /** Org compares names without regard to case and spacing. */
@@ -21,6 +22,18 @@ export const normalizeName = (name: string): string => collapseSpace(name).trim(
 /** A link leaves out the `[1/3]` of a title, and the word COMMENT. */
 export const normalizeTitle = (title: string): string =>
   normalizeName(title.replace(/^COMMENT(?: |$)/, '').replace(PROGRESS_COOKIE, ' '))
+
+/** A quick test of whether an entry of a text may have this title, outline path, ID or custom ID. */
+export function testForName(name: string): (text: string) => boolean {
+  const words = (normalizeTitle(name).split(/[/>]/).at(-1) ?? '').match(/[\p{L}\p{N}]+/gu) ?? []
+  const patterns = words.map((word) => new RegExp(`(?<![a-z0-9])${word}(?![a-z0-9])`))
+  const hasWords = (line: string): boolean => patterns.every((pattern) => pattern.test(line))
+  return (text) => {
+    const lines = (text.match(NAMING_LINE) ?? []).map((line) => line.normalize('NFC').toLowerCase())
+    // The title of a file may take several lines.
+    return lines.some(hasWords) || hasWords(lines.filter((line) => line.startsWith('#')).join(' '))
+  }
+}
 
 export class Anchors {
   readonly #byName = new Map<string, OrgEntry[]>()
@@ -35,7 +48,9 @@ export class Anchors {
     return this.#byName.get(`${kind}:${normalizeName(name)}`) ?? []
   }
 
+  /** Undefined past the last line with text. */
   atLine(line: number): OrgEntry | undefined {
+    if (line > (this.entries.at(-1)?.endLine ?? 0)) return undefined
     return this.entries.findLast((entry) => entry.line <= line)
   }
 

@@ -10,6 +10,8 @@ import {normalizeName} from './anchors.ts'
 import type {NoteFile} from './files.ts'
 import type {LinkTarget} from './target.ts'
 
+const MAX_REMEMBERED = 20_000
+
 export interface Backlink {
   line: number
   written: string
@@ -27,8 +29,8 @@ export class Backlinks {
     private readonly boundary: Boundary,
   ) {}
 
-  /** A function that finds them in each entry of this file. */
-  inFile(holder: NoteFile, settings: OrgSettings): (entry: OrgEntry) => Backlink[] {
+  /** A function that finds them in each entry of this file. Undefined if its text plainly has none. */
+  inFile(holder: NoteFile, text: string, settings: OrgSettings): ((entry: OrgEntry) => Backlink[]) | undefined {
     const abbreviations = new Map([
       ...this.userAbbreviations.map(({name, template}) => [name, template] as const),
       ...abbreviationsIn(settings),
@@ -37,9 +39,11 @@ export class Backlinks {
     const isTargetFile = (path: string): boolean =>
       path === '' ? holder.real === this.target.file?.real : folders.some((from) => this.#leadsToFile(path, from))
     const isBacklink = (link: OrgLink): boolean => this.#isReachedBy(addressOf(link, abbreviations), isTargetFile)
+    // Telling links from what only looks like one costs more, and few entries need it.
+    const mayHaveOne = (part: string): boolean => findLinks(part).some(isBacklink)
+    if (!mayHaveOne(text)) return undefined
     return (entry) => {
-      // Telling links from what only looks like one costs more, and few entries need it.
-      if (!findLinks(entry.body).some(isBacklink) && !findLinks(entry.heading).some(isBacklink)) return []
+      if (!mayHaveOne(entry.body) && !mayHaveOne(entry.heading)) return []
       return findLiveLinks(linesOf(entry))
         .filter(({link}) => isBacklink(link))
         .map(({link, lineIndex}) => ({line: entry.line + lineIndex, written: link.written}))
@@ -79,6 +83,7 @@ function remember(answers: Map<string, boolean>, key: string, find: () => boolea
   let answer = answers.get(key)
   if (answer === undefined) {
     answer = find()
+    if (answers.size === MAX_REMEMBERED) answers.clear()
     // A key that is cut from the text of a file would keep all of that text in memory.
     answers.set(structuredClone(key), answer)
   }

@@ -144,7 +144,8 @@ class NoteScan {
 
     const {settings, entries} = await reader.parse(file, text)
     const hasTags = tags.inFile(settings)
-    const findBacklinks = backlinks?.inFile(file, settings)
+    const findBacklinks = backlinks && reader.passOver(text, () => backlinks.inFile(file, text, settings))
+    if (backlinks && !findBacklinks) return
     for (const entry of entries) {
       await checkDeadline(this.softDeadline)
       if (states.length > 0 && !states.includes(entry.todo?.toLowerCase() ?? '')) continue

@@ -6,10 +6,9 @@ import {clip, count, inline, listSome, quoteClipped} from '../../../base/wording
 import {notFound} from '../../../services/access/not-found.ts'
 import {isHeading, type OrgEntry} from '../entries.ts'
 import {addressOf, findLinks, type LinkAddress} from '../links.ts'
-import {Anchors, normalizeName, normalizeTitle} from './anchors.ts'
+import {Anchors, normalizeName, normalizeTitle, testForName} from './anchors.ts'
 import type {NoteFile} from './files.ts'
 import type {NoteContext, NoteReader} from './reader.ts'
-import {hasAll, termsOf} from './words.ts'
 
 const MAX_CANDIDATES = 20
 const ORG_FILE = /\.org(?:_archive)?$/i
@@ -40,10 +39,18 @@ export async function findTarget(given: string, search: TargetSearch): Promise<L
   const address = addressOf(isWholeLink ? link : {written: text, isInBrackets: false})
   if (address.kind === 'id') return findById(address, search)
   if (address.kind === 'file') return findInFile(address, search)
+  return findByPathOrName(address.search, search)
+}
 
-  const [path = '', ...rest] = address.search.split('::')
-  const isFile = ORG_FILE.test(path) || isFileWithinReach(path, search.context)
-  return isFile ? findInFile({path, search: rest.join('::')}, search) : findByName(address.search, search)
+/** A title may look like the name of a file, as `example.org` does. */
+async function findByPathOrName(text: string, search: TargetSearch): Promise<LinkTarget> {
+  const [path = '', ...rest] = text.split('::')
+  const mayBeFile = ORG_FILE.test(path) || isFileWithinReach(path, search.context)
+  if (!mayBeFile) return findByName(text, search)
+  const asFile = await findInFile({path, search: rest.join('::')}, search)
+  if (!asFile.absence) return asFile
+  const asName = await findByName(text, search)
+  return asName.absence ? asFile : asName
 }
 
 /** As `links_to` takes it. */
@@ -127,17 +134,17 @@ async function anchorsOf(file: NoteFile, text: string, reader: NoteReader): Prom
   return reader.passOver(text, () => new Anchors([...entries]))
 }
 
-/** Only the files that have the words of the name are parsed, and only the first few matches keep their file's text. */
+/** It stops when there are too many matches to list, as each holds on to the text of its file. */
 async function findEverywhere(
   name: string,
   find: (anchors: Anchors) => OrgEntry[],
   {files, reader}: TargetSearch,
 ): Promise<LinkTarget[]> {
-  const words = termsOf(name.replace(/[*#/>"]|\[\d*(?:%|\/\d*)\]/g, ' '))
+  const mayHaveName = testForName(name)
   const found: LinkTarget[] = []
   for (const file of files) {
     const text = await reader.read(file)
-    if (text === undefined || !reader.passOver(text, () => hasAll(text, words))) continue
+    if (text === undefined || !reader.passOver(text, () => mayHaveName(text))) continue
     const anchors = await anchorsOf(file, text, reader)
     const entries = reader.passOver(text, () => find(anchors))
     found.push(...entries.slice(0, MAX_CANDIDATES + 1).map(entryIn({file, anchors})))
