@@ -29,13 +29,7 @@ export default defineTool({
     links_to: filter(text('Only entries that link to this file, file::heading, title or ID')),
     user_notes: flag("Search the user's agenda files and org-directory"),
   },
-  examples: [
-    {title: 'List what is left to do', argv: ['*', '--todo', 'TODO']},
-    {
-      title: "List the backlinks to a heading, among the user's notes",
-      argv: ['--links-to', 'garden.org::*Tomatoes', '--user-notes'],
-    },
-  ],
+  examples: [{title: 'List what is left to do', argv: ['*', '--todo', 'TODO']}],
 
   async run(args, context) {
     const linksTo = args.links_to?.trim() || undefined

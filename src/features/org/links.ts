@@ -29,6 +29,7 @@ const SINGLE_LINE = /^\*+ |^[ \t]*(?:\||#\+|:\S+:|$)/
 const ITEM_START = /^[ \t]*(?:[-+*]|\d+[.)])(?:[ \t]|$)|^\[fn:/
 const TABLE_ROW = /^[ \t]*\|/
 
+const TYPE_START = new RegExp(`^${TYPES}:`)
 const FILE_TYPE = /^(?:file(?:\+\w+)?|docview):(?:\/\/(?=\/))?/
 const PATH_START = /^(?:\.\.?|~)?\//
 
@@ -47,6 +48,7 @@ export type LinkAddress =
   | {kind: 'file'; path: string; search: string}
   | {kind: 'id'; id: string; search: string}
   | {kind: 'internal'; search: string}
+  | {kind: 'other'}
 
 /** What the first word of a link in brackets stands for, as `#+LINK:` and `org-link-abbrev-alist` say. */
 export type LinkAbbreviations = ReadonlyMap<string, string>
@@ -85,7 +87,7 @@ export function addressOf(
     const [path = '', ...rest] = link.replace(FILE_TYPE, '').split('::')
     return {kind: 'file', path, search: rest.join('::')}
   }
-  return {kind: 'internal', search: link}
+  return TYPE_START.test(link) ? {kind: 'other'} : {kind: 'internal', search: link}
 }
 
 function matchLinks(text: string, pattern: RegExp): OrgLink[] {

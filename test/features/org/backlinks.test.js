@@ -119,6 +119,10 @@ test('a link by title leads to the first heading that has it', async () => {
   expect(await linking(box, 'garden.org::16')).toEqual([])
 })
 
+test('a web address is no link to a heading that spells it', async () => {
+  expect(await linking(sandbox({'a.org': '* https://example.org\n[[https://example.org]]\n'}), 'a.org')).toEqual([])
+})
+
 test('takes a file of any kind, the end of a path, and a title that looks like a file', async () => {
   const box = sandbox({
     'a[1].png': '\0',
@@ -150,6 +154,7 @@ describe('a target that is not there', () => {
     ['garden.org::999', 'not_found', /Pass the file alone/],
     ['id:none', 'not_found', /user_notes/],
     ['No such title', 'not_found', /user_notes/],
+    ['file:', 'invalid_input', /Write the path/],
     ['id:', 'invalid_input', /Write the ID/],
     ['../../outside/a.org', 'outside_roots', /root/],
     ['.env.org', 'denied', /secrets.allow/],

@@ -54,16 +54,30 @@ export class Anchors {
     return this.entries.findLast((entry) => entry.line <= line)
   }
 
-  /** All that the search of a link fits. Org goes to the first. After an ID, it looks only in that subtree. */
+  /** All that the search of a link fits. After an ID, it looks only in that subtree. */
   search(text: string, subtree?: OrgEntry): OrgEntry[] {
-    const end = (subtree && this.#lineAfter(subtree)) ?? Number.POSITIVE_INFINITY
-    return this.#searchFile(text).filter(({line}) => line >= (subtree?.line ?? 1) && line < end)
+    return [...new Set(this.#candidatesFor(text).flat())].filter(this.#testForSubtree(subtree))
   }
 
-  #searchFile(text: string): OrgEntry[] {
-    if (text.startsWith('#')) return this.named('custom id', text.slice(1))
-    if (text.startsWith('*')) return this.named('title', text.slice(1))
-    return [...this.named('target', text), ...this.named('name', text), ...this.named('title', text)]
+  /** The first of those, which is where Org goes. */
+  follow(text: string, subtree?: OrgEntry): OrgEntry | undefined {
+    const isInSubtree = this.#testForSubtree(subtree)
+    return this.#candidatesFor(text)
+      .map((entries) => entries.find(isInSubtree))
+      .find(Boolean)
+  }
+
+  /** By kind, in the order in which Org tries them. */
+  #candidatesFor(text: string): OrgEntry[][] {
+    if (text.startsWith('#')) return [this.named('custom id', text.slice(1))]
+    if (text.startsWith('*')) return [this.named('title', text.slice(1))]
+    return [this.named('target', text), this.named('name', text), this.named('title', text)]
+  }
+
+  #testForSubtree(root: OrgEntry | undefined): (entry: OrgEntry) => boolean {
+    if (!root || !isHeading(root)) return () => true
+    const end = this.#lineAfter(root) ?? Number.POSITIVE_INFINITY
+    return ({line}) => line >= root.line && line < end
   }
 
   #lineAfter(root: OrgEntry): number | undefined {

@@ -48,7 +48,8 @@ function adviceOn(
   if (fileCount === 0) {
     const byPath = 'the folder of the notes as path; find_file_by_name *.org finds it.'
     if (inUserNotes || !path) return `No Org file was found among the user's notes. Pass ${byPath}`
-    return `No Org file is in ${inline(path.shown)}. Set user_notes for the user's agenda files and org-directory, or pass ${byPath}`
+    const place = path.shown === '.' ? 'the working directory' : inline(path.shown)
+    return `No Org file is in ${place}. Set user_notes for the user's agenda files and org-directory, or pass ${byPath}`
   }
   if (missing.length > 0) {
     return `No file ${hasSkipped(skipped) ? 'that was searched ' : ''}has: ${missing.map(quoteClipped).join(', ')}.`

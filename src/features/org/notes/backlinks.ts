@@ -51,19 +51,20 @@ export class Backlinks {
   }
 
   #isReachedBy(address: LinkAddress, isTargetFile: (path: string) => boolean): boolean {
+    if (address.kind === 'other') return false
     const {anchors, heading, strayId} = this.target
     const {search} = address
     switch (address.kind) {
       case 'id': {
         if (strayId !== undefined) return normalizeName(address.id) === normalizeName(strayId)
         const [owner] = anchors.named('id', address.id)
-        return owner !== undefined && (!heading || heading === (search ? anchors.search(search, owner)[0] : owner))
+        return owner !== undefined && (!heading || heading === (search ? anchors.follow(search, owner) : owner))
       }
       case 'file':
         if (!isTargetFile(address.path)) return false
-        return !heading || heading === (/^\d+$/.test(search) ? anchors.atLine(+search) : anchors.search(search)[0])
+        return !heading || heading === (/^\d+$/.test(search) ? anchors.atLine(Number(search)) : anchors.follow(search))
       case 'internal': {
-        const [reached] = isTargetFile('') ? anchors.search(search) : []
+        const reached = isTargetFile('') ? anchors.follow(search) : undefined
         return reached !== undefined && (!heading || heading === reached)
       }
     }

@@ -39,7 +39,7 @@ export async function findTarget(given: string, search: TargetSearch): Promise<L
   const address = addressOf(isWholeLink ? link : {written: text, isInBrackets: false})
   if (address.kind === 'id') return findById(address, search)
   if (address.kind === 'file') return findInFile(address, search)
-  return findByPathOrName(address.search, search)
+  return findByPathOrName(address.kind === 'internal' ? address.search : text, search)
 }
 
 /** A title may look like the name of a file, as `example.org` does. */
@@ -106,6 +106,7 @@ async function findByName(name: string, search: TargetSearch): Promise<LinkTarge
 
 /** From the working directory, or else as the end of a note's path, since notes are searched from anywhere. */
 async function locateFile(path: string, {files, context}: TargetSearch): Promise<NoteFile> {
+  if (path === '') throw new ToolError('invalid_input', 'links_to has an empty path', 'Write the path after file:.')
   const {boundary} = context
   const endingSo = files.filter(({real, spelt}) => real.endsWith(`/${path}`) || spelt.endsWith(`/${path}`))
   const [first, second] = endingSo
