@@ -1,7 +1,7 @@
-// Org files, read without Emacs. `entriesOf` splits a text into `OrgEntry`s by its `OrgSettings` (settings.ts), some of
+// Org files, read without Emacs. `entriesOf` splits a text into `OrgEntry`s by its `FileSettings` (settings.ts), some of
 // which may come from setup-files.ts, and links.ts reads the links in it. notes/ searches with these. Source blocks,
 // which need an Emacs, are in babel/.
-import {type OrgSettings, settingsOf, titleOf} from './settings.ts'
+import {type FileSettings, settingsOf, titleOf} from './settings.ts'
 
 /** These stand in for the user's TODO keywords where no Emacs can be asked. */
 export const USUAL_KEYWORDS = [
@@ -46,7 +46,7 @@ export interface OrgEntry {
 export function* entriesOf(
   text: string,
   usualKeywords: string[],
-  settings: OrgSettings = settingsOf(text),
+  settings: FileSettings = settingsOf(text),
 ): Generator<OrgEntry> {
   const sequences = KEYWORD_SETTINGS.flatMap((name) => settings.get(name) ?? [])
   const keywords = sequences.length > 0 ? sequences.flatMap(keywordsIn) : usualKeywords
@@ -95,7 +95,7 @@ function setBody(entry: OrgEntry, body: string): number {
   return lastLine + countLineFeeds(body.slice(length))
 }
 
-const topEntry = (settings: OrgSettings): OrgEntry => ({
+const topEntry = (settings: FileSettings): OrgEntry => ({
   outline: [],
   todo: null,
   priority: null,

@@ -12,10 +12,10 @@ const SETTING = /^[ \t]*#\+(\S*):(.*)/s
 const BLOCKS_WITHOUT_SETTINGS = [...LITERAL_BLOCKS, 'verse']
 
 /** The values under each name, in the order of the file. */
-export type OrgSettings = Map<(typeof NAMES)[number], string[]>
+export type FileSettings = Map<(typeof NAMES)[number], string[]>
 
-export function settingsOf(text: string): OrgSettings {
-  const settings: OrgSettings = new Map()
+export function settingsOf(text: string): FileSettings {
+  const settings: FileSettings = new Map()
   for (const line of blankLiteralBlocks(throughLastSetting(text).split('\n'), BLOCKS_WITHOUT_SETTINGS)) {
     const [, written, value = ''] = SETTING.exec(line) ?? []
     const name = written && NAMES.find((each) => each === written.toUpperCase())
@@ -25,14 +25,14 @@ export function settingsOf(text: string): OrgSettings {
 }
 
 /** A file's own settings after those of its setup files. Their titles are not the file's. */
-export function mergeSettings(inherited: OrgSettings[], own: OrgSettings): OrgSettings {
+export function mergeSettings(inherited: FileSettings[], own: FileSettings): FileSettings {
   if (inherited.length === 0) return own
   const valuesOf = (name: (typeof NAMES)[number]): string[] =>
     (name === 'TITLE' ? [own] : [...inherited, own]).flatMap((settings) => settings.get(name) ?? [])
   return new Map(NAMES.map((name) => [name, valuesOf(name)]))
 }
 
-export const titleOf = (settings: OrgSettings): string => settings.get('TITLE')?.join(' ') ?? ''
+export const titleOf = (settings: FileSettings): string => settings.get('TITLE')?.join(' ') ?? ''
 
 /** Settings mostly stand at the top, and nothing after the next heading bears on them. */
 function throughLastSetting(text: string): string {

@@ -7,7 +7,7 @@ import {listSome, quoteClipped} from '../../base/wording.ts'
 import {openText, type ReadContext} from '../../services/text/file.ts'
 import {withLineFeeds} from '../../services/text/line-ends.ts'
 import {readWhole} from '../../services/text/source.ts'
-import {type OrgSettings, settingsOf} from './settings.ts'
+import {type FileSettings, settingsOf} from './settings.ts'
 
 const MAX_BYTES = 10_000_000
 const URL_START = /^[a-z][\w+.-]*:\/\//i
@@ -24,7 +24,7 @@ export interface SetupFile {
   path: AdmittedPath
   /** With any unsaved changes. */
   text: string
-  settings: OrgSettings
+  settings: FileSettings
 }
 
 /** Reads each setup file once, however many texts of a call name it. */
@@ -39,7 +39,7 @@ export class SetupFiles {
    * Those that can be read of the setup files of a text, and of theirs in turn. Each comes once, after those that it
    * names. `holder` is the absolute name of the text's own file.
    */
-  async of(settings: OrgSettings, holder: string, seen = new Set([holder])): Promise<SetupFile[]> {
+  async of(settings: FileSettings, holder: string, seen = new Set([holder])): Promise<SetupFile[]> {
     const files: SetupFile[] = []
     for (const value of settings.get('SETUPFILE') ?? []) {
       const file = await this.#find(value.replace(/^"(.*)"$/, '$1'), holder)

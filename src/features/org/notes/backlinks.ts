@@ -5,7 +5,7 @@ import type {Boundary} from '../../../services/access/boundary.ts'
 import type {OrgPlaces} from '../../../services/emacs/org-shapes.ts'
 import {linesOf, type OrgEntry} from '../entries.ts'
 import {addressOf, findLinks, findLiveLinks, type LinkAddress, type OrgLink} from '../links.ts'
-import type {OrgSettings} from '../settings.ts'
+import type {FileSettings} from '../settings.ts'
 import {normalizeName} from './anchors.ts'
 import type {NoteFile} from './files.ts'
 import type {LinkTarget} from './target.ts'
@@ -30,7 +30,7 @@ export class Backlinks {
   ) {}
 
   /** A function that finds them in each entry of this file. Undefined if its text plainly has none. */
-  inFile(holder: NoteFile, text: string, settings: OrgSettings): ((entry: OrgEntry) => Backlink[]) | undefined {
+  inFile(holder: NoteFile, text: string, settings: FileSettings): ((entry: OrgEntry) => Backlink[]) | undefined {
     const abbreviations = new Map([
       ...this.userAbbreviations.map(({name, template}) => [name, template] as const),
       ...abbreviationsIn(settings),
@@ -92,7 +92,7 @@ function remember(answers: Map<string, boolean>, key: string, find: () => boolea
 }
 
 /** `#+LINK: name template`. A name with a space is in quotes. */
-const abbreviationsIn = (settings: OrgSettings): (readonly [string, string])[] =>
+const abbreviationsIn = (settings: FileSettings): (readonly [string, string])[] =>
   (settings.get('LINK') ?? []).flatMap((value) => {
     const [, quoted, name = quoted, template] = /^(?:"([^"]+)"|(\S+))[ \t]+(.+)/.exec(value) ?? []
     return name && template ? [[name, template] as const] : []

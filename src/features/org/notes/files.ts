@@ -45,6 +45,15 @@ export async function listNoteFiles(
   }
 }
 
+/** The real paths of the Org files at a path. */
+export async function orgFiles(
+  path: AdmittedPath,
+  context: SearchContext,
+): Promise<{files: string[]; isComplete: boolean}> {
+  const {files, isComplete} = await filesAt(path, context)
+  return {files: files.map(({real}) => real), isComplete}
+}
+
 const NO_FILES: NoteFiles = {files: [], isWalked: false, isComplete: true, hasLeftOut: false}
 
 async function agendaFiles(places: OrgPlaces, context: SearchContext): Promise<NoteFiles> {

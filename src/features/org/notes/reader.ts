@@ -9,7 +9,7 @@ import {withLineFeeds} from '../../../services/text/line-ends.ts'
 import {readWhole, withoutWarnings} from '../../../services/text/source.ts'
 import type {SearchContext} from '../../search/scope.ts'
 import {entriesOf, type OrgEntry} from '../entries.ts'
-import {mergeSettings, type OrgSettings, settingsOf} from '../settings.ts'
+import {type FileSettings, mergeSettings, settingsOf} from '../settings.ts'
 import {SetupFiles} from '../setup-files.ts'
 import type {NoteFile} from './files.ts'
 
@@ -59,7 +59,7 @@ export class NoteReader {
     }
   }
 
-  async parse(file: NoteFile, text: string): Promise<{settings: OrgSettings; entries: Iterable<OrgEntry>}> {
+  async parse(file: NoteFile, text: string): Promise<{settings: FileSettings; entries: Iterable<OrgEntry>}> {
     const own = this.passOver(text, () => settingsOf(text))
     const inherited = (await this.#setupFiles.of(own, file.spelt)).map(({settings}) => settings)
     const settings = mergeSettings(inherited, own)

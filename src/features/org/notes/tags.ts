@@ -3,7 +3,7 @@ import type {Warn} from '../../../base/answer.ts'
 import type {Deadline} from '../../../base/deadline.ts'
 import {quoteClipped} from '../../../base/wording.ts'
 import type {OrgPlaces} from '../../../services/emacs/org-shapes.ts'
-import type {OrgSettings} from '../settings.ts'
+import type {FileSettings} from '../settings.ts'
 import {translateEmacsRegExp} from './emacs-regexp.ts'
 import {foldLetters} from './words.ts'
 
@@ -33,7 +33,7 @@ export class TagFilter {
   }
 
   /** A test of an entry's tags, in a file with these settings. */
-  inFile(settings: OrgSettings): (tags: string[]) => boolean {
+  inFile(settings: FileSettings): (tags: string[]) => boolean {
     if (this.#wanted.length === 0) return () => true
     const groups = [...groupsIn(settings), ...this.userGroups]
     const choices = this.#wanted.map((tag) => expand(tag, groups))
@@ -59,7 +59,7 @@ export class TagFilter {
   }
 }
 
-function groupsIn(settings: OrgSettings): TagGroups {
+function groupsIn(settings: FileSettings): TagGroups {
   const words = (settings.get('TAGS') ?? []).join(' ').replace(/\s+/g, ' ')
   return [...words.matchAll(GROUP)].map(([, tag = '', members = '']) => ({
     tag: withoutKey(tag),
