@@ -16,6 +16,14 @@ test("shows the priority and the file's title, and needs no query beside a filte
   expect((await box.error('search_org_notes', {query: '', links_to: ' '})).code).toBe('invalid_input')
 })
 
+test('the command in Emacs asks for the query', async () => {
+  const program = `(cl-letf (((symbol-function 'read-string) (lambda (prompt) (princ prompt) "x")))
+    (gtools-get-all)
+    (prin1 (cadr (eval (cadr (interactive-form 'gtools/search-org-notes)) t))))`
+  const {stdout} = await emacs(sandbox(), ['-l', 'gtools', '--eval', program])
+  expect(stdout).toBe('Words and "quoted phrases"; * for any entry: "x"')
+})
+
 describe('setup files', () => {
   test('give keywords and tags, through others and through a cycle, but no title', async () => {
     const box = sandbox({

@@ -1,16 +1,13 @@
 // Which links of an entry lead to a `LinkTarget`, by any of its names.
 import {dirname} from 'node:path'
-import {tryRealPath} from '../../../base/paths.ts'
-import type {Boundary} from '../../../services/access/boundary.ts'
 import type {OrgPlaces} from '../../../services/emacs/org-shapes.ts'
 import {linesOf, type OrgEntry} from '../entries.ts'
 import {addressOf, findLinks, findLiveLinks, type LinkAddress, type OrgLink} from '../links.ts'
 import type {FileSettings} from '../settings.ts'
 import {normalizeName} from './anchors.ts'
 import type {NoteFile} from './files.ts'
+import type {LinkPaths} from './link-paths.ts'
 import type {LinkTarget} from './target.ts'
-
-const MAX_REMEMBERED = 20_000
 
 export interface Backlink {
   line: number
@@ -18,15 +15,10 @@ export interface Backlink {
 }
 
 export class Backlinks {
-  /** Whether a path leads to the target's file, by the folder that it starts from and the path. */
-  readonly #paths = new Map<string, boolean>()
-  /** The same by the absolute path, which many folders may spell in their own ways. */
-  readonly #absolutePaths = new Map<string, boolean>()
-
   constructor(
     readonly target: LinkTarget,
     private readonly userAbbreviations: OrgPlaces['linkAbbreviations'],
-    private readonly boundary: Boundary,
+    private readonly paths: LinkPaths,
   ) {}
 
   /** A function that finds them in each entry of this file. Undefined if its text plainly has none. */
@@ -36,8 +28,9 @@ export class Backlinks {
       ...abbreviationsIn(settings),
     ])
     const folders = [...new Set([holder.spelt, holder.real].map(dirname))]
+    const wanted = this.target.file?.real
     const isTargetFile = (path: string): boolean =>
-      path === '' ? holder.real === this.target.file?.real : folders.some((from) => this.#leadsToFile(path, from))
+      path === '' ? holder.real === wanted : folders.some((folder) => this.paths.resolve(path, folder) === wanted)
     const isBacklink = (link: OrgLink): boolean => this.#isReachedBy(addressOf(link, abbreviations), isTargetFile)
     // Telling links from what only looks like one costs more, and few entries need it.
     const mayHaveOne = (part: string): boolean => findLinks(part).some(isBacklink)
@@ -69,26 +62,6 @@ export class Backlinks {
       }
     }
   }
-
-  #leadsToFile(path: string, folder: string): boolean {
-    const {file} = this.target
-    if (!file) return false
-    return remember(this.#paths, `${folder}\0${path}`, () => {
-      const absolute = this.boundary.absolute(path, folder)
-      return remember(this.#absolutePaths, absolute, () => tryRealPath(absolute) === file.real)
-    })
-  }
-}
-
-function remember(answers: Map<string, boolean>, key: string, find: () => boolean): boolean {
-  let answer = answers.get(key)
-  if (answer === undefined) {
-    answer = find()
-    if (answers.size === MAX_REMEMBERED) answers.clear()
-    // A key that is cut from the text of a file would keep all of that text in memory.
-    answers.set(structuredClone(key), answer)
-  }
-  return answer
 }
 
 /** `#+LINK: name template`. A name with a space is in quotes. */

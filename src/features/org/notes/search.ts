@@ -11,6 +11,7 @@ import {keywordsIn, linesOf, type OrgEntry, USUAL_KEYWORDS} from '../entries.ts'
 import {titleOf} from '../settings.ts'
 import {type Backlink, Backlinks} from './backlinks.ts'
 import {listNoteFiles, type NoteFile, type NoteFiles} from './files.ts'
+import {LinkPaths} from './link-paths.ts'
 import {type NoteContext, NoteReader, type SkippedNotes} from './reader.ts'
 import {TagFilter} from './tags.ts'
 import {findTarget, type LinkTarget} from './target.ts'
@@ -89,7 +90,7 @@ export async function searchNotes(query: NoteQuery, context: NoteContext & {brid
       terms: termsOf(query.query ?? ''),
       states,
       tags: new TagFilter(query.tag ?? '', places?.tagGroups ?? [], context),
-      backlinks: target && new Backlinks(target, places?.linkAbbreviations ?? [], boundary),
+      backlinks: target && new Backlinks(target, places?.linkAbbreviations ?? [], new LinkPaths(files, boundary)),
     })
     try {
       for (const file of files) await scan.add(file)
