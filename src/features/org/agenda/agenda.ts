@@ -7,7 +7,7 @@ import type {Agenda, AgendaQuery, OrgSettings, SentFile} from '../../../services
 import type {SearchContext} from '../../search/scope.ts'
 import {admitAgendaFiles} from '../agenda-files.ts'
 import {askOrg, type OrgContext, readForOrg, readOrgSettings, readSetupFile} from '../ask-org.ts'
-import {orgFiles} from '../notes.ts'
+import {orgFiles} from '../notes/files.ts'
 
 const MAX_TEXT_LENGTH = 20_000_000
 const MAX_GAPS_NAMED = 10

@@ -2,7 +2,7 @@ import {ToolError} from '../../../base/errors.ts'
 import {suggest} from '../../../base/nearest.ts'
 import {clip, inline, quoteClipped} from '../../../base/wording.ts'
 import type {Document} from '../../../services/text/document.ts'
-import {entriesOf, type OrgEntry} from '../entries.ts'
+import {entriesOf, type OrgEntry, USUAL_KEYWORDS} from '../entries.ts'
 
 const MAX_MATCHES_LISTED = 10
 
@@ -18,7 +18,9 @@ export function findEntry(
   keywords: string[],
   remedy: string,
 ): OrgEntry {
-  const entries = [...entriesOf(document.view, keywords)].filter(({outline}) => outline.length > 0)
+  const entries = [...entriesOf(document.view, [...USUAL_KEYWORDS, ...keywords])].filter(
+    ({outline}) => outline.length > 0,
+  )
   const file = inline(document.path.shown)
   const atLine = line === undefined ? undefined : entryAtLine(entries, line, document)
   if (heading === undefined) {
