@@ -9,7 +9,7 @@ const WITH_PROCESSES = [
   'test/frontends/{daemon,launcher,mcp,catalogue}/**',
   'test/features/{code,git}/**',
   'test/services/{daemon,emacs}/**',
-  'test/commands/{git-*,org,buffers,execute-org-babel-buffer,search-emacs-help,take-screenshot}.test.js',
+  'test/commands/{git-*,org,buffers,execute-org-babel-*,search-emacs-help,take-screenshot}.test.js',
 ]
 
 /** vitest starts with the largest files. These are small but take long, and would run alone at the end. */

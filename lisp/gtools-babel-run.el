@@ -11,20 +11,20 @@
 
 (require 'gtools-babel)
 (require 'gtools-babel-files)
+(require 'gtools-babel-relay)
 (require 'gtools-babel-watch)
 (eval-when-compile (require 'let-alist))
 
-(defvar ess-ask-for-ess-directory)
 (defvar org-babel-temporary-directory)
 
 (defun gtools--babel-run (request)
   "Run the blocks that REQUEST names by their positions."
   (gtools--babel-open request)
   (gtools--advise-babel)
-  (setq ess-ask-for-ess-directory nil)
   (let-alist request
     (setq gtools--scratch-folder .scratchFolder)
-    ;; Org calls into packages such as ESS, and counts on their autoloads.
+    (gtools--relay-sessions .report-progress)
+    ;; Org calls into other packages, and counts on their autoloads.
     (dolist (file (mapcan (lambda (folder) (ignore-errors (directory-files folder t "-autoloads\\.el\\'"))) .loadPath))
       (ignore-errors (load file t t t)))
     (when .allowLisp
@@ -33,9 +33,10 @@
         (hack-local-variables)))
     (let* ((mark (lambda (position) (copy-marker position t)))
            (gtools--approved (mapcar mark .approved))
+           (uncached (mapcar mark .uncached))
            (buffer (current-buffer)))
       (dolist (marker (mapcar mark .blocks))
-        (let ((outcome (gtools--run-block marker)))
+        (let ((outcome (gtools--run-block marker (member marker uncached))))
           (set-buffer buffer)
           (gtools--save-progress (expand-file-name "result.org" .scratchFolder))
           (funcall .report-progress outcome)))))
@@ -48,8 +49,9 @@
     (write-region (gtools--unicode (org-with-wide-buffer (buffer-string))) nil draft nil 'silent)
     (rename-file draft file t)))
 
-(defun gtools--run-block (marker)
-  "Run the block or call at MARKER, and return a plist of its outcome."
+(defun gtools--run-block (marker ignores-cache)
+  "Run the block or call at MARKER, and return a plist of its outcome.
+If IGNORES-CACHE is non-nil, it runs even if its cached result is current."
   (goto-char marker)
   (let* ((gtools--outcome nil)
          (info nil)
@@ -59,14 +61,14 @@
                       ;; The first is kept, should a block that the second runs fail.
                       (setq info (gtools--babel-info (org-element-context)))
                       (setq info (gtools--babel-info (org-element-context) :resolved))
-                      (gtools--note :hasRun nil :stdout nil :exitStatus nil)
+                      (gtools--note :hasRun nil :stdout nil :exitStatus nil :caveat nil)
                       (goto-char marker)
                       (let* ((file (gtools--claimed-file info))
                              (stamp (and file (gtools--file-stamp file)))
                              ;; A batch Org never removes its temporary files.
                              (org-babel-temporary-directory gtools--scratch-folder)
                              (standard-output #'ignore))
-                        (setq result (org-babel-execute-src-block nil info '((:async . "no"))))
+                        (setq result (org-babel-execute-src-block ignores-cache info '((:async . "no"))))
                         (and (plist-get gtools--outcome :hasRun)
                              (or (gtools--session-fault info result) (gtools--check-file info result stamp)))))
                   (error (error-message-string problem)))))
@@ -74,11 +76,22 @@
           :reason (cond (fault (gtools--insert-fault marker info fault) fault)
                         ((not (org-babel-check-evaluate info)) "Its :eval header forbids it")
                         ((not (plist-get gtools--outcome :hasRun)) "Its cached result is current")
-                        ((gtools--in-session-p info) "A session gives no exit status, so check the output"))
+                        ((plist-get gtools--outcome :caveat))
+                        ((gtools--in-passing-session-p info)
+                         (concat "Its session does not outlast this call"
+                                 (and (not (plist-get gtools--outcome :exitStatus))
+                                      ", and gives no exit status, so check the output"))))
           :output (gtools--shorten (gtools--output-of (and (not (gtools--claimed-file info)) result)))
           :stderr (gtools--shorten (or (plist-get gtools--outcome :stderr) ""))
           :exitStatus (plist-get gtools--outcome :exitStatus)
-          :file (plist-get gtools--outcome :file))))
+          :file (plist-get gtools--outcome :file)
+          :resultLine (gtools--result-line marker info))))
+
+(defun gtools--result-line (marker info)
+  "Return the line of the result of the block at MARKER with INFO, or else its own."
+  (with-current-buffer (marker-buffer marker)
+    (goto-char marker)
+    (line-number-at-pos (or (ignore-errors (org-babel-where-is-src-block-result nil info)) marker))))
 
 (defun gtools--result-words (info)
   "Return the words of the :results header in INFO."
@@ -110,14 +123,14 @@ RESULT is the block's, and STAMP is what the file had before."
            "; Org writes the block's value over it, unless :results has link")
           (t ""))))
 
-(defun gtools--in-session-p (info)
-  "Return non-nil if the block with INFO is run in a session."
-  (not (equal (alist-get :session (nth 2 info) "none") "none")))
+(defun gtools--in-passing-session-p (info)
+  "Return non-nil if the block with INFO has a session that is left to Org."
+  (and (gtools--session-name (nth 2 info)) (not (gtools--lasting-session (car info) (nth 2 info)))))
 
 (defun gtools--session-fault (info result)
-  "Return a fault if the block with INFO has a session, and RESULT an error."
+  "Return a fault if the block with INFO has Org's session, and RESULT an error."
   (let ((case-fold-search nil))
-    (and (gtools--in-session-p info)
+    (and (gtools--in-passing-session-p info)
          (string-match-p ": \\(?:command \\)?not found$" (gtools--output-of result))
          "Its session reports an error")))
 

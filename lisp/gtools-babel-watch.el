@@ -17,6 +17,9 @@
 (defvar gtools--approved nil
   "Markers at the blocks that the user has seen.")
 
+(defvar gtools--admitted nil
+  "The index in `gtools--approved' of the innermost block that runs.")
+
 (defvar gtools--outcome nil
   "What is known of the block that runs, as a plist.")
 
@@ -43,8 +46,10 @@
 
 (defun gtools--admit-block (info)
   "Let the block with INFO run only if the user has seen it."
-  (unless (seq-some (lambda (marker) (and (eq (marker-buffer marker) (current-buffer)) (= marker (nth 5 info))))
-                    gtools--approved)
+  (setq gtools--admitted
+        (cl-position-if (lambda (marker) (and (eq (marker-buffer marker) (current-buffer)) (= marker (nth 5 info))))
+                        gtools--approved))
+  (unless gtools--admitted
     (error "It needs the block %s, which may not run" (or (nth 4 info) (nth 0 info))))
   (gtools--note :hasRun t)
   t)
@@ -87,21 +92,6 @@ What the program prints then outlasts a deadline."
          (rename-file stderr error-file t))))
     (_ (apply run program input destination arguments))))
 
-(defun gtools--watch-r-session (evaluate session code &rest arguments)
-  "Call EVALUATE with SESSION, CODE and ARGUMENTS, and fail on an error in R."
-  (let* ((script (make-temp-file (expand-file-name "session" gtools--scratch-folder) nil ".R" code))
-         (report (concat script ".error"))
-         (result (apply evaluate session
-                        (format "tryCatch(invisible(source(%S, print.eval=TRUE)$value), error=function(e) cat(conditionMessage(e), file=%S))"
-                                script report)
-                        arguments)))
-    (delete-file script)
-    (when (file-exists-p report)
-      (gtools--note :stderr (org-babel-eval-read-file report))
-      (delete-file report)
-      (error "It raised an error in its session"))
-    result))
-
 (defun gtools--let-plots-fail (arguments)
   "Return ARGUMENTS of ob-R without its handler, which draws an error as a plot."
   (mapcar (lambda (argument)
@@ -111,46 +101,20 @@ What the program prints then outlasts a deadline."
               argument))
           arguments))
 
-(defun gtools--await-python-prompt (session)
-  "Wait until the Python in the buffer SESSION has been set up.
-Org 9.5 waits only 10 ms.  The set-up would then swallow the output of
-the first block, for which Org would wait for ever."
-  (with-current-buffer session
-    (while (and (derived-mode-p 'inferior-python-mode)
-                (not (bound-and-true-p python-shell--first-prompt-received))
-                (process-live-p (get-buffer-process session)))
-      (accept-process-output (get-buffer-process session) 0.05))))
-
-(defun gtools--watch-python-session (send session code)
-  "Call SEND with SESSION and CODE, and fail on an exception.
-Org stops listening just before Python prints a traceback."
-  (gtools--await-python-prompt session)
-  (pcase-let ((`(,output ,traceback)
-               (split-string (funcall send session
-                                      (concat "try:\n" (replace-regexp-in-string "^" "    " code)
-                                              "\nexcept BaseException:\n"
-                                              "    print('\\x1e' + __import__('traceback').format_exc())"))
-                             "\036")))
-    (when traceback
-      (gtools--note :stdout output :stderr traceback)
-      (error "It raised an exception in its session"))
-    (replace-regexp-in-string "^\\(?:>>> ?\\)+" "" output)))
-
 (defun gtools--advise-babel ()
   "Make Org tell what happens."
   (advice-add 'org-babel-confirm-evaluate :override #'gtools--admit-block)
   (advice-add 'org-babel-check-evaluate :around #'gtools--require-input)
   (advice-add 'org-babel-ref-resolve :around
               (lambda (&rest call) (let ((gtools--in-reference t)) (apply call))))
-  (advice-add 'org-babel-R-evaluate-session :around #'gtools--watch-r-session)
+  (advice-add 'org-babel-execute-src-block :around
+              (lambda (&rest call) (let ((gtools--admitted nil)) (apply call))))
   (advice-add 'org-babel--shell-command-on-region :around #'gtools--watch-command)
   (advice-add 'org-babel-sh-evaluate :around
               (lambda (&rest call) (let ((gtools--watches-shell t)) (apply call))))
   (advice-add 'process-file :around #'gtools--print-to-files)
   (advice-add 'process-file :around #'gtools--watch-script)
   (advice-add 'call-process-shell-command :around #'gtools--watch-script)
-  (dolist (send '(org-babel-python--send-string org-babel-python-send-string))
-    (advice-add send :around #'gtools--watch-python-session))
   (advice-add 'org-babel-R-evaluate :filter-args #'gtools--let-plots-fail)
   (advice-add 'org-babel-insert-result :filter-args
               (lambda (arguments) (cons (gtools--shorten (car arguments)) (cdr arguments)))))

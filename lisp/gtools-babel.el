@@ -20,6 +20,9 @@
 (defconst gtools--lisp-languages '("emacs-lisp" "elisp" "eshell" "calc" "org")
   "The languages whose blocks have Emacs evaluate Lisp.")
 
+(defconst gtools--posix-shells '("sh" "bash" "zsh" "ash" "dash" "ksh" "mksh" "posh")
+  "The shells that can run drivers/session.sh.")
+
 (defconst gtools--runnable-types '(src-block inline-src-block babel-call inline-babel-call))
 
 (defvar gtools--stock-header-args
@@ -45,19 +48,23 @@
            ;; A function as the value of a header would be called.
            (and (string-prefix-p "'" cell) (functionp (cadr (ignore-errors (read cell))))))))
 
+(defun gtools--babel-confine ()
+  "Keep Org from evaluating Lisp, and from reaching other machines."
+  (setq enable-local-variables nil
+        create-lockfiles nil
+        org-confirm-babel-evaluate nil
+        file-name-handler-alist (rassq-delete-all 'tramp-autoload-file-name-handler file-name-handler-alist))
+  (set 'org-element-use-cache nil)
+  (set-default-coding-systems 'utf-8-unix)
+  (advice-add 'org-babel-read :around #'gtools--babel-read)
+  (advice-add 'url-retrieve-synchronously :override (lambda (url &rest _) (error "%s is not fetched" url))))
+
 (defun gtools--babel-open (request)
   "Make a buffer with the Org text of REQUEST current."
   (let-alist request
     (pcase-dolist (`(,option . ,value) (and .options (read .options)))
       (set-default option value))
-    (setq enable-local-variables nil
-          create-lockfiles nil
-          org-confirm-babel-evaluate nil
-          file-name-handler-alist (rassq-delete-all 'tramp-autoload-file-name-handler file-name-handler-alist))
-    (set 'org-element-use-cache nil)
-    (set-default-coding-systems 'utf-8-unix)
-    (advice-add 'org-babel-read :around #'gtools--babel-read)
-    (advice-add 'url-retrieve-synchronously :override (lambda (url &rest _) (error "%s is not fetched" url)))
+    (gtools--babel-confine)
     (set-buffer (generate-new-buffer "gtools babel"))
     (setq default-directory (file-name-as-directory .folder))
     (insert .text)
@@ -94,6 +101,23 @@ If RESOLVED is non-nil, run whatever its header arguments refer to."
     (when (string-match-p "\\`[[:alnum:]-]+\\'" library)
       (ignore-errors (require (intern (concat "ob-" library)) nil t)))
     library))
+
+(defun gtools--session-name (parameters)
+  "Return the session in the header arguments PARAMETERS, or nil if there is none.
+It is empty if it has no name.  As in Org, asterisks around it do not count."
+  (let ((name (format "%s" (or (alist-get :session parameters "none") ""))))
+    (and (not (equal name "none")) (string-trim name "\\*" "\\*"))))
+
+(defun gtools--lasting-session (language parameters)
+  "Return the kind and name of the session for LANGUAGE and PARAMETERS, as a plist.
+Return nil if the block has none, or none that can outlast the run."
+  (when-let* ((name (gtools--session-name parameters))
+              (program (if (equal language "shell") (file-name-nondirectory shell-file-name) language))
+              (kind (cond ((member program '("R" "python")) program)
+                          ;; With either of these, Org runs a script apart from the session.
+                          ((or (alist-get :stdin parameters) (alist-get :cmdline parameters)) nil)
+                          ((member program gtools--posix-shells) "shell"))))
+    (list :kind kind :name (cond ((not (string-empty-p name)) name) ((equal kind "python") "Python") (t program)))))
 
 (defun gtools--babel-inspect (request)
   "Describe each element of the Org text in REQUEST that may take part in a run."
@@ -132,6 +156,7 @@ If RESOLVED is non-nil, run whatever its header arguments refer to."
           :source (org-element-property :value element)
           :headers (mapconcat (lambda (header) (format "%s %s" (car header) (or (cdr header) ""))) headers " ")
           :body (org-babel--expand-body info)
+          :session (gtools--lasting-session language (nth 2 info))
           :obstacle
           (cond ((not (and (org-babel-check-confirm-evaluate info) (org-babel-check-confirm-evaluate called)))
                  "Its :eval header forbids it")

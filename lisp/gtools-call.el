@@ -22,7 +22,7 @@
   "Non-nil while the user makes a call, which need not wait for a model's.")
 
 (defvar-local gtools--latest-command nil
-  "This chat's latest request to run a command, which may have left a job running.")
+  "This chat's latest request that may have left a job or a Babel session running.")
 (put 'gtools--latest-command 'permanent-local t)
 
 (defvar gtools--stop-functions (list #'gtools--stop-jobs)
@@ -63,7 +63,7 @@ ACTION answers by itself.  CALLBACK is told if it is cancelled before that."
                                             (unwind-protect (gtools--release-ready)
                                               (funcall callback answer))))))
     (push request gtools--requests)
-    (when (equal (string-replace "-" "_" (format "%s" name)) "run_shell_command")
+    (when (member (string-replace "-" "_" (format "%s" name)) '("run_shell_command" "execute_org_babel_buffer"))
       (setq gtools--latest-command request))
     (gtools--stop-when-killed)
     (force-mode-line-update)
@@ -169,9 +169,9 @@ every chat instead, as `gtools-stop' does."
 ;;;###autoload
 (defun gtools-stop (&optional chat)
   "Stop CHAT, which by default is the one that this buffer belongs to.
-Its running calls and shell jobs end, its questions and plans are
-withdrawn, and its request ends with no further round.  What has been
-changed stays; `gtools-undo-chat' takes that back."
+Its running calls, shell jobs and Babel sessions end, its questions and
+plans are withdrawn, and its request ends with no further round.  What
+has been changed stays; `gtools-undo-chat' takes that back."
   (interactive)
   (let ((chat (or chat (gtools--current-chat))))
     (gtools--stop-chat chat nil)
@@ -184,7 +184,7 @@ changed stays; `gtools-undo-chat' takes that back."
   (gtools--cancel-all (gtools--requests-of chat)))
 
 (defun gtools--stop-jobs (chat _is-killed)
-  "End the shell jobs of CHAT, if it has run any command."
+  "End the shell jobs and Babel sessions of CHAT, if it may have any."
   (when-let* ((request (buffer-local-value 'gtools--latest-command chat)))
     (setq request (copy-sequence request))
     ;; The folder and the roots of that command may be gone.

@@ -35,6 +35,8 @@
     ("babel-settings"    (bridge)        gtools-babel-settings gtools--babel-settings)
     ("babel-inspect"     (batch)         gtools-babel          gtools--babel-inspect)
     ("babel-run"         (batch)         gtools-babel-run      gtools--babel-run)
+    ("babel-session"     (batch)         gtools-babel-session  gtools--babel-session)
+    ("babel-show"        (bridge)        gtools-babel-show     gtools--babel-show)
     ("capture-templates" (bridge)        gtools-capture        gtools--capture-templates)
     ("capture"           (bridge)        gtools-capture        gtools--capture :later)
     ("ask"               (bridge)        gtools-question       gtools--ask :later)

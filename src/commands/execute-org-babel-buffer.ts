@@ -1,11 +1,14 @@
-import type {Pageable} from '../base/answer.ts'
+import type {Attachment, Pageable} from '../base/answer.ts'
 import {path, text} from '../base/arguments/parameters.ts'
 import {toToolError} from '../base/errors.ts'
 import {shortenedToFit} from '../base/paging/pieces.ts'
 import {byteSize, count, headAndTail, indented, inline} from '../base/wording.ts'
 import {rebase} from '../features/edit/merge.ts'
+import {attachImages} from '../features/org/babel/images.ts'
 import {labelOf, planRun, previewOf} from '../features/org/babel/plan.ts'
 import {type BabelRun, runBlocks} from '../features/org/babel/run.ts'
+import {describeSession, previewSessions} from '../features/org/babel/session-news.ts'
+import {showResults} from '../features/org/babel/show.ts'
 import {type OrgSource, orgSourceOf} from '../features/org/babel/source.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
 import type {Context} from '../pipeline/tool.ts'
@@ -18,7 +21,7 @@ export default defineTool({
   name: 'execute_org_babel_buffer',
   description:
     'Run the source blocks of an Org buffer or file, and put the results there. Report success only for blocks whose ' +
-    'status is ok. For a plot use ":results output graphics file :file plot.png"; each :file is checked.',
+    'status is ok. For a plot use ":results output graphics file :file plot.png"; each :file is checked. A :session lasts for the chat.',
   category: 'org',
   tags: ['org'],
   effect: 'execute',
@@ -39,17 +42,14 @@ export default defineTool({
     const runnable = plan.blocks.filter(({obstacle}) => !obstacle)
     return {
       title: `run ${count(runnable.length, 'block')} of ${source.title}`,
-      preview: guessNotice + previewOf(plan),
+      preview: guessNotice + previewSessions(plan, context) + previewOf(plan),
       subjects: source.subjects,
       effect: runnable.length > 0 ? 'execute' : 'read',
       async run() {
         const run = await runBlocks(plan, context)
-        return report(
-          run,
-          source,
-          run.hasNewResults ? await writeResults(source, view, run, context) : undefined,
-          context,
-        )
+        const change = run.hasNewResults ? await writeResults(source, view, run, context) : undefined
+        await showResults(source, run, context)
+        return report(run, source, change, attachImages(run, source.folder, context), context)
       },
     }
   },
@@ -82,9 +82,10 @@ async function writeResults(
 }
 
 function report(
-  {outcomes, hasNewResults}: BabelRun,
+  {outcomes, hasNewResults, sessions}: BabelRun,
   source: OrgSource,
   change: ChangeAnswer | undefined,
+  attachments: Attachment[],
   {boundary, budget}: Context,
 ): Pageable {
   const all = [...outcomes.values()]
@@ -102,6 +103,12 @@ function report(
       : `${['failed', 'ok', 'skipped'].flatMap(counted).join(', ')} of ${count(all.length, 'block')}`
   const unwritten = isCurrent ? 'the results there were up to date' : 'no results written'
   const summary = `${verdict} in ${source.title}; ${record.written ? `results written as change ${record.change_id}` : unwritten}`
+
+  const images = attachments.map(({path, mediaType}) => ({path: boundary.show(path), media_type: mediaType}))
+  const closing = [
+    ...sessions.map(describeSession),
+    images.length > 0 ? `Images: ${images.map(({path}) => inline(path)).join(', ')}\n` : '',
+  ]
 
   return shortenedToFit(budget, (length) => {
     const blocks = [...outcomes].map(([block, {status, reason, output, stderr, exitStatus, file}]) => ({
@@ -123,6 +130,14 @@ function report(
       stderr && `  stderr:\n${indented(stderr)}`,
     ])
     const truncated = all.some(({output, stderr}) => Math.max(output.length, stderr.length) > length)
-    return {summary, data: {blocks, ...record}, content: content.join(''), truncated, outcome, changes: change?.changes}
+    return {
+      summary,
+      data: {blocks, sessions, images, ...record},
+      content: [...content, ...closing].join(''),
+      truncated,
+      outcome,
+      changes: change?.changes,
+      attachments,
+    }
   })
 }

@@ -1,18 +1,15 @@
 import {chmodSync, existsSync} from 'node:fs'
 import {expect, test} from 'vitest'
 import {isRunning} from '../../src/base/process/liveness.ts'
+import {LANGUAGES, src, BABEL as TOOL, verdicts} from '../support/babel.js'
 import {eventually, liveEmacs, withEmacsOnPath} from '../support/emacs.js'
 import {sandbox} from '../support/sandbox.js'
 
-const TOOL = 'execute_org_babel_buffer'
 const NORMAL = ['--permission-mode', 'normal']
-const LANGUAGES = "(org-babel-do-load-languages 'org-babel-load-languages '((shell . t) (python . t) (R . t)))"
 
-const src = (header, body, name) => `${name ? `#+name: ${name}\n` : ''}#+begin_src ${header}\n${body}\n#+end_src\n\n`
 const python = (header, body) => src(`python :python python3 ${header}`, body)
 const withOrg = (text, files) => withEmacsOnPath(sandbox({'a.org': text, ...files}))
 const run = (box, args, options) => box.call(TOOL, {path: 'a.org', ...args}, options)
-const verdicts = ({data}) => data.blocks.map(({status, reason}) => [status, reason].filter(Boolean).join(': '))
 
 test('the iris story', async () => {
   const box = sandbox()
@@ -233,12 +230,9 @@ test('a blank plot, a link to nothing, and a block without its input are failure
   ])
 })
 
-test("an R session runs with the user's ESS, and its errors show", async () => {
+test('an R session gives values and output, and its errors show', async () => {
   const box = sandbox()
-  const user = await liveEmacs(
-    box,
-    `${LANGUAGES} (add-to-list 'load-path (car (file-expand-wildcards "/usr/share/emacs/site-lisp/elpa-src/ess-*")))`,
-  )
+  const user = await liveEmacs(box, LANGUAGES)
   await user.make(
     'b',
     ['x <- 21', 'stop("boom")', 'x * 2'].map((code) => src('R :session', code)).join('') +
@@ -271,7 +265,7 @@ test("blocks get the buffer's own options and environment, and an open file show
 
 test('a session waits for a Python that is slow to start', async () => {
   const box = withOrg(src('python :python ./slow-python :session :results output', 'print(6 * 7)'), {
-    'slow-python': '#!/bin/sh\n[ -t 0 ] && sleep 1\nexec python3 "$@"\n',
+    'slow-python': '#!/bin/sh\nsleep 1\nexec python3 "$@"\n',
   })
   chmodSync(box.path('slow-python'), 0o755)
   expect((await run(box)).data.blocks).toMatchObject([{status: 'ok', output: expect.stringMatching(/^42\s*$/)}])

@@ -18,9 +18,9 @@ export function isRunning(pid: number, startTime = ''): boolean {
 }
 
 /** A negative id names a process group. */
-export function kill(pid: number): void {
+export function kill(pid: number, signal: NodeJS.Signals = 'SIGKILL'): void {
   try {
-    process.kill(pid, 'SIGKILL')
+    process.kill(pid, signal)
   } catch {
     // It has ended already.
   }

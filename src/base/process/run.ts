@@ -1,6 +1,7 @@
 // Every subprocess of gtools starts here, through execa. `runProgram` streams the output of a program that a call waits
 // for, `runToEnd` blocks for a short one, and `startDetached` starts one that outlives the call.
 // `startWatchdog` cleans up after a gtools that was killed.
+import type {Readable} from 'node:stream'
 import {type Options as ExecaOptions, execa, execaSync, type ResultPromise} from 'execa'
 import {ToolError} from '../errors.ts'
 import type {Environment} from '../folders.ts'
@@ -22,7 +23,7 @@ export interface Invocation {
   /** Its whole environment. */
   env: Environment
   signal: AbortSignal
-  input?: string
+  input?: string | Readable
   /** The caller's own watchdog ends it, should gtools die. */
   isWatched?: boolean
   /** Whether the program did its job; it may also throw a better error. By default, whether the status is 0. */

@@ -74,7 +74,12 @@ const schema = z.strictObject({
   roots: listOf(folder),
   secrets: amendments,
   private_modes: amendments,
-  babel: z.optional(z.strictObject({languages: listOf(pattern), allow_lisp: z.optional(boolean)}, AN_OBJECT)),
+  babel: z.optional(
+    z.strictObject(
+      {languages: listOf(pattern), allow_lisp: z.optional(boolean), max_sessions: positive, idle_minutes: positive},
+      AN_OBJECT,
+    ),
+  ),
   permissions: z.optional(z.strictObject({allow: listOf(rule), ask: listOf(rule), deny: listOf(rule)}, AN_OBJECT)),
   lsp: z.optional(
     z.strictObject(

@@ -1,8 +1,10 @@
 // One operation in an Emacs of its own: see lisp/gtools-batch.el.
 import {join} from 'node:path'
+import {PassThrough} from 'node:stream'
 import {ToolError} from '../../base/errors.ts'
 import type {Environment} from '../../base/folders.ts'
 import {INSTALLATION_FOLDER} from '../../base/installation.ts'
+import {toJson} from '../../base/json.ts'
 import {newFamily} from '../../base/process/family.ts'
 import {findProgram} from '../../base/process/programs.ts'
 import {decodeUtf8} from '../../base/process/records.ts'
@@ -24,16 +26,20 @@ interface BatchOptions<Name extends OperationVia<'batch'>> {
   /** Is removed at once if gtools dies. */
   scratchFolder?: string
   onProgress?(progress: EmacsProgress<Name>): void
+  /** For an operation that waits for a reply to some of its progress. Undefined for the rest. */
+  replyTo?(progress: EmacsProgress<Name>): Promise<object | undefined>
 }
 
 export async function callBatchEmacs<Name extends OperationVia<'batch'>>(
   operation: Name,
   parameters: EmacsParameters<Name>,
-  {signal, env, executable, environment, libraries, scratchFolder, onProgress}: BatchOptions<Name>,
+  {signal, env, executable, environment, libraries, scratchFolder, onProgress, replyTo}: BatchOptions<Name>,
 ): Promise<EmacsResult<Name>> {
   const variables = environment?.toReversed().map(splitAssignment) ?? Object.entries(env)
   const inherited = variables.filter(([name]) => !name.startsWith('GTOOLS_'))
-  const input = encodeRequest(operation, {...parameters, libraries})
+  const request = encodeRequest(operation, {...parameters, libraries})
+  const dialogue = replyTo && new PassThrough()
+  dialogue?.write(request)
   const family = newFamily(env, scratchFolder)
   const output = runProgram({
     program: 'emacs',
@@ -41,7 +47,7 @@ export async function callBatchEmacs<Name extends OperationVia<'batch'>>(
     args: ['-Q', '--batch', '-L', join(INSTALLATION_FOLDER, 'lisp'), '-l', 'gtools-batch', '-f', 'gtools--batch-serve'],
     cwd: '/',
     env: {...Object.fromEntries(inherited), ...family.mark},
-    input,
+    input: dialogue ?? request,
     isWatched: true,
     signal,
   })
@@ -50,8 +56,11 @@ export async function callBatchEmacs<Name extends OperationVia<'batch'>>(
   try {
     // This reads on after the response, so that Emacs can end its sessions and remove its temporary files.
     for await (const message of readMessages<Name>(decodeUtf8(output))) {
-      if ('progress' in message) onProgress?.(message.progress)
-      else if (!('ready' in message)) response = message
+      if ('progress' in message) {
+        onProgress?.(message.progress)
+        const reply = await replyTo?.(message.progress)
+        if (reply) dialogue?.write(`${toJson(reply)}\n`)
+      } else if (!('ready' in message)) response = message
     }
   } catch (error) {
     family.kill()

@@ -2,6 +2,7 @@
 // the routes by which it may travel. `gtools--operations` in lisp/gtools-operations.el has the same names and routes.
 import type {Prompt} from '../access/prompt.ts'
 import type {OrgPlaces} from './org-shapes.ts'
+import type {EvaluationWanted, SessionProgress, SessionStart} from './session-shapes.ts'
 import type {
   AproposPage,
   AproposQuery,
@@ -56,10 +57,12 @@ export const OPERATIONS = {
   'babel-settings': via('bridge').typed<{name: string} | {file: string | null}, BabelSettings>(),
   'babel-inspect': via('batch').typed<BabelText, BabelElement[]>(),
   'babel-run': via('batch').typed<
-    BabelText & {scratchFolder: string; blocks: number[]; approved: number[]},
+    BabelText & {scratchFolder: string; blocks: number[]; approved: number[]; uncached?: number[]},
     true,
-    BlockOutcome
+    BlockOutcome | EvaluationWanted
   >(),
+  'babel-session': via('batch').typed<SessionStart & {scratchFolder: string}, never, SessionProgress>(),
+  'babel-show': via('bridge').typed<({name: string} | {file: string | null}) & {line: number}, boolean>(),
   'capture-templates': via('bridge').typed<NoParameters, CaptureTemplate[]>(),
   capture: via('bridge').typed<{key: string; text: string; title?: string}, Captured>(),
   ask: via('bridge').typed<Prompt & {conversation: string | null}, string | null>(),

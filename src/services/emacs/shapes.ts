@@ -188,6 +188,12 @@ export interface BabelText extends Partial<Pick<BabelSettings, 'loadPath' | 'exe
   allowLisp: boolean
 }
 
+/** As in Org, blocks that name the same session share it, whichever text they are in. */
+export interface SessionName {
+  kind: 'R' | 'python' | 'shell'
+  name: string
+}
+
 /** A block, a call, or a named table or the like. */
 export interface BabelElement {
   position: number
@@ -202,6 +208,8 @@ export interface BabelElement {
   source?: string | null
   /** Its code with the noweb references filled in. */
   body: string
+  /** Its session, if that is of a kind that can last. */
+  session?: SessionName | null
   /** Why it will not run. */
   obstacle?: string | null
 }
@@ -214,6 +222,8 @@ export interface BlockOutcome {
   exitStatus: number | null
   /** Its `:file`, once that has been checked. */
   file: {path: string; size: number} | null
+  /** The line of its result in the new text, or else its own. */
+  resultLine?: number
 }
 
 // Capture and snippets: lisp/gtools-capture.el and lisp/gtools-snippets.el

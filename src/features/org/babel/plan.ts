@@ -18,6 +18,11 @@ export interface Block extends BabelElement {
 }
 
 export interface RunPlan {
+  /** The file of the text, or else its buffer. */
+  textName: string
+  /** Every block of the text. */
+  all: Block[]
+  /** Those that were asked for. */
   blocks: Block[]
   /** The blocks that run, and all that they may call or read. */
   approved: BabelElement[]
@@ -50,7 +55,8 @@ export async function planRun(
     .map((block, index) => Object.assign(block, {number: index + 1}))
   request.languages.push(...new Set(elements.flatMap(({library}) => library ?? [])))
   const blocks = choice === undefined ? all : [pickBlock(all, choice)]
-  return {blocks, approved: withReferenced(blocks, elements), emacs, request}
+  const textName = source.file ?? source.title
+  return {textName, all, blocks, approved: withReferenced(blocks, elements), emacs, request}
 }
 
 /** A buffer cannot do without the user's Emacs. A file can, and then has no settings. */

@@ -1,21 +1,23 @@
-import {existsSync, readFileSync, statSync} from 'node:fs'
+import {existsSync, readFileSync} from 'node:fs'
 import {join} from 'node:path'
-import type {Warn} from '../../../base/answer.ts'
-import {isToolError, toToolError} from '../../../base/errors.ts'
-import type {Environment} from '../../../base/folders.ts'
+import {isToolError, ToolError, toToolError} from '../../../base/errors.ts'
 import {scratchFolder} from '../../../base/scratch.ts'
+import type {Confinement} from '../../../services/access/boundary.ts'
 import {callBatchEmacs} from '../../../services/emacs/batch.ts'
+import type {Evaluated, EvaluationWanted} from '../../../services/emacs/session-shapes.ts'
 import type {BlockOutcome} from '../../../services/emacs/shapes.ts'
-import {readPart} from '../../../services/text/file.ts'
 import type {Block, RunPlan} from './plan.ts'
-
-const TAIL_BYTES = 100_000
+import {isMissedBySession, reportSession, type SessionNews, toPastBlock} from './session-news.ts'
+import {type SessionContext, SessionsOfRun} from './sessions/client.ts'
+import {readPrinted} from './sessions/printed.ts'
 
 export interface BabelRun {
   outcomes: Map<Block, BlockOutcome>
   /** The Org text, with the results of the blocks that have ended. */
   text: string
   hasNewResults: boolean
+  sessions: SessionNews[]
+  startedAt: number
 }
 
 const emptyOutcome = (status: BlockOutcome['status'], reason: string): BlockOutcome => ({
@@ -27,34 +29,52 @@ const emptyOutcome = (status: BlockOutcome['status'], reason: string): BlockOutc
   file: null,
 })
 
-export async function runBlocks(
-  {blocks, approved, emacs, request}: RunPlan,
-  context: {env: Environment; signal: AbortSignal; softDeadline: AbortSignal; warn: Warn},
-): Promise<BabelRun> {
+export async function runBlocks(plan: RunPlan, context: SessionContext & Confinement): Promise<BabelRun> {
+  const {blocks, approved, emacs, request} = plan
   const runnable = blocks.filter(({obstacle}) => !obstacle)
   const positionsOf = (elements: {position: number}[]): number[] => elements.map(({position}) => position)
   const scratch = scratchFolder(context)
   const resultFile = join(scratch, 'result.org')
+  const sessions = new SessionsOfRun({...emacs, loadPath: request.loadPath, execPath: request.execPath}, context)
+  const startedAt = Date.now()
   const ended: BlockOutcome[] = []
+  /** What a session has answered after the deadline had ended the Emacs that was waiting for it. */
+  let unheard: Evaluated | undefined
+
+  async function replyTo(progress: BlockOutcome | EvaluationWanted): Promise<Evaluated | undefined> {
+    if (progress.status !== 'waiting') {
+      ended.push(progress)
+      return undefined
+    }
+    const element = approved[progress.element]
+    if (!element) throw new ToolError('denied', 'It needs a block that was not shown', 'Run that block first.')
+    const outcome = await sessions.evaluate(progress.evaluation, toPastBlock(element, plan))
+    if (context.softDeadline.aborted) unheard = outcome
+    return outcome
+  }
+
   try {
     if (runnable.length > 0) {
       await callBatchEmacs(
         'babel-run',
-        {...request, scratchFolder: scratch, blocks: positionsOf(runnable), approved: positionsOf(approved)},
         {
-          signal: context.softDeadline,
-          env: context.env,
-          ...emacs,
+          ...request,
           scratchFolder: scratch,
-          onProgress: (outcome) => ended.push(outcome),
+          blocks: positionsOf(runnable),
+          approved: positionsOf(approved),
+          uncached: positionsOf(runnable.filter((block) => isMissedBySession(block, plan, context))),
         },
+        {signal: context.softDeadline, env: context.env, ...emacs, scratchFolder: scratch, replyTo},
       )
     }
   } catch (error) {
     context.signal.throwIfAborted()
-    const reason = isToolError(error, 'timeout') ? 'It was ended at the deadline' : toToolError(error).message
-    const printed = {output: readTail(join(scratch, 'stdout')), stderr: readTail(join(scratch, 'stderr'))}
-    ended.push({...emptyOutcome('failed', `${reason}; any result under it is an old one`), ...printed})
+    const cause = isToolError(error, 'timeout') ? 'It was ended at the deadline' : toToolError(error).message
+    const reason = unheard
+      ? (unheard.fault ?? 'It ran in its session until the deadline, which came before its result')
+      : cause
+    const {stdout, stderr} = unheard ?? readPrinted(scratch)
+    ended.push({...emptyOutcome('failed', `${reason}; any result under it is an old one`), output: stdout, stderr})
   }
   const outcomeOf = (block: Block): BlockOutcome =>
     block.obstacle
@@ -65,10 +85,7 @@ export async function runBlocks(
     outcomes: new Map(blocks.map((block) => [block, outcomeOf(block)])),
     text,
     hasNewResults: text !== request.text,
+    sessions: sessions.uses.map((use) => reportSession(use, plan, context)),
+    startedAt,
   }
-}
-
-function readTail(file: string): string {
-  if (!existsSync(file)) return ''
-  return readPart(file, Math.max(0, statSync(file).size - TAIL_BYTES), TAIL_BYTES).bytes.toString()
 }

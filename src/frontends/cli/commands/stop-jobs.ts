@@ -1,4 +1,5 @@
 import {count} from '../../../base/wording.ts'
+import {stopSessions} from '../../../features/org/babel/sessions/stop.ts'
 import {stopJobs} from '../../../features/shell/jobs/control.ts'
 import {readJobs} from '../../../features/shell/jobs/store.ts'
 import {defineTool} from '../../../pipeline/command/tool-command.ts'
@@ -6,8 +7,8 @@ import {defineTool} from '../../../pipeline/command/tool-command.ts'
 export default defineTool({
   name: 'stop_jobs',
   description:
-    'Stop the shell jobs of the conversation in GTOOLS_CONVERSATION, or without that, all. Emacs does so when a chat ' +
-    'is stopped.',
+    'Stop the shell jobs and Babel sessions of the conversation in GTOOLS_CONVERSATION, or without that, all. Emacs ' +
+    'does so when a chat is stopped.',
   category: 'gtools',
   tags: [],
   effect: 'read',
@@ -17,8 +18,10 @@ export default defineTool({
 
   async run(_args, context) {
     const {conversation, folders} = context
+    const sessions = await stopSessions(context)
     const jobs = readJobs(folders).filter((job) => conversation === null || job.conversation === conversation)
     const stopped = (await stopJobs(jobs, context)).map(({id}) => id)
-    return {summary: `stopped ${count(stopped.length, 'job')}`, data: {stopped}, content: ''}
+    const sessionsNote = sessions > 0 ? ` and ${count(sessions, 'Babel session')}` : ''
+    return {summary: `stopped ${count(stopped.length, 'job')}${sessionsNote}`, data: {stopped, sessions}, content: ''}
   },
 })

@@ -1,0 +1,42 @@
+# The loop of a shell session. lisp/gtools-babel-interpreter.el has the protocol.
+# A block is left with `return`, which must never reach the loop. So this file reads itself to run one.
+if [ -n "${gtools_runs-}" ]; then
+  $gtools_survive . "$gtools_script" 7<&- 8>&-
+  { gtools_status=$? gtools_runs=; set +eux; } 2>/dev/null
+  return 0
+fi
+
+# It notes the first failure outside a function. After an interrupt, or under `set -e`, it leaves the block.
+gtools_on_error='{ gtools_last=$?
+  if [ -n "$gtools_runs" ] && [ "${BASH_SOURCE-}" != "$gtools_driver" ]; then
+    [ -n "${FUNCNAME-}" ] || gtools_failure=${gtools_failure:-$gtools_last}
+    case $- in *e*) gtools_leaves=yes; set +e ;; esac
+    [ -z "$gtools_leaves" ] || { gtools_status=$gtools_last; $gtools_unwind; return "$gtools_last"; }
+  fi
+} 2>/dev/null'
+gtools_on_interrupt='if [ -n "$gtools_runs" ]; then gtools_interrupted=yes gtools_leaves=yes; $gtools_unwind; return 130; fi'
+
+gtools_driver=$0 gtools_runs= gtools_survive= gtools_detail= gtools_unwind=
+# zsh runs the trap once for a failure, and not again in each caller.
+[ -z "$ZSH_VERSION" ] || gtools_unwind=gtools_return_at_errors
+gtools_return_at_errors() { setopt err_return; }
+[ -z "$BASH_VERSION" ] || { shopt -s expand_aliases; set -E; }
+# A shell without this trap also ends at a syntax error, unless `command` catches that.
+trap : ERR 2>/dev/null || gtools_survive=command gtools_detail=last
+
+trap '' INT
+echo done >&8
+while IFS= read -r gtools_script <&7; do
+  gtools_status=0 gtools_failure= gtools_leaves= gtools_interrupted=
+  trap "$gtools_on_error" ERR 2>/dev/null
+  trap "$gtools_on_interrupt" INT
+  # A stray `break` or `continue` ends this loop, and not the one above.
+  for gtools_runs in yes; do . "$gtools_driver"; done
+  gtools_runs=
+  trap '' INT
+  set +eux
+  if [ -n "$gtools_interrupted" ]; then echo interrupted
+  elif [ "$gtools_status" = 0 ] && [ -n "$gtools_failure" ]; then echo "status $gtools_failure passed"
+  else echo "status $gtools_status $gtools_detail"
+  fi >&8
+done

@@ -1,0 +1,143 @@
+;;; gtools-babel-session.el --- The batch Emacs that keeps one session  -*- lexical-binding: t; -*-
+
+;; SPDX-License-Identifier: MIT
+
+;;; Commentary:
+
+;; This Emacs outlives a call.  It gets the code and the header arguments of
+;; one block at a time, from gtools-babel-relay.el, and has Org's support for
+;; the language make a value of them.  It never sees an Org text, an approval
+;; or `babel.allow_lisp', so nothing of those can pass from one run to the
+;; next.  It evaluates no Lisp.
+
+;;; Code:
+
+(require 'gtools-babel-interpreter)
+(require 'gtools-babel-relay)
+(eval-when-compile (require 'let-alist))
+
+(defvar org-babel-temporary-directory)
+
+(defvar gtools--report-start nil
+  "The function that tells the program that a block has started.")
+
+(defvar gtools--session-folders nil
+  "The folder of the last block's Org text, and the last one that was moved to.")
+
+(defun gtools--babel-session (request)
+  "Keep a session of the kind in REQUEST, and evaluate what the program sends."
+  (let-alist request
+    (gtools--babel-confine)
+    (require (intern (concat "ob-" .kind)))
+    (gtools--lead-org-to-interpreter)
+    (setq gtools--scratch-folder .scratchFolder
+          org-babel-temporary-directory .scratchFolder
+          gtools--report-start
+          (lambda ()
+            (funcall .report-progress `(:status "running" :pid ,(process-id gtools--interpreter) :emacsPid ,(emacs-pid)))))
+    (let (outcome)
+      (while t
+        (setq outcome (gtools--evaluate (gtools--ask-program .report-progress (list :status "idle" :outcome outcome))))))))
+
+(defun gtools--lead-org-to-interpreter ()
+  "Have Org hand its code to `gtools--interpreter'.
+R and the shells take Org's way for a block without a session.  That of
+Python would put the code into a function."
+  (advice-add 'org-babel-eval :override (lambda (_command code) (gtools--run-script code)))
+  (advice-add 'org-babel-R-evaluate :filter-args #'gtools--source-in-r)
+  (advice-add 'org-babel-python-initiate-session :override (lambda (&rest _) t))
+  (dolist (send '(org-babel-python--send-string org-babel-python-send-string))
+    (advice-add send :override
+                (lambda (_session code)
+                  (gtools--run-script (concat (bound-and-true-p org-babel-python--def-format-value) "\n" code))))))
+
+(defun gtools--source-in-r (arguments)
+  "Return the ARGUMENTS of `org-babel-R-evaluate', with code that assigns globally."
+  (pcase-let ((`(,session ,code ,type ,words . ,others) (gtools--let-plots-fail arguments))
+              (script (gtools--scratch-file "block.R")))
+    (when (eq type 'value)
+      (write-region code nil script nil 'silent)
+      (setq code (format "base::source(%S, print.eval=%s)$value" script (if (member "graphics" words) "TRUE" "FALSE"))))
+    `(,session ,code ,type ,words ,@others)))
+
+(defun gtools--evaluate (evaluation)
+  "Carry out EVALUATION, and return a plist of its outcome."
+  (let-alist evaluation
+    (let* ((gtools--outcome nil)
+           (default-directory .folder)
+           (coding-system-for-write 'utf-8-unix)
+           (options (read .options))
+           (value nil)
+           (fault (condition-case problem
+                      (cl-progv (mapcar #'car options) (mapcar #'cdr options)
+                        (gtools--prepare-interpreter evaluation)
+                        (setq value (gtools--execute .kind .command .body (read .parameters)))
+                        nil)
+                    (error (error-message-string problem)))))
+      (list :fault fault
+            :value (gtools--print-plainly value)
+            :stdout (gtools--read-printed "stdout")
+            :stderr (gtools--read-printed "stderr")
+            :exitStatus (plist-get gtools--outcome :exitStatus)
+            :caveat (plist-get gtools--outcome :caveat)
+            :wasInterrupted (gtools--boolean (plist-get gtools--outcome :wasInterrupted))
+            :hasEnded (gtools--boolean (not (process-live-p gtools--interpreter)))))))
+
+(defun gtools--prepare-interpreter (evaluation)
+  "Start the interpreter, or move it to the folder that EVALUATION needs.
+It stays where a block has led it, until another Org text or :dir asks
+for a different folder."
+  (let-alist evaluation
+    (cond ((not gtools--interpreter)
+           (unless (gtools--start-interpreter .kind .command)
+             (error "Its session could not be started with %s" .command)))
+          ((and (equal .home (car gtools--session-folders))
+                (member .folder gtools--session-folders)))
+          (t (gtools--send-script
+              (pcase .kind
+                ("R" (format "base::setwd(%S)" .folder))
+                ("python" (format "__import__('os').chdir(%s)" (gtools--write-json .folder)))
+                (_ (concat "cd " (shell-quote-argument .folder)))))
+             (unless (pcase (gtools--await-reply) ((or '("done") `("status" "0" . ,_)) t))
+               (error "Its session could not move to %s" .folder))))
+    (unless (and (equal .home (car gtools--session-folders)) (equal .folder .home))
+      (setq gtools--session-folders (list .home .folder)))))
+
+(defun gtools--execute (kind command body parameters)
+  "Have Org make a value of BODY and PARAMETERS, for a session of KIND and COMMAND.
+A plot is drawn to a file of our own, since the session may have left
+the folder to which its :file is relative."
+  (let* ((file (and (member "graphics" (alist-get :result-params parameters)) (alist-get :file parameters)))
+         (draft (and file (gtools--scratch-file (concat "plot" (file-name-extension file t)))))
+         (shell-file-name (if (equal kind "shell") command shell-file-name)))
+    (when draft (delete-file draft))
+    (prog1 (funcall (intern (concat "org-babel-execute:" kind))
+                    body `((:session . "none") (:shebang) ,@(and draft `((:file . ,draft))) ,@parameters))
+      (when (and draft (file-exists-p draft))
+        (copy-file draft (expand-file-name file) :overwrite)))))
+
+(defun gtools--run-script (code)
+  "Run CODE in the interpreter, and return what it prints.  Signal if it fails."
+  (gtools--send-script code)
+  (funcall gtools--report-start)
+  (pcase (gtools--await-reply)
+    ('("done"))
+    ('("error") (error "It raised an error in its session"))
+    ('("interrupted") (gtools--note :wasInterrupted t) (error "It was interrupted"))
+    (`("status" ,status . ,detail)
+     (when (equal detail '("last"))
+       (gtools--note :caveat "This shell tells only the status of the last command"))
+     (gtools--check-status (string-to-number status)
+                           (if (equal detail '("passed")) "Exit status %s of a command after which the block went on"
+                             "Exit status %s")))
+    (_ (gtools--note :caveat "It has ended its session")
+       (gtools--check-status (process-exit-status gtools--interpreter) "Exit status %s, which has ended its session")))
+  (gtools--read-printed "stdout"))
+
+(defun gtools--check-status (status complaint)
+  "Note STATUS.  Unless it is 0, signal with COMPLAINT, a format for it."
+  (gtools--note :exitStatus status)
+  (unless (zerop status) (error complaint status)))
+
+(provide 'gtools-babel-session)
+;;; gtools-babel-session.el ends here

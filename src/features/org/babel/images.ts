@@ -1,0 +1,84 @@
+// Which of the images that a run has written go to the model.
+import {statSync} from 'node:fs'
+import {extname, resolve} from 'node:path'
+import type {Attachment} from '../../../base/answer.ts'
+import {tryRealPath} from '../../../base/paths.ts'
+import {byteSize, inline, listSome} from '../../../base/wording.ts'
+import {type Boundary, boundaryOfReads, type Confinement} from '../../../services/access/boundary.ts'
+import type {Config} from '../../../services/config/config-schema.ts'
+import {isWithinReach} from '../../../services/emacs/reach.ts'
+import {readPart} from '../../../services/text/file.ts'
+import type {BabelRun} from './run.ts'
+
+const MAX_IMAGES = 4
+
+/** In base64 this is 5 MB. Providers refuse a whole request for an image beyond either limit. */
+const MAX_BYTES = 3_750_000
+const MAX_PNG_SIDE = 8000
+
+/** By how a file of the type starts. */
+const MEDIA_TYPES = {
+  'image/png': /^\x89PNG\r\n.{18}/s,
+  'image/jpeg': /^\xff\xd8\xff/,
+  'image/gif': /^GIF8[79]a/,
+  'image/webp': /^RIFF.{4}WEBP/s,
+}
+
+const IMAGE_EXTENSION = /^\.(png|jpe?g|gif|webp|svg|pdf|e?ps|tiff?|bmp)$/i
+
+/** A name may be in quotes, or stand alone as a word. */
+const SEPARATORS = [/["'\n]/, /[\s"'`()[\]<>=,;:|]/]
+
+export function attachImages(run: BabelRun, folder: string, context: Confinement & {config: Config}): Attachment[] {
+  const boundary = boundaryOfReads(context)
+  const attachments: Attachment[] = []
+  const leftOut = new Map<string, string[]>()
+  for (const path of findImages(run, folder, boundary)) {
+    const verdict = judge(path, attachments.length, boundary)
+    if (typeof verdict !== 'string') attachments.push(verdict)
+    else leftOut.set(verdict, [...(leftOut.get(verdict) ?? []), inline(boundary.show(path))])
+  }
+  for (const [reason, names] of leftOut) context.warn(`Not attached: ${listSome(names)}, as ${reason}.`)
+  return attachments
+}
+
+/** The `:file` of each block, and the images that its code or output names and that have changed during the run. */
+function findImages({outcomes, startedAt}: BabelRun, folder: string, boundary: Boundary): string[] {
+  const isImage = (name: string): boolean => IMAGE_EXTENSION.test(extname(name))
+  const paths = [...outcomes].flatMap(([{body}, {status, output, file}]) => {
+    if (status !== 'ok') return []
+    const names = SEPARATORS.flatMap((separator) => `${body}\n${output}`.split(separator))
+    const named = [...new Set(names.filter(isImage))]
+      .map((name) => resolve(folder, name))
+      .filter((path) => wasWrittenSince(path, startedAt) && isWithinReach(path, boundary))
+    return file && isImage(file.path) ? [file.path, ...named] : named
+  })
+  return [...new Map(paths.map((path) => [tryRealPath(path), path])).values()]
+}
+
+function wasWrittenSince(path: string, time: number): boolean {
+  try {
+    const entry = statSync(path)
+    return entry.isFile() && entry.ctimeMs >= time
+  } catch {
+    return false
+  }
+}
+
+/** The attachment, or the reason why there is none. */
+function judge(path: string, attached: number, boundary: Boundary): Attachment | string {
+  if (!isWithinReach(path, boundary)) return 'that is outside the roots or secret'
+  try {
+    const {size, bytes} = readPart(path, 0, 32)
+    const start = bytes.toString('latin1')
+    const mediaType = Object.entries(MEDIA_TYPES).find(([, signature]) => signature.test(start))?.[0]
+    if (!mediaType) return 'a model takes only PNG, JPEG, GIF and WebP'
+    if (size > MAX_BYTES) return `an image may have at most ${byteSize(MAX_BYTES)}`
+    if (mediaType === 'image/png' && Math.max(bytes.readUInt32BE(16), bytes.readUInt32BE(20)) > MAX_PNG_SIDE)
+      return `an image may have at most ${MAX_PNG_SIDE} pixels a side`
+    if (attached === MAX_IMAGES) return `an answer has at most ${MAX_IMAGES} images; run a block alone to see its own`
+    return {path: tryRealPath(path), mediaType}
+  } catch {
+    return 'that can no longer be read'
+  }
+}

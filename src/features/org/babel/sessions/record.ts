@@ -1,0 +1,90 @@
+// What is known of a session outside the daemon, and after it. Only the process that keeps the session writes this.
+import {existsSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync} from 'node:fs'
+import {dirname, join} from 'node:path'
+import type {Folders} from '../../../../base/folders.ts'
+import {makePrivateFolder} from '../../../../base/make-folder.ts'
+import {isRunning} from '../../../../base/process/liveness.ts'
+import {inStateFolder} from '../../../../base/state-folder.ts'
+import {shortHash} from '../../../../base/wording.ts'
+import type {SessionName} from '../../../../services/emacs/shapes.ts'
+
+const VERSION = 1
+const KEPT_MS = 30 * 86_400_000
+
+/** A block as it was when it ran. */
+export interface PastBlock {
+  /** Its file, or else the name of its buffer. */
+  text: string
+  number: number
+  name: string | null
+  codeHash: string
+}
+
+export type SessionEnding = 'idle' | 'stopped' | 'crowded' | 'deadline' | 'exited' | 'daemon'
+
+export interface Loss {
+  ending: SessionEnding
+  blocks: PastBlock[]
+}
+
+export interface SessionRecord {
+  id: string
+  conversation: string | null
+  keeper: {pid: number; startTime: string}
+  /** The blocks that have run well, in their order. */
+  blocks: PastBlock[]
+  /** What the session before this one took with it. */
+  earlier: Loss | null
+  ending: SessionEnding | null
+}
+
+export const recordsFolder = ({state}: Folders): string => join(state, 'babel-sessions')
+
+export const recordName = ({kind, name}: SessionName, conversation: string | null, {configFile}: Folders): string =>
+  `${shortHash(JSON.stringify([configFile, conversation, kind, name]))}.json`
+
+export function readRecord(file: string): SessionRecord | undefined {
+  try {
+    const {version, ...record} = JSON.parse(readFileSync(file, 'utf8')) as SessionRecord & {version: number}
+    if (version !== VERSION) return undefined
+    return record.ending || isRunning(record.keeper.pid, record.keeper.startTime)
+      ? record
+      : {...record, ending: 'daemon'}
+  } catch {
+    return undefined
+  }
+}
+
+export function saveRecord(file: string, record: SessionRecord): void {
+  const draft = `${file}.${process.pid}`
+  inStateFolder(dirname(file), () => {
+    makePrivateFolder(dirname(file))
+    writeFileSync(draft, JSON.stringify({version: VERSION, ...record}), {mode: 0o600})
+    renameSync(draft, file)
+  })
+}
+
+export const recordFilesIn = (folder: string): string[] =>
+  existsSync(folder) ? inStateFolder(folder, () => readdirSync(folder).map((name) => join(folder, name))) : []
+
+export function pruneRecords(folder: string): void {
+  for (const file of recordFilesIn(folder)) {
+    const savedAt = statSync(file, {throwIfNoEntry: false})?.mtimeMs ?? 0
+    if (Date.now() - savedAt > KEPT_MS) rmSync(file, {force: true})
+  }
+}
+
+/** All that a session takes with it. One that was not ended here belongs to a daemon that has made way for another. */
+export const lossOf = ({ending, earlier, blocks}: SessionRecord): Loss => ({
+  ending: ending ?? 'daemon',
+  blocks: blocks.reduce(withBlock, earlier?.blocks ?? []),
+})
+
+/** A block that has run before keeps its place in the order. */
+export function withBlock(blocks: PastBlock[], block: PastBlock): PastBlock[] {
+  const index = blocks.findIndex((other) => isSameBlock(other, block))
+  return index < 0 ? [...blocks, block] : blocks.with(index, block)
+}
+
+export const isSameBlock = (one: PastBlock, other: PastBlock): boolean =>
+  one.text === other.text && (one.name && other.name ? one.name === other.name : one.codeHash === other.codeHash)
