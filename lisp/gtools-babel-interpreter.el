@@ -51,7 +51,7 @@
         (make-process :name "session" :buffer (generate-new-buffer " *replies*") :connection-type 'pipe
                       :coding 'utf-8-unix :noquery t :sentinel #'ignore
                       :command (list "/bin/sh" "-c"
-                                     ;; The outer shell must outlive an interrupt, and adds no word of its own.
+                                     ;; The outer shell must outlive an interrupt.
                                      (concat "exec 7<&0 8>&1 </dev/null >>\"$1\" 2>>\"$2\"; trap : INT; "
                                              (gtools--driver-command kind command))
                                      "sh" (gtools--scratch-file "stdout") (gtools--scratch-file "stderr"))))
@@ -67,10 +67,24 @@
 (defun gtools--send-script (code)
   "Have the interpreter start to run CODE."
   (let ((script (gtools--scratch-file "block")))
-    (dolist (stream '("stdout" "stderr"))
-      (write-region "" nil (gtools--scratch-file stream) nil 'silent))
+    (gtools--forget-printed)
     (write-region code nil script nil 'silent)
     (process-send-string gtools--interpreter (concat script "\n"))))
+
+(defun gtools--move-interpreter (kind folder)
+  "Make FOLDER the working directory of the interpreter, which is of KIND."
+  (gtools--send-script (pcase kind
+                         ("R" (format "base::setwd(%S)" folder))
+                         ("python" (format "__import__('os').chdir(%s)" (gtools--write-json folder)))
+                         (_ (concat "cd " (shell-quote-argument folder)))))
+  (pcase (gtools--await-reply)
+    ((or '("done") `("status" "0" . ,_)))
+    (_ (error "Its session could not move to %s" folder))))
+
+(defun gtools--forget-printed ()
+  "Empty the files to which the interpreter prints."
+  (dolist (stream '("stdout" "stderr"))
+    (write-region "" nil (gtools--scratch-file stream) nil 'silent)))
 
 (defun gtools--read-printed (stream)
   "Return what the script has printed to STREAM, less its middle if it is long."

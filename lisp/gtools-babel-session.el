@@ -67,41 +67,37 @@ Python would put the code into a function."
            (default-directory .folder)
            (coding-system-for-write 'utf-8-unix)
            (options (read .options))
+           (parameters (read .parameters))
            (value nil)
            (fault (condition-case problem
                       (cl-progv (mapcar #'car options) (mapcar #'cdr options)
-                        (gtools--prepare-interpreter evaluation)
-                        (setq value (gtools--execute .kind .command .body (read .parameters)))
+                        (gtools--prepare-interpreter evaluation (alist-get :dir parameters))
+                        (setq value (gtools--execute .kind .command .body parameters))
                         nil)
-                    (error (error-message-string problem)))))
+                    (error (error-message-string problem))))
+           (stdout (gtools--read-printed "stdout"))
+           (stderr (gtools--read-printed "stderr")))
+      (gtools--forget-printed)
       (list :fault fault
             :value (gtools--print-plainly value)
-            :stdout (gtools--read-printed "stdout")
-            :stderr (gtools--read-printed "stderr")
+            :stdout stdout
+            :stderr stderr
             :exitStatus (plist-get gtools--outcome :exitStatus)
             :caveat (plist-get gtools--outcome :caveat)
-            :wasInterrupted (gtools--boolean (plist-get gtools--outcome :wasInterrupted))
             :hasEnded (gtools--boolean (not (process-live-p gtools--interpreter)))))))
 
-(defun gtools--prepare-interpreter (evaluation)
+(defun gtools--prepare-interpreter (evaluation has-dir)
   "Start the interpreter, or move it to the folder that EVALUATION needs.
-It stays where a block has led it, until another Org text or :dir asks
-for a different folder."
+It stays where a block has led it, until a text in another folder uses
+it, or a block HAS-DIR and names another folder than the last such one."
   (let-alist evaluation
-    (cond ((not gtools--interpreter)
-           (unless (gtools--start-interpreter .kind .command)
-             (error "Its session could not be started with %s" .command)))
-          ((and (equal .home (car gtools--session-folders))
-                (member .folder gtools--session-folders)))
-          (t (gtools--send-script
-              (pcase .kind
-                ("R" (format "base::setwd(%S)" .folder))
-                ("python" (format "__import__('os').chdir(%s)" (gtools--write-json .folder)))
-                (_ (concat "cd " (shell-quote-argument .folder)))))
-             (unless (pcase (gtools--await-reply) ((or '("done") `("status" "0" . ,_)) t))
-               (error "Its session could not move to %s" .folder))))
-    (unless (and (equal .home (car gtools--session-folders)) (equal .folder .home))
-      (setq gtools--session-folders (list .home .folder)))))
+    (pcase-let ((`(,home ,folder) gtools--session-folders))
+      (unless (and (equal .home home) (or (not has-dir) (equal .folder folder)))
+        (if gtools--interpreter
+            (gtools--move-interpreter .kind .folder)
+          (unless (gtools--start-interpreter .kind .command)
+            (error "Its session could not be started with %s" .command)))
+        (setq gtools--session-folders (list .home .folder))))))
 
 (defun gtools--execute (kind command body parameters)
   "Have Org make a value of BODY and PARAMETERS, for a session of KIND and COMMAND.
@@ -123,7 +119,7 @@ the folder to which its :file is relative."
   (pcase (gtools--await-reply)
     ('("done"))
     ('("error") (error "It raised an error in its session"))
-    ('("interrupted") (gtools--note :wasInterrupted t) (error "It was interrupted"))
+    ('("interrupted") (error "It was interrupted"))
     (`("status" ,status . ,detail)
      (when (equal detail '("last"))
        (gtools--note :caveat "This shell tells only the status of the last command"))

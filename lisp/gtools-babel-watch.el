@@ -44,6 +44,12 @@
                 (substring text 0 half) (- (length text) gtools--longest-output) (substring text (- half)))
       text)))
 
+(defun gtools--without-nul (result)
+  "Return RESULT with a sign for each NUL, which would make the Org file binary."
+  (cond ((stringp result) (string-replace "\0" "\u2400" result))
+        ((proper-list-p result) (mapcar #'gtools--without-nul result))
+        (t result)))
+
 (defun gtools--admit-block (info)
   "Let the block with INFO run only if the user has seen it."
   (setq gtools--admitted
@@ -117,7 +123,7 @@ What the program prints then outlasts a deadline."
   (advice-add 'call-process-shell-command :around #'gtools--watch-script)
   (advice-add 'org-babel-R-evaluate :filter-args #'gtools--let-plots-fail)
   (advice-add 'org-babel-insert-result :filter-args
-              (lambda (arguments) (cons (gtools--shorten (car arguments)) (cdr arguments)))))
+              (lambda (arguments) (cons (gtools--without-nul (gtools--shorten (car arguments))) (cdr arguments)))))
 
 (provide 'gtools-babel-watch)
 ;;; gtools-babel-watch.el ends here

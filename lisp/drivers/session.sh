@@ -11,18 +11,18 @@ gtools_on_error='{ gtools_last=$?
   if [ -n "$gtools_runs" ] && [ "${BASH_SOURCE-}" != "$gtools_driver" ]; then
     [ -n "${FUNCNAME-}" ] || gtools_failure=${gtools_failure:-$gtools_last}
     case $- in *e*) gtools_leaves=yes; set +e ;; esac
-    [ -z "$gtools_leaves" ] || { gtools_status=$gtools_last; $gtools_unwind; return "$gtools_last"; }
+    [ -z "$gtools_leaves" ] || { gtools_status=$gtools_last; return "$gtools_last"; }
   fi
 } 2>/dev/null'
-gtools_on_interrupt='if [ -n "$gtools_runs" ]; then gtools_interrupted=yes gtools_leaves=yes; $gtools_unwind; return 130; fi'
+gtools_on_interrupt='if [ -n "$gtools_runs" ]; then gtools_interrupted=yes gtools_leaves=yes; return 130; fi'
 
-gtools_driver=$0 gtools_runs= gtools_survive= gtools_detail= gtools_unwind=
-# zsh runs the trap once for a failure, and not again in each caller.
-[ -z "$ZSH_VERSION" ] || gtools_unwind=gtools_return_at_errors
-gtools_return_at_errors() { setopt err_return; }
+gtools_driver=$0 gtools_runs= gtools_survive= gtools_detail=
 [ -z "$BASH_VERSION" ] || { shopt -s expand_aliases; set -E; }
 # A shell without this trap also ends at a syntax error, unless `command` catches that.
 trap : ERR 2>/dev/null || gtools_survive=command gtools_detail=last
+# zsh runs the trap once for a failure, and not again in each caller.
+[ -z "$ZSH_VERSION" ] ||
+  trap '{ [[ -z ${gtools_leaves-} || $ZSH_EVAL_CONTEXT != *file*file* ]] } 2>/dev/null || return $gtools_status' DEBUG
 
 trap '' INT
 echo done >&8

@@ -20,9 +20,9 @@ export function runtimeFolder(env: Environment): string {
 export function scratchFolder({env, signal}: {env: Environment; signal: AbortSignal}): string {
   signal.throwIfAborted()
   const parent = runtimeFolder(env)
-  for (const name of readdirSync(parent).filter(isAbandoned)) remove(join(parent, name))
+  for (const name of readdirSync(parent).filter(isAbandoned)) removeScratch(join(parent, name))
   const folder = mkdtempSync(join(parent, `scratch-${process.pid}-`))
-  signal.addEventListener('abort', () => remove(folder))
+  signal.addEventListener('abort', () => removeScratch(folder))
   return folder
 }
 
@@ -37,7 +37,7 @@ function isAbandoned(name: string): boolean {
   }
 }
 
-function remove(folder: string): void {
+export function removeScratch(folder: string): void {
   try {
     rmSync(folder, {recursive: true, force: true})
   } catch {

@@ -69,6 +69,12 @@ test('each block tells its status, output, standard error and exit status', asyn
   expect(box.snapshot()).toEqual(before)
 })
 
+test('a NUL in a result leaves the file a text', async () => {
+  const box = withOrg(src('sh :results output', "printf 'a\\0b'"))
+  await run(box)
+  expect(box.read('a.org')).toContain(': a␀b')
+})
+
 test('a :file must be written by this run, and be what its name says', async () => {
   const link = (file, body) => src(`sh :results file link :file ${file}`, body)
   const box = withOrg(

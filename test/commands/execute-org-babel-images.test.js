@@ -2,7 +2,8 @@
 import {existsSync} from 'node:fs'
 import {PNG} from 'pngjs'
 import {expect, test} from 'vitest'
-import {BABEL, babelChat, LANGUAGES, src, verdicts} from '../support/babel.js'
+import {babelChat, LANGUAGES, src, verdicts} from '../support/babel.js'
+import {x11} from '../support/desktop.js'
 import {liveEmacs} from '../support/emacs.js'
 
 const png = (width = 1) => PNG.sync.write(new PNG({width, height: 1}))
@@ -26,11 +27,9 @@ test('the images that a run wrote are attached, if a model takes them and may se
     {dot: png(), 'old.png': png(), wide: png(8001), drawing: '<svg ><rect/></svg>'},
   )
   box.configure({permissions: {deny: [{effect: 'read', path: '**/hidden.png'}]}})
-  const {stdout, stderr} = await box.spawn([BABEL, '--path', 'a.org', '--format', 'text'])
-  expect(JSON.parse(stderr).attachments.map(({path}) => path)).toEqual(
-    ['linked.png', 'with space.png', 'printed.png', 'fourth.png'].map(box.path),
-  )
-  expect(stdout.match(/Not attached.*/g)).toEqual([
+  const {data, warnings} = await box.runBlock()
+  expect(data.images.map(({path}) => path)).toEqual(['linked.png', 'with space.png', 'printed.png', 'fourth.png'])
+  expect(warnings).toEqual([
     expect.stringContaining('drawing.svg, as a model takes only PNG'),
     expect.stringContaining('wide.png, as an image may have at most 8000 pixels'),
     expect.stringContaining('large.png, as an image may have at most 3.8 MB'),
@@ -62,6 +61,21 @@ test('the file is shown at its result, beside the chat and the work, and none of
   await inWindow('(goto-char 1)')
   await box.runBlock(1)
   expect(await inWindow('(point)')).toBe(1)
+})
+
+test('images are drawn inline, and anew when their file is written again', async ({skip}) => {
+  const box = babelChat([copy('next', 'plot.png')], {next: png(30)})
+  const {DISPLAY} = await x11()
+  const user = await liveEmacs(box, LANGUAGES)
+  skip(!(await user("(featurep 'x)")), 'This Emacs has no graphics')
+  await user(`(select-frame (make-frame-on-display "${DISPLAY}")) nil`)
+  const drawnWidth = () =>
+    user(`(with-current-buffer "a.org" (goto-char 1) (search-forward "[[")
+      (car (image-size (get-char-property (point) 'display) :pixels)))`)
+  expect([(await box.runBlock()).warnings, await drawnWidth()]).toEqual([[], expect.any(Number)])
+  const narrow = await drawnWidth()
+  await box.write({next: png(90)}).runBlock()
+  expect(await drawnWidth()).toBeGreaterThan(2 * narrow)
 })
 
 test.each([

@@ -3,6 +3,7 @@ import {join} from 'node:path'
 import {expect, test} from 'vitest'
 import {BABEL, babelChat, batchProcesses, LANGUAGES, src, verdicts} from '../support/babel.js'
 import {eventually, lisp, liveEmacs} from '../support/emacs.js'
+import {mcpClient} from '../support/mcp-client.js'
 import {BIN} from '../support/sandbox.js'
 
 const NORMAL = {flags: ['--permission-mode', 'normal']}
@@ -35,10 +36,8 @@ test('a plot is kept in a variable, and a later call changes its theme', async (
   box.write({'a.org': box.read('a.org') + plot('dark.png', 'm <- m + theme_dark()\nm')})
   const {preview, token} = (await box.runBlock(2, NORMAL)).error.details
   expect(preview).toContain('The R session "R" goes on from earlier calls')
-  const argv = [BABEL, '--path', 'a.org', '--block', '2', '--format', 'text', ...NORMAL.flags, '--approve', token]
-  const {stdout, stderr} = await box.spawn(argv)
-  expect(stdout).toMatch(/block 2 \(R\): ok, wrote dark.png.*went on from earlier calls/s)
-  expect(JSON.parse(stderr).attachments).toMatchObject([{path: box.path('dark.png')}])
+  const text = await box.text(BABEL, {path: 'a.org', block: 2}, {flags: [...NORMAL.flags, '--approve', token]})
+  expect(text).toMatch(/block 2 \(R\): ok, wrote dark.png.*went on from earlier calls.*Images: dark.png/s)
   expect(box.read('dark.png', 'latin1')).toMatch(/^\x89PNG/)
   expect(box.read('dark.png', 'latin1')).not.toBe(box.read('iris.png', 'latin1'))
   expect([box.read('runs'), box.read('a.org').match(/\[\[.*/g)]).toEqual([
@@ -53,13 +52,27 @@ test('a plot is kept in a variable, and a later call changes its theme', async (
 test.each([
   ['R', 'x <- 21', 'cat(x * 2)'],
   ['python :python python3', 'x = 21', 'print(x * 2)'],
-  ['sh', 'x=21', 'echo $((${x:?} * 2))'],
+  ['sh', 'x=21', 'test $x && echo $((x * 2))'],
 ])('a session of %s lasts for its chat, and no other has it', async (language, ...blocks) => {
   const box = babelChat(blocks.map((code) => src(`${language} :session :results output`, code)))
   expect((await box.runBlock(1)).data.sessions).toMatchObject([{continued: false, kept: true, lost: null}])
   expect((await box.runBlock(2, {env: {GTOOLS_CONVERSATION: 'other'}})).data.blocks[0].status).toBe('failed')
   const answer = await box.runBlock(2)
   expect([outputs(answer), answer.data.sessions[0].continued, answer.warnings]).toEqual([['42'], true, []])
+})
+
+test('an MCP client has a conversation of its own, and gets each plot', async () => {
+  const plot = (code) => src('R :session :results graphics file :file a.png', code)
+  const box = babelChat([plot('m <- ggplot2::qplot(iris$Sepal.Length); m'), plot('m + ggplot2::theme_dark()')])
+  delete box.env.GTOOLS_CONVERSATION
+  const draw = async (client, block) =>
+    (await client.callTool({name: BABEL, arguments: {path: 'a.org', block}})).content.slice(1)
+  const connect = () => mcpClient(box, {flags: ['--permission-mode', 'yolo']})
+  const client = await connect()
+  const [first, second] = [await draw(client, '1'), await draw(client, '2')]
+  expect(second).toEqual([{type: 'image', mimeType: 'image/png', data: box.read('a.png', 'base64')}])
+  expect(first).toEqual([{type: 'image', mimeType: 'image/png', data: expect.not.stringContaining(second[0].data)}])
+  expect(await draw(await connect(), '2')).toEqual([])
 })
 
 test('without a conversation a session lasts for the call, and the answer says so', async () => {
@@ -77,13 +90,13 @@ test('values, variables and calls work in a session, and no result is taken for 
     src('R :session :var t=rows :colnames yes', 'closeAllConnections()\nt$a <- t$a + 1\nt', 'more'),
     src('python :python python3 :session :var t=more', 'text = """x\ny"""\n[t[0][0], len(text)]', 'pair'),
     src('python :python python3 :session', '\'(write-region "" nil "evaluated")\''),
-    src('bash :session :var p=pair', 'echo "${p[@]}"'),
+    src('bash :session :var p=pair', 'declare -p p'),
     '#+call: more()\n',
   ])
   const answer = await box.runBlock()
   expect(verdicts(answer)).toEqual(Array(5).fill('ok'))
   expect(box.read('a.org')).toContain('#+RESULTS: more\n| a | b |\n|---+---|\n| 2 | é |\n')
-  expect(outputs(answer)[3]).toMatch(/^2 3/)
+  expect(outputs(answer)[3]).toContain('[0]="2" [1]="3"')
   expect(existsSync(box.path('evaluated'))).toBe(false)
 })
 
@@ -144,7 +157,7 @@ test.each([
 ])('the deadline interrupts a block of %s, and its session goes on', async (language, ...blocks) => {
   const box = babelChat(blocks.map((code) => src(`${language} :session :results output`, code)))
   await box.runBlock(1)
-  const answer = await box.runBlock(2, {flags: ['--timeout', '12']})
+  const answer = await box.runBlock(2, {flags: ['--timeout', '15']})
   expect(verdicts(answer)).toEqual([
     expect.stringMatching(/^failed: It was interrupted at the deadline, and its session is kept/),
   ])
@@ -155,7 +168,7 @@ test('a block that ignores the interrupt takes its session with it', async () =>
   const deaf = 'import signal, time\nsignal.signal(signal.SIGINT, signal.SIG_IGN)\nprint("so far")\ntime.sleep(600)'
   const box = babelChat([python('x = 1'), python(deaf)])
   await box.runBlock(1)
-  const answer = await box.runBlock(2, {flags: ['--timeout', '12']})
+  const answer = await box.runBlock(2, {flags: ['--timeout', '15']})
   expect(verdicts(answer)).toEqual([expect.stringContaining('so its session was ended')])
   expect([outputs(answer), answer.warnings]).toEqual([
     ['so far'],
@@ -169,10 +182,20 @@ test('a call that is killed interrupts its block, and another that waits has its
   const first = box.spawn([BABEL, '--path', 'a.org', '--block', '1'])
   await fileAppears(box, 'started')
   const waiting = box.runBlock(2)
-  const late = await box.runBlock(2, {flags: ['--timeout', '12']})
+  const late = await box.runBlock(2, {flags: ['--timeout', '15']})
   expect(verdicts(late)).toEqual([expect.stringMatching(/^failed: It (did not start.*another call|was ended at)/)])
   first.kill('SIGKILL')
   expect(outputs(await waiting)).toEqual(['42'])
+})
+
+test('a session stays in the folder of a :dir until a block names another', async () => {
+  const where = (header) => src(`bash :session :results output ${header}`, 'basename "$PWD"')
+  const box = babelChat([':dir sub', '', ':dir absent', ':dir .'].map(where), {sub: null})
+  const answer = await box.runBlock()
+  expect([outputs(answer), verdicts(answer)[2]]).toEqual([
+    ['sub', 'sub', '', 'project'],
+    expect.stringContaining('could not move'),
+  ])
 })
 
 test.each(['sh', 'bash'])('a failing command in a session of %s is a failure', async (shell) => {

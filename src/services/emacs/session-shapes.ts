@@ -28,7 +28,6 @@ export interface Evaluated {
   exitStatus: number | null
   /** What there is to know about a block that has not failed. */
   caveat: string | null
-  wasInterrupted: boolean
   /** The interpreter is gone. */
   hasEnded: boolean
 }

@@ -79,7 +79,7 @@ export function reportSession(use: SessionUse, plan: RunPlan, context: NewsConte
   const repeats = record ? blocksToRepeat(record, plan, context) : []
   // A loss is told when it is news, and again whenever it may be the cause of a failure.
   const recalls = isNew || (hasFailure && repeats.length > 0)
-  const ending = record?.ending ?? (recalls ? record?.earlier?.ending : undefined)
+  const ending = record?.ending ? lossOf(record)?.ending : recalls ? record?.earlier?.ending : undefined
   const kept = context.conversation !== null && !record?.ending
   if (ending) {
     const fate = record?.ending ? 'has ended' : 'was lost'
@@ -101,7 +101,7 @@ export const describeSession = (news: SessionNews): string =>
     : ''
 
 function missingFrom(record: SessionRecord): PastBlock[] {
-  if (record.ending) return lossOf(record).blocks
+  if (record.ending) return lossOf(record)?.blocks ?? []
   return record.earlier?.blocks.filter((past) => !record.blocks.some((block) => isSameBlock(block, past))) ?? []
 }
 

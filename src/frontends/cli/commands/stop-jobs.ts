@@ -18,9 +18,9 @@ export default defineTool({
 
   async run(_args, context) {
     const {conversation, folders} = context
-    const sessions = await stopSessions(context)
     const jobs = readJobs(folders).filter((job) => conversation === null || job.conversation === conversation)
-    const stopped = (await stopJobs(jobs, context)).map(({id}) => id)
+    const [ended, sessions] = await Promise.all([stopJobs(jobs, context), stopSessions(context)])
+    const stopped = ended.map(({id}) => id)
     const sessionsNote = sessions > 0 ? ` and ${count(sessions, 'Babel session')}` : ''
     return {summary: `stopped ${count(stopped.length, 'job')}${sessionsNote}`, data: {stopped, sessions}, content: ''}
   },

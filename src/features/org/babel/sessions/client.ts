@@ -1,5 +1,7 @@
 // A call's side of the sessions.
 import {join} from 'node:path'
+import {setTimeout as sleep} from 'node:timers/promises'
+import type {Deadline} from '../../../../base/deadline.ts'
 import {toToolError} from '../../../../base/errors.ts'
 import {scratchFolder} from '../../../../base/scratch.ts'
 import type {Surroundings} from '../../../../base/surroundings.ts'
@@ -20,10 +22,11 @@ import {type PastBlock, readRecord, recordName, recordsFolder, type SessionRecor
 
 const DEFAULT_MAX_SESSIONS = 8
 const DEFAULT_IDLE_MINUTES = 60
+const MAX_OVERTIME_MS = 5000
 
 type ConversationContext = Pick<Surroundings, 'conversation' | 'folders'>
 
-export type SessionContext = DaemonContext & ConversationContext & {config: Config}
+export type SessionContext = DaemonContext & ConversationContext & Pick<Deadline, 'waitForUser'> & {config: Config}
 
 type EmacsToLaunch = Pick<SessionLaunch, 'executable' | 'environment'> & Omit<SessionLaunch['start'], 'kind'>
 
@@ -71,7 +74,7 @@ export class SessionsOfRun {
       this.#keeper ??= await (this.context.conversation === null ? keepInCall : keepInDaemon)(this.context)
       const opening = this.#openingFor(evaluation, this.#keeper)
       const {id, isNew, interpreter} = await this.#keeper.open(opening)
-      const outcome = await this.#keeper.evaluate({id, evaluation, block})
+      const outcome = await this.#withTimeToStop(this.#keeper.evaluate({id, evaluation, block}))
       const {recordFile} = opening
       const before = this.#uses.get(recordFile)
       this.#uses.set(recordFile, {
@@ -86,6 +89,21 @@ export class SessionsOfRun {
     } catch (error) {
       this.context.signal.throwIfAborted()
       return failedEvaluation(`Its session could not be reached: ${toToolError(error).message}`)
+    }
+  }
+
+  /** However short the deadline is, the answer must say how an interrupt has ended. So the clock stops for that. */
+  async #withTimeToStop(outcome: Promise<Evaluated>): Promise<Evaluated> {
+    const {softDeadline, waitForUser: withClockStopped} = this.context
+    const stopClock = (): void => {
+      const settled = outcome.catch(() => {})
+      void withClockStopped(Promise.race([settled, sleep(MAX_OVERTIME_MS, undefined, {ref: false})]))
+    }
+    softDeadline.addEventListener('abort', stopClock)
+    try {
+      return await outcome
+    } finally {
+      softDeadline.removeEventListener('abort', stopClock)
     }
   }
 

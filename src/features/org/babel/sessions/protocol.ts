@@ -55,7 +55,6 @@ export const failedEvaluation = (fault: string, facts: Partial<Evaluated> = {}):
   stderr: '',
   exitStatus: null,
   caveat: null,
-  wasInterrupted: false,
   hasEnded: false,
   ...facts,
 })

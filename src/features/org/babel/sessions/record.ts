@@ -35,7 +35,8 @@ export interface SessionRecord {
   blocks: PastBlock[]
   /** What the session before this one took with it. */
   earlier: Loss | null
-  ending: SessionEnding | null
+  /** One that has never run a block is no loss. */
+  ending: SessionEnding | 'unused' | null
 }
 
 export const recordsFolder = ({state}: Folders): string => join(state, 'babel-sessions')
@@ -75,10 +76,8 @@ export function pruneRecords(folder: string): void {
 }
 
 /** All that a session takes with it. One that was not ended here belongs to a daemon that has made way for another. */
-export const lossOf = ({ending, earlier, blocks}: SessionRecord): Loss => ({
-  ending: ending ?? 'daemon',
-  blocks: blocks.reduce(withBlock, earlier?.blocks ?? []),
-})
+export const lossOf = ({ending, earlier, blocks}: SessionRecord): Loss | null =>
+  ending === 'unused' ? earlier : {ending: ending ?? 'daemon', blocks: blocks.reduce(withBlock, earlier?.blocks ?? [])}
 
 /** A block that has run before keeps its place in the order. */
 export function withBlock(blocks: PastBlock[], block: PastBlock): PastBlock[] {

@@ -103,8 +103,7 @@ export class BabelSessions implements Resident {
     kept.endsAt = Date.now() + kept.idleMinutes * 60_000
     if (outcome.hasEnded) this.#end(kept, softDeadline.aborted ? 'deadline' : 'exited')
     else if (!outcome.fault) this.#update(kept, {blocks: withBlock(kept.record.blocks, block)})
-    if (!outcome.wasInterrupted || !softDeadline.aborted) return outcome
-    return {...outcome, fault: 'It was interrupted at the deadline, and its session is kept'}
+    return outcome
   }
 
   #start({recordFile, conversation, interpreter, launch, maxSessions, idleMinutes}: SessionOpening): KeptSession {
@@ -143,7 +142,7 @@ export class BabelSessions implements Resident {
   #end(kept: KeptSession, ending: SessionEnding): void {
     if (!this.#kept.delete(kept)) return
     kept.session.end('Its session was ended while it ran')
-    this.#update(kept, {ending})
+    this.#update(kept, {ending: kept.session.pid === undefined ? 'unused' : ending})
   }
 
   #update(kept: KeptSession, news: Partial<SessionRecord>): void {

@@ -1,17 +1,18 @@
 // One session: a batch Emacs, and the interpreter that it starts. See lisp/gtools-babel-session.el.
 import {EventEmitter, once} from 'node:events'
-import {mkdtempSync, rmSync} from 'node:fs'
+import {mkdtempSync} from 'node:fs'
 import {join} from 'node:path'
 import {setTimeout as sleep} from 'node:timers/promises'
 import {toToolError} from '../../../../base/errors.ts'
 import {isRunning, kill} from '../../../../base/process/liveness.ts'
+import {removeScratch} from '../../../../base/scratch.ts'
 import {callBatchEmacs} from '../../../../services/emacs/batch.ts'
 import type {Evaluated, Evaluation, SessionProgress} from '../../../../services/emacs/session-shapes.ts'
 import {readPrinted} from './printed.ts'
 import {failedEvaluation, type SessionLaunch} from './protocol.ts'
 
-/** A call has at most two seconds left to answer, and must also write the results of the earlier blocks. */
-const TIME_TO_STOP_MS = 1200
+/** The call is past its soft deadline all this while. */
+const TIME_TO_STOP_MS = 1500
 
 /** An interrupt may come just before the block starts, or end only one step of it. */
 const INTERRUPT_EVERY_MS = 300
@@ -37,6 +38,7 @@ export class Session {
     ).catch((error: unknown) => this.end(`Its session has ended: ${toToolError(error).message}`))
   }
 
+  /** Undefined until it has run a block. */
   get pid(): number | undefined {
     return this.#processes?.emacsPid
   }
@@ -55,7 +57,7 @@ export class Session {
       await this.#isReady
       const outcome = this.#nextOutcome()
       this.#events.emit('evaluation', evaluation)
-      return await outcome
+      return this.#explainIfLate(await outcome, softDeadline)
     } finally {
       isOver.abort()
     }
@@ -67,7 +69,14 @@ export class Session {
     const printed = this.#hasBlockStarted ? readPrinted(this.#folder) : {}
     this.#lastWords = failedEvaluation(fault, {...printed, hasEnded: true})
     this.#end.abort()
-    rmSync(this.#folder, {recursive: true, force: true, maxRetries: 3})
+    removeScratch(this.#folder)
+  }
+
+  /** An interrupt can look like any failure, or like none: R goes on after a program that it has ended. */
+  #explainIfLate(outcome: Evaluated, softDeadline: AbortSignal): Evaluated {
+    if (!softDeadline.aborted || outcome === this.#lastWords) return outcome
+    const fate = outcome.hasEnded ? 'which has ended its session' : 'and its session is kept'
+    return {...outcome, fault: `It was interrupted at the deadline, ${fate}`}
   }
 
   #nextOutcome(): Promise<Evaluated> {
