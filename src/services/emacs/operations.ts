@@ -13,6 +13,7 @@ import type {
   OrgWork,
   UpdatedEntry,
 } from './org-shapes.ts'
+import type {EvaluationWanted, SessionProgress, SessionStart} from './session-shapes.ts'
 import type {
   AproposPage,
   AproposQuery,
@@ -68,10 +69,12 @@ export const OPERATIONS = {
   'babel-settings': via('bridge').typed<{name: string} | {file: string | null}, BabelSettings>(),
   'babel-inspect': via('batch').typed<BabelText, BabelElement[]>(),
   'babel-run': via('batch').typed<
-    BabelText & {scratchFolder: string; blocks: number[]; approved: number[]},
+    BabelText & {scratchFolder: string; blocks: number[]; approved: number[]; uncached?: number[]},
     true,
-    BlockOutcome
+    BlockOutcome | EvaluationWanted
   >(),
+  'babel-session': via('batch').typed<SessionStart & {scratchFolder: string}, never, SessionProgress>(),
+  'babel-show': via('bridge').typed<({name: string} | {file: string | null}) & {line: number}, boolean>(),
   'capture-templates': via('bridge').typed<{make?: string}, CaptureTemplate[]>(),
   capture: via('bridge').typed<CaptureNote & {key: string}, Captured>(),
   ask: via('bridge').typed<Prompt & {conversation: string | null}, string | null>(),
