@@ -8,7 +8,7 @@
 
 ;;; Code:
 
-(require 'gtools-buffers)
+(require 'gtools-batch-settings)
 (require 'org)
 (eval-when-compile (require 'let-alist))
 
@@ -17,13 +17,9 @@
   (let-alist request
     (with-current-buffer (or (if .name (get-buffer .name) (find-buffer-visiting .file))
                              (get-buffer-create " *gtools*" t))
-      (list :executable (expand-file-name invocation-name invocation-directory)
-            :loadPath (vconcat (gtools--local-names load-path))
-            :execPath (vconcat (gtools--local-names exec-path))
-            :environment (vconcat process-environment)
-            :languages (vconcat (gtools--babel-languages))
-            :options (let ((print-length nil) (print-level nil))
-                       (prin1-to-string (gtools--babel-options)))))))
+      (append (gtools--batch-settings (gtools--babel-options))
+              (list :execPath (vconcat (gtools--local-names exec-path))
+                    :languages (vconcat (gtools--babel-languages)))))))
 
 (defun gtools--babel-languages ()
   "Return the names of the ob- libraries that are enabled or loaded."
@@ -45,12 +41,6 @@
                    (gtools--plain-data-p (symbol-value symbol)))
           (push (cons symbol (symbol-value symbol)) options))))
     options))
-
-(defun gtools--plain-data-p (value)
-  "Return non-nil if VALUE is only symbols, numbers and strings, in lists."
-  (if (consp value)
-      (and (not (functionp value)) (gtools--plain-data-p (car value)) (gtools--plain-data-p (cdr value)))
-    (or (symbolp value) (numberp value) (stringp value))))
 
 (provide 'gtools-babel-settings)
 ;;; gtools-babel-settings.el ends here

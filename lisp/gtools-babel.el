@@ -11,6 +11,7 @@
 ;;; Code:
 
 (require 'gtools-operations)
+(require 'gtools-org-inert)
 (require 'ob)
 (require 'ob-lob)
 (require 'org)
@@ -50,14 +51,10 @@
 
 (defun gtools--babel-confine ()
   "Keep Org from evaluating Lisp, and from reaching other machines."
-  (setq enable-local-variables nil
-        create-lockfiles nil
-        org-confirm-babel-evaluate nil
-        file-name-handler-alist (rassq-delete-all 'tramp-autoload-file-name-handler file-name-handler-alist))
+  (gtools--make-org-inert)
+  (setq org-confirm-babel-evaluate nil)
   (set 'org-element-use-cache nil)
-  (set-default-coding-systems 'utf-8-unix)
-  (advice-add 'org-babel-read :around #'gtools--babel-read)
-  (advice-add 'url-retrieve-synchronously :override (lambda (url &rest _) (error "%s is not fetched" url))))
+  (advice-add 'org-babel-read :around #'gtools--babel-read))
 
 (defun gtools--babel-open (request)
   "Make a buffer with the Org text of REQUEST current."

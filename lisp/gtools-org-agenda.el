@@ -47,7 +47,6 @@
        (let* ((first (if .from (org-time-string-to-absolute .from) (org-today)))
               (last (if .to (org-time-string-to-absolute .to) (+ first 6))))
          (org-agenda-list nil first (max 1 (- last first -1)))
-         (gtools--stop-if-files-are-wanted)
          (list :today (gtools--iso-day (org-today)) :from (gtools--iso-day first) :to (gtools--iso-day last)
                :items (vconcat (gtools--agenda-items .tags))
                :gaps (vconcat (reverse gtools--agenda-gaps))))))))
@@ -61,7 +60,7 @@
   (mapc #'gtools--sent-buffer names)
   (let ((all (append (org-agenda-files t 'ifmode) (and org-agenda-include-diary (list diary-file)))))
     (dolist (name all)
-      (gtools--sent-file name "entries"))
+      (gtools--sent-file name))
     (gtools--stop-if-files-are-wanted)
     (gtools--claim-that-files-exist all)))
 

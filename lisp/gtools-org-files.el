@@ -6,8 +6,8 @@
 
 ;; This Emacs opens no file of the user's.  The program sends each text,
 ;; since it knows the roots, the secrets and the unsaved buffers.  When Org
-;; wants a file that was not sent, such as a setup file or an archive, the
-;; work ends with the names of those files, and the program asks again.
+;; wants a file that was not sent, such as an archive, the work ends with
+;; the names of those files, and the program asks again.
 
 ;;; Code:
 
@@ -25,7 +25,7 @@
   "An alist from the name of each file that was sent to its description.")
 
 (defvar gtools--wanted-files nil
-  "A plist for each file that Org has wanted, and that was not sent.")
+  "The names of the files that Org has wanted, and that were not sent.")
 
 (defun gtools--with-org-files (request work)
   "Take on the settings and files of REQUEST, and call WORK.
@@ -43,10 +43,10 @@ Return a plist with its result as :value, or else with the files :wanted."
   (or (catch 'gtools-wanted (list :value (funcall work)))
       (list :wanted (vconcat (reverse gtools--wanted-files)))))
 
-(defun gtools--sent-file (name purpose)
-  "Return the file NAME as it was sent, or else note that it is wanted for PURPOSE."
+(defun gtools--sent-file (name)
+  "Return the file NAME as it was sent, or else note that it is wanted."
   (or (cdr (assoc name gtools--sent-files))
-      (ignore (cl-pushnew (list :name name :purpose purpose) gtools--wanted-files :test #'equal))))
+      (ignore (cl-pushnew name gtools--wanted-files :test #'equal))))
 
 (defun gtools--stop-if-files-are-wanted ()
   "End the work if Org has had to do without a file so far."
@@ -54,13 +54,13 @@ Return a plist with its result as :value, or else with the files :wanted."
     (throw 'gtools-wanted nil)))
 
 (defun gtools--setup-text (name &rest _)
-  "Return the text of the setup file NAME, or nil."
-  (alist-get 'text (gtools--sent-file name "settings")))
+  "Return the text of the setup file NAME, or nil if it may not be read."
+  (alist-get 'text (cdr (assoc name gtools--sent-files))))
 
 (defun gtools--sent-buffer (name &rest _)
   "Return a buffer with the file NAME, in Org mode unless it is empty."
   (or (get-file-buffer name)
-      (let-alist (or (gtools--sent-file (expand-file-name name) "entries") (gtools--stop-if-files-are-wanted))
+      (let-alist (or (gtools--sent-file (expand-file-name name)) (gtools--stop-if-files-are-wanted))
         (or (and .real (seq-find (lambda (buffer) (equal (buffer-local-value 'buffer-file-truename buffer) .real))
                                  (buffer-list)))
             (with-current-buffer (generate-new-buffer (file-name-nondirectory .name))

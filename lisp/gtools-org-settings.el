@@ -10,7 +10,7 @@
 
 ;;; Code:
 
-(require 'gtools-babel-settings)
+(require 'gtools-batch-settings)
 (require 'gtools-org-places)
 (require 'org-agenda)
 (require 'org-archive)
@@ -42,18 +42,15 @@
   "Return the settings of this Emacs for the kind of work in REQUEST."
   (let ((libraries (seq-filter (lambda (library) (or (featurep library) (memq library org-modules)))
                                '(org-habit org-inlinetask)))
-        (work (intern (alist-get 'work request)))
-        (print-length nil)
-        (print-level nil))
+        (work (intern (alist-get 'work request))))
     (mapc #'require libraries)
-    (list :places (gtools--org-places request)
-          :executable (expand-file-name invocation-name invocation-directory)
-          :loadPath (vconcat (gtools--local-names (default-value 'load-path)))
-          :environment (vconcat (default-value 'process-environment))
-          :libraries (vconcat libraries)
-          :options (prin1-to-string (append (gtools--plain-org-options) (gtools--stock-org-functions)))
-          :ownFunctions (vconcat (seq-filter #'gtools--holds-own-function-p
-                                             (alist-get work gtools--org-function-options))))))
+    ;; The current buffer may have an environment of its own, as with envrc.
+    (with-temp-buffer
+      (append (gtools--batch-settings (append (gtools--plain-org-options) (gtools--stock-org-functions)))
+              (list :places (gtools--org-places request)
+                    :libraries (vconcat libraries)
+                    :ownFunctions (vconcat (seq-filter #'gtools--holds-own-function-p
+                                                       (alist-get work gtools--org-function-options))))))))
 
 (defun gtools--plain-org-options ()
   "Return an alist of the options that are carried over, and hold only data."

@@ -32,11 +32,9 @@
        (set 'org-element-use-cache nil)
        (setq gtools--org-entry (gtools--heading-at .entry))
        (let ((parent (and .refileTo (gtools--heading-at .refileTo))))
-         (gtools--stop-if-files-are-wanted)
          (gtools--change-entry request)
          (when (or .refileTo .archive)
            (gtools--move-entry parent .refileTo)))
-       (gtools--stop-if-files-are-wanted)
        (mapc #'gtools--note-last-version (seq-filter #'buffer-file-name (buffer-list)))
        (append (list :versions (vconcat (reverse gtools--org-versions))
                      :entry (org-with-point-at gtools--org-entry (gtools--describe-changed-entry)))
@@ -60,7 +58,7 @@
 Org's log may take the last line end away, and counts on that."
   (with-current-buffer buffer
     (goto-char (point-max))
-    (when (and (not (bolp)) (string-suffix-p "\n" (or (alist-get 'text (gtools--sent-file buffer-file-name "entries")) "\n")))
+    (when (and (not (bolp)) (string-suffix-p "\n" (or (alist-get 'text (gtools--sent-file buffer-file-name)) "\n")))
       (insert "\n")))
   (gtools--note-version buffer))
 

@@ -99,9 +99,11 @@ test('no two types share a name', () => {
 
 test('no Lisp name is defined twice, as the file that loads last would win', () => {
   const folder = new URL('../lisp/', import.meta.url)
-  const names = readdirSync(folder).flatMap(
-    (file) => readFileSync(new URL(file, folder), 'utf8').match(/(?<=^\((?:cl-)?def(?:un|macro|subst) )\S+/gm) ?? [],
-  )
+  const names = readdirSync(folder)
+    .filter((file) => file.endsWith('.el'))
+    .flatMap(
+      (file) => readFileSync(new URL(file, folder), 'utf8').match(/(?<=^\((?:cl-)?def(?:un|macro|subst) )\S+/gm) ?? [],
+    )
   expect(names.length).toBeGreaterThan(100)
   expect(names.filter((name, index) => names.indexOf(name) !== index)).toEqual([])
 })

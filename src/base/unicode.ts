@@ -1,5 +1,8 @@
 export const BEYOND_ASCII = /[^\0-\x7f]/
 
+/** A single space is left alone, which spares most of the replacements. */
+export const collapseSpace = (text: string): string => text.normalize('NFC').replace(/\s{2,}|[^\S ]/g, ' ')
+
 /** The same accented letter is stored composed by most programs, and decomposed by some. */
 export const unicodeForms = (text: string): string[] => [
   ...new Set([text, text.normalize('NFC'), text.normalize('NFD')]),

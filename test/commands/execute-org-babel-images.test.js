@@ -30,9 +30,9 @@ test('the images that a run wrote are attached, if a model takes them and may se
   const {data, warnings} = await box.runBlock()
   expect(data.images.map(({path}) => path)).toEqual(['linked.png', 'with space.png', 'printed.png', 'fourth.png'])
   expect(warnings).toEqual([
-    expect.stringContaining('drawing.svg, as a model takes only PNG'),
-    expect.stringContaining('wide.png, as an image may have at most 8000 pixels'),
-    expect.stringContaining('large.png, as an image may have at most 3.8 MB'),
+    expect.stringContaining('drawing.svg, as models take only PNG'),
+    expect.stringContaining('wide.png, as a side is over 8000 pixels'),
+    expect.stringContaining('large.png, as the file is over 3.75 MB'),
     expect.stringContaining('far.png, hidden.png, as that is outside the roots or secret'),
     expect.stringContaining('fifth.png, as an answer has at most 4 images'),
   ])

@@ -154,8 +154,7 @@ test('roots, secrets and deny rules hold for agenda files and setup files', asyn
     '2 agenda files are outside the roots, and left out.',
     '2 agenda files are secret or denied, and left out.',
     'org-agenda-files names what does not exist: gone.org.',
-    expect.stringMatching(/setup file .*s\.setup do not count: .* is outside the roots/),
-    expect.stringMatching(/setup file http.* never fetched/),
+    expect.stringMatching(/^Setup files were not read.*s\.setup \(outside the roots\), http.* \(a URL\)/),
   ])
 })
 
@@ -201,8 +200,8 @@ test('a file that Org fails on, or a binary one, is named and the rest is listed
   const {data, warnings, truncated} = await box.call(TOOL, {path: '.'})
   expect([titles(data), truncated]).toEqual([['Good'], true])
   expect(warnings.slice(1)).toEqual([
-    expect.stringMatching(/^b\.org is left out: .*binary/),
     expect.stringMatching(/^a\.org:3 is left out: Org fails there .* other diary entries may be missing/),
+    expect.stringMatching(/^b\.org was passed over: .*binary/),
   ])
   expect((await box.error(TOOL, {path: 'b.org'})).code).toBe('binary_file')
 })

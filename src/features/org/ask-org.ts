@@ -1,9 +1,9 @@
 // Dates, repeaters and edits are Org's own work. `askOrg` has a batch Emacs do it with the user's `OrgSettings`. That
 // Emacs opens no file: it is sent each text, and names those that it still wants.
-import {ToolError, toToolError} from '../../base/errors.ts'
+import type {Warn} from '../../base/answer.ts'
+import {ToolError} from '../../base/errors.ts'
 import type {Environment} from '../../base/folders.ts'
-import {entryAt} from '../../base/paths.ts'
-import {listSome, quoteClipped} from '../../base/wording.ts'
+import {listSome} from '../../base/wording.ts'
 import {callBatchEmacs} from '../../services/emacs/batch.ts'
 import type {Bridge} from '../../services/emacs/bridge.ts'
 import type {EmacsParameters} from '../../services/emacs/operations.ts'
@@ -15,20 +15,20 @@ import type {
   OrgWork,
   SentFile,
   UpdatedEntry,
-  WantedFile,
 } from '../../services/emacs/org-shapes.ts'
-import {openText, type ReadContext} from '../../services/text/file.ts'
-import {withLineFeeds} from '../../services/text/line-ends.ts'
-import {readWhole} from '../../services/text/source.ts'
+import {USUAL_SEQUENCE} from './entries.ts'
+import {settingsOf} from './settings.ts'
+import type {SetupFiles} from './setup-files.ts'
 
-/** Each round may find a setup file that names another. */
+/** The diary may include a file that includes another. */
 const MAX_ROUNDS = 10
 
 /** With Org's own TODO and DONE alone, a finished NEXT would become "DONE NEXT". */
-const USUAL_OPTIONS = `((org-todo-keywords
-  (sequence "TODO" "NEXT" "STARTED" "DOING" "WAIT" "WAITING" "HOLD" "SOMEDAY" "|" "DONE" "CANCELLED" "CANCELED")))`
+const USUAL_OPTIONS = `((org-todo-keywords (sequence ${USUAL_SEQUENCE.replace(/\S+/g, '"$&"')})))`
 
-export interface OrgContext extends ReadContext {
+export interface OrgContext {
+  signal: AbortSignal
+  warn: Warn
   bridge: Bridge
   env: Environment
 }
@@ -43,7 +43,8 @@ interface OrgTask<Work extends OrgWork> {
   parameters: Omit<EmacsParameters<`org-${Work}`>, keyof OrgFiles>
   settings: OrgSettings | undefined
   files: SentFile[]
-  fetchFile(wanted: WantedFile): Promise<SentFile>
+  setupFiles: SetupFiles
+  fetchFile(name: string): Promise<SentFile>
 }
 
 /** Undefined if no Emacs runs. One that is busy is an error, as Org's defaults would give a wrong result. */
@@ -59,12 +60,13 @@ export async function readOrgSettings(work: OrgWork, {bridge, warn}: OrgContext)
 }
 
 export async function askOrg<Work extends OrgWork>(
-  {work, parameters, settings, files, fetchFile}: OrgTask<Work>,
+  {work, parameters, settings, files, setupFiles, fetchFile}: OrgTask<Work>,
   {env, signal}: OrgContext,
 ): Promise<OrgResults[Work]> {
   const {options = USUAL_OPTIONS, loadPath, executable, environment, libraries} = settings ?? {}
-  const request = {...parameters, options, loadPath, files: [...files]}
+  const sent = [...files]
   for (let round = 0; round < MAX_ROUNDS; round++) {
+    const request = {...parameters, options, loadPath, files: await withSetupFiles(sent, setupFiles)}
     const outcome = (await callBatchEmacs(`org-${work}`, request as EmacsParameters<`org-${Work}`>, {
       signal,
       env,
@@ -73,33 +75,12 @@ export async function askOrg<Work extends OrgWork>(
       libraries,
     })) as OrgOutcome<OrgResults[Work]>
     if ('value' in outcome) return outcome.value
-    for (const wanted of outcome.wanted) request.files.push(await fetchFile(wanted))
+    for (const name of outcome.wanted) sent.push(await fetchFile(name))
   }
-  const message = `The setup files name one another more than ${MAX_ROUNDS} deep`
-  throw new ToolError('too_large', message, 'Ask the user to look at their #+SETUPFILE lines.')
+  throw new ToolError('failed', 'Org asks for one file after another, without end', 'Tell the user.')
 }
 
-/** A file that cannot be read is sent without a text, and `onFailure` is told why. */
-export async function readForOrg(
-  name: string,
-  context: ReadContext,
-  onFailure: (error: ToolError) => void,
-): Promise<SentFile> {
-  try {
-    if (!name.startsWith('/')) throw new ToolError('denied', 'It is never fetched', 'Ask the user to keep a copy.')
-    const path = context.boundary.admit(name)
-    if (!entryAt(path.real) && !(await context.unsaved.buffers()).has(path.real))
-      throw new ToolError('not_found', 'It does not exist', 'Tell the user.')
-    const source = await openText(path, context)
-    return {name, real: path.real, text: withLineFeeds(await readWhole(source), source.lineEnding)}
-  } catch (error) {
-    context.signal.throwIfAborted()
-    onFailure(toToolError(error))
-    return {name, real: null, text: null}
-  }
+async function withSetupFiles(files: SentFile[], setupFiles: SetupFiles): Promise<SentFile[]> {
+  for (const {name, text} of files) await setupFiles.completeSettings(settingsOf(text ?? ''), name)
+  return [...files, ...setupFiles.all.map(({path, text}) => ({name: path.spelt, real: path.real, text}))]
 }
-
-export const readSetupFile = (name: string, context: ReadContext): Promise<SentFile> =>
-  readForOrg(name, context, ({message}) =>
-    context.warn(`The keywords of the setup file ${quoteClipped(name)} do not count: ${message}.`),
-  )

@@ -3,20 +3,8 @@
 // which need an Emacs, are in babel/.
 import {type FileSettings, settingsOf, titleOf} from './settings.ts'
 
-/** These stand in for the user's TODO keywords where no Emacs can be asked. */
-export const USUAL_KEYWORDS = [
-  'TODO',
-  'NEXT',
-  'STARTED',
-  'DOING',
-  'WAIT',
-  'WAITING',
-  'HOLD',
-  'SOMEDAY',
-  'DONE',
-  'CANCELLED',
-  'CANCELED',
-]
+/** It stands in for the user's TODO keywords where no Emacs can be asked. */
+export const USUAL_SEQUENCE = 'TODO NEXT STARTED DOING WAIT WAITING HOLD SOMEDAY | DONE CANCELLED CANCELED'
 
 const KEYWORD_SETTINGS = ['TODO', 'SEQ_TODO', 'TYP_TODO'] as const
 
@@ -67,11 +55,21 @@ export function* entriesOf(
 }
 
 /** `WAIT(w@/!) | DONE` has the keywords WAIT and DONE. */
-export const keywordsIn = (sequence: string): string[] =>
+const keywordsIn = (sequence: string): string[] =>
   sequence
     .split(/\s+/)
     .map((word) => (word.endsWith(')') ? word.replace(/\(.*/, '') : word))
     .filter((word) => word !== '' && word !== '|')
+
+/** Those that hold in a file that sets none, from the user's `todoSequences` if they are known. */
+export const usualKeywordsOf = (sequences: string[] = [USUAL_SEQUENCE]): string[] => sequences.flatMap(keywordsIn)
+
+/** The states that a filter such as `TODO|NEXT` names, in lower case. */
+export const splitStates = (text = ''): string[] =>
+  text
+    .toLowerCase()
+    .split(/[|,\s]+/)
+    .filter(Boolean)
 
 export const isHeading = ({outline}: OrgEntry): boolean => outline.length > 0
 

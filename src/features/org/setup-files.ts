@@ -7,7 +7,7 @@ import {listSome, quoteClipped} from '../../base/wording.ts'
 import {openText, type ReadContext} from '../../services/text/file.ts'
 import {withLineFeeds} from '../../services/text/line-ends.ts'
 import {readWhole} from '../../services/text/source.ts'
-import {type FileSettings, settingsOf} from './settings.ts'
+import {type FileSettings, mergeSettings, settingsOf} from './settings.ts'
 
 const MAX_BYTES = 10_000_000
 const URL_START = /^[a-z][\w+.-]*:\/\//i
@@ -19,7 +19,7 @@ const REASONS: Partial<Record<ToolError['code'], string>> = {
   too_large: 'too large',
 }
 
-export interface SetupFile {
+interface SetupFile {
   /** Its `spelt` is the name under which Org asks for it. */
   path: AdmittedPath
   /** With any unsaved changes. */
@@ -35,26 +35,37 @@ export class SetupFiles {
 
   constructor(private readonly context: ReadContext) {}
 
-  /**
-   * Those that can be read of the setup files of a text, and of theirs in turn. Each comes once, after those that it
-   * names. `holder` is the absolute name of the text's own file.
-   */
-  async of(settings: FileSettings, holder: string, seen = new Set([holder])): Promise<SetupFile[]> {
+  /** A text's `own` settings with those that it inherits. `holder` is the absolute name of the text's file. */
+  async completeSettings(own: FileSettings, holder: string): Promise<FileSettings> {
+    const inherited = await this.#namedIn(own, holder, new Set([holder]))
+    return mergeSettings(
+      inherited.map(({settings}) => settings),
+      own,
+    )
+  }
+
+  /** Those that have been read so far. */
+  get all(): SetupFile[] {
+    return [...this.#byName.values()].filter((file) => file !== undefined)
+  }
+
+  /** One warning for all that could not be read. */
+  warnOfUnread(): void {
+    if (this.#unread.size === 0) return
+    const listed = listSome([...this.#unread].map(([name, reason]) => `${quoteClipped(name)} (${reason})`))
+    this.context.warn(`Setup files were not read, so any keywords and tags in them do not count: ${listed}.`)
+  }
+
+  /** With those that they name in turn. Each comes once, after those that it names. */
+  async #namedIn(settings: FileSettings, holder: string, seen: Set<string>): Promise<SetupFile[]> {
     const files: SetupFile[] = []
     for (const value of settings.get('SETUPFILE') ?? []) {
       const file = await this.#find(value.replace(/^"(.*)"$/, '$1'), holder)
       if (!file || seen.has(file.path.real)) continue
       seen.add(file.path.real)
-      files.push(...(await this.of(file.settings, file.path.spelt, seen)), file)
+      files.push(...(await this.#namedIn(file.settings, file.path.spelt, seen)), file)
     }
     return files
-  }
-
-  /** One warning for all that `of` has left out. */
-  warnOfUnread(): void {
-    if (this.#unread.size === 0) return
-    const listed = listSome([...this.#unread].map(([name, reason]) => `${quoteClipped(name)} (${reason})`))
-    this.context.warn(`Setup files were not read, so any keywords and tags in them do not count: ${listed}.`)
   }
 
   async #find(written: string, holder: string): Promise<SetupFile | undefined> {

@@ -1,17 +1,13 @@
-// The images of a result. A client passes them on as they are, and a provider refuses a whole conversation over one
-// that it cannot take. The limits are those of lisp/gtools-image.el.
+// The images of a result. A client passes them on as they are, so only those go in that a model can take.
 import {readFileSync, statSync} from 'node:fs'
 import type {ImageContent} from '@modelcontextprotocol/sdk/types.js'
 import type {ListedAttachment} from '../../base/envelope.ts'
 import {inline, listSome} from '../../base/wording.ts'
-import {isPng, readPng} from '../../features/desktop/image.ts'
+import {HEADER_BYTES, objectionToImage} from '../../features/desktop/image-limits.ts'
+import {readPart} from '../../services/text/file.ts'
 
-const MEDIA_TYPES = ['image/png', 'image/jpeg', 'image/gif', 'image/webp']
 const MAX_IMAGES = 8
-/** As base64, this is 5 MB. */
-const MAX_BYTES = 3_750_000
 const MAX_TOTAL_BYTES = 8_000_000
-const MAX_SIDE = 8000
 
 export interface ReadImages {
   images: ImageContent[]
@@ -50,20 +46,12 @@ export function readImages(attachments: ListedAttachment[]): ReadImages {
 const subjectFor = (paths: string[]): string => (paths.length === 1 ? 'Image' : 'Images')
 
 function readImage({path, media_type: mediaType}: ListedAttachment): {bytes: Buffer} | {problem: string} {
-  if (!MEDIA_TYPES.includes(mediaType)) return {problem: 'models take only PNG, JPEG, GIF and WebP'}
   try {
-    const entry = statSync(path, {throwIfNoEntry: false})
-    if (!entry?.isFile()) return {problem: 'the file is gone'}
-    if (entry.size > MAX_BYTES) return {problem: `the file is over ${MAX_BYTES / 1e6} MB; make a smaller one`}
-    const bytes = readFileSync(path)
-    return hasLongSide(bytes) ? {problem: `a side is over ${MAX_SIDE} pixels; make a smaller one`} : {bytes}
+    if (!statSync(path, {throwIfNoEntry: false})?.isFile()) return {problem: 'the file is gone'}
+    const {size, bytes: header} = readPart(path, 0, HEADER_BYTES)
+    const problem = objectionToImage(mediaType, size, header)
+    return problem ? {problem} : {bytes: readFileSync(path)}
   } catch {
     return {problem: 'the file cannot be read'}
   }
-}
-
-function hasLongSide(bytes: Buffer): boolean {
-  if (!isPng(bytes)) return false
-  const {width, height} = readPng(bytes)
-  return Math.max(width, height) > MAX_SIDE
 }

@@ -38,17 +38,12 @@ export interface SentFile {
   text: string | null
 }
 
-/** A file that Org has wanted to open, for its `#+` lines or for its entries. Its name may be anything, even a URL. */
-export interface WantedFile {
-  name: string
-  purpose: 'settings' | 'entries'
-}
-
 export interface OrgFiles extends Pick<OrgSettings, 'options'>, Partial<Pick<OrgSettings, 'loadPath'>> {
   files: SentFile[]
 }
 
-export type OrgOutcome<Value> = {value: Value} | {wanted: WantedFile[]}
+/** `wanted` has the names of the files that Org could not do without, such as an archive. */
+export type OrgOutcome<Value> = {value: Value} | {wanted: string[]}
 
 export interface EntrySummary {
   line: number

@@ -1,13 +1,12 @@
 // The agenda. `readAgenda` gathers the texts of the agenda files, or of those in a folder, and has Org draw its agenda of
 // them. items.ts turns each `AgendaLine` into the `AgendaItem` that a model gets, and words it.
-import {ToolError} from '../../../base/errors.ts'
+import {ToolError, toToolError} from '../../../base/errors.ts'
 import type {AdmittedPath} from '../../../base/paths.ts'
 import {byteSize, count, inline, quoteClipped} from '../../../base/wording.ts'
-import type {Agenda, AgendaQuery, OrgSettings, SentFile} from '../../../services/emacs/org-shapes.ts'
-import type {SearchContext} from '../../search/scope.ts'
-import {admitAgendaFiles} from '../agenda-files.ts'
-import {askOrg, type OrgContext, readForOrg, readOrgSettings, readSetupFile} from '../ask-org.ts'
-import {orgFiles} from '../notes/files.ts'
+import type {Agenda, AgendaQuery, OrgPlaces, OrgSettings, SentFile} from '../../../services/emacs/org-shapes.ts'
+import {askOrg, type OrgContext, readOrgSettings} from '../ask-org.ts'
+import {filesAt, listAgendaFiles, type NoteFile} from '../notes/files.ts'
+import {type NoteContext, NoteReader} from '../notes/reader.ts'
 
 const MAX_TEXT_LENGTH = 20_000_000
 const MAX_GAPS_NAMED = 10
@@ -15,7 +14,7 @@ const MAX_GAPS_NAMED = 10
 /** Most notes have no date at all, and Org need not open those. */
 const DATE = /[<[]\d+-\d+-\d+|%%\(/
 
-type AgendaContext = OrgContext & SearchContext
+type AgendaContext = OrgContext & NoteContext
 
 export interface AgendaReading extends Agenda {
   fileCount: number
@@ -33,51 +32,59 @@ export async function readAgenda(
     throw new ToolError('emacs_unavailable', 'No Emacs has its bridge on, so org-agenda-files is not known', hint)
   }
   const settings = await readOrgSettings('agenda', context)
-  const chosen = place ? await orgFiles(place, context) : await listAgendaFiles(settings, context)
-  const unread: Agenda['gaps'] = []
-  const readEntries = (name: string): Promise<SentFile> =>
-    readForOrg(name, context, (error) => {
-      if (name === place?.real) throw error
-      unread.push({file: error.code === 'denied' ? null : name, line: null, reason: error.message})
-    })
-
-  const files = await readDatedFiles(chosen.files, readEntries)
-  const agenda = await askOrg(
-    {
-      work: 'agenda',
-      parameters: {...query, agendaFiles: files.map(({name}) => name), withDiary: !place},
-      settings,
-      files,
-      fetchFile: ({name, purpose}) => (purpose === 'settings' ? readSetupFile(name, context) : readEntries(name)),
-    },
-    context,
-  )
-  const gaps = [...unread, ...agenda.gaps]
-  warnOfGaps(gaps, context)
-  return {...agenda, fileCount: chosen.files.length, isComplete: chosen.isComplete && gaps.length === 0}
-}
-
-async function listAgendaFiles(
-  settings: OrgSettings | undefined,
-  context: AgendaContext,
-): Promise<{files: string[]; isComplete: boolean}> {
-  const {places} = settings ?? {}
-  if (!places || places.agendaFiles.length + places.remoteAgendaFileCount === 0) {
-    const folder = places?.directory ? ` The user's org-directory is ${inline(places.directory)}.` : ''
-    throw new ToolError('not_found', 'org-agenda-files names no file', `Pass an Org file or folder as path.${folder}`)
+  const chosen = place ? await filesAt(place, context) : await listAgendaFiles(requirePlaces(settings), context)
+  const reader = new NoteReader({}, [], context)
+  try {
+    const files = await readDatedFiles(chosen.files, reader)
+    const unread: Agenda['gaps'] = []
+    const agenda = await askOrg(
+      {
+        work: 'agenda',
+        parameters: {...query, agendaFiles: files.map(({name}) => name), withDiary: !place},
+        settings,
+        files,
+        setupFiles: reader.setupFiles,
+        fetchFile: (name) =>
+          readWantedFile(name, reader, context).catch((error: unknown) => {
+            context.softDeadline.throwIfAborted()
+            const {code, message} = toToolError(error)
+            unread.push({file: code === 'denied' ? null : name, line: null, reason: message})
+            return {name, real: null, text: null}
+          }),
+      },
+      context,
+    )
+    const gaps = [...unread, ...agenda.gaps]
+    warnOfGaps(gaps, context)
+    const {binary, unreadable} = reader.countSkipped()
+    const isComplete = chosen.isComplete && !chosen.hasLeftOut && binary + unreadable + gaps.length === 0
+    return {...agenda, fileCount: chosen.files.length - binary - unreadable, isComplete}
+  } finally {
+    reader.warnOfGaps()
   }
-  const {files, isComplete} = await admitAgendaFiles(places, context)
-  return {files: files.map(({spelt}) => spelt), isComplete}
 }
 
-async function readDatedFiles(names: string[], read: (name: string) => Promise<SentFile>): Promise<SentFile[]> {
+function requirePlaces(settings: OrgSettings | undefined): OrgPlaces {
+  const {places} = settings ?? {}
+  if (places && places.agendaFiles.length + places.remoteAgendaFileCount > 0) return places
+  const folder = places?.directory ? ` The user's org-directory is ${inline(places.directory)}.` : ''
+  throw new ToolError('not_found', 'org-agenda-files names no file', `Pass an Org file or folder as path.${folder}`)
+}
+
+/** The diary, or a file that it includes. */
+async function readWantedFile(name: string, reader: NoteReader, {boundary}: AgendaContext): Promise<SentFile> {
+  const path = boundary.admit(name)
+  return {name, real: path.real, text: (await reader.read({...path, isNamed: true})) ?? null}
+}
+
+async function readDatedFiles(chosen: NoteFile[], reader: NoteReader): Promise<SentFile[]> {
   const files: SentFile[] = []
   let length = 0
-  for (const name of names) {
-    const file = await read(name)
-    if (file.text === null || !DATE.test(file.text)) continue
-    files.push(file)
-    length += file.text.length
+  for (const file of chosen) {
+    const text = await reader.read(file)
+    if (text === undefined || !DATE.test(text)) continue
+    files.push({name: file.spelt, real: file.real, text})
+    length += text.length
     if (length <= MAX_TEXT_LENGTH) continue
     const message = `The files with dates in them hold more than the ${byteSize(MAX_TEXT_LENGTH)} that an agenda can take`
     throw new ToolError('too_large', message, 'Pass one file or a smaller folder as path.')

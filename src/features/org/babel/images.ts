@@ -3,18 +3,15 @@ import {statSync} from 'node:fs'
 import {extname, resolve} from 'node:path'
 import type {Attachment} from '../../../base/answer.ts'
 import {tryRealPath} from '../../../base/paths.ts'
-import {byteSize, inline, listSome} from '../../../base/wording.ts'
+import {inline, listSome} from '../../../base/wording.ts'
 import {type Boundary, boundaryOfReads, type Confinement} from '../../../services/access/boundary.ts'
 import type {Config} from '../../../services/config/config-schema.ts'
 import {isWithinReach} from '../../../services/emacs/reach.ts'
 import {readPart} from '../../../services/text/file.ts'
+import {HEADER_BYTES, objectionToImage} from '../../desktop/image-limits.ts'
 import type {BabelRun} from './run.ts'
 
 const MAX_IMAGES = 4
-
-/** In base64 this is 5 MB. Providers refuse a whole request for an image beyond either limit. */
-const MAX_BYTES = 3_750_000
-const MAX_PNG_SIDE = 8000
 
 /** By how a file of the type starts. */
 const MEDIA_TYPES = {
@@ -69,13 +66,11 @@ function wasWrittenSince(path: string, time: number): boolean {
 function judge(path: string, attached: number, boundary: Boundary): Attachment | string {
   if (!isWithinReach(path, boundary)) return 'that is outside the roots or secret'
   try {
-    const {size, bytes} = readPart(path, 0, 32)
-    const start = bytes.toString('latin1')
-    const mediaType = Object.entries(MEDIA_TYPES).find(([, signature]) => signature.test(start))?.[0]
-    if (!mediaType) return 'a model takes only PNG, JPEG, GIF and WebP'
-    if (size > MAX_BYTES) return `an image may have at most ${byteSize(MAX_BYTES)}`
-    if (mediaType === 'image/png' && Math.max(bytes.readUInt32BE(16), bytes.readUInt32BE(20)) > MAX_PNG_SIDE)
-      return `an image may have at most ${MAX_PNG_SIDE} pixels a side`
+    const {size, bytes: header} = readPart(path, 0, HEADER_BYTES)
+    const start = header.toString('latin1')
+    const [mediaType = ''] = Object.entries(MEDIA_TYPES).find(([, signature]) => signature.test(start)) ?? []
+    const objection = objectionToImage(mediaType, size, header)
+    if (objection) return objection
     if (attached === MAX_IMAGES) return `an answer has at most ${MAX_IMAGES} images; run a block alone to see its own`
     return {path: tryRealPath(path), mediaType}
   } catch {

@@ -1,10 +1,10 @@
 // Which links of an entry lead to a `LinkTarget`, by any of its names.
 import {dirname} from 'node:path'
 import type {OrgPlaces} from '../../../services/emacs/org-shapes.ts'
+import {normalizeName} from '../anchors.ts'
 import {linesOf, type OrgEntry} from '../entries.ts'
 import {addressOf, findLinks, findLiveLinks, type LinkAddress, type OrgLink} from '../links.ts'
 import type {FileSettings} from '../settings.ts'
-import {normalizeName} from './anchors.ts'
 import type {NoteFile} from './files.ts'
 import type {LinkPaths} from './link-paths.ts'
 import type {LinkTarget} from './target.ts'

@@ -8,7 +8,7 @@ import type {OrgPlaces} from '../../../services/emacs/org-shapes.ts'
 import {findByName} from '../../search/find.ts'
 import {namePattern} from '../../search/path-pattern.ts'
 import type {SearchContext} from '../../search/scope.ts'
-import {admitAgendaFiles} from '../agenda-files.ts'
+import {admitAgendaFiles} from './agenda-files.ts'
 
 export interface NoteFile extends Pick<AdmittedPath, 'real' | 'shown' | 'spelt'> {
   /** The call has named it, so it must be readable. Any other is passed over. */
@@ -33,7 +33,7 @@ export async function listNoteFiles(
 ): Promise<NoteFiles> {
   const parts = [
     ...(path ? [await filesAt(path, context)] : []),
-    ...(userPlaces ? [await agendaFiles(userPlaces, context), await filesInOrgDirectory(userPlaces, context)] : []),
+    ...(userPlaces ? [await listAgendaFiles(userPlaces, context), await filesInOrgDirectory(userPlaces, context)] : []),
   ]
   const byRealPath = new Map<string, NoteFile>()
   for (const file of parts.flatMap(({files}) => files)) if (!byRealPath.has(file.real)) byRealPath.set(file.real, file)
@@ -45,18 +45,9 @@ export async function listNoteFiles(
   }
 }
 
-/** The real paths of the Org files at a path. */
-export async function orgFiles(
-  path: AdmittedPath,
-  context: SearchContext,
-): Promise<{files: string[]; isComplete: boolean}> {
-  const {files, isComplete} = await filesAt(path, context)
-  return {files: files.map(({real}) => real), isComplete}
-}
-
 const NO_FILES: NoteFiles = {files: [], isWalked: false, isComplete: true, hasLeftOut: false}
 
-async function agendaFiles(places: OrgPlaces, context: SearchContext): Promise<NoteFiles> {
+export async function listAgendaFiles(places: OrgPlaces, context: SearchContext): Promise<NoteFiles> {
   const {files, isComplete} = await admitAgendaFiles(places, context)
   return {...NO_FILES, files, hasLeftOut: !isComplete}
 }
@@ -78,7 +69,7 @@ async function filesInOrgDirectory({directory}: OrgPlaces, context: SearchContex
   return NO_FILES
 }
 
-async function filesAt(path: AdmittedPath, context: SearchContext): Promise<NoteFiles> {
+export async function filesAt(path: AdmittedPath, context: SearchContext): Promise<NoteFiles> {
   const {real: folder} = path
   const {boundary} = context
   if (!entryAt(folder)?.isDirectory()) {

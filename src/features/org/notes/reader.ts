@@ -1,4 +1,4 @@
-// Reads the files of a search one at a time, and keeps count of those that it cannot.
+// Reads the files of a search or an agenda one at a time, and keeps count of those that it cannot.
 import {checkDeadline, type Deadline} from '../../../base/deadline.ts'
 import {type ToolError, toToolError} from '../../../base/errors.ts'
 import {inline} from '../../../base/wording.ts'
@@ -9,7 +9,7 @@ import {withLineFeeds} from '../../../services/text/line-ends.ts'
 import {readWhole, withoutWarnings} from '../../../services/text/source.ts'
 import type {SearchContext} from '../../search/scope.ts'
 import {entriesOf, type OrgEntry} from '../entries.ts'
-import {type FileSettings, mergeSettings, settingsOf} from '../settings.ts'
+import {type FileSettings, settingsOf} from '../settings.ts'
 import {SetupFiles} from '../setup-files.ts'
 import type {NoteFile} from './files.ts'
 
@@ -27,7 +27,7 @@ export interface SkippedNotes {
 }
 
 export class NoteReader {
-  readonly #setupFiles: SetupFiles
+  readonly setupFiles: SetupFiles
   readonly #quietContext: ReadContext
   /** These two are by the name that results show, as a search for backlinks may read a file twice. */
   readonly #encodings = new Map<string, Encoding>()
@@ -39,7 +39,7 @@ export class NoteReader {
     private readonly context: NoteContext,
   ) {
     const untilSoftDeadline = {...context, signal: context.softDeadline}
-    this.#setupFiles = new SetupFiles(untilSoftDeadline)
+    this.setupFiles = new SetupFiles(untilSoftDeadline)
     this.#quietContext = withoutWarnings(untilSoftDeadline)
   }
 
@@ -61,8 +61,7 @@ export class NoteReader {
 
   async parse(file: NoteFile, text: string): Promise<{settings: FileSettings; entries: Iterable<OrgEntry>}> {
     const own = this.passOver(text, () => settingsOf(text))
-    const inherited = (await this.#setupFiles.of(own, file.spelt)).map(({settings}) => settings)
-    const settings = mergeSettings(inherited, own)
+    const settings = await this.setupFiles.completeSettings(own, file.spelt)
     return {settings, entries: entriesOf(text, this.usualKeywords, settings)}
   }
 
@@ -85,6 +84,6 @@ export class NoteReader {
       if (error.code === 'denied') warn('A file that may not be read was passed over.')
       else warn(`${inline(path)} was passed over: ${error.message}.`)
     }
-    this.#setupFiles.warnOfUnread()
+    this.setupFiles.warnOfUnread()
   }
 }

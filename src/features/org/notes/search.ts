@@ -4,10 +4,11 @@
 import {checkDeadline} from '../../../base/deadline.ts'
 import {type Page, pageOf, tolerateTimeout} from '../../../base/paging/page.ts'
 import type {AdmittedPath} from '../../../base/paths.ts'
+import {collapseSpace} from '../../../base/unicode.ts'
 import {clip} from '../../../base/wording.ts'
 import type {Bridge} from '../../../services/emacs/bridge.ts'
 import type {EncodingChoice} from '../../../services/text/encoding.ts'
-import {keywordsIn, linesOf, type OrgEntry, USUAL_KEYWORDS} from '../entries.ts'
+import {linesOf, type OrgEntry, splitStates, usualKeywordsOf} from '../entries.ts'
 import {titleOf} from '../settings.ts'
 import {type Backlink, Backlinks} from './backlinks.ts'
 import {listNoteFiles, type NoteFile, type NoteFiles} from './files.ts'
@@ -16,7 +17,7 @@ import {type NoteContext, NoteReader, type SkippedNotes} from './reader.ts'
 import {TagFilter} from './tags.ts'
 import {findTarget, type LinkTarget} from './target.ts'
 import {askForOrgPlaces, requireOrgPlaces} from './user-settings.ts'
-import {collapseSpace, excerptOf, foldLetters, hasAll, termsIn, termsOf} from './words.ts'
+import {excerptOf, foldLetters, hasAll, termsIn, termsOf} from './words.ts'
 
 const MAX_TITLE_LENGTH = 200
 const MAX_LINK_LINES = 20
@@ -81,8 +82,8 @@ export async function searchNotes(query: NoteQuery, context: NoteContext & {brid
   const {bridge, boundary, warn} = context
   const places = await (query.inUserNotes ? requireOrgPlaces(bridge) : askForOrgPlaces(bridge, warn))
   const {files, ...coverage} = await listNoteFiles(query.path, query.inUserNotes ? places : undefined, context)
-  const states = (query.todo?.toLowerCase() ?? '').split(/[|,\s]+/).filter(Boolean)
-  const usualKeywords = places?.todoSequences.flatMap(keywordsIn) ?? USUAL_KEYWORDS
+  const states = splitStates(query.todo)
+  const usualKeywords = usualKeywordsOf(places?.todoSequences)
   const reader = new NoteReader(query.choice, [...usualKeywords, ...states.map((each) => each.toUpperCase())], context)
   try {
     const target = query.linksTo === undefined ? undefined : await findTarget(query.linksTo, {files, reader, context})

@@ -4,9 +4,9 @@ import {suggest} from '../../../base/nearest.ts'
 import {entryAt, type NamedPath} from '../../../base/paths.ts'
 import {clip, count, inline, listSome, quoteClipped} from '../../../base/wording.ts'
 import {notFound} from '../../../services/access/not-found.ts'
+import {Anchors, testForName} from '../anchors.ts'
 import {isHeading, type OrgEntry} from '../entries.ts'
 import {addressOf, findLinks, type LinkAddress} from '../links.ts'
-import {Anchors, normalizeName, normalizeTitle, testForName} from './anchors.ts'
 import type {NoteFile} from './files.ts'
 import type {NoteContext, NoteReader} from './reader.ts'
 
@@ -93,12 +93,12 @@ async function findInFile(
   }
   if (!name) return target
   const {anchors} = target
-  const entries = /^\d+$/.test(name) ? [anchors.atLine(Number(name)) ?? []].flat() : entriesCalled(name, anchors)
+  const entries = /^\d+$/.test(name) ? [anchors.atLine(Number(name)) ?? []].flat() : anchors.called(name)
   return onlyOne(name, (entries.length > 0 ? entries : anchors.search(name)).map(entryIn(target)), target)
 }
 
 async function findByName(name: string, search: TargetSearch): Promise<LinkTarget> {
-  const found = await findEverywhere(name, (anchors) => entriesCalled(name, anchors), search)
+  const found = await findEverywhere(name, (anchors) => anchors.called(name), search)
   if (found.length > 0) return onlyOne(name, found)
   const message = `No file that was searched has the name, title, heading or ID ${quoteClipped(name)}`
   return {anchors: new Anchors([]), strayId: name, absence: new ToolError('not_found', message, WHERE_ELSE)}
@@ -153,28 +153,6 @@ async function findEverywhere(
   }
   return found
 }
-
-/** By ID or custom ID, or else by title or the end of an outline path. The title of a file names its first entry. */
-function entriesCalled(name: string, anchors: Anchors): OrgEntry[] {
-  const byId = name.startsWith('#') ? anchors.search(name) : anchors.named('id', name)
-  if (byId.length > 0) return byId
-  const wanted = normalizeTitle(name.replace(/^\*+ */, ''))
-  const isCalledSo = (entry: OrgEntry): boolean =>
-    isHeading(entry)
-      ? [entry.outline, entry.outline.map(withoutLinkTargets)].some((titles) => endsInPath(titles, wanted))
-      : !name.startsWith('*') && normalizeName(entry.heading) === wanted
-  return wanted === '' ? [] : anchors.entries.filter(isCalledSo)
-}
-
-/** A title may hold a slash itself, so the path is not split. Results show a path with `>`. */
-function endsInPath(outline: string[], wanted: string): boolean {
-  if (!wanted.endsWith(normalizeTitle(outline.at(-1) ?? ''))) return false
-  const titles = outline.map(normalizeTitle)
-  return titles.some((_, start) => ['/', ' > '].some((separator) => titles.slice(start).join(separator) === wanted))
-}
-
-/** A title as Emacs displays it. */
-const withoutLinkTargets = (title: string): string => title.replace(/\[\[[^[\]]+\]\[([^[\]]+)\]\]/g, '$1')
 
 const entryIn =
   ({file, anchors}: LinkTarget) =>

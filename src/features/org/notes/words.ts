@@ -1,5 +1,6 @@
 // How the words of a query are compared with a text. Notes are remembered loosely, so neither case nor the accents of
 // Latin letters count.
+import {collapseSpace} from '../../../base/unicode.ts'
 import {clip} from '../../../base/wording.ts'
 
 const EXCERPT = {before: 60, length: 200}
@@ -17,9 +18,6 @@ function foldLetter(letter: string): string {
 
 export const foldLetters = (text: string): string =>
   text.toLowerCase().replace(/[\u00a0-\u036f\u1e00-\u1eff]/g, foldLetter)
-
-/** A single space is left alone, which spares most of the replacements. */
-export const collapseSpace = (text: string): string => text.normalize('NFC').replace(/\s{2,}|[^\S ]/g, ' ')
 
 /** Its words and quoted phrases, folded. */
 export const termsOf = (query: string): string[] =>

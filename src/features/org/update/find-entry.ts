@@ -1,10 +1,11 @@
 import {ToolError} from '../../../base/errors.ts'
 import {suggest} from '../../../base/nearest.ts'
 import {clip, inline, quoteClipped} from '../../../base/wording.ts'
-import type {Document} from '../../../services/text/document.ts'
-import {entriesOf, type OrgEntry, USUAL_KEYWORDS} from '../entries.ts'
+import type {Anchors} from '../anchors.ts'
+import {isHeading, type OrgEntry} from '../entries.ts'
 
 const MAX_MATCHES_LISTED = 10
+const WHERE_TO_LOOK = 'outline lists its headings.'
 
 export interface EntryChoice {
   /** A title, an outline path or an ID. */
@@ -12,32 +13,25 @@ export interface EntryChoice {
   line?: number
 }
 
-export function findEntry(
-  document: Document,
-  {heading, line}: EntryChoice,
-  keywords: string[],
-  remedy: string,
-): OrgEntry {
-  const entries = [...entriesOf(document.view, [...USUAL_KEYWORDS, ...keywords])].filter(
-    ({outline}) => outline.length > 0,
-  )
-  const file = inline(document.path.shown)
-  const atLine = line === undefined ? undefined : entryAtLine(entries, line, document)
+/** `remedy` says how to tell several matches apart. */
+export function findEntry(anchors: Anchors, shownPath: string, {heading, line}: EntryChoice, remedy: string): OrgEntry {
+  const file = inline(shownPath)
+  const atLine = line === undefined ? undefined : anchors.atLine(line)
+  if (line !== undefined && !(atLine && isHeading(atLine)))
+    throw new ToolError('not_found', `Line ${line} of ${file} is in no entry`, WHERE_TO_LOOK)
   if (heading === undefined) {
     if (atLine) return atLine
     throw new ToolError('invalid_input', 'The call names no entry', 'Pass heading, line or both.')
   }
-  const matches = entries.filter((entry) =>
-    entry.outline.some((_, index) => entry.outline.slice(index).join('/') === heading),
-  )
+  const matches = anchors.called(heading).filter(isHeading)
   const [first, ...others] = matches
   if (!first) {
-    const hint = suggest(
-      heading,
-      entries.map(({outline}) => outline.at(-1) ?? ''),
-      'outline lists its headings.',
+    const titles = anchors.entries.flatMap(({outline}) => outline.slice(-1))
+    throw new ToolError(
+      'not_found',
+      `${file} has no entry ${quoteClipped(heading)}`,
+      suggest(heading, titles, WHERE_TO_LOOK),
     )
-    throw new ToolError('not_found', `${file} has no entry ${quoteClipped(heading)}`, hint)
   }
   if (atLine && matches.includes(atLine)) return atLine
   if (!atLine && others.length === 0) return first
@@ -49,14 +43,4 @@ export function findEntry(
   }
   const message = `${matches.length} entries of ${file} match ${quoteClipped(heading)}`
   throw new ToolError('ambiguous', message, `${remedy}${places}`, {matches: listed})
-}
-
-function entryAtLine(entries: OrgEntry[], line: number, {view, path}: Document): OrgEntry {
-  const entry = entries.findLast((each) => each.line <= line)
-  if (entry && line <= view.replace(/\n$/, '').split('\n').length) return entry
-  throw new ToolError(
-    'not_found',
-    `Line ${line} of ${inline(path.shown)} is in no entry`,
-    'outline lists its headings.',
-  )
 }

@@ -1,6 +1,7 @@
 // Changing an entry. `planUpdate` finds the entry and any new parent, has Org make the `EntryChanges` in a batch Emacs,
 // and turns the texts that come back into one `Proposal` for the write path.
 import {dirname} from 'node:path'
+import type {Deadline} from '../../../base/deadline.ts'
 import {type AdmittedPath, entryAt} from '../../../base/paths.ts'
 import {clip, inline} from '../../../base/wording.ts'
 import {admitPath} from '../../../services/access/admit-arguments.ts'
@@ -8,7 +9,12 @@ import {type Boundary, boundaryOfReads} from '../../../services/access/boundary.
 import type {Proposal} from '../../../services/changes/proposal.ts'
 import type {Config} from '../../../services/config/config.ts'
 import type {EntryChanges, EntryUpdate, UpdatedEntry} from '../../../services/emacs/org-shapes.ts'
-import {askOrg, type OrgContext, readOrgSettings, readSetupFile} from '../ask-org.ts'
+import type {Document} from '../../../services/text/document.ts'
+import {Anchors} from '../anchors.ts'
+import {askOrg, type OrgContext, readOrgSettings} from '../ask-org.ts'
+import {entriesOf, usualKeywordsOf} from '../entries.ts'
+import {settingsOf} from '../settings.ts'
+import {SetupFiles} from '../setup-files.ts'
 import {type FilesContext, type OpenFile, UpdateFiles} from './files.ts'
 import {type EntryChoice, findEntry} from './find-entry.ts'
 
@@ -17,7 +23,8 @@ const DESTINATION = /^(?:file:)?(?:(?<file>.+?\.org(?:_archive)?)(?:$|::|\/)|(?<
 
 const RUNNING_CLOCK = /^[ \t]*CLOCK: *\[[^\]\n]*\][ \t]*$/m
 
-type UpdateContext = OrgContext & FilesContext & {config: Config}
+type UpdateContext = OrgContext & FilesContext & Pick<Deadline, 'compute'> & {config: Config}
+type AnchorReader = (file: OpenFile & {document: Document}) => Promise<Anchors>
 
 export interface UpdateRequest extends EntryChoice {
   path: AdmittedPath
@@ -28,24 +35,30 @@ export interface UpdateRequest extends EntryChoice {
 export async function planUpdate(request: UpdateRequest, context: UpdateContext): Promise<Proposal> {
   const {changes, refileTo} = request
   const settings = await readOrgSettings('update', context)
-  const keywords = settings?.places.todoSequences.flatMap((sequence) => sequence.split(' ')) ?? []
   const files = new UpdateFiles(context)
+  const setupFiles = new SetupFiles({...context, boundary: boundaryOfReads(context)})
+  const readAnchors: AnchorReader = async ({name, document: {view}}) => {
+    const fileSettings = await setupFiles.completeSettings(settingsOf(view), name)
+    return context.compute(
+      () => new Anchors([...entriesOf(view, usualKeywordsOf(settings?.places.todoSequences), fileSettings)]),
+    )
+  }
   const source = await files.open(request.path)
-  const entry = findEntry(source.document, request, keywords, 'Pass its line too, or more of its outline path.')
-  const parent = refileTo === undefined ? undefined : await findParent(refileTo, source, files, keywords, context)
+  const remedy = 'Pass its line too, or more of its outline path.'
+  const entry = findEntry(await readAnchors(source), source.path.shown, request, remedy)
+  const parent = refileTo === undefined ? undefined : await findParent(refileTo, source, files, readAnchors, context)
 
-  const readContext = {...context, boundary: boundaryOfReads(context)}
   const updated = await askOrg(
     {
       work: 'update',
       parameters: {...changes, entry: {file: source.name, line: entry.line}, refileTo: parent},
       settings,
       files: files.sent,
-      fetchFile: ({name, purpose}) =>
-        purpose === 'settings' ? readSetupFile(name, readContext) : files.openArchive(name),
+      setupFiles,
+      fetchFile: (name) => files.openArchive(name),
     },
     context,
-  )
+  ).finally(() => setupFiles.warnOfUnread())
   if (updated.lacksNote) context.warn("The user's settings ask for a note with this change. It is logged without one.")
   if (RUNNING_CLOCK.test(entry.body) && (changes.todo || changes.archive || parent))
     context.warn('Its clock is running, and only the user can stop that.')
@@ -70,14 +83,15 @@ async function findParent(
   destination: string,
   source: OpenFile,
   files: UpdateFiles,
-  keywords: string[],
+  readAnchors: AnchorReader,
   context: UpdateContext,
 ): Promise<EntryUpdate['refileTo']> {
   const {file, other, heading} = DESTINATION.exec(destination.trim())?.groups ?? {}
   const fileName = file ?? other
-  const {name, document} = await files.open(fileName ? await admitDestination(fileName, source, context) : source.path)
-  if (!heading) return {file: name}
-  return {file: name, line: findEntry(document, {heading}, keywords, 'Give refile_to more of its outline path.').line}
+  const target = await files.open(fileName ? await admitDestination(fileName, source, context) : source.path)
+  if (!heading) return {file: target.name}
+  const remedy = 'Give refile_to more of its outline path.'
+  return {file: target.name, line: findEntry(await readAnchors(target), target.path.shown, {heading}, remedy).line}
 }
 
 /** Whoever knows the entry's file may well name another one relative to that. */

@@ -139,8 +139,8 @@ async function keepInDaemon(context: SessionContext): Promise<Keeper> {
 
 /** Without a conversation, no later call could claim a session. */
 async function keepInCall(context: SessionContext): Promise<Keeper> {
-  const {BabelSessions} = await import('./resident.ts')
-  const sessions = new BabelSessions()
+  const {SessionPool} = await import('./resident.ts')
+  const sessions = new SessionPool()
   context.signal.addEventListener('abort', () => sessions.end())
   return {
     recordsFolder: scratchFolder(context),

@@ -1,6 +1,6 @@
 // A `:session` that lasts for a conversation. A run stays in the call's own batch Emacs, which hands each block that has
-// a session to `SessionsOfRun` (client.ts). That asks `BabelSessions` (resident.ts), in the daemon, which keeps a
-// `Session` (session.ts) for each: a batch Emacs with one interpreter. A `SessionRecord` (record.ts) on disk says what has
+// a session to `SessionsOfRun` (client.ts). That asks `SessionPool` (resident.ts), in the daemon, which keeps a
+// `BabelSession` (session.ts) for each: a batch Emacs with one interpreter. A `SessionRecord` (record.ts) on disk says what has
 // run there, so that a later call can tell what was lost. This file has what a call can ask of the daemon.
 import type {Environment} from '../../../../base/folders.ts'
 import {defineOperation} from '../../../../services/daemon/resident.ts'

@@ -25,13 +25,13 @@ import {
   saveRecord,
   withBlock,
 } from './record.ts'
-import {Session} from './session.ts'
+import {BabelSession} from './session.ts'
 
 /** However short the idle time is, a session waits this long for the block for which it was opened. */
 const TIME_FOR_BLOCK_MS = 30_000
 
 interface KeptSession extends Pick<SessionOpening, 'recordFile' | 'interpreter' | 'idleMinutes'> {
-  session: Session
+  session: BabelSession
   record: SessionRecord
   usedAt: number
   endsAt: number
@@ -39,7 +39,7 @@ interface KeptSession extends Pick<SessionOpening, 'recordFile' | 'interpreter' 
   work?: Promise<Evaluated>
 }
 
-export class BabelSessions implements Resident {
+export class SessionPool implements Resident {
   readonly name = RESIDENT_NAME
   readonly #kept = new Set<KeptSession>()
 
@@ -119,7 +119,7 @@ export class BabelSessions implements Resident {
     }
     pruneRecords(dirname(recordFile))
     saveRecord(recordFile, record)
-    const kept = {session: new Session(launch), record, recordFile, interpreter, idleMinutes, usedAt: 0, endsAt: 0}
+    const kept = {session: new BabelSession(launch), record, recordFile, interpreter, idleMinutes, usedAt: 0, endsAt: 0}
     this.#kept.add(kept)
     return kept
   }

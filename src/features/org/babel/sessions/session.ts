@@ -17,7 +17,7 @@ const TIME_TO_STOP_MS = 1500
 /** An interrupt may come just before the block starts, or end only one step of it. */
 const INTERRUPT_EVERY_MS = 300
 
-export class Session {
+export class BabelSession {
   readonly #folder: string
   readonly #end = new AbortController()
   /** `evaluation` goes to the Emacs, and `idle` comes from it, with an outcome. */

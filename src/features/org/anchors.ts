@@ -1,9 +1,9 @@
 // The names by which a link can lead to an entry of one file: its ID, its custom ID, its title, its lines, and the
 // targets and named elements in its text.
-import {addToGroup} from '../../../base/groups.ts'
-import {blankLiteralBlocks} from '../blocks.ts'
-import {isHeading, linesOf, type OrgEntry} from '../entries.ts'
-import {collapseSpace} from './words.ts'
+import {addToGroup} from '../../base/groups.ts'
+import {collapseSpace} from '../../base/unicode.ts'
+import {blankLiteralBlocks} from './blocks.ts'
+import {isHeading, linesOf, type OrgEntry} from './entries.ts'
 
 type AnchorKind = 'id' | 'custom id' | 'title' | 'target' | 'name'
 
@@ -14,13 +14,14 @@ const PROPERTY = /^[ \t]*:(\S+):(?:[ \t]+(.*))?$/
 const TARGET = /<<([^<>\n]+)>>/g
 const NAME = /^[ \t]*#\+name:(.+)/i
 const NAMING_LINE = /(?:\* |#\+title:|[:_]id:).*/gi
+const DESCRIBED_LINK = /\[\[[^[\]]+\]\[([^[\]]+)\]\]/g
 const PROGRESS_COOKIE = /\[\d*(?:%|\/\d*)\]/g
 
 /** Org compares names without regard to case and spacing. */
 export const normalizeName = (name: string): string => collapseSpace(name).trim().toLowerCase()
 
 /** A link leaves out the `[1/3]` of a title, and the word COMMENT. */
-export const normalizeTitle = (title: string): string =>
+const normalizeTitle = (title: string): string =>
   normalizeName(title.replace(/^COMMENT(?: |$)/, '').replace(PROGRESS_COOKIE, ' '))
 
 /** A quick test of whether an entry of a text may have this title, outline path, ID or custom ID. */
@@ -46,6 +47,18 @@ export class Anchors {
 
   named(kind: AnchorKind, name: string): OrgEntry[] {
     return this.#byName.get(`${kind}:${normalizeName(name)}`) ?? []
+  }
+
+  /** By ID or custom ID, or else by title or the end of an outline path. The title of a file names its first entry. */
+  called(name: string): OrgEntry[] {
+    const byId = name.startsWith('#') ? this.search(name) : this.named('id', name.replace(/^id:/, ''))
+    if (byId.length > 0) return byId
+    const wanted = normalizeTitle(name.replace(/^\*+ */, ''))
+    const isCalledSo = (entry: OrgEntry): boolean =>
+      isHeading(entry)
+        ? spellingsOf(entry).some((titles) => endsInPath(titles, wanted))
+        : !name.startsWith('*') && normalizeName(entry.heading) === wanted
+    return wanted === '' ? [] : this.entries.filter(isCalledSo)
   }
 
   /** Undefined past the last line with text. */
@@ -83,6 +96,22 @@ export class Anchors {
   #lineAfter(root: OrgEntry): number | undefined {
     return this.entries.find(({line, outline}) => line > root.line && outline.length <= root.outline.length)?.line
   }
+}
+
+/** Its outline as it is written and as Emacs displays it, each also with the state and priority before its title. */
+function spellingsOf({outline, todo, priority}: OrgEntry): string[][] {
+  const displayed = outline.map((title) => title.replace(DESCRIBED_LINK, '$1'))
+  const prefixes = new Set(['', todo ?? '', priority ? `${todo ?? ''} [#${priority}]` : ''])
+  return [outline, displayed].flatMap((titles) =>
+    [...prefixes].map((prefix) => titles.with(-1, `${prefix} ${titles.at(-1)}`.trim())),
+  )
+}
+
+/** A title may hold a slash itself, so the path is not split. Results show a path with `>`. */
+function endsInPath(outline: string[], wanted: string): boolean {
+  if (!wanted.endsWith(normalizeTitle(outline.at(-1) ?? ''))) return false
+  const titles = outline.map(normalizeTitle)
+  return titles.some((_, start) => ['/', ' > '].some((separator) => titles.slice(start).join(separator) === wanted))
 }
 
 function* namesOf(entry: OrgEntry): Generator<[AnchorKind, string]> {

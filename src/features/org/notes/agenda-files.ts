@@ -1,9 +1,9 @@
-import {toToolError} from '../../base/errors.ts'
-import {type AdmittedPath, entryAt} from '../../base/paths.ts'
-import {count, inline, listSome} from '../../base/wording.ts'
-import type {Confinement} from '../../services/access/boundary.ts'
-import type {OrgPlaces} from '../../services/emacs/org-shapes.ts'
-import type {UnsavedFiles} from '../../services/emacs/unsaved.ts'
+import {toToolError} from '../../../base/errors.ts'
+import {type AdmittedPath, entryAt} from '../../../base/paths.ts'
+import {count, inline, listSome} from '../../../base/wording.ts'
+import type {Confinement} from '../../../services/access/boundary.ts'
+import type {OrgPlaces} from '../../../services/emacs/org-shapes.ts'
+import type {UnsavedFiles} from '../../../services/emacs/unsaved.ts'
 
 export interface AgendaFiles {
   files: AdmittedPath[]
