@@ -15,7 +15,7 @@ export default defineTool({
   effect: 'write',
   parameters: {
     path: sourceFile,
-    symbol: text('Its name, or a path such as Class/method', {required: true}),
+    symbol: text('Its name, or Class/method', {required: true}),
     operation: choice('What to do', ['replace', 'insert-before', 'insert-after'], {required: true}),
     text: content('The code', {required: true}),
     line: integer('To choose among several of that name', {minimum: 1}),

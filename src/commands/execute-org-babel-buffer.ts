@@ -20,8 +20,8 @@ import {encodingParameter, parseEncoding} from '../services/text/encoding-argume
 export default defineTool({
   name: 'execute_org_babel_buffer',
   description:
-    'Run the source blocks of an Org buffer or file, and put the results there. Report success only for blocks whose ' +
-    'status is ok. For a plot use ":results output graphics file :file plot.png"; each :file is checked. A :session lasts for the chat.',
+    'Run the source blocks of an Org buffer or file, and put the results there. Only status ok is success. For a ' +
+    'plot use ":results output graphics file :file plot.png". A :session lasts for the chat.',
   category: 'org',
   tags: ['org'],
   effect: 'execute',

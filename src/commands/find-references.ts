@@ -16,7 +16,7 @@ export default defineTool({
   parameters: {
     ...positionParameters,
     include_declaration: flag('List the declaration too'),
-    max_results: integer('Most to return', {default: 50, minimum: 1, cap: 200}),
+    max_results: integer('Most results', {default: 50, minimum: 1, cap: 200}),
     offset: offset(),
   },
   examples: [{title: 'Find the uses of a function', argv: ['src/greet.ts', '--symbol', 'greet']}],

@@ -13,11 +13,11 @@ export default defineTool({
   description: 'Find where classes, functions and the like are defined in a project, by part of their name.',
   effect: 'read',
   parameters: {
-    query: text('Part of a name, or a path such as Class/method', {required: true}),
+    query: text('Part of a name, or Class/method', {required: true}),
     path: fileOrFolder,
     kind: kindParameter,
     exact: filter(flag('The whole name, in its case')),
-    max_results: integer('Most to return', {default: 30, minimum: 1, cap: 200}),
+    max_results: integer('Most results', {default: 30, minimum: 1, cap: 200}),
     offset: offset(),
   },
   examples: [{title: 'Find a function', argv: ['gree']}],

@@ -34,7 +34,7 @@ export default defineTool({
   parameters: {
     file: path('The file', {required: true, expects: 'anything'}),
     start_line: integer('First line; -1 is the last', {default: 1}),
-    max_lines: integer('Most lines to return', {default: 200, minimum: 1, cap: 2000}),
+    max_lines: integer('Most lines', {default: 200, minimum: 1, cap: 2000}),
     ref: text('As of this commit; HASH^ looks behind a change'),
     encoding: encodingParameter(),
   },

@@ -15,7 +15,7 @@ export default defineTool({
   description: "Show a symbol's signature, docs, body, implementations and number of references, by its name.",
   effect: 'read',
   parameters: {
-    query: text('The name, or a path such as Class/method', {required: true}),
+    query: text('The name, or Class/method', {required: true}),
     path: fileOrFolder,
     kind: kindParameter,
     offset: offset(),

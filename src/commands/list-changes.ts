@@ -19,7 +19,7 @@ const PAGE_SIZE = 50
 
 export default defineTool({
   name: 'list_changes',
-  description: 'List the changes that these tools have made, newest first. Pass an id to undo_change to take one back.',
+  description: 'List the changes that these tools have made, newest first, for undo_change.',
   category: 'files',
   tags: ['edit'],
   effect: 'read',

@@ -16,8 +16,7 @@ import type {CaptureTemplate} from '../services/emacs/capture-shapes.ts'
 export default defineTool({
   name: 'org_capture',
   description:
-    "File a note with one of the user's capture templates. The user usually edits it first, so the result says what " +
-    'was filed, or that they cancelled. It can be undone.',
+    "File a note with one of the user's capture templates. They may edit or cancel it; the answer says what was filed.",
   category: 'org',
   tags: ['org'],
   effect: 'write',
@@ -31,7 +30,7 @@ export default defineTool({
       value: content('The answer', {required: true}),
     }),
     tags: text('Separated by spaces'),
-    date: text('When it is for, as 2027-01-04 or 2027-01-04 14:00-15:00 (default: today)'),
+    date: text('When it is for: 2027-01-04, maybe with 14:00-15:00 (default: today)'),
   },
   examples: [{title: 'File a task', argv: ['t', '--title', 'Call the bank', '--text', 'About the card.']}],
 

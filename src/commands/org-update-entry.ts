@@ -6,8 +6,8 @@ import {defineTool} from '../pipeline/command/tool-command.ts'
 export default defineTool({
   name: 'org_update_entry',
   description:
-    'Change, refile or archive an Org entry as Org does, so that repeaters advance and changes are logged. Use it ' +
-    'instead of edit_file for these. "none" removes a value.',
+    'Change, refile or archive an Org entry as Org does: repeaters advance, and it is logged. Prefer it to ' +
+    'edit_file. "none" removes a value.',
   category: 'org',
   tags: ['org'],
   effect: 'write',

@@ -34,7 +34,7 @@ export default defineTool({
     literal: filter(flag('The pattern is plain text')),
     case_sensitive: filter(flag('Always match case')),
     multiline: flag('Let a match span lines, with \\n or (?s)'),
-    hidden: flag('Include names that start with a dot'),
+    hidden: flag('Include dot files'),
     offset: offset(),
     ignored: flag('Include what .gitignore excludes'),
     encoding: encodingParameter(),

@@ -16,14 +16,14 @@ export default defineTool({
   needsOneOf: ['fd', 'find'],
   parameters: {
     query: text('Words and "quoted phrases"; * for any entry'),
-    path: path('The folder or file (default: the working directory)', {
+    path: path('The folder or file (default .)', {
       default: '.',
       defaultYieldsTo: 'user_notes',
       expects: 'file or folder',
     }),
-    tag: filter(text('Only entries that have or inherit this tag')),
-    todo: filter(text('Only entries in this state, such as TODO or TODO|NEXT')),
-    max_results: integer('Most entries to return', {default: 20, minimum: 1, cap: 200}),
+    tag: filter(text('Only with this tag, also inherited')),
+    todo: filter(text('Only these states, as TODO|NEXT')),
+    max_results: integer('Most entries', {default: 20, minimum: 1, cap: 200}),
     offset: offset(),
     encoding: encodingParameter(),
     links_to: filter(text('Only entries that link to this file, file::heading, title or ID')),

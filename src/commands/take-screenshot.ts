@@ -12,9 +12,7 @@ const SUBJECTS = {
 
 export default defineTool({
   name: 'take_screenshot',
-  description:
-    `Take a screenshot, and save it as a PNG of at most ${MAX_SIDE} pixels a side. The result is its path, not the ` +
-    'image: you see it only if the result says that it was attached.',
+  description: `Take a screenshot, as a PNG of at most ${MAX_SIDE} pixels a side. You see it only if the answer says that it is attached.`,
   category: 'desktop',
   tags: ['desktop'],
   effect: 'execute',

@@ -12,8 +12,8 @@ import {planUndo} from '../services/changes/undo.ts'
 export default defineTool({
   name: 'undo_change',
   description:
-    'Take back a change that these tools made, or several, all or nothing. Later edits of other lines are kept. ' +
-    'An unpushed commit is taken back with its work kept. An undo is a change too: undo it by its id to redo.',
+    'Take back changes that these tools made, all or nothing. Later edits of other lines are kept, as is the work ' +
+    'of an unpushed commit. To redo, undo the undo by its id.',
   category: 'files',
   tags: ['edit'],
   effect: 'write',

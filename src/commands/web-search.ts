@@ -17,7 +17,7 @@ export default defineTool({
   effect: 'network',
   parameters: {
     query: text('What to search for', {required: true}),
-    max_results: integer('Most results to return', {default: 10, minimum: 1, cap: MAX_RESULTS}),
+    max_results: integer('Most results', {default: 10, minimum: 1, cap: MAX_RESULTS}),
     offset: offset(),
   },
   subjects: (_args, config) => [{kind: 'host', value: hostOf(serviceOf(config).url)}],

@@ -130,9 +130,9 @@ export function paths<const Rules extends {required?: true} & PathRules>(
   return {schema: {type: 'array', description, items: {type: 'string'}}, required: rules.required, path: rules}
 }
 
-export const offset = (): Parameter<number> => integer('To continue: from next', {default: 0, minimum: 0})
+export const offset = (): Parameter<number> => integer('From next', {default: 0, minimum: 0})
 
-export const dryRun = (): Parameter<boolean> => ({...flag('Show what would change, and write nothing'), isDryRun: true})
+export const dryRun = (): Parameter<boolean> => ({...flag('Preview; write nothing'), isDryRun: true})
 
 export interface ParametersSchema {
   type: 'object'

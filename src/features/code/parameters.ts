@@ -9,7 +9,7 @@ export const codeTool = {category: 'code', tags: ['code'], timeout: LONG_TIMEOUT
 
 export const sourceFile = path('The file', {required: true, expects: 'file'})
 
-export const fileOrFolder = path('A file or folder (default: the working directory)', {
+export const fileOrFolder = path('A file or folder (default .)', {
   default: '.',
   expects: 'file or folder',
 })
@@ -34,7 +34,7 @@ export const positionParameters = {
   path: sourceFile,
   line: integer('A line with the name', {minimum: 1}),
   column: integer('Not needed with symbol', {minimum: 1}),
-  symbol: text('The name; without line, a path such as Class/method'),
+  symbol: text('The name; without line, also Class/method'),
 }
 
 export const renameParameters = {...positionParameters, new_name: text('The new name', {required: true})}

@@ -8,7 +8,7 @@ import type {TextSource} from './source.ts'
 /** Of every tool that shows a text as numbered lines. */
 export const passageParameters = {
   start_line: integer('First line; -1 is the last', {default: 1}),
-  max_lines: integer('Most lines to return', {minimum: 1}),
+  max_lines: integer('Most lines', {minimum: 1}),
   start_column: integer('Column in the first line', {default: 1, minimum: 1}),
 }
 
