@@ -33,7 +33,7 @@
     (gtools-code "Explore, check and refactor code" explore code)
     (gtools-shell "Run commands in a sandbox, if the config allows it" shell)
     (gtools-emacs "Read and edit buffers, and search Emacs's help" emacs)
-    (gtools-org "Find and read notes, capture, and work in Org buffers" org explore emacs)
+    (gtools-org "The agenda, tasks, notes, capture and source blocks of Org" org explore emacs)
     (gtools-web "Search and read the web" web)
     (gtools-git "Inspect a git repository; commit, branch and merge" git))
   "The gptel presets that `gtools-register-gptel' adds.

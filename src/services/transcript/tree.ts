@@ -13,7 +13,10 @@ import {type TranscriptStyle, viewOf, warnIfFails} from './view.ts'
 const BUILT_IN_GROUPS: Group[] = [
   {
     name: 'explore',
-    select: {tags: ['explore'], tools: ['read_buffer', 'list_buffers', 'search_org_notes', 'outline', 'find_symbol']},
+    select: {
+      tags: ['explore'],
+      tools: ['read_buffer', 'list_buffers', 'search_org_notes', 'org_agenda', 'outline', 'find_symbol'],
+    },
   },
   {
     name: 'lsp',
