@@ -16,6 +16,9 @@
 ;;   status N passed   A command had that status, and the script went on.
 ;;   status 0 last     This shell tells only of the last command.
 ;;
+;; Before it replies, it writes its working directory to SCRIPT.folder.  Before
+;; the program sends SIGINT, it makes the file SCRIPT.interrupted.
+;;
 ;; What is printed goes to the files stdout and stderr, where the program
 ;; finds it even if this Emacs has been killed.
 
@@ -80,6 +83,11 @@
   (pcase (gtools--await-reply)
     ((or '("done") `("status" "0" . ,_)))
     (_ (error "Its session could not move to %s" folder))))
+
+(defun gtools--interpreter-folder ()
+  "Return the folder in which the last script has left the interpreter, or nil."
+  (let ((folder (string-remove-suffix "\n" (gtools--read-printed "block.folder"))))
+    (and (file-name-absolute-p folder) folder)))
 
 (defun gtools--forget-printed ()
   "Empty the files to which the interpreter prints."

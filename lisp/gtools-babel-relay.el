@@ -19,6 +19,8 @@
 (defvar org-babel-R-command)
 (defvar python-shell-interpreter)
 
+(define-error 'gtools-skipped "The block does not run")
+
 (defun gtools--ask-program (report-progress question)
   "Send QUESTION to the program with REPORT-PROGRESS, and return its reply."
   (funcall report-progress question)
@@ -70,7 +72,8 @@ HOME is the folder of the Org text."
 (defun gtools--take-outcome (outcome)
   "Note the OUTCOME of an evaluation, and return its value or signal its fault."
   (let-alist outcome
-    (gtools--note :stdout .stdout :exitStatus .exitStatus :caveat .caveat
+    (when .isSkipped (signal 'gtools-skipped (list .fault)))
+    (gtools--note :stdout .stdout :exitStatus .exitStatus :caveat .caveat :folder .folder
                   :stderr (concat (plist-get gtools--outcome :stderr) .stderr))
     (if .fault (error "%s" .fault) (read .value))))
 

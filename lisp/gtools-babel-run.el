@@ -61,7 +61,7 @@ If IGNORES-CACHE is non-nil, it runs even if its cached result is current."
                       ;; The first is kept, should a block that the second runs fail.
                       (setq info (gtools--babel-info (org-element-context)))
                       (setq info (gtools--babel-info (org-element-context) :resolved))
-                      (gtools--note :hasRun nil :stdout nil :exitStatus nil :caveat nil)
+                      (gtools--note :hasRun nil :stdout nil :exitStatus nil :caveat nil :folder nil)
                       (goto-char marker)
                       (let* ((file (gtools--claimed-file info))
                              (stamp (and file (gtools--file-stamp file)))
@@ -71,9 +71,11 @@ If IGNORES-CACHE is non-nil, it runs even if its cached result is current."
                         (setq result (org-babel-execute-src-block ignores-cache info '((:async . "no"))))
                         (and (plist-get gtools--outcome :hasRun)
                              (or (gtools--session-fault info result) (gtools--check-file info result stamp)))))
+                  (gtools-skipped (gtools--note :hasRun nil :obstacle (cadr problem)) nil)
                   (error (error-message-string problem)))))
     (list :status (cond (fault "failed") ((plist-get gtools--outcome :hasRun) "ok") (t "skipped"))
           :reason (cond (fault (gtools--insert-fault marker info fault) fault)
+                        ((plist-get gtools--outcome :obstacle))
                         ((not (org-babel-check-evaluate info)) "Its :eval header forbids it")
                         ((not (plist-get gtools--outcome :hasRun)) "Its cached result is current")
                         ((plist-get gtools--outcome :caveat))
@@ -85,6 +87,8 @@ If IGNORES-CACHE is non-nil, it runs even if its cached result is current."
           :stderr (gtools--shorten (or (plist-get gtools--outcome :stderr) ""))
           :exitStatus (plist-get gtools--outcome :exitStatus)
           :file (plist-get gtools--outcome :file)
+          :folder (or (plist-get gtools--outcome :folder) (gtools--block-folder info))
+          :isCached (gtools--boolean (not (or fault (plist-get gtools--outcome :hasRun) (plist-get gtools--outcome :obstacle))))
           :resultLine (gtools--result-line marker info))))
 
 (defun gtools--result-line (marker info)
@@ -103,7 +107,11 @@ That is its :file, or else perhaps its RESULT."
   (when-let* ((headers (nth 2 info))
               (file (or (alist-get :file headers)
                         (and (stringp result) (member "file" (gtools--result-words info)) (string-trim result)))))
-    (expand-file-name (format "%s" file) (format "%s" (or (alist-get :dir headers) ".")))))
+    (expand-file-name (format "%s" file) (gtools--block-folder info))))
+
+(defun gtools--block-folder (info)
+  "Return the :dir of the block with INFO, or else the folder of the text."
+  (expand-file-name (format "%s" (or (alist-get :dir (nth 2 info)) "."))))
 
 (defun gtools--check-file (info result stamp)
   "Return what is wrong with the file of the block with INFO, or else note it.
@@ -155,9 +163,16 @@ RESULT is the block's, and STAMP is what the file had before."
         (org-babel-insert-result
          (string-trim (concat "FAILED: " fault "\n"
                               (and (memq (org-element-type (org-element-context)) '(src-block babel-call))
-                                   (string-limit (or (plist-get gtools--outcome :stderr) "") 2000 t))))
+                                   (gtools--end-of-printed))))
          (or (seq-intersection how '("append" "prepend")) '("replace"))
          info)))))
+
+(defun gtools--end-of-printed ()
+  "Return the end of the block's output, and that of its errors."
+  (mapconcat (lambda (text) (string-limit (string-trim-right text) 2000 t))
+             (seq-remove #'string-blank-p (list (or (plist-get gtools--outcome :stdout) "")
+                                                (or (plist-get gtools--outcome :stderr) "")))
+             "\n"))
 
 (provide 'gtools-babel-run)
 ;;; gtools-babel-run.el ends here

@@ -80,6 +80,7 @@ Python would put the code into a function."
       (gtools--forget-printed)
       (list :fault fault
             :value (gtools--print-plainly value)
+            :folder (gtools--interpreter-folder)
             :stdout stdout
             :stderr stderr
             :exitStatus (plist-get gtools--outcome :exitStatus)

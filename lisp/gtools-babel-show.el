@@ -10,6 +10,7 @@
 
 ;;; Code:
 
+(require 'gtools-org-visit)
 (require 'org)
 (eval-when-compile (require 'let-alist))
 
@@ -32,21 +33,6 @@
           (when (derived-mode-p 'org-mode)
             (gtools--draw-images window))
           (gtools--boolean window))))))
-
-(defun gtools--visit-inertly (file)
-  "Return a new buffer that visits FILE, and has run and fetched nothing for it."
-  (cl-letf ((enable-local-variables (and enable-local-variables :safe))
-            (enable-local-eval nil)
-            ;; A start-up option can run LaTeX, or realign tables.
-            (org-inhibit-startup t)
-            ((symbol-function 'url-retrieve-synchronously) #'ignore)
-            ;; Before Emacs 29.3, this evaluates parts of a macro.  An export calls it again.
-            ((symbol-function 'org-macro-initialize-templates) #'ignore))
-    (with-current-buffer (find-file-noselect file :nowarn)
-      ;; Before Emacs 29.4, to parse such a link is to call the function that it names.
-      (setq org-link-abbrev-alist-local
-            (seq-remove (lambda (entry) (string-search "%(" (format "%s" (cdr entry)))) org-link-abbrev-alist-local))
-      (current-buffer))))
 
 (defun gtools--display-beside-chats ()
   "Show the current buffer in a window that is not selected and has no chat.

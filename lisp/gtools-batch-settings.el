@@ -10,6 +10,12 @@
 
 (require 'gtools-buffers)
 
+(defconst gtools--local-org-options
+  '( indent-tabs-mode tab-width calendar-date-style org-adapt-indentation org-archive-location org-category
+     org-deadline-warning-days org-log-done org-log-into-drawer org-log-redeadline org-log-refile org-log-repeat
+     org-log-reschedule org-odd-levels-only org-reverse-note-order org-tags-column)
+  "What an Org file may have for itself.  None of these is ever evaluated.")
+
 (defun gtools--batch-settings (options)
   "Return a plist with which to start an Emacs like this one, with OPTIONS.
 Those are an alist of variables and their values."

@@ -167,12 +167,12 @@ UTF-8 if that is unsaved."
       (and (ignore-error file-error (insert-file-contents-literally file))
            (equal (buffer-string) bytes)))))
 
-(defun gtools--take-back-edits (log)
-  "Restore the buffers of LOG, whose capture has failed before any other edit."
+(defun gtools--take-back-edits (log &optional only)
+  "Restore the buffers of LOG, or ONLY that one, which have had no other edit."
   (dolist (record (gtools--edit-log-records log))
     (let ((buffer (gtools--edit-record-buffer record))
           (text (caar (last (gtools--edit-record-stretches record)))))
-      (when (and (buffer-live-p buffer) (buffer-modified-p buffer) (stringp text))
+      (when (and (memq only (list nil buffer)) (buffer-live-p buffer) (buffer-modified-p buffer) (stringp text))
         (with-current-buffer buffer
           (org-with-wide-buffer (replace-region-contents (point-min) (point-max) (lambda () text)))
           (set-buffer-modified-p (gtools--edit-record-was-unsaved record)))))))

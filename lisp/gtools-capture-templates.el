@@ -64,6 +64,7 @@
       (list :prompts (vconcat (mapcar #'gtools--describe-prompt (gtools--find-prompts)))
             :dateParts (vconcat (seq-uniq (append (and (or asks-for-day (eq target 'file+olp+datetree)) '(day))
                                                   (gtools--date-parts-shown))))
+            :hasDateTree (gtools--boolean (eq target 'file+olp+datetree))
             :asksForDay (gtools--boolean asks-for-day)
             :hasTitlePlace (gtools--boolean (gtools--find-title-place))
             :takesText (gtools--boolean (or (not (eq (nth 2 entry) 'table-line))

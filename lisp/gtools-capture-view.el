@@ -12,6 +12,7 @@
 ;;; Code:
 
 (require 'gtools-approval-view)
+(require 'gtools-capture-edits)
 (require 'org-capture)
 
 (defun gtools--show-capture ()
@@ -61,30 +62,37 @@ They may be typing in its target, where Org would move point."
   (org-with-wide-buffer
    (buffer-substring-no-properties (org-capture-get :begin-marker 'local) (org-capture-get :end-marker 'local))))
 
-(defun gtools--capture-withdrawer (unsaved answer)
+(defun gtools--capture-withdrawer (log answer)
   "Return a function that withdraws the current capture, as its call is over.
-UNSAVED are the files that had unsaved changes before it was opened, and
-ANSWER ends the wait for it.  A capture that the user has typed in stays."
+LOG has its edits, and ANSWER ends the wait for it.  A capture that the
+user has typed in stays."
   (let ((buffer (current-buffer))
+        (target (buffer-base-buffer))
         (text (gtools--captured-text))
-        (tick (buffer-chars-modified-tick))
-        (was-unsaved (member (buffer-file-name (buffer-base-buffer)) unsaved)))
+        (tick (buffer-chars-modified-tick)))
     (lambda ()
       (when (buffer-live-p buffer)
         (with-current-buffer buffer
           (funcall answer '(:status "cancelled"))
           (gtools--forget-capture)
           (when (equal text (gtools--captured-text))
-            (gtools--abort-capture (or was-unsaved (/= tick (buffer-chars-modified-tick))))))))))
+            (let ((has-other-edits (/= tick (buffer-chars-modified-tick)))
+                  (is-saved (not (buffer-modified-p))))
+              (gtools--abort-capture)
+              ;; Org leaves the headings that it has made for the note.
+              (unless has-other-edits
+                (gtools--take-back-edits log target))
+              (when (and is-saved (buffer-file-name target))
+                (with-current-buffer target
+                  (set-buffer-modified-p t)
+                  (save-buffer))))))))))
 
-(defun gtools--abort-capture (has-other-changes)
-  "Abort the current capture, and leave the user's things as they are.
-If its target HAS-OTHER-CHANGES, Org must not save it."
+(defun gtools--abort-capture ()
+  "Abort the current capture, and leave the user's things as they are."
   (gtools--set-capture-option :jump-to-captured nil)
   ;; Org would kill a target that it has opened, though the user may have gone there since.
   (gtools--set-capture-option :new-buffer nil)
-  (when has-other-changes
-    (gtools--set-capture-option :no-save t))
+  (gtools--set-capture-option :no-save t)
   (let ((kill-ring nil)
         (kill-ring-yank-pointer nil)
         (interprogram-cut-function nil)

@@ -38,8 +38,7 @@ Later steps run through GUARD."
        ((active-minibuffer-window)
         (run-at-time 0.2 nil guard (lambda () (gtools--capture request finish guard))))
        (t (gtools--freshen-target (gtools--capture-file (nth 3 entry)))
-          (let ((unsaved (gtools--unsaved-files))
-                (log (gtools--start-edit-log)))
+          (let ((log (gtools--start-edit-log)))
             (gtools--call-or-clear-away log (lambda () (gtools--open-capture entry request log)))
             (with-current-buffer (gtools--edit-log-note log)
               (let ((answer (if is-immediate finish (gtools--await-user finish))))
@@ -47,7 +46,7 @@ Later steps run through GUARD."
                 (add-hook 'org-capture-prepare-finalize-hook #'gtools--keep-windows 90 t)
                 (if is-immediate
                     (gtools--call-or-clear-away log (lambda () (gtools--end-capture #'org-capture-finalize)))
-                  (let ((withdraw (gtools--capture-withdrawer unsaved answer)))
+                  (let ((withdraw (gtools--capture-withdrawer log answer)))
                     (set-process-sentinel .client (lambda (&rest _) (funcall guard withdraw))))
                   (gtools--show-capture))))))))))
 

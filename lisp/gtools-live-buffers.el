@@ -103,7 +103,8 @@
   (let ((changes (alist-get 'changes request)))
     (mapc #'gtools--check-change changes)
     (unless (alist-get 'onlyCheck request)
-      (gtools--apply-changes changes))
+      (gtools--apply-changes changes)
+      (gtools--tell-org-of-change (remq nil (mapcar (lambda (change) (alist-get 'file change)) changes))))
     t))
 
 (defun gtools--check-change (change)

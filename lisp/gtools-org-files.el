@@ -11,15 +11,10 @@
 
 ;;; Code:
 
+(require 'gtools-batch-settings)
 (require 'gtools-operations)
 (require 'gtools-org-inert)
 (eval-when-compile (require 'let-alist))
-
-(defconst gtools--local-org-options
-  '( indent-tabs-mode tab-width calendar-date-style org-adapt-indentation org-archive-location org-category
-     org-deadline-warning-days org-log-done org-log-into-drawer org-log-redeadline org-log-refile org-log-repeat
-     org-log-reschedule org-odd-levels-only org-reverse-note-order org-tags-column)
-  "What a file's local variables may set.  None of these is ever evaluated.")
 
 (defvar gtools--sent-files nil
   "An alist from the name of each file that was sent to its description.")
@@ -70,13 +65,17 @@ Return a plist with its result as :value, or else with the files :wanted."
                     default-directory (file-name-directory .name))
               ;; Org gives a new archive its mode line only if it has to turn the mode on.
               (when (or .text (string-suffix-p ".org" .name))
-                (gtools--start-org-mode))
+                (gtools--start-org-mode (and .options (read .options))))
               (current-buffer))))))
 
-(defun gtools--start-org-mode ()
-  "Turn Org mode on, with those local variables that are harmless."
+(defun gtools--start-org-mode (options)
+  "Turn Org mode on, with OPTIONS and those local variables that are harmless."
   (let ((org-inhibit-startup t))
     (org-mode))
+  ;; What Org has just taken from the text is newer.
+  (pcase-dolist (`(,option . ,value) options)
+    (unless (local-variable-p option)
+      (set (make-local-variable option) value)))
   (let ((enable-local-variables :all)
         (enable-dir-local-variables nil)
         (read-circle nil))

@@ -48,9 +48,20 @@
     (with-temp-buffer
       (append (gtools--batch-settings (append (gtools--plain-org-options) (gtools--stock-org-functions)))
               (list :places (gtools--org-places request)
+                    :openFiles (vconcat (mapcar #'gtools--describe-open-file (org-buffer-list 'files)))
                     :libraries (vconcat libraries)
                     :ownFunctions (vconcat (seq-filter #'gtools--holds-own-function-p
                                                        (alist-get work gtools--org-function-options))))))))
+
+(defun gtools--describe-open-file (buffer)
+  "Return a plist of the file of BUFFER, and the options that it has for itself."
+  (with-current-buffer buffer
+    (list :real (expand-file-name (or buffer-file-truename buffer-file-name))
+          :options (prin1-to-string
+                    (cl-loop for option in gtools--local-org-options
+                             when (and (local-variable-p option) (atom (symbol-value option))
+                                       (gtools--plain-data-p (symbol-value option)))
+                             collect (cons option (symbol-value option)))))))
 
 (defun gtools--plain-org-options ()
   "Return an alist of the options that are carried over, and hold only data."

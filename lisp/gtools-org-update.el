@@ -124,14 +124,18 @@ Org's log may take the last line end away, and counts on that."
 
 (defun gtools--set-date (keyword date)
   "Set the date after KEYWORD in this entry to DATE, or remove it if that is none.
-What DATE leaves out of the time, the repeater and the warning stays."
+Unless DATE is exact, the time, repeater and warning that it leaves out stay."
   (let ((command (if (equal keyword "DEADLINE") #'org-deadline #'org-schedule))
         (old (org-entry-get nil keyword)))
     (cond ((equal date "none") (when old (funcall command '(4))))
           ((string-prefix-p "<%%" (or old ""))
            (gtools--fail "conflict" (format "Its date is a diary form, %s" old) "Change that with edit_file."))
           (t (let-alist date
-               (let* ((part (lambda (given regexp) (or given (and old (string-match regexp old) (match-string 1 old)))))
+               (let* ((part (lambda (given regexp)
+                              (or given
+                                  (when (and old (not .isExact) (string-match regexp old))
+                                    (gtools--note-org-fact :hasKeptParts)
+                                    (match-string 1 old)))))
                       (time (funcall part .time " \\([0-9]+:[0-9]+\\(?:-[0-9]+:[0-9]+\\)?\\)"))
                       (cookies (list (funcall part .repeater " \\([.+]?\\+[0-9]+[hdwmy]\\(?:/[0-9]+[hdwmy]\\)?\\)")
                                      (funcall part .warning " \\(--?[0-9]+[hdwmy]\\)"))))
@@ -181,6 +185,10 @@ What DATE leaves out of the time, the repeater and the warning stays."
 (defun gtools--move-entry (parent destination)
   "Refile the entry under PARENT, a marker at DESTINATION, or else archive it."
   (advice-add 'org-paste-subtree :around #'gtools--follow-subtree)
+  ;; Org 9.5 mistakes where an entry ends that has no line end.
+  (org-with-point-at gtools--org-entry
+    (org-end-of-subtree t t)
+    (unless (bolp) (insert "\n")))
   (if (not parent)
       (let ((org-archive-subtree-save-file-p nil))
         (gtools--at-entry org-archive-default-command))

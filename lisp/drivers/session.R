@@ -11,18 +11,43 @@ local(envir = new.env(parent = baseenv()), {
   # A plot that has no :file would leave an unfinished Rplots.pdf.
   options(warn = 1, device = function(...) grDevices::pdf(NULL))
 
+  # While these wait, an interrupt ends only the program, and the block would go on.
+  interrupt <- structure(list(), class = c("interrupt", "condition"))
+  for (name in c("system", "system2")) local({
+    run_program <- get(name, baseenv())
+    unlockBinding(name, baseenv())
+    assign(name, envir = baseenv(), function(...) {
+      on.exit(if (file.exists(paste0(script, ".interrupted"))) signalCondition(interrupt))
+      run_program(...)
+    })
+    lockBinding(name, baseenv())
+  })
+
+  # The call is left out where it is that of `source`, and not the block's own.
+  describe <- function(kind, condition) {
+    call <- deparse(conditionCall(condition), nlines = 1)
+    place <- if (grepl("^(NULL$|eval\\(ei, envir\\)$|(base::)?source\\()", call)) "" else paste0(" in ", call)
+    cat(kind, place, ": ", conditionMessage(condition), "\n", sep = "", file = stderr())
+  }
+
+  describe_warning <- function(condition) {
+    if (getOption("warn") != 1) return()
+    describe("Warning", condition)
+    tryInvokeRestart("muffleWarning")
+  }
+
   run <- function(script) {
     devices <- grDevices::dev.list()
     # An interrupt that came too late for the last block is not meant for this one.
     tryCatch(allowInterrupts(Sys.sleep(0)), interrupt = identity)
     reply <- tryCatch(
       allowInterrupts({
-        source(script, print.eval = TRUE)
+        withCallingHandlers(source(script, print.eval = TRUE), warning = describe_warning)
         "done"
       }),
       interrupt = function(condition) "interrupted",
       error = function(condition) {
-        cat(conditionMessage(condition), file = stderr())
+        describe("Error", condition)
         "error"
       }
     )
@@ -37,5 +62,6 @@ local(envir = new.env(parent = baseenv()), {
     script <- through(7, "r", function(requests) readLines(requests, 1))
     if (length(script) == 0) quit("no")
     reply <- run(script)
+    cat(getwd(), file = paste0(script, ".folder"))
   })
 })

@@ -1,6 +1,6 @@
 # The loop of a Python session. lisp/gtools-babel-interpreter.el has the protocol.
 def serve():
-    import os, signal, sys, traceback
+    import contextlib, os, signal, sys, traceback
 
     # Blocks get the real __main__, since pickle looks for their classes there.
     scope = sys.modules["__main__"].__dict__
@@ -10,7 +10,18 @@ def serve():
     sys.stdout.reconfigure(line_buffering=True)
     requests, replies = os.fdopen(7, "rb"), os.fdopen(8, "wb", 0)
 
-    def run(script):
+    run_program = os.system
+
+    # While this waits, an interrupt ends only the program, and the block would go on.
+    def system(command):
+        status = run_program(command)
+        if os.path.exists(script + b".interrupted"):
+            raise KeyboardInterrupt
+        return status
+
+    os.system = system
+
+    def run():
         try:
             try:
                 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -32,7 +43,10 @@ def serve():
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     replies.write(b"done\n")
     for line in requests:
-        reply = run(line.rstrip(b"\n"))
+        script = line.rstrip(b"\n")
+        reply = run()
+        with open(script + b".folder", "wb") as file, contextlib.suppress(OSError):
+            file.write(os.getcwdb())
         sys.stdout.flush()
         sys.stderr.flush()
         replies.write(reply + b"\n")

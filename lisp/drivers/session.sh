@@ -6,15 +6,27 @@ if [ -n "${gtools_runs-}" ]; then
   return 0
 fi
 
-# It notes the first failure outside a function. After an interrupt, or under `set -e`, it leaves the block.
+# It notes the first failure. Functions fail within as a matter of course, so there only an unknown command counts.
+# After an interrupt, or under `set -e`, it leaves the block.
 gtools_on_error='{ gtools_last=$?
   if [ -n "$gtools_runs" ] && [ "${BASH_SOURCE-}" != "$gtools_driver" ]; then
-    [ -n "${FUNCNAME-}" ] || gtools_failure=${gtools_failure:-$gtools_last}
+    if [ -z "$gtools_failure" ] && { [ -z "${FUNCNAME-}" ] || [ "$gtools_last" = 127 ]; }; then
+      gtools_failure=$gtools_last gtools_command=${BASH_COMMAND-}
+    fi
     case $- in *e*) gtools_leaves=yes; set +e ;; esac
     [ -z "$gtools_leaves" ] || { gtools_status=$gtools_last; return "$gtools_last"; }
   fi
 } 2>/dev/null'
-gtools_on_interrupt='if [ -n "$gtools_runs" ]; then gtools_interrupted=yes gtools_leaves=yes; return 130; fi'
+
+# A `return` leaves one function, whose caller may go on. So each further command of the block returns too.
+gtools_on_command='[ "$BASH_SOURCE" = "$gtools_driver" ] || return 130'
+gtools_on_interrupt='if [ -n "$gtools_runs" ]; then
+  gtools_interrupted=yes gtools_leaves=yes
+  if [ -n "${BASH_VERSION-}" ]; then set -T; trap "$gtools_on_command" DEBUG
+  elif [ -z "${ZSH_VERSION-}" ]; then exit 130
+  fi
+  return 130
+fi'
 
 gtools_driver=$0 gtools_runs= gtools_survive= gtools_detail=
 [ -z "$BASH_VERSION" ] || { shopt -s expand_aliases; set -E; }
@@ -34,9 +46,14 @@ while IFS= read -r gtools_script <&7; do
   for gtools_runs in yes; do . "$gtools_driver"; done
   gtools_runs=
   trap '' INT
+  command pwd >|"$gtools_script.folder"
   set +eux
-  if [ -n "$gtools_interrupted" ]; then echo interrupted
-  elif [ "$gtools_status" = 0 ] && [ -n "$gtools_failure" ]; then echo "status $gtools_failure passed"
+  if [ -n "$gtools_interrupted" ]; then
+    [ -z "$BASH_VERSION" ] || { trap - DEBUG; set +T; }
+    echo interrupted
+  elif [ "$gtools_status" = 0 ] && [ -n "$gtools_failure" ]; then
+    [ -z "$gtools_command" ] || printf 'This failed: %s\n' "$gtools_command" >&2
+    echo "status $gtools_failure passed"
   else echo "status $gtools_status $gtools_detail"
   fi >&8
 done

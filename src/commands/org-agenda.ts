@@ -6,7 +6,7 @@ import {readAgenda} from '../features/org/agenda/agenda.ts'
 import {itemsView, toItem} from '../features/org/agenda/items.ts'
 import {nameDay, parseDayRange} from '../features/org/dates.ts'
 import {splitStates} from '../features/org/entries.ts'
-import {splitTags} from '../features/org/tag-names.ts'
+import {parseTagFilter} from '../features/org/tag-names.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
 
 export default defineTool({
@@ -26,7 +26,7 @@ export default defineTool({
   examples: [{title: 'List the coming week of a folder', argv: ['--path', 'notes']}],
 
   async run(args, context) {
-    const tags = splitTags(args.tag ?? '')
+    const tags = parseTagFilter(args.tag)
     const states = splitStates(args.todo)
     const agenda = await readAgenda(args.path, {...parseDayRange(args), tags}, context)
     const {from, to, today, fileCount, isComplete} = agenda

@@ -20,7 +20,7 @@ export default defineTool({
     deadline: text('As scheduled'),
     priority: text('As A'),
     tags: text('"+add -remove", or all of its own'),
-    properties: optionalList('To set', {name: text('Its name', {required: true}), value: text('Empty removes it')}),
+    properties: optionalList('To set', {name: text('Its name', {required: true}), value: text('Its value, or none')}),
     refile_to: text('FILE, HEADING or FILE::HEADING'),
     archive: flag('Archive it'),
     dry_run: dryRun(),

@@ -63,7 +63,7 @@ test('each block tells its status, output, standard error and exit status', asyn
     {status: 'ok', output: 'in\n'},
   ])
   expect(box.read('a.org')).toContain('#+RESULTS:\r\n: héllo\r\n')
-  expect(box.read('a.org')).toContain(': FAILED: Exit status 3\r\n: broken')
+  expect(box.read('a.org')).toContain(': FAILED: Exit status 3\r\n: partial\r\n: broken')
   expect(box.read('a.org')).not.toMatch(/stale|[^\r]\n/)
   await box.data('undo_change')
   expect(box.snapshot()).toEqual(before)
@@ -253,7 +253,7 @@ test('an R session gives values and output, and its errors show', async () => {
   )
   expect((await box.data(TOOL, {buffer: 'b'})).blocks).toMatchObject([
     {status: 'ok'},
-    {status: 'failed', stderr: 'boom'},
+    {status: 'failed', stderr: 'Error: boom\n'},
     {output: '42'},
     {output: expect.stringMatching(/21\n.*22/)},
   ])

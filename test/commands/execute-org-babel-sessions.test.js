@@ -1,8 +1,10 @@
 import {existsSync, readdirSync, readFileSync} from 'node:fs'
 import {join} from 'node:path'
+import {PNG} from 'pngjs'
 import {expect, test} from 'vitest'
 import {BABEL, babelChat, batchProcesses, LANGUAGES, src, verdicts} from '../support/babel.js'
 import {eventually, lisp, liveEmacs} from '../support/emacs.js'
+import {STALL, stopStalled} from '../support/git-writes.js'
 import {mcpClient} from '../support/mcp-client.js'
 import {BIN} from '../support/sandbox.js'
 
@@ -18,6 +20,9 @@ const leavesNothing = (box) =>
     expect(batchProcesses(box)).toEqual([])
     expect(readdirSync(box.base).filter((name) => /^(gtools-session-|Rtmp)/.test(name))).toEqual([])
   })
+
+/** The answer for a block whose deadline comes as soon as it has run `STALL`, or has made the file that that makes. */
+const meetDeadline = (box, block) => stopStalled(box, [BABEL, '--path', 'a.org', '--block', `${block}`], 'deadline')
 
 function daemonOf(box) {
   const folder = join(box.base, 'state/gtools/babel-sessions')
@@ -124,10 +129,68 @@ test.each([
   box.write({'a.org': src('sh', 'true') + box.read('a.org')})
   const {data, warnings} = await box.runBlock(4)
   expect(data.blocks[0].stderr).toContain('NameError')
-  expect(warnings).toEqual([expect.stringMatching(`was lost, as ${reason}.*run again: block 2 start, block 3\\.$`)])
+  expect(warnings).toEqual([expect.stringMatching(`was lost, as ${reason}.*run again: block 2 start, block 3\\.`)])
   await box.runBlock(3)
   const mended = await box.runBlock(4)
   expect([outputs(mended), mended.warnings]).toEqual([['42'], []])
+})
+
+test('the notice of a loss gives the order in which blocks ran, and names those that failed', async () => {
+  const box = babelChat([bash('d=3; false'), bash('m=$((d * 2))'), bash('d=1'), bash('echo $m')])
+  for (const block of [1, 2, 3, 2]) await box.runBlock(block)
+  await box.data('stop_jobs')
+  expect((await box.runBlock(2)).warnings).toEqual([
+    expect.stringMatching(
+      /again: block 1 \(which failed, and may have run in part\), block 2, block 3\. Some ran more.* was 1, 2, 3, 2\.$/,
+    ),
+  ])
+})
+
+test('a cached block runs for a new session when it alone is asked for, as the answer says', async () => {
+  const box = babelChat([src('bash :session s :cache yes', 'x=42; echo set'), bash('echo $x')])
+  await box.runBlock()
+  box.env.GTOOLS_CONVERSATION = 'other'
+  expect(verdicts(await box.runBlock())[0]).toMatch(/^skipped: .*its session has not run it. Pass it as block/)
+  expect([outputs(await box.runBlock(1)), outputs(await box.runBlock(2))]).toEqual([['set'], ['42']])
+})
+
+test('a run does not go on in an empty session once its own is stopped', async () => {
+  const box = babelChat([bash('touch started; sleep 600'), bash('touch after'), src('sh', 'true')])
+  const running = box.runBlock()
+  await fileAppears(box, 'started')
+  await box.data('stop_jobs')
+  expect(verdicts(await running).slice(1)).toEqual(['skipped: Its session has ended during this run', 'ok'])
+  expect([existsSync(box.path('after')), box.read('a.org').match(/FAILED/g)]).toEqual([false, ['FAILED']])
+  await leavesNothing(box)
+})
+
+test('R names the call that has failed or warned, as it does by itself', async () => {
+  const blocks = ['f <- function(x) log(x)\nf("a")', 'warning("mind"); f(-1); stop("plain")', 'f(']
+  const {data} = await babelChat(blocks.map((code) => src('R :session :results output', code))).runBlock()
+  expect(data.blocks.map(({stderr}) => stderr)).toEqual([
+    'Error in log(x): non-numeric argument to mathematical function\n',
+    'Warning: mind\nWarning in log(x): NaNs produced\nError: plain\n',
+    expect.stringMatching(/^Error: .*unexpected end of input/),
+  ])
+})
+
+test.each([
+  ['R', 'setwd("sub")', 'file.copy("../dot", "a.png")'],
+  ['python :python python3', 'import os; os.chdir("sub")', 'import shutil; shutil.copy("../dot", "a.png")'],
+  ['bash', 'cd sub', 'cp ../dot a.png'],
+])('the answer says where a session of %s is, and finds its images there', async (language, ...blocks) => {
+  const dot = PNG.sync.write(new PNG({width: 1, height: 1}))
+  const box = babelChat(
+    blocks.map((code) => src(`${language} :session :results output`, code)),
+    {sub: null, dot},
+  )
+  expect(await box.text(BABEL, {path: 'a.org'})).toContain('Its working directory is sub.\nImages: sub/a.png\n')
+})
+
+test('a plot with nothing on it is a failure', async () => {
+  const box = babelChat([src('R :session :results output graphics file :file a.png', 'plot.new()')])
+  const answer = await box.runBlock()
+  expect([verdicts(answer), answer.data.images]).toEqual([['failed: Its file a.png is blank'], []])
 })
 
 test('a cached block runs again for a session that has lost it', async () => {
@@ -151,17 +214,34 @@ test('a block does not run twice if the daemon dies under it', async () => {
 })
 
 test.each([
-  ['R', 'x <- 42', 'cat("so far\\n"); repeat {}', 'cat(x)'],
-  ['python :python python3', 'x = 42', 'print("so far")\nwhile True: pass', 'print(x)'],
-  ['bash', 'x=42', 'slow() { sleep 600; x=1; }; echo so far; slow; x=2', 'echo $x'],
-])('the deadline interrupts a block of %s, and its session goes on', async (language, ...blocks) => {
+  ['R', 'x <- 42', 'cat("so far\\n"); invisible(file.create("../stalled")); repeat {}', 'cat(x)'],
+  ['python :python python3', 'x = 42', 'print("so far"); open("../stalled", "w")\nwhile True: pass', 'print(x)'],
+  ['R', 'x <- 42', `system2("echo", "so far"); system('${STALL}'); x <- 1`, 'cat(x)'],
+  ['python :python python3', 'x = 42', `import os; print("so far"); os.system('${STALL}'); x = 1`, 'print(x)'],
+  ['bash', 'x=42', `slow() { ${STALL}; x=1; }; echo so far; slow; x=2`, 'echo $x'],
+  ['bash', 'x=42', `f() { ${STALL}; }; g() { f || x=1; x=2; }; echo so far; if g; then :; fi\nx=3`, 'echo $x'],
+])('the deadline interrupts a block of %s, and its session goes on (%#)', async (language, ...blocks) => {
   const box = babelChat(blocks.map((code) => src(`${language} :session :results output`, code)))
   await box.runBlock(1)
-  const answer = await box.runBlock(2, {flags: ['--timeout', '15']})
+  const answer = await meetDeadline(box, 2)
   expect(verdicts(answer)).toEqual([
     expect.stringMatching(/^failed: It was interrupted at the deadline, and its session is kept/),
   ])
   expect([outputs(answer), outputs(await box.runBlock(3))]).toEqual([['so far'], ['42']])
+})
+
+test.each([
+  [
+    'python :python python3',
+    'import time\ntry: open("../stalled", "w"); time.sleep(600)\nexcept KeyboardInterrupt: pass',
+    'went on to its end',
+  ],
+  ['dash', `f() { ${STALL}; }; f || touch after`, 'which has ended its session'],
+])('the answer says what else an interrupt has led to in %s', async (language, code, sequel) => {
+  const box = babelChat(['x=1', code].map((body) => src(`${language} :session :results output`, body)))
+  await box.runBlock(1)
+  expect(verdicts(await meetDeadline(box, 2))).toEqual([expect.stringContaining(sequel)])
+  expect(existsSync(box.path('after'))).toBe(false)
 })
 
 test('a block that ignores the interrupt takes its session with it', async () => {
@@ -207,6 +287,7 @@ test.each(['sh', 'bash'])('a failing command in a session of %s is a failure', a
       'set -e; f() { (exit 5); echo never; }; f; echo never',
       'if then',
       'cat; echo $x',
+      'g() { false; nosuchcommand; echo end; }; g',
       'echo bye; exit 6',
       'echo "[$x]"',
     ].map((code) => src(`${shell} :session s :results output`, code)),
@@ -219,10 +300,12 @@ test.each(['sh', 'bash'])('a failing command in a session of %s is a failure', a
     {status: 'failed', output: '', exit_status: 5},
     {status: 'failed', stderr: expect.stringContaining('syntax error')},
     {status: 'ok', output: 'kept\n'},
+    {status: 'failed', output: 'end\n', exit_status: 127},
     {status: 'failed', output: 'bye\n', exit_status: 6, reason: 'Exit status 6, which has ended its session'},
-    {status: 'ok', output: '[]\n'},
+    {status: 'skipped'},
   ])
-  expect(warnings).toEqual([expect.stringMatching(/exited or crashed.*again: block 1, block 6\.$/)])
+  expect(warnings).toEqual([expect.stringMatching(/exited or crashed.*again: block 1, block 2 \(which failed/)])
+  expect(box.read('a.org')).toContain('the block went on\n: after\n: This failed: ( exit 4 )\n')
 })
 
 test('a shell that cannot tell of every failure says so, and so does an interpreter that does not start', async () => {

@@ -55,6 +55,15 @@ warning: ${DEFAULTS}
   })
 })
 
+test('a priority within a title is shown once, and the time of a last day is an end', async () => {
+  const box = orgSandbox({'a.org': `* Fair [#B] trip\n${stamp(1, '10:00')}--${stamp(2, '15:00')}\n`})
+  expect(await box.text(TOOL, {path: '.'})).toContain('a.org:1: Fair [#B] trip (range until 15:00, day 2 of 2)')
+})
+
+test.each([TOOL, 'search_org_notes'])("%s refuses the operators of Org's tag search", async (tool) => {
+  expect((await orgSandbox({'a.org': WEEK}).error(tool, {path: '.', tag: 'home|work'})).code).toBe('invalid_input')
+})
+
 test('a span without today says where the overdue are, and a long one comes in pages', async () => {
   const box = orgSandbox({'a.org': WEEK})
   const later = await box.call(TOOL, {path: '.', from: day(9), to: day(10)})

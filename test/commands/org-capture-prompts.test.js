@@ -40,7 +40,7 @@ describe('a meeting', () => {
       '  prompt "Topic": text; takes the title',
       '  prompt "Who": text; default "me"; choices "Ann", "Bo"',
       '  prompt "Tags": tags',
-      '  prompt "SCHEDULED": date',
+      '  prompt "SCHEDULED": date; takes the argument date',
       '  prompt "Room": property; default "A1"',
     ])
   })
@@ -63,6 +63,12 @@ Bring figures.
       [{prompt: 'Room', value: 'A1'}],
       ['Prompts left to their default: Room (A1).'],
     ])
+  })
+
+  test('is not filed under today when its day is given only as an answer', async () => {
+    const {box} = await withTemplate(MEETING, {target: TREE})
+    const {error} = await capture(box, {title: 'Budget', answers: {scheduled: '2031-01-04 14:00'}})
+    expect([error.hint, box.read('inbox.org')]).toEqual(['Pass date too: 2031-01-04, or today if that is meant.', ''])
   })
 
   test('is shown whole by a dry run and by the approval', async () => {

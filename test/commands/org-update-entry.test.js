@@ -77,6 +77,17 @@ Use rain water.
     expect(box.read('../old/all.org')).toMatch(/^\* From a\.org\n+\*\* OPEN Move \[1\/1\]\n[\s\S]*^\*\*\* SHUT Pack$/m)
   })
 
+  test('the options of a folder count where Emacs has the file open, and else the answer says so', async () => {
+    const box = orgSandbox({'a.org': '* a\n', '.dir-locals.el': '((org-mode . ((org-adapt-indentation . t))))'})
+    const user = await liveEmacs(box, '(setq enable-local-variables :all org-adapt-indentation nil)')
+    const args = {path: 'a.org', line: 1, scheduled: day(1)}
+    expect((await box.call(TOOL, {...args, dry_run: true})).warnings).toEqual([
+      expect.stringContaining('.dir-locals.el'),
+    ])
+    await user(`(find-file-noselect ${lisp(box.path('a.org'))}) nil`)
+    expect([(await box.call(TOOL, args)).warnings, box.read('a.org')]).toEqual([[], `* a\n  SCHEDULED: ${stamp(1)}\n`])
+  })
+
   test('keywords come from a setup file, and no Lisp in a file is evaluated', async () => {
     const box = orgSandbox({'s.setup': '#+TODO: WORK | OVER\n'})
     const harm = `(write-region "" nil ${lisp(box.path('evaluated'))})`
@@ -112,6 +123,14 @@ test.each([
     {scheduled: day(1)},
     `#+STARTUP: logreschedule\n* a\nSCHEDULED: ${stamp(1)}\n- Rescheduled from "[2026-01-05 Mon]" on [now]\n`,
   ],
+  [`* a\nSCHEDULED: ${stamp(0, '10:00 +1w')}\n`, {scheduled: `${day(2)} exactly`}, `* a\nSCHEDULED: ${stamp(2)}\n`],
+  ['* a\n', {scheduled: `<${day(2)} lun.>`}, `* a\nSCHEDULED: ${stamp(2)}\n`],
+  [
+    '* a\n:PROPERTIES:\n:A: 1\n:B: 2\n:END:\n',
+    {properties: [{name: 'A', value: 'none'}]},
+    '* a\n:PROPERTIES:\n:B: 2\n:END:\n',
+  ],
+  ['* a\n* TODO b', {line: 2, refile_to: 'a'}, '* a\n** TODO b\n'],
   ['* TODO [#C] a\n', {todo: 'none', priority: '[#a]'}, '* [#A] a\n'],
   ['* TODO [#C] a\n', {priority: 'None'}, '* TODO a\n'],
   ['#+PRIORITIES: 1 12 5\n* a\n', {priority: '10'}, '#+PRIORITIES: 1 12 5\n* [#10] a\n'],
@@ -144,6 +163,7 @@ test.each([
   [{todo: 'DONE', line: 9}, 'not_found', 'is in no entry'],
   [{todo: 'DONE', heading: 'Parent'}, 'conflict', 'Line 2 of a.org is in Child'],
   [{scheduled: 'soon'}, 'invalid_input', 'is not a date'],
+  [{scheduled: '2027-01-05 weekly'}, 'invalid_input', 'is not a date'],
   [{priority: 'Z'}, 'invalid_input', 'is not a priority'],
   [{tags: 'a-b'}, 'invalid_input', 'is not a tag'],
   [{tags: '-up', todo: 'DONE'}, 'conflict', 'It inherits up'],
@@ -262,6 +282,38 @@ describe('refiling and archiving', () => {
       `${FILES['org/in.org']}* TODO Typed\n`,
       FILES['org/to.org'],
     ])
+  })
+
+  test('the answer says when the only copy of the entry is unsaved', async () => {
+    const box = orgSandbox(FILES)
+    await (await liveEmacs(box)).type('org/to.org', '* Typed\n')
+    expect((await box.call(TOOL, REFILE)).warnings).toContain(
+      'Until the user saves org/to.org, the entry is in no file on disk.',
+    )
+  })
+
+  test.each([
+    ['Last', 'in.org', '(save-buffer)'],
+    ['to.org::House', 'to.org', '(save-buffer)'],
+    ['Last', 'in.org', ''],
+    ['to.org::House', 'to.org', ''],
+  ])('the running clock and the IDs follow an entry to %s, and back (%#)', async (destination, file, save) => {
+    const box = orgSandbox(FILES)
+    const user = await liveEmacs(
+      box,
+      `(require 'org-id) (setq org-id-locations (make-hash-table :test 'equal))
+       (with-current-buffer (find-file-noselect ${lisp(box.path('org/in.org'))})
+         (search-forward "Beans") (setq id (org-id-get-create)) (org-clock-in) ${save})`,
+    )
+    const places = () =>
+      user(`(vector (buffer-name (marker-buffer org-clock-marker)) (file-name-nondirectory (org-id-find-id-file id))
+                    (org-with-point-at org-clock-hd-marker (org-get-heading)))`)
+    const {change_id: id} = await box.data(TOOL, {...REFILE, refile_to: destination})
+    expect(await places()).toEqual([file, file, 'Beans'])
+    await box.data('undo_change', {id})
+    expect(await places()).toEqual(['in.org', 'in.org', 'Beans'])
+    await user('(org-clock-out) nil')
+    expect(await user.textOf('in.org')).toMatch(/CLOCK: \[.*\]--\[/)
   })
 
   test('an archive is made and added to, but never outside the roots or in a secret', async () => {

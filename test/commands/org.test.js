@@ -1,6 +1,7 @@
 import {chmodSync, existsSync, readdirSync} from 'node:fs'
 import {join} from 'node:path'
 import {describe, expect, test} from 'vitest'
+import {withCaptureTemplates} from '../support/capture.js'
 import {eventually, lisp, liveEmacs} from '../support/emacs.js'
 import {WITHHELD} from '../support/fixtures.js'
 import {PROJECT, sandbox, UNPRIVILEGED} from '../support/sandbox.js'
@@ -239,6 +240,21 @@ describe('org_capture', () => {
     ])
     expect([await user.textOf('inbox.org'), box.read('inbox.org')]).toEqual(Array(2).fill('* Tasks\n* Archive\n'))
   })
+
+  test.each(['', '(with-current-buffer "inbox.org" (save-buffer))'])(
+    'a withdrawn capture leaves no date tree (%#)',
+    async (forms) => {
+      const text = '#+title: Diary\n'
+      const setting = await withCaptureTemplates(
+        {'inbox.org': text},
+        '("t" "T" entry (file+olp+datetree "inbox.org") "* %?")',
+      )
+      const {box, user} = setting
+      await cancelAfter(setting, forms)
+      const unsaved = await user('(gtools--unsaved-files)')
+      expect([await user.textOf('inbox.org'), box.read('inbox.org'), unsaved]).toEqual([text, text, null])
+    },
+  )
 
   test('nothing is left of a withdrawn capture that followed blank lines', async () => {
     const setting = await withTemplates()

@@ -5,7 +5,7 @@ import {collapseSpace} from '../../base/unicode.ts'
 import {blankLiteralBlocks} from './blocks.ts'
 import {isHeading, linesOf, type OrgEntry} from './entries.ts'
 
-type AnchorKind = 'id' | 'custom id' | 'title' | 'target' | 'name'
+type AnchorKind = 'id' | 'custom id' | 'title' | 'alias' | 'target' | 'name'
 
 /** Only a line of dates may come between a heading and its properties, and only comments before those of a file. */
 const BEFORE_PROPERTIES = {heading: /^[ \t]*(?:SCHEDULED|DEADLINE|CLOSED):/, file: /^[ \t]*(?:#(?: |$)|$)/}
@@ -13,7 +13,7 @@ const BEFORE_PROPERTIES = {heading: /^[ \t]*(?:SCHEDULED|DEADLINE|CLOSED):/, fil
 const PROPERTY = /^[ \t]*:(\S+):(?:[ \t]+(.*))?$/
 const TARGET = /<<([^<>\n]+)>>/g
 const NAME = /^[ \t]*#\+name:(.+)/i
-const NAMING_LINE = /(?:\* |#\+title:|[:_]id:).*/gi
+const NAMING_LINE = /(?:\* |#\+title:|[:_]id:|:roam_aliases:).*/gi
 const DESCRIBED_LINK = /\[\[[^[\]]+\]\[([^[\]]+)\]\]/g
 const PROGRESS_COOKIE = /\[\d*(?:%|\/\d*)\]/g
 
@@ -49,7 +49,7 @@ export class Anchors {
     return this.#byName.get(`${kind}:${normalizeName(name)}`) ?? []
   }
 
-  /** By ID or custom ID, or else by title or the end of an outline path. The title of a file names its first entry. */
+  /** By ID or custom ID, or else by title, the end of an outline path, or an alias of org-roam. The title of a file names its first entry. */
   called(name: string): OrgEntry[] {
     const byId = name.startsWith('#') ? this.search(name) : this.named('id', name.replace(/^id:/, ''))
     if (byId.length > 0) return byId
@@ -58,7 +58,8 @@ export class Anchors {
       isHeading(entry)
         ? spellingsOf(entry).some((titles) => endsInPath(titles, wanted))
         : !name.startsWith('*') && normalizeName(entry.heading) === wanted
-    return wanted === '' ? [] : this.entries.filter(isCalledSo)
+    const byTitle = wanted === '' ? [] : this.entries.filter(isCalledSo)
+    return byTitle.length > 0 ? byTitle : this.named('alias', name)
   }
 
   /** Undefined past the last line with text. */
@@ -121,6 +122,8 @@ function* namesOf(entry: OrgEntry): Generator<[AnchorKind, string]> {
   const customId = properties.get('CUSTOM_ID')
   if (id) yield ['id', normalizeName(id)]
   if (customId) yield ['custom id', normalizeName(customId)]
+  for (const [word, quoted] of (properties.get('ROAM_ALIASES') ?? '').matchAll(/"([^"]*)"|\S+/g))
+    yield ['alias', normalizeName(quoted ?? word)]
   if (isHeading(entry)) yield ['title', normalizeTitle(entry.outline.at(-1) ?? '')]
   for (const line of blankLiteralBlocks(lines)) {
     const name = NAME.exec(line)?.[1]

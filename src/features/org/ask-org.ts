@@ -64,9 +64,18 @@ export async function askOrg<Work extends OrgWork>(
   {env, signal}: OrgContext,
 ): Promise<OrgResults[Work]> {
   const {options = USUAL_OPTIONS, loadPath, executable, environment, libraries} = settings ?? {}
+  const withOwnOptions = (file: SentFile): SentFile => ({
+    ...file,
+    options: settings?.openFiles.find(({real}) => real === file.real)?.options,
+  })
   const sent = [...files]
   for (let round = 0; round < MAX_ROUNDS; round++) {
-    const request = {...parameters, options, loadPath, files: await withSetupFiles(sent, setupFiles)}
+    const request = {
+      ...parameters,
+      options,
+      loadPath,
+      files: await withSetupFiles(sent.map(withOwnOptions), setupFiles),
+    }
     const outcome = (await callBatchEmacs(`org-${work}`, request as EmacsParameters<`org-${Work}`>, {
       signal,
       env,

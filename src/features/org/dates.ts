@@ -4,12 +4,12 @@ import {localTime} from '../../base/time.ts'
 import {quoteClipped} from '../../base/wording.ts'
 import type {OrgDate} from '../../services/emacs/org-shapes.ts'
 
-const DAY = String.raw`(?<day>\d{4}-\d\d-\d\d|today|tomorrow|yesterday|[+-]\d{1,4}[dw])(?: (?<weekday>\p{L}{2,}\.?))?`
+const DAY = String.raw`(?<day>\d{4}-\d\d-\d\d|today|tomorrow|yesterday|[+-]\d{1,4}[dw])(?: (?!exactly)(?<weekday>\p{L}{2,}\.?))?`
 const CLOCK = String.raw`(?:[01]?\d|2[0-3]):[0-5]\d`
 const TIME = `(?:[ T](?<start>${CLOCK})(?::00)?(?:-(?<end>${CLOCK}|24:00))?)?`
 const REPEATER = String.raw`(?: (?<repeater>(?:\+\+?|\.\+)[1-9]\d*[hdwmy](?:/[1-9]\d*[dwmy])?))?`
 const WARNING = String.raw`(?: (?<warning>--?\d+[hdwmy]))?`
-const ORG_DATE = new RegExp(`^[<[]?${DAY}${TIME}${REPEATER}${WARNING}[>\\]]?$`, 'u')
+const ORG_DATE = new RegExp(`^[<[]?${DAY}${TIME}${REPEATER}${WARNING}(?<bracket>[>\\]])?(?<exactly> exactly)?$`, 'u')
 
 const DAYS_FROM_TODAY: Record<string, number> = {yesterday: -1, today: 0, tomorrow: 1}
 const WEEKDAYS = ['Sunday', 'Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday']
@@ -20,13 +20,20 @@ const MAX_AGENDA_DAYS = 366
 export function parseOrgDate(text: string, argument: string): OrgDate {
   const parts = ORG_DATE.exec(text.trim().replace(/\s+/g, ' '))?.groups
   const day = parts?.day && resolveDay(parts.day)
-  if (!parts || !day) {
+  // Only in a timestamp can a word that is no English weekday be one in the user's language.
+  if (!parts || !day || (parts.weekday && !parts.bracket && !findWeekday(parts.weekday))) {
     const hint = `Write it as 2027-01-04, 2027-01-04 14:30-15:30, today or +3d. Today is ${nameDay(today())}.`
     throw new ToolError('invalid_input', `${argument}: ${quoteClipped(text)} is not a date`, hint)
   }
   refuseIfOtherWeekday(day, parts.weekday, argument)
   const time = [parts.start, parts.end].flatMap((clock) => clock?.padStart(5, '0') ?? []).join('-')
-  return {day, time: time || undefined, repeater: parts.repeater, warning: parts.warning}
+  return {
+    day,
+    time: time || undefined,
+    repeater: parts.repeater,
+    warning: parts.warning,
+    ...(parts.exactly && {isExact: true}),
+  }
 }
 
 /** The days of an agenda. What is left out, Org takes from its own idea of today. */
@@ -52,7 +59,7 @@ export const nameDay = (day: string): string => `${weekdayOf(day)} ${day}`
 
 const weekdayOf = (day: string): string => WEEKDAYS[new Date(day).getUTCDay()] ?? ''
 
-const today = (): string => localTime(new Date()).slice(0, 10)
+export const today = (): string => localTime(new Date()).slice(0, 10)
 
 /** Undefined for a day that the calendar lacks. */
 function resolveDay(word: string): string | undefined {
@@ -61,9 +68,12 @@ function resolveDay(word: string): string | undefined {
   return !Number.isNaN(Date.parse(word)) && addDays(word, 0) === word ? word : undefined
 }
 
+const findWeekday = (word: string): string | undefined =>
+  WEEKDAYS.find((name) => [name, name.slice(0, 3)].some((each) => each.toLowerCase() === word.toLowerCase()))
+
 /** A model that names the wrong weekday has miscounted. A name in another language is not checked. */
 function refuseIfOtherWeekday(day: string, weekday: string | undefined, argument: string): void {
-  const named = WEEKDAYS.find((name) => [name, name.slice(0, 3)].includes(weekday ?? ''))
+  const named = findWeekday(weekday ?? '')
   if (named === undefined || named === weekdayOf(day)) return
   const hint = `Check which day is meant. Today is ${nameDay(today())}.`
   throw new ToolError('invalid_input', `${argument}: ${day} is a ${weekdayOf(day)}, not a ${named}`, hint)

@@ -21,6 +21,7 @@ export interface CaptureFields {
   prompts: CapturePrompt[]
   /** What it keeps of a date, apart from its prompts. `rest` is the end of a range, a repeater and a warning. */
   dateParts: ('day' | 'time' | 'rest')[]
+  hasDateTree: boolean
   /** Org would prompt for the day under which to file it. */
   asksForDay: boolean
   /** Its heading has a place to type in, such as `%?`. */

@@ -26,6 +26,8 @@ export interface OrgSettings extends Pick<BabelSettings, 'executable' | 'loadPat
   libraries: string[]
   /** The options that bear on the work and hold functions of the user's, which a batch Emacs lacks. */
   ownFunctions: string[]
+  /** The options that each open file has for itself, as from `.dir-locals.el` or a hook. Printed as Lisp. */
+  openFiles: {real: string; options: string}[]
 }
 
 /** A file as a batch Emacs gets it. */
@@ -36,6 +38,8 @@ export interface SentFile {
   real: string | null
   /** Null if it cannot be read, or does not exist. */
   text: string | null
+  /** As in `openFiles`. */
+  options?: string
 }
 
 export interface OrgFiles extends Pick<OrgSettings, 'options'>, Partial<Pick<OrgSettings, 'loadPath'>> {
@@ -99,6 +103,8 @@ export interface OrgDate {
   repeater?: string
   /** How early a deadline is shown, or how late a scheduled entry, as -3d. */
   warning?: string
+  /** Nothing stays of the date that it replaces. */
+  isExact?: true
 }
 
 /** Whatever is left out stays as it is. */
@@ -120,6 +126,8 @@ export interface EntryUpdate extends EntryChanges {
 }
 
 export interface UpdatedEntry {
+  /** A new date has kept the time, the repeater or the warning of the old one. */
+  hasKeptParts?: true
   /** Each text that a file has had on the way, in order. */
   versions: {file: string; text: string}[]
   entry: EntrySummary & {file: string; parents: string[]} & Record<'scheduled' | 'deadline' | 'closed', string | null>

@@ -30,6 +30,10 @@ export interface Evaluated {
   caveat: string | null
   /** The interpreter is gone. */
   hasEnded: boolean
+  /** Where the interpreter is now, if that is known. */
+  folder: string | null
+  /** The block has not run, and `fault` says why. */
+  isSkipped?: boolean
 }
 
 /** The Emacs of a run waits for an `Evaluated`. `element` is an index into the approved ones. */

@@ -222,6 +222,10 @@ export interface BlockOutcome {
   exitStatus: number | null
   /** Its `:file`, once that has been checked. */
   file: {path: string; size: number} | null
+  /** Where it has run, or where it has left its session. */
+  folder?: string
+  /** It was skipped for its `:cache`. */
+  isCached?: boolean
   /** The line of its result in the new text, or else its own. */
   resultLine?: number
 }

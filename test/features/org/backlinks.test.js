@@ -109,6 +109,14 @@ test('shows where the links are, and combines with words and pages', async () =>
   )
 })
 
+test('takes an alias of org-roam', async () => {
+  const box = sandbox({
+    'a.org': ':PROPERTIES:\n:ID: x\n:ROAM_ALIASES: Plot "Back yard"\n:END:\n',
+    'b.org': '[[id:x]]\n',
+  })
+  expect((await box.data('search_org_notes', {links_to: 'back yard'})).entries).toMatchObject([{path: 'b.org'}])
+})
+
 test('a link by title leads to the first heading that has it', async () => {
   const box = garden().write({'b.org': '* B\n[[./garden.org::*Tools]]\n'})
   expect(await box.error('search_org_notes', {links_to: 'Tools'})).toMatchObject({

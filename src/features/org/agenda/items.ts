@@ -62,13 +62,16 @@ export const itemsView = (items: AgendaItem[], today: string): string =>
 function itemView(item: AgendaItem): string {
   const {path, line, todo, priority, title, tags} = item
   const place = path === null ? '' : `${inline(path)}${line === null ? '' : `:${line}`}: `
-  const heading = [todo, priority && `[#${priority}]`, title, tags.length > 0 && `:${tags.join(':')}:`]
+  // Org takes a priority from anywhere in a heading, and then leaves it in the title.
+  const cookie = priority && !title.includes(`[#${priority}]`) && `[#${priority}]`
+  const heading = [todo, cookie, title, tags.length > 0 && `:${tags.join(':')}:`]
   return `${place}${heading.filter(Boolean).join(' ')} (${describeTiming(item)})`
 }
 
 function describeTiming({day, time, kind, due, repeater, range, habit, blocked}: AgendaItem): string {
+  const isLastOfSeveral = range !== null && range.day > 1 && range.day === range.of
   const facts = [
-    [habit ? 'habit' : kind, due, time].filter(Boolean).join(' '),
+    [habit ? 'habit' : kind, due, time && isLastOfSeveral ? `until ${time}` : time].filter(Boolean).join(' '),
     range && `day ${range.day} of ${range.of}`,
     due && describeDistance(daysBetween(day, due)),
     repeater && `repeats ${repeater}`,

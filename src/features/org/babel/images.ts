@@ -40,13 +40,13 @@ export function attachImages(run: BabelRun, folder: string, context: Confinement
 }
 
 /** The `:file` of each block, and the images that its code or output names and that have changed during the run. */
-function findImages({outcomes, startedAt}: BabelRun, folder: string, boundary: Boundary): string[] {
+function findImages({outcomes, startedAt}: BabelRun, home: string, boundary: Boundary): string[] {
   const isImage = (name: string): boolean => IMAGE_EXTENSION.test(extname(name))
-  const paths = [...outcomes].flatMap(([{body}, {status, output, file}]) => {
+  const paths = [...outcomes].flatMap(([{body}, {status, output, file, folder}]) => {
     if (status !== 'ok') return []
     const names = SEPARATORS.flatMap((separator) => `${body}\n${output}`.split(separator))
     const named = [...new Set(names.filter(isImage))]
-      .map((name) => resolve(folder, name))
+      .flatMap((name) => [resolve(home, name), resolve(folder ?? home, name)])
       .filter((path) => wasWrittenSince(path, startedAt) && isWithinReach(path, boundary))
     return file && isImage(file.path) ? [file.path, ...named] : named
   })

@@ -6,9 +6,11 @@ import type {Confinement} from '../../../services/access/boundary.ts'
 import {callBatchEmacs} from '../../../services/emacs/batch.ts'
 import type {Evaluated, EvaluationWanted} from '../../../services/emacs/session-shapes.ts'
 import type {BlockOutcome} from '../../../services/emacs/shapes.ts'
+import {failIfBlank} from './blank-plot.ts'
+import {standingIn, toPastBlock} from './lost-blocks.ts'
 import type {Block, RunPlan} from './plan.ts'
-import {isMissedBySession, reportSession, type SessionNews, toPastBlock} from './session-news.ts'
-import {type SessionContext, SessionsOfRun} from './sessions/client.ts'
+import {reportSession, type SessionNews} from './session-news.ts'
+import {findRecord, type SessionContext, SessionsOfRun} from './sessions/client.ts'
 import {readPrinted} from './sessions/printed.ts'
 
 export interface BabelRun {
@@ -36,6 +38,11 @@ export async function runBlocks(plan: RunPlan, context: SessionContext & Confine
   const scratch = scratchFolder(context)
   const resultFile = join(scratch, 'result.org')
   const sessions = new SessionsOfRun({...emacs, loadPath: request.loadPath, execPath: request.execPath}, context)
+  const standingOf = (block: Block): ReturnType<typeof standingIn> =>
+    block.session ? standingIn(findRecord(block.session, context), block, plan) : 'held'
+  // A cached result does not fill a session. Its block runs if the session has lost it, or if it alone is asked for.
+  const ignoresCache = (block: Block): boolean =>
+    standingOf(block) === 'lost' || (standingOf(block) === 'new' && blocks.length === 1)
   const startedAt = Date.now()
   const ended: BlockOutcome[] = []
   /** What a session has answered after the deadline had ended the Emacs that was waiting for it. */
@@ -62,7 +69,7 @@ export async function runBlocks(plan: RunPlan, context: SessionContext & Confine
           scratchFolder: scratch,
           blocks: positionsOf(runnable),
           approved: positionsOf(approved),
-          uncached: positionsOf(runnable.filter((block) => isMissedBySession(block, plan, context))),
+          uncached: positionsOf(runnable.filter(ignoresCache)),
         },
         {signal: context.softDeadline, env: context.env, ...emacs, scratchFolder: scratch, replyTo},
       )
@@ -76,13 +83,17 @@ export async function runBlocks(plan: RunPlan, context: SessionContext & Confine
     const {stdout, stderr} = unheard ?? readPrinted(scratch)
     ended.push({...emptyOutcome('failed', `${reason}; any result under it is an old one`), output: stdout, stderr})
   }
-  const outcomeOf = (block: Block): BlockOutcome =>
-    block.obstacle
-      ? emptyOutcome('skipped', block.obstacle)
-      : (ended[runnable.indexOf(block)] ?? emptyOutcome('skipped', 'The run was over before its turn'))
+  const outcomes = new Map<Block, BlockOutcome>()
+  for (const block of blocks) {
+    const outcome =
+      ended[runnable.indexOf(block)] ?? emptyOutcome('skipped', block.obstacle ?? 'The run was over before its turn')
+    if (outcome.isCached && standingOf(block) === 'new')
+      outcome.reason += ', but its session has not run it. Pass it as block for that'
+    outcomes.set(block, await failIfBlank(block, outcome))
+  }
   const text = existsSync(resultFile) ? readFileSync(resultFile, 'utf8') : request.text
   return {
-    outcomes: new Map(blocks.map((block) => [block, outcomeOf(block)])),
+    outcomes,
     text,
     hasNewResults: text !== request.text,
     sessions: sessions.uses.map((use) => reportSession(use, plan, context)),

@@ -5,7 +5,7 @@ import {suggest} from '../../../base/nearest.ts'
 import {quoteClipped} from '../../../base/wording.ts'
 import type {CaptureAnswer, CaptureFields, CaptureNote, CapturePrompt} from '../../../services/emacs/capture-shapes.ts'
 import type {OrgDate} from '../../../services/emacs/org-shapes.ts'
-import {parseOrgDate} from '../dates.ts'
+import {parseOrgDate, today} from '../dates.ts'
 import {parseTags} from '../tag-names.ts'
 
 /** The arguments of a call, checked as far as they can be without the template. */
@@ -56,6 +56,7 @@ export function fillTemplate(fields: CaptureFields, given: GivenNote): Filling {
   const tags = placeTags(fields, given.tags, answers)
   const {date} = given
   if (date) refuseIfDateHasNoPlace(fields, date, answers)
+  else if (fields.hasDateTree) refuseIfDayIsInDoubt(answers)
 
   const open = fields.prompts.filter(({name}) => !answers.has(name))
   const dated = date ? open.filter(({kind}) => kind === 'date') : []
@@ -141,6 +142,16 @@ function refuseIfDateHasNoPlace(fields: CaptureFields, date: OrgDate, answers: A
   const remedy = unplaced.part === 'day' ? 'Leave out date' : `Pass only ${date.day} as date`
   const hint = `${remedy}, and write <${spellDate(date)}> in the text. Or choose another template.`
   throw new ToolError('invalid_input', `The template has no place for ${unplaced.words}`, hint)
+}
+
+/** The answer may be the day of the note, or only its deadline. */
+function refuseIfDayIsInDoubt(answers: Answers): void {
+  const [day] = [...answers.values()].flatMap((answer) =>
+    'date' in answer && answer.date.day !== today() ? answer.date.day : [],
+  )
+  if (day === undefined) return
+  const message = `The template files by day, and the note would go under today, not under ${day}`
+  throw new ToolError('invalid_input', message, `Pass date too: ${day}, or today if that is meant.`)
 }
 
 export const spellDate = ({day, time, repeater, warning}: OrgDate): string =>

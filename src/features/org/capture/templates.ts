@@ -69,6 +69,7 @@ function describePrompt(prompt: NonNullable<ListedTemplate['prompts']>[number]):
   const facts = [
     prompt.kind,
     prompt.takes_title && 'takes the title',
+    prompt.kind === 'date' && 'takes the argument date',
     prompt.default && `default ${JSON.stringify(prompt.default)}`,
     prompt.choices.length > 0 && `choices ${prompt.choices.map((choice) => JSON.stringify(choice)).join(', ')}`,
   ]

@@ -4,7 +4,7 @@ import type {Deadline} from '../../../base/deadline.ts'
 import {quoteClipped} from '../../../base/wording.ts'
 import type {OrgPlaces} from '../../../services/emacs/org-shapes.ts'
 import type {FileSettings} from '../settings.ts'
-import {splitTags} from '../tag-names.ts'
+import {parseTagFilter} from '../tag-names.ts'
 import {translateEmacsRegExp} from './emacs-regexp.ts'
 import {foldLetters} from './words.ts'
 
@@ -28,7 +28,7 @@ export class TagFilter {
     private readonly userGroups: TagGroups,
     private readonly context: Pick<Deadline, 'compute'> & {warn: Warn},
   ) {
-    this.#wanted = splitTags(foldLetters(tags))
+    this.#wanted = parseTagFilter(tags).map(foldLetters)
   }
 
   /** A test of an entry's tags, in a file with these settings. */

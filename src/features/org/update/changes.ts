@@ -58,5 +58,5 @@ function parseProperty({name, value}: {name: string; value?: string}): {name: st
     const hint = 'A value is one line of text. Put anything else into the entry with edit_file.'
     throw new ToolError('invalid_input', `The property ${quoteClipped(bare)} has a line break or a diary form`, hint)
   }
-  return {name: bare, value: value?.trim() || undefined}
+  return {name: bare, value: value && !isNone(value) ? value.trim() || undefined : undefined}
 }

@@ -56,6 +56,10 @@ export class UpdateFiles {
     return toSent(file)
   }
 
+  isUnsaved(name: string): boolean {
+    return [...this.#byRealPath.values()].some((file) => file.name === name && file.document?.buffer !== undefined)
+  }
+
   get sent(): SentFile[] {
     return [...this.#byRealPath.values()].map(toSent)
   }

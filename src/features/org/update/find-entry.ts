@@ -5,7 +5,6 @@ import type {Anchors} from '../anchors.ts'
 import {isHeading, type OrgEntry} from '../entries.ts'
 
 const MAX_MATCHES_LISTED = 10
-const WHERE_TO_LOOK = 'outline lists its headings.'
 
 export interface EntryChoice {
   /** A title, an outline path or an ID. */
@@ -13,12 +12,16 @@ export interface EntryChoice {
   line?: number
 }
 
-/** `remedy` says how to tell several matches apart. */
-export function findEntry(anchors: Anchors, shownPath: string, {heading, line}: EntryChoice, remedy: string): OrgEntry {
+export function findEntry(
+  anchors: Anchors,
+  shownPath: string,
+  {heading, line}: EntryChoice,
+  hints: {ifNone: string; ifSeveral: string},
+): OrgEntry {
   const file = inline(shownPath)
   const atLine = line === undefined ? undefined : anchors.atLine(line)
   if (line !== undefined && !(atLine && isHeading(atLine)))
-    throw new ToolError('not_found', `Line ${line} of ${file} is in no entry`, WHERE_TO_LOOK)
+    throw new ToolError('not_found', `Line ${line} of ${file} is in no entry`, hints.ifNone)
   if (heading === undefined) {
     if (atLine) return atLine
     throw new ToolError('invalid_input', 'The call names no entry', 'Pass heading, line or both.')
@@ -30,7 +33,7 @@ export function findEntry(anchors: Anchors, shownPath: string, {heading, line}: 
     throw new ToolError(
       'not_found',
       `${file} has no entry ${quoteClipped(heading)}`,
-      suggest(heading, titles, WHERE_TO_LOOK),
+      suggest(heading, titles, hints.ifNone),
     )
   }
   if (atLine && matches.includes(atLine)) return atLine
@@ -42,5 +45,5 @@ export function findEntry(anchors: Anchors, shownPath: string, {heading, line}: 
     throw new ToolError('conflict', message, `The file may have changed. That entry is at:${places}`, {matches: listed})
   }
   const message = `${matches.length} entries of ${file} match ${quoteClipped(heading)}`
-  throw new ToolError('ambiguous', message, `${remedy}${places}`, {matches: listed})
+  throw new ToolError('ambiguous', message, `${hints.ifSeveral}${places}`, {matches: listed})
 }

@@ -1,14 +1,14 @@
 // Changing an entry. `planUpdate` finds the entry and any new parent, has Org make the `EntryChanges` in a batch Emacs,
 // and turns the texts that come back into one `Proposal` for the write path.
-import {dirname} from 'node:path'
+import {dirname, join} from 'node:path'
 import type {Deadline} from '../../../base/deadline.ts'
-import {type AdmittedPath, entryAt} from '../../../base/paths.ts'
+import {type AdmittedPath, ancestry, entryAt} from '../../../base/paths.ts'
 import {clip, inline} from '../../../base/wording.ts'
 import {admitPath} from '../../../services/access/admit-arguments.ts'
 import {type Boundary, boundaryOfReads} from '../../../services/access/boundary.ts'
 import type {Proposal} from '../../../services/changes/proposal.ts'
 import type {Config} from '../../../services/config/config.ts'
-import type {EntryChanges, EntryUpdate, UpdatedEntry} from '../../../services/emacs/org-shapes.ts'
+import type {EntryChanges, EntryUpdate, OrgSettings, UpdatedEntry} from '../../../services/emacs/org-shapes.ts'
 import type {Document} from '../../../services/text/document.ts'
 import {Anchors} from '../anchors.ts'
 import {askOrg, type OrgContext, readOrgSettings} from '../ask-org.ts'
@@ -23,6 +23,15 @@ const DESTINATION = /^(?:file:)?(?:(?<file>.+?\.org(?:_archive)?)(?:$|::|\/)|(?<
 
 const RUNNING_CLOCK = /^[ \t]*CLOCK: *\[[^\]\n]*\][ \t]*$/m
 
+const ENTRY_HINTS = {
+  ifSeveral: 'Pass its line too, or more of its outline path.',
+  ifNone: 'outline lists its headings.',
+}
+const PARENT_HINTS = {
+  ifSeveral: 'Give refile_to more of its outline path.',
+  ifNone: 'outline lists its headings. For one in another file, pass FILE::HEADING as refile_to.',
+}
+
 type UpdateContext = OrgContext & FilesContext & Pick<Deadline, 'compute'> & {config: Config}
 type AnchorReader = (file: OpenFile & {document: Document}) => Promise<Anchors>
 
@@ -34,6 +43,7 @@ export interface UpdateRequest extends EntryChoice {
 
 export async function planUpdate(request: UpdateRequest, context: UpdateContext): Promise<Proposal> {
   const {changes, refileTo} = request
+  const {warn} = context
   const settings = await readOrgSettings('update', context)
   const files = new UpdateFiles(context)
   const setupFiles = new SetupFiles({...context, boundary: boundaryOfReads(context)})
@@ -44,8 +54,7 @@ export async function planUpdate(request: UpdateRequest, context: UpdateContext)
     )
   }
   const source = await files.open(request.path)
-  const remedy = 'Pass its line too, or more of its outline path.'
-  const entry = findEntry(await readAnchors(source), source.path.shown, request, remedy)
+  const entry = findEntry(await readAnchors(source), source.path.shown, request, ENTRY_HINTS)
   const parent = refileTo === undefined ? undefined : await findParent(refileTo, source, files, readAnchors, context)
 
   const updated = await askOrg(
@@ -59,17 +68,22 @@ export async function planUpdate(request: UpdateRequest, context: UpdateContext)
     },
     context,
   ).finally(() => setupFiles.warnOfUnread())
-  if (updated.lacksNote) context.warn("The user's settings ask for a note with this change. It is logged without one.")
-  if (RUNNING_CLOCK.test(entry.body) && (changes.todo || changes.archive || parent))
-    context.warn('Its clock is running, and only the user can stop that.')
 
   const {file, parents, title, ...facts} = updated.entry
   const move = changes.archive ? 'archive' : parent && 'refile'
   const verb = move ?? 'update'
+  const proposed = await files.toChanges(updated.versions, source.document)
+  if (updated.lacksNote) warn("The user's settings ask for a note with this change. It is logged without one.")
+  if (updated.hasKeptParts) warn('The old time, repeater or warning stays. To drop those, add "exactly" to the date.')
+  if (RUNNING_CLOCK.test(entry.body) && (changes.todo || changes.archive))
+    warn('Its clock is running, and only the user can stop that.')
+  if (move && !source.document.buffer && files.isUnsaved(file))
+    warn(`Until the user saves ${inline(context.boundary.show(file))}, the entry is in no file on disk.`)
+  if (settings) warnIfFolderHasOptions(source.path, settings, context)
   return {
     verb: [verb, `${verb}d`],
     object: describeUpdate(updated, move && request.path.shown, context.boundary),
-    changes: await files.toChanges(updated.versions, source.document),
+    changes: proposed,
     data: {
       entry: {path: context.boundary.show(file), outline: [...parents, title], ...facts},
       repeated: updated.hasRepeated ?? false,
@@ -77,6 +91,12 @@ export async function planUpdate(request: UpdateRequest, context: UpdateContext)
     isIndivisible: move !== undefined,
     tellsTime: true,
   }
+}
+
+function warnIfFolderHasOptions({real}: AdmittedPath, {openFiles}: OrgSettings, {warn}: UpdateContext): void {
+  const hasOptions = [...ancestry(dirname(real))].some((folder) => entryAt(join(folder, '.dir-locals.el')))
+  if (hasOptions && !openFiles.some((file) => file.real === real))
+    warn("Any of Org's options in .dir-locals.el do not count, as the file is not open in Emacs.")
 }
 
 async function findParent(
@@ -90,8 +110,10 @@ async function findParent(
   const fileName = file ?? other
   const target = await files.open(fileName ? await admitDestination(fileName, source, context) : source.path)
   if (!heading) return {file: target.name}
-  const remedy = 'Give refile_to more of its outline path.'
-  return {file: target.name, line: findEntry(await readAnchors(target), target.path.shown, {heading}, remedy).line}
+  return {
+    file: target.name,
+    line: findEntry(await readAnchors(target), target.path.shown, {heading}, PARENT_HINTS).line,
+  }
 }
 
 /** Whoever knows the entry's file may well name another one relative to that. */
@@ -114,5 +136,5 @@ function describeUpdate({entry, hasRepeated}: UpdatedEntry, origin: string | und
   const parent = parents.length > 0 ? `, under ${clip(parents.join('/'), 200)}` : ''
   const where = origin === undefined ? `at ${place}` : `from ${inline(origin)} to ${place}${parent}`
   const next = [todo, scheduled && `scheduled ${scheduled}`, deadline && `deadline ${deadline}`].filter(Boolean)
-  return `${JSON.stringify(clip(title, 100))} ${where}${hasRepeated ? `, which repeats: ${next.join(', ')}` : ''}`
+  return `${JSON.stringify(clip(title, 100))} ${where}${hasRepeated ? `, which repeats${next.length > 0 ? ': ' : ''}${next.join(', ')}` : ''}`
 }

@@ -36,6 +36,7 @@ export interface SessionUse extends SessionName {
   /** The run has started it, or started it anew. */
   isNew: boolean
   hasFailure: boolean
+  folder: string | null
   /** What it runs, if a block has asked for something else. */
   otherInterpreter?: string
 }
@@ -73,16 +74,20 @@ export class SessionsOfRun {
     try {
       this.#keeper ??= await (this.context.conversation === null ? keepInCall : keepInDaemon)(this.context)
       const opening = this.#openingFor(evaluation, this.#keeper)
-      const {id, isNew, interpreter} = await this.#keeper.open(opening)
-      const outcome = await this.#withTimeToStop(this.#keeper.evaluate({id, evaluation, block}))
       const {recordFile} = opening
       const before = this.#uses.get(recordFile)
+      // With its variables gone, a block may do harm, or at best fail.
+      if (before && readRecord(recordFile)?.ending)
+        return failedEvaluation('Its session has ended during this run', {isSkipped: true})
+      const {id, isNew, interpreter} = await this.#keeper.open(opening)
+      const outcome = await this.#withTimeToStop(this.#keeper.evaluate({id, evaluation, block}))
       this.#uses.set(recordFile, {
         kind: evaluation.kind,
         name: evaluation.name,
         recordFile,
         isNew: isNew || Boolean(before?.isNew),
         hasFailure: Boolean(outcome.fault || before?.hasFailure),
+        folder: outcome.folder,
         otherInterpreter: interpreter === opening.interpreter ? before?.otherInterpreter : interpreter,
       })
       return outcome

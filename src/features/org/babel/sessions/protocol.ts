@@ -56,5 +56,6 @@ export const failedEvaluation = (fault: string, facts: Partial<Evaluated> = {}):
   exitStatus: null,
   caveat: null,
   hasEnded: false,
+  folder: null,
   ...facts,
 })

@@ -18,6 +18,8 @@ export interface PastBlock {
   number: number
   name: string | null
   codeHash: string
+  /** What it did before its error is in the session all the same. */
+  hasFailed?: boolean
 }
 
 export type SessionEnding = 'idle' | 'stopped' | 'crowded' | 'deadline' | 'exited' | 'daemon'
@@ -31,7 +33,7 @@ export interface SessionRecord {
   id: string
   conversation: string | null
   keeper: {pid: number; startTime: string}
-  /** The blocks that have run well, in their order. */
+  /** Each run of a block, in their order. */
   blocks: PastBlock[]
   /** What the session before this one took with it. */
   earlier: Loss | null
@@ -76,14 +78,20 @@ export function pruneRecords(folder: string): void {
 }
 
 /** All that a session takes with it. One that was not ended here belongs to a daemon that has made way for another. */
-export const lossOf = ({ending, earlier, blocks}: SessionRecord): Loss | null =>
-  ending === 'unused' ? earlier : {ending: ending ?? 'daemon', blocks: blocks.reduce(withBlock, earlier?.blocks ?? [])}
-
-/** A block that has run before keeps its place in the order. */
-export function withBlock(blocks: PastBlock[], block: PastBlock): PastBlock[] {
-  const index = blocks.findIndex((other) => isSameBlock(other, block))
-  return index < 0 ? [...blocks, block] : blocks.with(index, block)
+export function lossOf({ending, earlier, blocks}: SessionRecord): Loss | null {
+  if (ending === 'unused') return earlier
+  const former = earlier?.blocks ?? []
+  const further = [...blocks]
+  // A run that has only brought back what was lost before is not a second one.
+  for (const past of former) {
+    const index = further.findIndex((block) => isSameRun(block, past))
+    if (index >= 0) further.splice(index, 1)
+  }
+  return {ending: ending ?? 'daemon', blocks: [...former, ...further]}
 }
+
+const isSameRun = (one: PastBlock, other: PastBlock): boolean =>
+  isSameBlock(one, other) && one.codeHash === other.codeHash && one.hasFailed === other.hasFailed
 
 export const isSameBlock = (one: PastBlock, other: PastBlock): boolean =>
   one.text === other.text && (one.name && other.name ? one.name === other.name : one.codeHash === other.codeHash)

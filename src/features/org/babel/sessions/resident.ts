@@ -16,15 +16,7 @@ import {
   type SessionOpening,
   STOP_SESSIONS,
 } from './protocol.ts'
-import {
-  lossOf,
-  pruneRecords,
-  readRecord,
-  type SessionEnding,
-  type SessionRecord,
-  saveRecord,
-  withBlock,
-} from './record.ts'
+import {lossOf, pruneRecords, readRecord, type SessionEnding, type SessionRecord, saveRecord} from './record.ts'
 import {BabelSession} from './session.ts'
 
 /** However short the idle time is, a session waits this long for the block for which it was opened. */
@@ -102,7 +94,7 @@ export class SessionPool implements Resident {
     kept.usedAt = Date.now()
     kept.endsAt = Date.now() + kept.idleMinutes * 60_000
     if (outcome.hasEnded) this.#end(kept, softDeadline.aborted ? 'deadline' : 'exited')
-    else if (!outcome.fault) this.#update(kept, {blocks: withBlock(kept.record.blocks, block)})
+    else this.#update(kept, {blocks: [...kept.record.blocks, {...block, hasFailed: outcome.fault !== null}]})
     return outcome
   }
 

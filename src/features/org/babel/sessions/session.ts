@@ -1,6 +1,7 @@
 // One session: a batch Emacs, and the interpreter that it starts. See lisp/gtools-babel-session.el.
 import {EventEmitter, once} from 'node:events'
-import {mkdtempSync} from 'node:fs'
+import {mkdtempSync, rmSync} from 'node:fs'
+import {writeFile} from 'node:fs/promises'
 import {join} from 'node:path'
 import {setTimeout as sleep} from 'node:timers/promises'
 import {toToolError} from '../../../../base/errors.ts'
@@ -51,6 +52,7 @@ export class BabelSession {
   async evaluate(evaluation: Evaluation, softDeadline: AbortSignal): Promise<Evaluated> {
     const isOver = new AbortController()
     this.#hasBlockStarted = false
+    rmSync(this.#interruptFlag, {force: true})
     // This is rejected as soon as the block is over.
     this.#interruptAt(softDeadline, isOver.signal).catch(() => {})
     try {
@@ -72,11 +74,17 @@ export class BabelSession {
     removeScratch(this.#folder)
   }
 
-  /** An interrupt can look like any failure, or like none: R goes on after a program that it has ended. */
+  /** For an interpreter that cannot see the signal while it waits for a program. */
+  get #interruptFlag(): string {
+    return join(this.#folder, 'block.interrupted')
+  }
+
+  /** An interrupt can look like any failure, or like none, as when the block catches it. */
   #explainIfLate(outcome: Evaluated, softDeadline: AbortSignal): Evaluated {
     if (!softDeadline.aborted || outcome === this.#lastWords) return outcome
     const fate = outcome.hasEnded ? 'which has ended its session' : 'and its session is kept'
-    return {...outcome, fault: `It was interrupted at the deadline, ${fate}`}
+    const sequel = outcome.fault ? '' : '. It went on to its end, though a step of it may have been cut short'
+    return {...outcome, fault: `It was interrupted at the deadline, ${fate}${sequel}`}
   }
 
   #nextOutcome(): Promise<Evaluated> {
@@ -100,6 +108,7 @@ export class BabelSession {
   async #interruptAt(softDeadline: AbortSignal, signal: AbortSignal): Promise<void> {
     if (!softDeadline.aborted) await once(softDeadline, 'abort', {signal})
     if (!this.#processes) return this.end('Its session was still starting at the deadline, and was ended')
+    await writeFile(this.#interruptFlag, '').catch(() => {})
     for (let waited = 0; waited < TIME_TO_STOP_MS; waited += INTERRUPT_EVERY_MS) {
       if (this.#hasBlockStarted) kill(-this.#processes.pid, 'SIGINT')
       await sleep(INTERRUPT_EVERY_MS, undefined, {signal})
