@@ -22,11 +22,13 @@ gtools_on_error='{ gtools_last=$?
 gtools_on_command='[ "$BASH_SOURCE" = "$gtools_driver" ] || return 130'
 gtools_on_interrupt='if [ -n "$gtools_runs" ]; then
   gtools_interrupted=yes gtools_leaves=yes
-  if [ -n "${BASH_VERSION-}" ]; then set -T; trap "$gtools_on_command" DEBUG
-  elif [ -z "${ZSH_VERSION-}" ]; then exit 130
-  fi
+  [ -n "${BASH_VERSION-}" ] || exit 130
+  set -T; trap "$gtools_on_command" DEBUG
   return 130
 fi'
+# zsh unwinds all that runs when this function fails, as far as the `always` in `gtools_run_in_zsh`.
+gtools_run_in_zsh='TRAPINT() { [ -z "$gtools_runs" ] || { gtools_interrupted=yes; return 130; }; }
+{ . "$gtools_driver"; } always { TRY_BLOCK_INTERRUPT=0; }'
 
 gtools_driver=$0 gtools_runs= gtools_survive= gtools_detail=
 [ -z "$BASH_VERSION" ] || { shopt -s expand_aliases; set -E; }
@@ -43,7 +45,9 @@ while IFS= read -r gtools_script <&7; do
   trap "$gtools_on_error" ERR 2>/dev/null
   trap "$gtools_on_interrupt" INT
   # A stray `break` or `continue` ends this loop, and not the one above.
-  for gtools_runs in yes; do . "$gtools_driver"; done
+  for gtools_runs in yes; do
+    if [ -n "${ZSH_VERSION-}" ]; then eval "$gtools_run_in_zsh"; else . "$gtools_driver"; fi
+  done
   gtools_runs=
   trap '' INT
   command pwd >|"$gtools_script.folder"
@@ -52,7 +56,8 @@ while IFS= read -r gtools_script <&7; do
     [ -z "$BASH_VERSION" ] || { trap - DEBUG; set +T; }
     echo interrupted
   elif [ "$gtools_status" = 0 ] && [ -n "$gtools_failure" ]; then
-    [ -z "$gtools_command" ] || printf 'This failed: %s\n' "$gtools_command" >&2
+    # Once a loop of builtins was interrupted, bash names a command of this file for every failure.
+    case $gtools_command in '' | *gtools_*) ;; *) printf 'This failed: %s\n' "$gtools_command" >&2 ;; esac
     echo "status $gtools_failure passed"
   else echo "status $gtools_status $gtools_detail"
   fi >&8

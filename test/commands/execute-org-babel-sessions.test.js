@@ -220,6 +220,8 @@ test.each([
   ['python :python python3', 'x = 42', `import os; print("so far"); os.system('${STALL}'); x = 1`, 'print(x)'],
   ['bash', 'x=42', `slow() { ${STALL}; x=1; }; echo so far; slow; x=2`, 'echo $x'],
   ['bash', 'x=42', `f() { ${STALL}; }; g() { f || x=1; x=2; }; echo so far; if g; then :; fi\nx=3`, 'echo $x'],
+  ['zsh', 'x=42', `slow() { ${STALL}; x=1; }; echo so far; slow; x=2`, 'echo $x'],
+  ['zsh', 'x=42', `f() { ${STALL}; }; g() { f || x=1; x=2; }; echo so far; if g; then :; fi\nx=3`, 'echo $x'],
 ])('the deadline interrupts a block of %s, and its session goes on (%#)', async (language, ...blocks) => {
   const box = babelChat(blocks.map((code) => src(`${language} :session :results output`, code)))
   await box.runBlock(1)
@@ -306,6 +308,28 @@ test.each(['sh', 'bash'])('a failing command in a session of %s is a failure', a
   ])
   expect(warnings).toEqual([expect.stringMatching(/exited or crashed.*again: block 1, block 2 \(which failed/)])
   expect(box.read('a.org')).toContain('the block went on\n: after\n: This failed: ( exit 4 )\n')
+})
+
+test('a failing command in a session of zsh is a failure, also within a function', async () => {
+  const blocks = [
+    '(exit 4); echo after',
+    'set -e; f() { (exit 5); echo never; }; f; echo never',
+    'g() { false; :; }; g',
+  ]
+  const {data} = await babelChat(blocks.map((code) => src('zsh :session :results output', code))).runBlock()
+  expect(data.blocks).toMatchObject([
+    {status: 'failed', output: 'after\n', exit_status: 4},
+    {status: 'failed', output: '', exit_status: 5},
+    {status: 'failed', exit_status: 1},
+  ])
+})
+
+test('a failure after an interrupt is not put down to the wrong command', async () => {
+  const box = babelChat(['x=1', ': > ../stalled; while :; do :; done', 'false; true'].map((code) => bash(code)))
+  await box.runBlock(1)
+  await meetDeadline(box, 2)
+  const [block] = (await box.runBlock(3)).data.blocks
+  expect([block.status, block.stderr]).toEqual(['failed', expect.stringMatching(/^(This failed: false\n)?$/)])
 })
 
 test('a shell that cannot tell of every failure says so, and so does an interpreter that does not start', async () => {
