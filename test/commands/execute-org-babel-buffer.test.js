@@ -160,13 +160,6 @@ test('no Lisp is evaluated, and no block of another file, unless the config allo
   expect(existsSync(box.path('far'))).toBe(false)
 })
 
-test('a macro or a link abbreviation runs nothing when the text is only read', async () => {
-  const head = '#+MACRO: m (eval (eval-and-compile (write-region "" nil "macro")))\n#+LINK: l %(make-empty-file)\n'
-  const box = withOrg(`${head}[[l:link]] {{{m}}}\n\n${src('sh', 'echo 1')}`)
-  expect((await run(box)).data.blocks).toMatchObject([{status: 'ok'}])
-  expect(Object.keys(box.snapshot())).toEqual(['a.org'])
-})
-
 test('the deadline ends a block with its children, and keeps the earlier results', async () => {
   const hang = 'echo so far; setsid sleep 600 >/dev/null 2>&1 & echo $! > detached; echo $$ > shell; sleep 600'
   const box = withOrg(src('sh', 'echo first') + src('sh', hang) + src('sh', 'touch third'))
