@@ -11,8 +11,7 @@
 
 (require 'seq)
 (eval-when-compile (require 'let-alist))
-
-(declare-function gtools--follow-org-entries "gtools-org-follow")
+(require 'gtools-org-changes)
 
 (defun gtools--file-buffers ()
   "Return the buffers that visit local files."
@@ -76,13 +75,6 @@ One with `isRepository' is a work tree whose HEAD or index has."
     (when gone
       (let ((inhibit-message nil))
         (message "gtools removed the file of %s; the text is still in Emacs" (mapconcat #'identity gone ", "))))))
-
-(defun gtools--tell-org-of-change (files)
-  "Have Org, if it is loaded, find its clock and its IDs in the changed FILES."
-  (when (featurep 'org)
-    (with-demoted-errors "gtools could not follow an Org entry: %S"
-      (require 'gtools-org-follow)
-      (gtools--follow-org-entries files))))
 
 (defun gtools--removed-with-p (paths)
   "Return non-nil if this buffer's file is gone, and was among or in PATHS."

@@ -11,6 +11,7 @@
 
 (require 'gtools-buffers)
 (require 'gtools-operations)
+(require 'gtools-org-changes)
 (eval-when-compile (require 'let-alist))
 
 (defconst gtools--largest-buffer 32000000
