@@ -24,7 +24,7 @@ describeEachTool(({command, tool, ifItRuns}) => {
 
   test('writes only once approved, exactly as previewed, and can be undone', async () => {
     const box = await projectFor(tool)
-    const state = async () => (box.buffers ? box.buffers() : box.snapshot())
+    const state = async () => ({files: box.snapshot(), buffers: await box.buffers?.()})
     const before = await state()
     const run = (mode, ...flags) => box.invoke([...firstExample, '--permission-mode', mode, ...flags])
     const dry = await run('plan', '--dry-run')

@@ -54,7 +54,7 @@ export async function projectFor(tool) {
     const template = `("t" "Task" entry (file "${box.path('notes/plan.org')}") "* %?" :immediate-finish t)`
     const user = await liveEmacs(
       box,
-      `(find-file "README.md") (require 'ob-shell) (setq org-capture-templates '(${template}))`,
+      `(find-file "README.md") (require 'ob-shell) (setq create-lockfiles nil org-capture-templates '(${template}))`,
     )
     box.buffers = () =>
       user(
