@@ -45,7 +45,7 @@ Later steps run through GUARD."
                 (gtools--watch-capture log answer)
                 (add-hook 'org-capture-prepare-finalize-hook #'gtools--keep-windows 90 t)
                 (if is-immediate
-                    (gtools--call-or-clear-away log (lambda () (gtools--end-capture #'org-capture-finalize)))
+                    (gtools--call-or-clear-away log #'gtools--finish-capture-at-once)
                   (let ((withdraw (gtools--capture-withdrawer log answer)))
                     (set-process-sentinel .client (lambda (&rest _) (funcall guard withdraw))))
                   (gtools--show-capture))))))))))
@@ -110,7 +110,9 @@ CHECK-TARGET is called in the target's buffer before the note is placed."
               ((symbol-function 'org-read-property-value) (lambda (_property &optional _place default) default))
               ((symbol-function 'org-capture-set-target-location)
                (lambda (&rest arguments)
-                 (apply locate arguments)
+                 ;; Org 9.7 hashes a file that it opens, and would ask how to encode a stray byte.
+                 (let ((select-safe-coding-system-function nil))
+                   (apply locate arguments))
                  (with-current-buffer (org-capture-get :buffer) (funcall check-target))))
               ((symbol-function 'org-capture-fill-template)
                (lambda (&rest _)
@@ -136,6 +138,14 @@ Org 9.5 is off by the blank lines that it has removed before the text."
       (set-marker start (min start (point-min))))))
 
 ;;;; Ending
+
+(defun gtools--finish-capture-at-once ()
+  "File the current capture, or signal if Emacs would ask how to save its file."
+  (cl-letf (((symbol-function 'select-safe-coding-system-interactively)
+             (lambda (&rest _)
+               (gtools--fail "failed" (format "%s has bytes or characters that its encoding does not allow" (buffer-name))
+                             "Ask the user to mend the file, or to save it in another encoding."))))
+    (gtools--end-capture #'org-capture-finalize)))
 
 (defun gtools--run-capture-end (command &rest arguments)
   "Call COMMAND, which ends a capture, with ARGUMENTS.

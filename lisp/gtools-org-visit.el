@@ -16,6 +16,8 @@
             (enable-local-eval nil)
             ;; A start-up option can run LaTeX, or realign tables.
             (org-inhibit-startup t)
+            ;; Org 9.7 hashes the text, and would ask how to encode a stray byte.
+            (select-safe-coding-system-function nil)
             ((symbol-function 'url-retrieve-synchronously) #'ignore)
             ;; Before Emacs 29.3, this evaluates parts of a macro.  An export calls it again.
             ((symbol-function 'org-macro-initialize-templates) #'ignore))

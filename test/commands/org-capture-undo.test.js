@@ -238,7 +238,7 @@ describe('a capture that fails leaves nothing', () => {
   test('where Emacs would ask how to save a stray byte', async () => {
     const bytes = Buffer.concat([Buffer.from(`# -*- coding: utf-8 -*-\n${INBOX}é`), Buffer.from([0xff, 10])])
     const {box, user} = await atOnce({files: {'inbox.org': bytes}})
-    expect((await box.error('org_capture', NOTE)).message).toContain('would have had to ask')
+    expect((await box.error('org_capture', NOTE)).message).toMatch(/inbox.org has bytes .* its encoding/)
     expect([await user('(gtools--unsaved-files)'), readFileSync(box.path('inbox.org'))]).toEqual([null, bytes])
   })
 })
