@@ -19,14 +19,10 @@ interface ScannedBlob {
 }
 
 /** One run of git reads them all. */
-export async function scanBlobs(
-  repository: Repository,
-  hashes: string[],
-  signal = repository.context.signal,
-): Promise<BlobScan> {
+export async function scanBlobs(repository: Repository, hashes: string[]): Promise<BlobScan> {
   const scan: BlobScan = {privateKeys: new Set(), publicBlobs: new Set(), unusual: new Map()}
   if (hashes.length === 0) return scan
-  const output = repository.output(['cat-file', '--batch', '--buffer'], {input: `${hashes.join('\n')}\n`, signal})
+  const output = repository.output(['cat-file', '--batch', '--buffer'], {input: `${hashes.join('\n')}\n`})
   for await (const {hash, sample, holdsKey} of readBatch(output)) {
     if (holdsKey) scan.privateKeys.add(hash)
     if (sample.size === sample.head.length && isPublicBytes(sample.head)) scan.publicBlobs.add(hash)

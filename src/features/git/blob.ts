@@ -5,7 +5,7 @@ import {inline, quoteClipped} from '../../base/wording.ts'
 import {secretError} from '../../services/access/secrets.ts'
 import {type EncodingChoice, HEAD_BYTES} from '../../services/text/encoding.ts'
 import {decodeText, type TextSource} from '../../services/text/source.ts'
-import {pathspec, type Repository, type RepositoryFile} from './repository.ts'
+import {literally, pathspec, type Repository, type RepositoryFile, splitNames} from './repository.ts'
 
 export interface Blob {
   hash: string
@@ -36,11 +36,11 @@ export async function findBlob(
     '-z',
     commit,
     '--',
-    `:(top,literal)${folder === '.' ? '' : `${folder}/`}`,
+    literally(folder === '.' ? '' : `${folder}/`),
   ])
-  const open = siblings
-    .split('\0')
-    .filter((name) => name && !repository.context.boundary.secrets.mayHave(join(repository.layout.top, name)))
+  const open = splitNames(siblings).filter(
+    (name) => !repository.context.boundary.secrets.mayHave(repository.pathOf(name)),
+  )
   const meant = nearest(
     basename(file.name),
     open.map((name) => basename(name)),

@@ -41,15 +41,8 @@ export async function resolveComparison(
     )
   }
   const {from, dots, to} = await resolveRange(repository, range)
-  return dots === '..'
-    ? {
-        sides: [from, to],
-        label: `from ${quoteClipped(range.from)} to ${quoteClipped(range.to)}`,
-        reachesWorkTree: false,
-      }
-    : {
-        sides: [from + dots + to],
-        label: `in ${quoteClipped(range.to)} since it left ${quoteClipped(range.from)}`,
-        reachesWorkTree: false,
-      }
+  const older = quoteClipped(range.from)
+  const newer = quoteClipped(range.to)
+  if (dots === '..') return {sides: [from, to], label: `from ${older} to ${newer}`, reachesWorkTree: false}
+  return {sides: [from + dots + to], label: `in ${newer} since it left ${older}`, reachesWorkTree: false}
 }

@@ -2,7 +2,7 @@
 import {ToolError} from '../../base/errors.ts'
 import {inline} from '../../base/wording.ts'
 import type {Blob} from './blob.ts'
-import {literally, type Repository, type RepositoryFile, splitNames} from './repository.ts'
+import {literally, type Repository, type RepositoryFile} from './repository.ts'
 import {tryResolve} from './revisions.ts'
 import {CONFLICTS} from './status.ts'
 
@@ -22,9 +22,7 @@ export interface SideOfConflict {
 /** By git's names. Secrets are among them. */
 export async function readConflicts(repository: Repository, names: string[] = []): Promise<Map<string, Sides>> {
   const conflicts = new Map<string, Sides>()
-  for (const record of splitNames(
-    await repository.text(['ls-files', '--unmerged', '-z', '--', ...names.map(literally)]),
-  )) {
+  for await (const record of repository.fields(['ls-files', '--unmerged', '-z', '--', ...names.map(literally)])) {
     const [, mode = '', hash = '', stage, name = ''] = /^(\d+) (\w+) (\d)\t(.*)$/s.exec(record) ?? []
     conflicts.set(name, {...conflicts.get(name), [SIDES[Number(stage) - 1] as Side]: {mode, hash}})
   }
@@ -68,7 +66,8 @@ export async function findSide(
   ref: string,
 ): Promise<SideOfConflict | undefined> {
   const conflicts = await findSides(repository, file, ref)
-  if (!file || !conflicts || conflicts.has(file.name)) return file && conflicts?.get(file.name)
+  if (!file || !conflicts) return undefined
+  if (conflicts.has(file.name)) return conflicts.get(file.name)
   const hint = `Pass one of the files in conflict: ${repository.listNames([...conflicts.keys()])}.`
   throw new ToolError('invalid_input', `${inline(file.shown)} is a folder`, hint)
 }

@@ -5,7 +5,7 @@ import type {EncodingChoice} from '../../services/text/encoding.ts'
 import {scanBlobs} from './blob-scan.ts'
 import {changeKind, GITLINK, type PathChange, submoduleStates} from './change.ts'
 import {DIFF_FLAGS} from './environment.ts'
-import {decodePatch, type PatchedFile} from './patch-text.ts'
+import {blobsOf, decodePatch, namesInPatch, type PatchedFile} from './patch-text.ts'
 import {nextField, pathspec, type Repository, type RepositoryFile} from './repository.ts'
 import {skipIfPatchIsSecret} from './secret-patch.ts'
 import type {Submodule} from './submodules.ts'
@@ -50,7 +50,7 @@ export async function readDiff(
   let pairs = await read(['--numstat'], paths)
   // Git sees a rename only when it is asked about both of its names.
   if (file && pairs.some(({letter}) => 'AD'.includes(letter))) {
-    const renames = (await read(['--diff-filter=R'], [])).map(namesOf)
+    const renames = (await read(['--diff-filter=R'], [])).map(namesInPatch)
     const partners = renames.filter((names) => names.filter((name) => isWithin(file.name, name)).length === 1).flat()
     for (const name of partners) paths.push(exactly(name))
     if (partners.length > 0) pairs = await read(['--numstat'], paths)
@@ -65,7 +65,7 @@ export async function readDiff(
   const withheld = new Set(
     changed.filter((pair) => skipIfPatchIsSecret(repository, pair, pair.counts?.added === null, scan)),
   )
-  const excluded = [...withheld].flatMap(namesOf).map((name) => exactly(name, ',exclude'))
+  const excluded = [...withheld].flatMap(namesInPatch).map((name) => exactly(name, ',exclude'))
   return {
     files: changed
       .filter((pair) => !withheld.has(pair))
@@ -137,10 +137,6 @@ async function readPairs(fields: AsyncGenerator<string, void>): Promise<Pair[]> 
   }
   return [...pairs.values()]
 }
-
-const blobsOf = ({oldBlob, newBlob}: Pair): string[] => [oldBlob, newBlob].filter((hash) => hash !== undefined)
-
-const namesOf = ({name, origin}: Pair): string[] => (origin === undefined ? [name] : [origin, name])
 
 const toCount = (text: string | undefined): number | null => (text === '-' ? null : Number(text))
 

@@ -7,7 +7,7 @@ import {byteSize, inline} from '../../base/wording.ts'
 import {digestOf} from '../../services/changes/steps.ts'
 import {looksBinary} from '../../services/text/binary.ts'
 import {readBlob} from './blob.ts'
-import type {Repository} from './repository.ts'
+import {joinNames, type Repository} from './repository.ts'
 
 /** Git holds all that a filter prints in memory. */
 export const MAX_UNFILTERED_BYTES = 10_000_000
@@ -28,8 +28,7 @@ export type Unfiltered = {bytes: Buffer} | {standIn: string}
 /** The filter of each of these names that has one. */
 export async function readFilters(repository: Repository, names: string[]): Promise<Map<string, string>> {
   if (names.length === 0) return new Map()
-  const input = names.map((name) => `${name}\0`).join('')
-  const output = await repository.text(['check-attr', '-z', '--stdin', 'filter'], {input})
+  const output = await repository.text(['check-attr', '-z', '--stdin', 'filter'], {input: joinNames(names)})
   const filters = new Map<string, string>()
   for (const [, name = '', filter = ''] of output.matchAll(/([^\0]*)\0filter\0([^\0]*)\0/g))
     if (!['unspecified', 'unset', 'set', ''].includes(filter)) filters.set(name, filter)

@@ -17,13 +17,12 @@ export interface Gitlink {
 
 /** Those that are checked out, within the pathspecs. */
 export async function findGitlinks(repository: Repository, pathspecs: string[]): Promise<Gitlink[]> {
-  const {top, gitFolder} = repository.layout
-  if (!mayHaveGitlinks(gitFolder)) return []
+  if (!mayHaveGitlinks(repository.layout.gitFolder)) return []
   const names = new Set<string>()
   for await (const record of repository.fields(['ls-files', '-z', '--stage', '--', ...pathspecs])) {
     if (record.startsWith(GITLINK)) names.add(record.slice(record.indexOf('\t') + 1))
   }
-  const present = [...names].filter((name) => !repository.skipIfSecret(name) && mayBeCheckedOut(top, name))
+  const present = [...names].filter((name) => !repository.skipIfSecret(name) && mayBeCheckedOut(repository, name))
   if (present.length === 0) return []
   const ignoreOf = await readIgnoreSettings(repository)
   return present.map((name) => ({name, ignore: IGNORE_LEVELS.find((level) => level === ignoreOf(name)) ?? 'none'}))
@@ -45,10 +44,11 @@ function mayHaveGitlinks(gitFolder: string): boolean {
 }
 
 /** Where that cannot be told, opening the submodule fails, and the answer says so. */
-function mayBeCheckedOut(top: string, name: string): boolean {
+function mayBeCheckedOut(repository: Repository, name: string): boolean {
   if (name.includes('\ufffd')) return true
+  const folder = repository.pathOf(name)
   try {
-    return entryAt(join(top, name))?.isDirectory() === true && entryAt(join(top, name, '.git')) !== undefined
+    return entryAt(folder)?.isDirectory() === true && entryAt(join(folder, '.git')) !== undefined
   } catch {
     return true
   }
@@ -56,7 +56,7 @@ function mayBeCheckedOut(top: string, name: string): boolean {
 
 /** As for git, the config comes before .gitmodules, and a submodule's own setting before the general one. */
 async function readIgnoreSettings(repository: Repository): Promise<(name: string) => string | undefined> {
-  const hasModulesFile = entryAt(join(repository.layout.top, '.gitmodules'))?.isFile()
+  const hasModulesFile = entryAt(repository.pathOf('.gitmodules'))?.isFile()
   const [config, modules] = await Promise.all([
     readSettings(repository, []),
     hasModulesFile ? readSettings(repository, ['--file', '.gitmodules', '--no-includes']) : new Map<string, string>(),

@@ -1,4 +1,3 @@
-import {join} from 'node:path'
 import {ToolError} from '../../base/errors.ts'
 import {entryAt, isWithin} from '../../base/paths.ts'
 import type {Exit} from '../../base/process/run.ts'
@@ -80,8 +79,7 @@ async function* thatChangeOpenFiles(
   repository: Repository,
   fields: AsyncGenerator<string, void>,
 ): AsyncGenerator<Commit> {
-  const isSecret = (name: string): boolean =>
-    repository.context.boundary.secrets.mayHave(`${repository.layout.top}/${name}`)
+  const isSecret = (name: string): boolean => repository.context.boundary.secrets.mayHave(repository.pathOf(name))
   let pending: Commit | undefined
   for await (const field of fields) {
     const status = /^\n?([A-Z])\d*$/.exec(field)?.[1]
@@ -107,7 +105,7 @@ async function holdsSecrets(
   if (file && entryAt(file.real)?.isFile()) return secrets.mayHave(file.real)
   const paths = globsBelow(top, secrets.patterns).map((glob) => `:(glob,icase)${glob}`)
   for await (const name of log(['--format=', '--name-only', '--no-renames'], paths)) {
-    const path = join(top, name)
+    const path = repository.pathOf(name)
     if (isWithin(file?.real ?? top, path) && secrets.mayHave(path)) return true
   }
   return false

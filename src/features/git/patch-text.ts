@@ -1,5 +1,3 @@
-// Turns the bytes of a patch into text. Each line is decoded as the version of the file that it comes from.
-import {join} from 'node:path'
 import {isWide} from '../../services/text/codec.ts'
 import {
   type ByteSample,
@@ -25,6 +23,11 @@ export interface PatchedFile {
   /** Its new side is not a blob yet, but the file in the work tree. */
   isOnDisk: boolean
 }
+
+export const blobsOf = ({oldBlob, newBlob}: PatchedFile): string[] =>
+  [oldBlob, newBlob].filter((hash) => hash !== undefined)
+
+export const namesInPatch = ({name, origin}: PatchedFile): string[] => (origin === undefined ? [name] : [origin, name])
 
 interface PatchOrigin {
   repository: Repository
@@ -98,7 +101,7 @@ async function encodingOfSide(
   {repository, scan, choice}: PatchOrigin,
 ): Promise<Encoding | undefined> {
   const blob = side === 'old' ? file.oldBlob : file.newBlob
-  if (blob === undefined) return chooseEncoding(sampleOnDisk(join(repository.layout.top, file.name), firstLine), choice)
+  if (blob === undefined) return chooseEncoding(sampleOnDisk(repository.pathOf(file.name), firstLine), choice)
   const size = scan.unusual.get(blob)
   if (size === undefined && (choice.isForMany || !choice.codec)) return PLAIN_UTF8
   const head = await readBlobHead(repository, blob)

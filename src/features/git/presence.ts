@@ -18,8 +18,10 @@ export async function explainSilence(
   }
   const isInIndex = await knows(['ls-files', '-z'])
   if ((isInIndex && !needsHistory) || (await knows(['log', '-z', '--all', '--max-count=1', '--format=%H']))) return
-  if (isInIndex)
-    return context.warn(`${inline(file.shown)} is not committed yet. If it was renamed, pass its former name.`)
+  if (isInIndex) {
+    context.warn(`${inline(file.shown)} is not committed yet. If it was renamed, pass its former name.`)
+    return
+  }
   const owner = workTreeOf(dirname(file.real))
   if (owner !== undefined && !isWithin(owner, repository.layout.top)) {
     const message = `${inline(file.shown)} is in the submodule or repository at ${inline(context.boundary.show(owner))}`

@@ -86,7 +86,12 @@ export class Repository {
 
   /** The fields of a command that was given `-z`. */
   async *fields(args: string[], options?: RunOptions): AsyncGenerator<string, void> {
-    for await (const batch of splitRecords(decodeUtf8(this.output(args, options)), '\0')) yield* batch
+    for await (const batch of this.fieldBatches(args, options)) yield* batch
+  }
+
+  /** The same fields, many at a time, which is faster for a long output. */
+  fieldBatches(args: string[], options?: RunOptions): AsyncIterable<string[]> {
+    return splitRecords(decodeUtf8(this.output(args, options)), '\0')
   }
 
   /** The absolute path for a name of git's. */
@@ -153,6 +158,9 @@ export const literally = (name: string): string => `:(top,literal)${name}`
 
 /** The names that a command has printed with `-z`. */
 export const splitNames = (output: string): string[] => output.split('\0').filter(Boolean)
+
+/** Names as a command reads them from its input with `-z`. */
+export const joinNames = (names: string[]): string => names.map((name) => `${name}\0`).join('')
 
 export async function nextField(fields: AsyncIterator<string, void>): Promise<string> {
   return (await fields.next()).value ?? ''

@@ -1,10 +1,8 @@
-// Which files of a patch are secret. Every version that it quotes counts, whatever the file holds today.
-import {join} from 'node:path'
 import {isPublicFile} from '../../services/access/public-content.ts'
 import {WITHHELD_WARNING} from '../../services/access/secrets.ts'
 import {holdsPrivateKey} from '../../services/text/file.ts'
 import type {BlobScan} from './blob-scan.ts'
-import type {PatchedFile} from './patch-text.ts'
+import {blobsOf, namesInPatch, type PatchedFile} from './patch-text.ts'
 import type {Repository} from './repository.ts'
 
 /** True for a secret, which the caller must then skip. Of a binary file, which is not scanned, a patch has only the name. */
@@ -16,15 +14,14 @@ export function skipIfPatchIsSecret(
 ): boolean {
   const {boundary, warn} = repository.context
   const {secrets} = boundary
-  const path = join(repository.layout.top, file.name)
-  const paths = file.origin === undefined ? [path] : [path, join(repository.layout.top, file.origin)]
-  const blobs = [file.oldBlob, file.newBlob].filter((hash) => hash !== undefined)
+  const path = repository.pathOf(file.name)
+  const blobs = blobsOf(file)
   const isPublic = (): boolean => {
     if (isBinary) return isPublicFile(path)
     return blobs.every((blob) => scan.publicBlobs.has(blob)) && (!file.isOnDisk || isPublicFile(path))
   }
   const isSecret =
-    paths.some((each) => secrets.hasVersion(each, isPublic)) ||
+    namesInPatch(file).some((name) => secrets.hasVersion(repository.pathOf(name), isPublic)) ||
     (file.isOnDisk && holdsPrivateKey(path, boundary)) ||
     (blobs.some((blob) => scan.privateKeys.has(blob)) && !secrets.excepts(path))
   if (isSecret) warn(WITHHELD_WARNING)

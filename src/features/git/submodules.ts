@@ -1,8 +1,9 @@
 // What is uncommitted inside submodules. Git would find out by running itself in each, under that one's config, with
 // its filters. So each is opened here as a `Repository` of its own instead, with all the checks and guards of one.
-import {join} from 'node:path'
+
 import type {Warn} from '../../base/answer.ts'
 import {ToolError, toToolError} from '../../base/errors.ts'
+import {addToGroup} from '../../base/groups.ts'
 import {realPath} from '../../base/paths.ts'
 import {count, inline} from '../../base/wording.ts'
 import {type PathChange, SUBMODULE_STATES, type SubmoduleState} from './change.ts'
@@ -73,7 +74,7 @@ async function inspectAll(parent: Repository, pathspecs: string[], caveats: Cave
 
 async function inspect(parent: Repository, {name, ignore}: Gitlink, caveats: Caveats): Promise<Submodule> {
   const path = parent.show(name)
-  const note = (caveat: string): unknown => caveats.set(caveat, [...(caveats.get(caveat) ?? []), path])
+  const note = (caveat: string): void => addToGroup(caveats, caveat, path)
   const submodule = {path, name, states: [], isIgnored: ignore === 'all'}
   if (ignore !== 'none') note(`${IGNORED[ignore]} not shown, as git's config has ignore=${ignore}. ${HOW_TO_LOOK}`)
   if (ignore === 'dirty' || ignore === 'all') return submodule
@@ -97,12 +98,12 @@ async function inspect(parent: Repository, {name, ignore}: Gitlink, caveats: Cav
 }
 
 /** Its runs of git end at the soft deadline, which leaves time to answer for the rest. */
-async function openSubmodule({layout, context}: Repository, name: string): Promise<Repository> {
-  const folder = join(layout.top, name)
+async function openSubmodule(parent: Repository, name: string): Promise<Repository> {
+  const folder = parent.pathOf(name)
   const refusal = (message: string): ToolError => new ToolError('not_a_repository', message, 'Tell the user.')
   if (name.includes('\ufffd')) throw refusal('The name is not UTF-8')
   if (realPath(folder) !== folder) throw refusal('The path runs through a symbolic link')
-  const innerContext = {...context, signal: context.softDeadline}
+  const innerContext = {...parent.context, signal: parent.context.softDeadline}
   const innerLayout = await discover(folder, innerContext)
   // From a broken .git, git goes on to the parent, which would be looked into without end.
   if (innerLayout.top !== folder) throw refusal('The folder is not the top of a work tree')

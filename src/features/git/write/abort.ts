@@ -2,7 +2,7 @@
 import {ToolError} from '../../../base/errors.ts'
 import type {GitState} from '../../../services/changes/git-steps.ts'
 import {readConflicts} from '../conflicts.ts'
-import type {Repository} from '../repository.ts'
+import {joinNames, type Repository} from '../repository.ts'
 import {shortHash} from '../revisions.ts'
 import {checkRewrite, findUncommitted} from './checkout.ts'
 import type {PreparedWrite, WriteContext} from './context.ts'
@@ -10,7 +10,7 @@ import {statOf} from './disk-entry.ts'
 import {type GitWrite, perform} from './perform.ts'
 import {showDiff} from './preview.ts'
 import {putBack} from './put-back.ts'
-import {copyIndex, STAGE_AS_ON_DISK} from './scratch-index.ts'
+import {copyIndex, STAGE_AS_ON_DISK, writeTree} from './scratch-index.ts'
 import {Snapshot} from './snapshot.ts'
 import {
   describeHead,
@@ -53,7 +53,7 @@ export async function prepareAbort(repository: Repository, context: WriteContext
 
   const {git, file: indexFile} = copyIndex(repository)
   await stageForAbort(git, head, names)
-  const diff = await showDiff(repository, [(await git.text(['write-tree'])).trim(), head.commit ?? 'HEAD'])
+  const diff = await showDiff(repository, [await writeTree(git), head.commit ?? 'HEAD'])
   const merge = `the merge of ${mergedCommits(head).map(shortHash).join(' and ')} into ${describeHead(head)}`
   const kept = 'undo_change brings the merge back as it was, with every resolution and edit in these files.\n'
   const write: GitWrite = {
@@ -93,7 +93,7 @@ async function stageForAbort(git: Repository, {index}: GitState, names: string[]
 async function stageAsOnDisk(git: Repository, names: string[]): Promise<void> {
   const isPresent = (name: string): boolean =>
     statOf(git.pathOf(name))?.isDirectory() === false || statOf(git.pathOf(`${name}/.git`)) !== undefined
-  const asInput = (some: string[]) => ({input: some.map((name) => `${name}\0`).join('')})
-  await git.text(['update-index', '--force-remove', '-z', '--stdin'], asInput(names.filter((name) => !isPresent(name))))
-  await git.text([...STAGE_AS_ON_DISK, '-z', '--stdin'], asInput(names.filter(isPresent)))
+  const gone = names.filter((name) => !isPresent(name))
+  await git.text(['update-index', '--force-remove', '-z', '--stdin'], {input: joinNames(gone)})
+  await git.text([...STAGE_AS_ON_DISK, '-z', '--stdin'], {input: joinNames(names.filter(isPresent))})
 }

@@ -9,10 +9,9 @@ import {AREAS, readStatus} from '../status.ts'
 import {type Report, toAnswer} from './answer.ts'
 import {checkContent} from './commit-checks.ts'
 import type {PreparedWrite, WriteContext} from './context.ts'
-import type {GitEnding} from './hooks.ts'
 import {requireIdentity} from './identity.ts'
 import {openWithFiles} from './named-files.ts'
-import {perform} from './perform.ts'
+import {type GitWrite, perform} from './perform.ts'
 import {type ShownDiff, showDiff} from './preview.ts'
 import {stage, stageUntracking} from './staging.ts'
 import {
@@ -63,7 +62,8 @@ export async function prepareCommit(args: CommitArguments, context: WriteContext
   let staged = await stage(repository, files, head)
   let changes = await readTreeChanges(repository, head.commit, staged.tree)
   if (changes.length === 0 && !amend && !head.merge) {
-    if (files.length > 0) staged = await stageUntracking(repository, files, staged)
+    if (files.length === 0) throw await nothingToCommit(repository, files)
+    staged = await stageUntracking(repository, files, staged)
     changes = await readTreeChanges(repository, head.commit, staged.tree)
     if (changes.length === 0) throw await nothingToCommit(repository, files)
     context.warn(
@@ -80,10 +80,10 @@ export async function prepareCommit(args: CommitArguments, context: WriteContext
   const title = `${describeDraft(draft)}${repository.whereabouts}: ${diff.totals}`
   const preview = `${await describeFormerMessage(repository, draft)}Message:\n${indented(message)}\n${diff.text}`
   const dryRun = {summary: `dry run, nothing written: would ${title}`, data: {files: diff.files}, content: preview}
-  const write = {
+  const write: GitWrite = {
     tool: 'git_commit',
     failure: 'Nothing was committed',
-    action: 'commit' as const,
+    action: 'commit',
     expected: head,
     command: {
       args: ['commit', '--quiet', '--cleanup=whitespace', '--file=-', ...(amend ? ['--amend'] : [])],
@@ -91,8 +91,10 @@ export async function prepareCommit(args: CommitArguments, context: WriteContext
       indexFile,
     },
     exposed: names,
-    settle: (how: GitEnding['how']) => (how === 'failed' ? undefined : updateIndex(repository, draft)),
-    report: (after: GitState) => reportCommit(repository, draft, after),
+    settle(how) {
+      if (how !== 'failed') updateIndex(repository, draft)
+    },
+    report: (after) => reportCommit(repository, draft, after),
   }
   return {
     title,

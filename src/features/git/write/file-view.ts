@@ -5,7 +5,7 @@ import {linkTarget, MAX_LINKS} from '../../../base/paths.ts'
 import {wholeBytes} from '../../../base/process/records.ts'
 import {readBlob} from '../blob.ts'
 import type {Repository} from '../repository.ts'
-import {MODES, type TreeChange} from './tree-changes.ts'
+import {isFile, MODES, type TreeChange} from './tree-changes.ts'
 
 export interface ViewedFile {
   /** With links resolved. */
@@ -30,7 +30,7 @@ export class FileView {
     const path = await this.#resolve(spelt)
     const change = this.#incoming.get(path)
     if (change) {
-      if (change.mode !== MODES.file && change.mode !== MODES.executable) return undefined
+      if (!isFile(change)) return undefined
       return {path, isExecutable: change.mode === MODES.executable, read: () => this.#read(change)}
     }
     const entry = tryEntryAt(path)

@@ -135,7 +135,8 @@ function interruptGroup(leader: number): void {
   } catch {
     return
   }
+  const end = Date.now() + GRACE_MS
   // A process that has ended holds no memory, though it is not reaped while this blocks.
-  for (const end = Date.now() + GRACE_MS; Date.now() < end && groupMemoryOf(leader) !== 0; ) block(20)
+  while (Date.now() < end && groupMemoryOf(leader) !== 0) block(20)
   kill(-leader)
 }

@@ -2,7 +2,7 @@ import {dirname} from 'node:path'
 import {ToolError} from '../../../base/errors.ts'
 import {type AdmittedPath, workTreeOf} from '../../../base/paths.ts'
 import {inline} from '../../../base/wording.ts'
-import {type GitContext, openRepository, type Repository, type RepositoryFile} from '../repository.ts'
+import {type GitContext, openRepository, pathspec, type Repository, type RepositoryFile} from '../repository.ts'
 
 /** Opens the repository that holds `path`, else the files, else the working directory. */
 export async function openWithFiles(
@@ -24,6 +24,9 @@ export async function openWithFiles(
   }
   return {repository, files: named}
 }
+
+/** Ends a command, and limits it to these files and folders. */
+export const pathspecsOf = (files: RepositoryFile[]): string[] => ['--', ...files.flatMap(pathspec)]
 
 /** Whether a name of git's is that of the file, or lies in that folder. */
 export const covers = (file: RepositoryFile, name: string): boolean =>

@@ -126,7 +126,8 @@ class OwnCodeSearch {
       }
     }
     const runners = RUNNERS.filter(([program]) => program.test(code))
-    for (const path of runners.length > 0 ? await this.view.list(top) : [])
+    if (runners.length === 0) return
+    for (const path of await this.view.list(top))
       if (runners.some(([, files]) => files.test(basename(path)))) await this.#add(await this.view.find(path), false)
   }
 

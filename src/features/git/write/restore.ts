@@ -10,11 +10,11 @@ import {planEntries, type WantedEntry} from '../../../services/changes/wanted-en
 import {holdsPrivateKey} from '../../../services/text/file.ts'
 import {findSides, readConflicts} from '../conflicts.ts'
 import {DIFF_FLAGS} from '../environment.ts'
-import {pathspec, type Repository, type RepositoryFile, splitNames} from '../repository.ts'
+import {joinNames, type Repository, type RepositoryFile, splitNames} from '../repository.ts'
 import {resolveCommit} from '../revisions.ts'
 import type {WriteContext} from './context.ts'
 import {isSecretEntry, readDiskEntry, statOf} from './disk-entry.ts'
-import {covers, openWithFiles} from './named-files.ts'
+import {covers, openWithFiles, pathspecsOf} from './named-files.ts'
 import {copyIndex, type ScratchIndex} from './scratch-index.ts'
 import {TAGS} from './state.ts'
 import {MODES} from './tree-changes.ts'
@@ -42,9 +42,13 @@ export async function planRestore(args: RestoreArguments, context: WriteContext)
   const known = [...tracked.keys(), ...source.keys()]
   const unknown = files.find((file) => !known.some((name) => covers(file, name)))
   if (unknown) throw await explainUnknown(scratch.git, unknown, origin)
-  // The other files of a folder have no sides.
-  for (const entries of conflicted ? [tracked, source] : [])
-    for (const name of entries.keys()) if (!conflicted?.has(name)) entries.delete(name)
+  if (conflicted) {
+    // The other files of a folder have no sides.
+    for (const name of known.filter((each) => !conflicted.has(each))) {
+      tracked.delete(name)
+      source.delete(name)
+    }
+  }
 
   const present = await checkOut(scratch, await findDiffering(scratch.git, files, source), source)
   const gone = [...tracked.keys()].filter(
@@ -77,8 +81,6 @@ async function explainUnknown(git: Repository, file: RepositoryFile, origin: str
     : 'For a file that was deleted, pass a ref that has it, such as HEAD.'
   return new ToolError('not_found', `${shown} is not in ${origin}`, hint)
 }
-
-const pathspecsOf = (files: RepositoryFile[]): string[] => ['--', ...files.flatMap(pathspec)]
 
 /** The blob of each name that can be checked out. Git has none yet for a file that is only meant to be added. */
 async function listEntries(git: Repository, files: RepositoryFile[]): Promise<Map<string, string>> {
@@ -154,9 +156,7 @@ async function checkOut(
     throw new ToolError('too_large', message, 'Name fewer files, or ask the user.', {limit: MAX_BYTES})
   }
   const target = join(realPath(folder), 'files')
-  await git.text(['checkout-index', `--prefix=${target}/`, '-z', '--stdin'], {
-    input: names.map((name) => `${name}\0`).join(''),
-  })
+  await git.text(['checkout-index', `--prefix=${target}/`, '-z', '--stdin'], {input: joinNames(names)})
   const tracksModes = (await git.tryText(['config', '--type=bool', 'core.fileMode']))?.trim() !== 'false'
   return names.map((name) => {
     const path = git.pathOf(name)

@@ -21,6 +21,9 @@ export interface Staged {
 /** Unlike `git add`, this enters no submodule, whose own filters would run there. */
 export const STAGE_AS_ON_DISK = ['update-index', '--add', '--remove', '--replace', '--ignore-skip-worktree-entries']
 
+/** Stores the index as a tree, and returns the hash of that. */
+export const writeTree = async (git: Repository): Promise<string> => (await git.text(['write-tree'])).trim()
+
 export function copyIndex(repository: Repository): ScratchIndex {
   const folder = scratchFolder(repository.context)
   const file = join(folder, 'index')

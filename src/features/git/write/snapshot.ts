@@ -29,10 +29,10 @@ export class Snapshot {
     const snapshot = new Snapshot(repository, names)
     if (names.length > KEPT.files) snapshot.gap = `it changes more than ${KEPT.files} files`
     if (names.some((name) => name.includes('\ufffd'))) snapshot.gap = "a file's name is not UTF-8"
+    const withFolders = new Set(names.flatMap((name) => [...ancestry(name)]))
+    withFolders.delete('.')
     let bytes = 0
-    for (const name of [...new Set(names.flatMap((each) => [...ancestry(each)]))]
-      .filter((each) => each !== '.')
-      .sort()) {
+    for (const name of [...withFolders].sort()) {
       await checkDeadline(repository.context.signal)
       const path = repository.pathOf(name)
       const stats = statOf(path)

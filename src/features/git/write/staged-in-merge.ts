@@ -1,14 +1,16 @@
 // During a merge, the index has the merge's own result, and perhaps work that the user has staged beside it.
+
 import {ToolError} from '../../../base/errors.ts'
-import {literally, type Repository, type RepositoryFile} from '../repository.ts'
+import {joinNames, literally, type Repository, type RepositoryFile} from '../repository.ts'
 import {covers} from './named-files.ts'
+import {writeTree} from './scratch-index.ts'
 import {type Head, mergedCommits} from './state.ts'
 import {namesOf, readTreeChanges} from './tree-changes.ts'
 import {tryMerge} from './trial-merge.ts'
 
 /** Takes out of a scratch index what is neither named nor the merge's. The resolution of a conflict is the merge's. */
 export async function leaveOutOtherWork(git: Repository, files: RepositoryFile[], head: Head): Promise<void> {
-  const tree = (await git.text(['write-tree'])).trim()
+  const tree = await writeTree(git)
   const findUnnamed = async (from: string | null, to = tree): Promise<Set<string>> =>
     new Set(namesOf(await readTreeChanges(git, from, to)).filter((name) => !files.some((file) => covers(file, name))))
 
@@ -33,7 +35,7 @@ export async function leaveOutOtherWork(git: Repository, files: RepositoryFile[]
   )
   if (others.length === 0) return
   await git.text(['reset', '--quiet', '--pathspec-from-file=-', '--pathspec-file-nul'], {
-    input: others.map((name) => `${literally(name)}\0`).join(''),
+    input: joinNames(others.map(literally)),
   })
 }
 

@@ -3,10 +3,10 @@ import {ToolError} from '../../../base/errors.ts'
 import {entryAt} from '../../../base/paths.ts'
 import {inline, listSome} from '../../../base/wording.ts'
 import {describeSides, readConflicts} from '../conflicts.ts'
-import {literally, type Repository, type RepositoryFile, splitNames} from '../repository.ts'
+import {type Repository, type RepositoryFile, splitNames} from '../repository.ts'
 import {refuseSecretFiles} from './commit-checks.ts'
-import {covers} from './named-files.ts'
-import {copyIndex, STAGE_AS_ON_DISK, type Staged} from './scratch-index.ts'
+import {covers, pathspecsOf} from './named-files.ts'
+import {copyIndex, STAGE_AS_ON_DISK, type Staged, writeTree} from './scratch-index.ts'
 import {leaveOutOtherWork} from './staged-in-merge.ts'
 import {type Head, QUOTED} from './state.ts'
 
@@ -22,7 +22,7 @@ export async function stage(repository: Repository, files: RepositoryFile[], hea
   }
   await refuseIfConflicted(git, head)
   if (head.merge && files.length > 0) await leaveOutOtherWork(git, files, head)
-  return {indexFile, tree: (await git.text(['write-tree'])).trim()}
+  return {indexFile, tree: await writeTree(git)}
 }
 
 /** For files that are on disk as in HEAD. All that can be meant then is their removal, as `git rm --cached` stages it. */
@@ -32,20 +32,14 @@ export async function stageUntracking(
   staged: Staged,
 ): Promise<Staged> {
   const flags = ['--cached', '--name-only', '--diff-filter=D', staged.tree]
-  const removed = await repository.text([
-    ...QUOTED,
-    'diff-index',
-    ...flags,
-    '--',
-    ...files.map(({name}) => literally(name)),
-  ])
+  const removed = await repository.text([...QUOTED, 'diff-index', ...flags, ...pathspecsOf(files)])
   const git = repository.withFilters(staged.indexFile)
   await git.text(['update-index', '--force-remove', '--stdin'], {input: removed})
-  return {...staged, tree: (await git.text(['write-tree'])).trim()}
+  return {...staged, tree: await writeTree(git)}
 }
 
 async function addFiles(git: Repository, files: RepositoryFile[], {commit}: Head): Promise<void> {
-  const pathspecs = ['--', ...files.map(({name}) => literally(name))]
+  const pathspecs = pathspecsOf(files)
   const list = (flags: string[], settings: string[] = []): Promise<string> =>
     git.text([...settings, 'ls-files', '--others', '--exclude-standard', ...flags, ...pathspecs])
   // A file whose removal is staged is only in the commit.

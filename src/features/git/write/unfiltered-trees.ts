@@ -69,7 +69,7 @@ async function writeTrees(
   writeFileSync(join(objects, 'info/alternates'), `${join(repository.layout.commonFolder, 'objects')}\n`)
   const git = repository.withScratch({GIT_OBJECT_DIRECTORY: objects, GIT_INDEX_FILE: join(folder, 'index')})
 
-  async function writeTree(original: string, side: number): Promise<string> {
+  async function writeSide(original: string, side: number): Promise<string> {
     const files = found.flatMap((versions) => versions[side] ?? [])
     const paths = files.map(({bytes}, index) => {
       const path = join(folder, `${side}-${index}`)
@@ -82,5 +82,5 @@ async function writeTrees(
     await git.text(['update-index', '-z', '--index-info'], {input})
     return (await git.text(['write-tree', '--missing-ok'])).trim()
   }
-  return {git, sides: [await writeTree(from, 0), await writeTree(to, 1)]}
+  return {git, sides: [await writeSide(from, 0), await writeSide(to, 1)]}
 }

@@ -4,7 +4,7 @@ import {ToolError} from '../../../base/errors.ts'
 import {addToGroup} from '../../../base/groups.ts'
 import {ancestry, entryAt, isWithin, workTreeOf} from '../../../base/paths.ts'
 import {readPart} from '../../../services/text/file.ts'
-import {type GitContext, openRepository} from '../../git/repository.ts'
+import {type GitContext, joinNames, openRepository} from '../../git/repository.ts'
 import type {OverlayLayers, WrittenEntry} from './upper.ts'
 
 const READ_IGNORE_BYTES = 1000
@@ -64,7 +64,7 @@ async function askGit(top: string, names: string[], context: GitContext): Promis
   try {
     const {repository} = await openRepository({path: context.boundary.admit(top)}, context)
     // `./` keeps a name that starts with a colon from being read as a pathspec's magic.
-    const input = names.map((name) => `./${name}\0`).join('')
+    const input = joinNames(names.map((name) => `./${name}`))
     const options = {input, succeeded: ({status}: {status: number}) => status <= 1}
     for await (const name of repository.fields(['check-ignore', '--no-index', '--stdin', '-z'], options))
       ignored.add(name.slice(2))

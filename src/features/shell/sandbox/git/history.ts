@@ -4,7 +4,6 @@ import {join, relative} from 'node:path'
 import {tryEntryAt} from '../../../../base/entries.ts'
 import type {Folders} from '../../../../base/folders.ts'
 import {isWithin} from '../../../../base/paths.ts'
-import {decodeUtf8, splitRecords} from '../../../../base/process/records.ts'
 import {scanBlobs} from '../../../git/blob-scan.ts'
 import {DIFF_FLAGS} from '../../../git/environment.ts'
 import type {Repository} from '../../../git/repository.ts'
@@ -74,7 +73,7 @@ export async function findSecretsInGit(repository: Repository, request: HistoryR
   try {
     const [tips] = await Promise.all([scan.listTips(), scan.readIndex()])
     const isComplete = await scan.readCommits(tips, request.patience)
-    const suspects = progress.index.versions.map(([name]) => join(top, name))
+    const suspects = progress.index.versions.map(([name]) => repository.pathOf(name))
     return {secrets: await scan.listSecrets(), suspects, isComplete}
   } finally {
     if (JSON.stringify(progress) !== before) record.tryToWrite(progress)
@@ -101,7 +100,7 @@ class HistoryScan {
     const stamp = stampOf(tryEntryAt(join(this.repository.layout.gitFolder, 'index'))) || 'none'
     if (stamp === this.progress.index.stamp) return
     const versions: NamedBlob[] = []
-    for await (const fields of this.#readFields(['ls-files', '--stage', '-z'])) {
+    for await (const fields of this.repository.fieldBatches(['ls-files', '--stage', '-z'])) {
       // Each is `MODE HASH STAGE`, a tab and the name.
       for (const field of fields) {
         const tab = field.indexOf('\t')
@@ -143,7 +142,7 @@ class HistoryScan {
     for (const [name, blob] of all.filter((version) => present.has(version[1]) && this.#isSecretVersion(version)))
       blobsByName.set(name, (blobsByName.get(name) ?? new Set<string>()).add(blob))
     return [...blobsByName].map(([name, blobs]) => ({
-      path: join(this.repository.layout.top, name),
+      path: this.repository.pathOf(name),
       isTracked: tracked.has(name),
       blobs: [...blobs],
     }))
@@ -161,7 +160,7 @@ class HistoryScan {
     let change: string | undefined
     try {
       // A commit is its hash and those of its parents. Each change is `:MODE MODE HASH HASH STATUS`, and then the name.
-      for await (const fields of this.#readFields(LOG, {input, signal})) {
+      for await (const fields of this.repository.fieldBatches(LOG, {input, signal})) {
         for (const field of fields) {
           if (change !== undefined) {
             for (const version of this.#versionsIfSuspect(field, change)) versions.set(version.join('\0'), version)
@@ -183,10 +182,6 @@ class HistoryScan {
       unfinished.frontier = [...frontier]
       progress.versions = [...versions.values()]
     }
-  }
-
-  #readFields(args: string[], options?: {input: string; signal: AbortSignal}): AsyncIterable<string[]> {
-    return splitRecords(decodeUtf8(this.repository.output(args, options)), '\0')
   }
 
   #versionsIfSuspect(name: string, record: string): NamedBlob[] {
