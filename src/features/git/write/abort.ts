@@ -1,4 +1,5 @@
 // Aborting a merge discards every resolution and all that is staged. So it is done only if the journal can keep them.
+
 import {ToolError} from '../../../base/errors.ts'
 import type {GitState} from '../../../services/changes/git-steps.ts'
 import {readConflicts} from '../conflicts.ts'
@@ -7,22 +8,13 @@ import {shortHash} from '../revisions.ts'
 import {checkRewrite, findUncommitted} from './checkout.ts'
 import type {PreparedWrite, WriteContext} from './context.ts'
 import {statOf} from './disk-entry.ts'
+import {nameIn, resetEntries, TAGS} from './index-entries.ts'
 import {type GitWrite, perform} from './perform.ts'
 import {showDiff} from './preview.ts'
 import {putBack} from './put-back.ts'
 import {copyIndex, STAGE_AS_ON_DISK, writeTree} from './scratch-index.ts'
 import {Snapshot} from './snapshot.ts'
-import {
-  describeHead,
-  mergedCommits,
-  nameIn,
-  readHead,
-  readState,
-  refuseIfBusy,
-  resetEntries,
-  TAGS,
-  tipOf,
-} from './state.ts'
+import {describeHead, mergedCommits, readHead, readState, refuseIfBusy, tipOf} from './state.ts'
 import {requireTrust} from './trust.ts'
 
 const BY_HAND = 'Nothing was done. Conclude the merge with git_commit, or ask the user to run git merge --abort.'

@@ -10,20 +10,12 @@ import {type Report, toAnswer} from './answer.ts'
 import {checkContent} from './commit-checks.ts'
 import type {PreparedWrite, WriteContext} from './context.ts'
 import {requireIdentity} from './identity.ts'
+import {resetEntries} from './index-entries.ts'
 import {openWithFiles} from './named-files.ts'
 import {type GitWrite, perform} from './perform.ts'
 import {type ShownDiff, showDiff} from './preview.ts'
 import {stage, stageUntracking} from './staging.ts'
-import {
-  branchName,
-  findRemoteWith,
-  type Head,
-  mergedCommits,
-  readState,
-  refuseIfBusy,
-  resetEntries,
-  tipOf,
-} from './state.ts'
+import {branchName, findRemoteWith, type Head, mergedCommits, readState, refuseIfBusy, tipOf} from './state.ts'
 import {namesOf, readTreeChanges} from './tree-changes.ts'
 import {requireTrust} from './trust.ts'
 

@@ -1,6 +1,7 @@
 // Writing to git repositories. Each tool checks its call and returns a `PreparedWrite`, with what the user is asked.
 // Once that is permitted, it hands a `GitWrite` to `perform`, which runs git with the user's hooks, has Emacs follow, and
 // keeps in the journal what undo.ts needs. trust.ts comes before anything that the repository names is run.
+
 import type {Pageable} from '../../../base/answer.ts'
 import {ToolError, toToolError} from '../../../base/errors.ts'
 import {count, headAndTail, indented} from '../../../base/wording.ts'
@@ -13,8 +14,9 @@ import type {WriteContext} from './context.ts'
 import {followInEmacs} from './follow.ts'
 import {journalHookEdits} from './hook-edits.ts'
 import {type GitCommand, type GitEnding, runWithHooks} from './hooks.ts'
+import {differingNames, keepNames, readIndex} from './index-entries.ts'
 import {Snapshot} from './snapshot.ts'
-import {differingNames, isSameHead, keepNames, readHead, readIndex, readState, tipOf} from './state.ts'
+import {isSameHead, readHead, readState, tipOf} from './state.ts'
 
 export interface GitWrite {
   tool: string

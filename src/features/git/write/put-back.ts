@@ -1,11 +1,12 @@
 // Takes back a checkout that git has not finished. All of it blocks, as the call may have been stopped.
+
 import {mkdirSync, rmdirSync, rmSync, symlinkSync, writeFileSync} from 'node:fs'
 import type {GitState} from '../../../services/changes/git-steps.ts'
 import type {WantedEntry} from '../../../services/changes/wanted-tree.ts'
 import {type Repository, splitNames} from '../repository.ts'
 import {statOf} from './disk-entry.ts'
+import {differingNames, inBatches, readIndex, resetEntries} from './index-entries.ts'
 import type {Snapshot} from './snapshot.ts'
-import {differingNames, inBatches, readIndex, resetEntries} from './state.ts'
 
 /** `target` is the tree that git was checking out. A file that somebody else has written meanwhile stays. */
 export function putBack(repository: Repository, snapshot: Snapshot, before: GitState, target: string): void {

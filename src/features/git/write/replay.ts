@@ -1,9 +1,11 @@
 // Carries out steps of the journal on refs and the index alone. No hook runs, and no filter.
+
 import {writeFileSync} from 'node:fs'
 import {join} from 'node:path'
 import {type BranchStep, type GitState, type GitStep, invertGitStep} from '../../../services/changes/git-steps.ts'
 import type {Repository} from '../repository.ts'
-import {branchName, MERGE_FILES, nameIn, TAGS} from './state.ts'
+import {nameIn, TAGS} from './index-entries.ts'
+import {branchName, MERGE_FILES} from './state.ts'
 
 export interface PlacedStep {
   repository: Repository

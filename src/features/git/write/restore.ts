@@ -1,4 +1,5 @@
 // Git checks the files out into a scratch folder, with its filters and line ends. From there they take the write path.
+
 import {dirname, join} from 'node:path'
 import {ToolError} from '../../../base/errors.ts'
 import {type AdmittedPath, ancestry, entryAt, realPath} from '../../../base/paths.ts'
@@ -14,9 +15,9 @@ import {joinNames, type Repository, type RepositoryFile, splitNames} from '../re
 import {resolveCommit} from '../revisions.ts'
 import type {WriteContext} from './context.ts'
 import {isSecretEntry, readDiskEntry, statOf} from './disk-entry.ts'
+import {TAGS} from './index-entries.ts'
 import {covers, openWithFiles, pathspecsOf} from './named-files.ts'
 import {copyIndex, type ScratchIndex} from './scratch-index.ts'
-import {TAGS} from './state.ts'
 import {MODES} from './tree-changes.ts'
 import {requireTrust} from './trust.ts'
 

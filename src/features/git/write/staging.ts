@@ -1,14 +1,16 @@
 // Puts together the tree of a commit, in a scratch index.
+
 import {ToolError} from '../../../base/errors.ts'
 import {entryAt} from '../../../base/paths.ts'
 import {inline, listSome} from '../../../base/wording.ts'
 import {describeSides, readConflicts} from '../conflicts.ts'
 import {type Repository, type RepositoryFile, splitNames} from '../repository.ts'
 import {refuseSecretFiles} from './commit-checks.ts'
+import {QUOTED} from './index-entries.ts'
 import {covers, pathspecsOf} from './named-files.ts'
 import {copyIndex, STAGE_AS_ON_DISK, type Staged, writeTree} from './scratch-index.ts'
 import {leaveOutOtherWork} from './staged-in-merge.ts'
-import {type Head, QUOTED} from './state.ts'
+import type {Head} from './state.ts'
 
 const MAX_LISTED = 100
 

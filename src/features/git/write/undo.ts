@@ -1,5 +1,6 @@
 // The part of an undo that lies in repositories. The inverse of each step is played on a `RepositoryModel`, the latest
 // first, and must find there what that step had left. The files are taken back as those of any other change are.
+
 import {ToolError} from '../../../base/errors.ts'
 import {inline} from '../../../base/wording.ts'
 import {
@@ -17,20 +18,9 @@ import {type GitContext, openRepository, type Repository} from '../repository.ts
 import {shortHash} from '../revisions.ts'
 import type {WriteContext} from './context.ts'
 import {followInEmacs} from './follow.ts'
+import {differingNames, keepNames, nameIn, TAGS} from './index-entries.ts'
 import {type PlacedStep, replay} from './replay.ts'
-import {
-  branchName,
-  describeHead,
-  differingNames,
-  findRemoteWith,
-  isAncestor,
-  keepNames,
-  nameIn,
-  readState,
-  refuseIfBusy,
-  TAGS,
-  tipOf,
-} from './state.ts'
+import {branchName, describeHead, findRemoteWith, isAncestor, readState, refuseIfBusy, tipOf} from './state.ts'
 
 /** Why a step cannot be taken back, and what to do instead. */
 class GitObstacle extends Error {
