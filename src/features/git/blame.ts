@@ -26,7 +26,7 @@ export interface BlameRequest {
   commit: string | undefined
   startLine: number
   lineCount: number
-  /** That of the whole file. */
+  /** The encoding of the whole file. */
   codec: Codec
 }
 
@@ -43,7 +43,7 @@ export async function readBlame(
     `-L${startLine},+${lineCount}`,
   ]
   const output = repository.output(['blame', ...flags, ...(commit ? [commit] : []), '--', file.name], {
-    succeeded: (exit) => succeeded(exit, file, startLine),
+    succeeded: (exit) => judgeBlameExit(exit, file, startLine),
   })
 
   const isRecoded = await isRecodedByGit(repository, file.name, codec)
@@ -84,7 +84,7 @@ function toOrigin(hash: string, facts: Map<string, string>): Origin {
   }
 }
 
-function succeeded({status, stderr}: Exit, file: RepositoryFile, startLine: number): boolean {
+function judgeBlameExit({status, stderr}: Exit, file: RepositoryFile, startLine: number): boolean {
   const total = /has only (\d+) lines?\n/.exec(stderr)?.[1]
   if (total === '0' && startLine === 1) return true
   if (total !== undefined) throw pastLastLine(startLine, Number(total))

@@ -5,7 +5,7 @@ import {inline, quoteClipped} from '../../base/wording.ts'
 import {secretError} from '../../services/access/secrets.ts'
 import {type EncodingChoice, HEAD_BYTES} from '../../services/text/encoding.ts'
 import {decodeText, type TextSource} from '../../services/text/source.ts'
-import {literally, pathspec, type Repository, type RepositoryFile, splitNames} from './repository.ts'
+import {literalPathspec, pathspec, type Repository, type RepositoryFile, splitNames} from './repository.ts'
 
 export interface Blob {
   hash: string
@@ -36,7 +36,7 @@ export async function findBlob(
     '-z',
     commit,
     '--',
-    literally(folder === '.' ? '' : `${folder}/`),
+    literalPathspec(folder === '.' ? '' : `${folder}/`),
   ])
   const open = splitNames(siblings).filter(
     (name) => !repository.context.boundary.secrets.mayHave(repository.pathOf(name)),

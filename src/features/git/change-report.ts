@@ -32,14 +32,14 @@ export async function pageChanges(
 ): Promise<Pageable> {
   const place = {name: ''}
   const patchOffset = offset - (report.message?.length ?? 0) - report.files.length
-  const patch = report.patch && notingFileAt(patchOffset, report.patch, place)
+  const patch = report.patch && noteFileAtOffset(patchOffset, report.patch, place)
   return pageable(await readParts({...report, patch}, offset, context), ({items}) => {
     const message = items.map((part) => part.message ?? '').join('')
     const files = items.flatMap((part) => part.file ?? [])
     const text = items.map((part) => part.patch ?? '').join('')
     const heading = offset === 0 ? (report.heading ?? '') : ''
     const continuation =
-      items.length > 0 ? ` (continued${whereIn(report.files, place.name)})` : ` (nothing at offset ${offset})`
+      items.length > 0 ? ` (continued${describePlace(report.files, place.name)})` : ` (nothing at offset ${offset})`
     return {
       summary: report.summary + (offset > 0 ? continuation : ''),
       data: {
@@ -56,7 +56,7 @@ export async function pageChanges(
 }
 
 /** Passes a patch on, and notes which file it has come to at an offset. */
-async function* notingFileAt(
+async function* noteFileAtOffset(
   offset: number,
   patch: AsyncIterable<string>,
   place: {name: string},
@@ -75,7 +75,7 @@ async function* notingFileAt(
   }
 }
 
-function whereIn(files: FileChange[], name: string): string {
+function describePlace(files: FileChange[], name: string): string {
   const exact = files.findIndex(({path}) => path === name)
   const index =
     exact === -1 ? files.findIndex(({path}) => path.endsWith(`/${name}`) || name.endsWith(`/${path}`)) : exact

@@ -20,7 +20,7 @@ export type SubmoduleState = (typeof SUBMODULE_STATES)[number]
 export interface PathChange {
   path: string
   change: ChangeKind
-  /** Of a rename or a copy. */
+  /** The former path of a file that was renamed or copied. */
   from?: string
   /** Only a submodule has this. It is empty for one that was just added, moved or deleted. */
   submodule?: SubmoduleState[]

@@ -2,7 +2,7 @@
 import {ToolError} from '../../base/errors.ts'
 import {inline} from '../../base/wording.ts'
 import type {Blob} from './blob.ts'
-import {literally, type Repository, type RepositoryFile} from './repository.ts'
+import {literalPathspec, type Repository, type RepositoryFile} from './repository.ts'
 import {tryResolve} from './revisions.ts'
 import {CONFLICTS} from './status.ts'
 
@@ -22,7 +22,7 @@ export interface SideOfConflict {
 /** By git's names. Secrets are among them. */
 export async function readConflicts(repository: Repository, names: string[] = []): Promise<Map<string, Sides>> {
   const conflicts = new Map<string, Sides>()
-  for await (const record of repository.fields(['ls-files', '--unmerged', '-z', '--', ...names.map(literally)])) {
+  for await (const record of repository.fields(['ls-files', '--unmerged', '-z', '--', ...names.map(literalPathspec)])) {
     const [, mode = '', hash = '', stage, name = ''] = /^(\d+) (\w+) (\d)\t(.*)$/s.exec(record) ?? []
     conflicts.set(name, {...conflicts.get(name), [SIDES[Number(stage) - 1] as Side]: {mode, hash}})
   }

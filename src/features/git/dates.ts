@@ -21,10 +21,10 @@ export async function toSeconds(text: string | undefined, edge: 'since' | 'until
 function calendarPeriod(text: string): Period | undefined {
   const [, year, month] = /^([12]\d{3})(?:-(0[1-9]|1[0-2]))?$/.exec(text) ?? []
   if (year === undefined) return undefined
-  return months(Number(year), Number(month ?? 1) - 1, month === undefined ? 12 : 1)
+  return periodOfMonths(Number(year), Number(month ?? 1) - 1, month === undefined ? 12 : 1)
 }
 
-const months = (year: number, first: number, amount: number): Period => [
+const periodOfMonths = (year: number, first: number, amount: number): Period => [
   new Date(year, first),
   new Date(year, first + amount),
 ]
@@ -52,5 +52,5 @@ async function spokenPeriod(given: string): Promise<Period | undefined> {
   const month = moment.getMonth()
   const day = moment.getDate()
   const namesMonth = start.isCertain('month') && !start.isCertain('day') && !/\b(ago|last|past)\b/i.test(text)
-  return namesMonth ? months(year, month, 1) : [new Date(year, month, day), new Date(year, month, day + 1)]
+  return namesMonth ? periodOfMonths(year, month, 1) : [new Date(year, month, day), new Date(year, month, day + 1)]
 }

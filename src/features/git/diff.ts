@@ -22,7 +22,7 @@ export interface Diff {
 }
 
 /** One file of a diff, under git's names. */
-interface Pair extends PatchedFile {
+interface DiffEntry extends PatchedFile {
   letter: string
   isSubmodule: boolean
   counts?: Pick<FileChange, 'added' | 'deleted'>
@@ -43,32 +43,32 @@ export async function readDiff(
     '--',
     ...paths,
   ]
-  const read = (flags: string[], paths: string[]): Promise<Pair[]> =>
-    readPairs(repository.fields(diff(['--raw', '--no-abbrev', '-z', ...flags], paths)))
+  const read = (flags: string[], paths: string[]): Promise<DiffEntry[]> =>
+    readEntries(repository.fields(diff(['--raw', '--no-abbrev', '-z', ...flags], paths)))
 
   const paths = [...pathspec(file), ...exclusions]
-  let pairs = await read(['--numstat'], paths)
+  let entries = await read(['--numstat'], paths)
   // Git sees a rename only when it is asked about both of its names.
-  if (file && pairs.some(({letter}) => 'AD'.includes(letter))) {
+  if (file && entries.some(({letter}) => 'AD'.includes(letter))) {
     const renames = (await read(['--diff-filter=R'], [])).map(namesInPatch)
     const partners = renames.filter((names) => names.filter((name) => isWithin(file.name, name)).length === 1).flat()
-    for (const name of partners) paths.push(exactly(name))
-    if (partners.length > 0) pairs = await read(['--numstat'], paths)
+    for (const name of partners) paths.push(exactPathspec(name))
+    if (partners.length > 0) entries = await read(['--numstat'], paths)
   }
 
   // A file that was only touched has a raw record, but no counts.
-  const changed = pairs.filter(({counts}) => counts)
+  const changed = entries.filter(({counts}) => counts)
   const scan = await scanBlobs(
     repository,
-    changed.flatMap((pair) => (pair.counts?.added === null ? [] : blobsOf(pair))),
+    changed.flatMap((entry) => (entry.counts?.added === null ? [] : blobsOf(entry))),
   )
   const withheld = new Set(
-    changed.filter((pair) => skipIfPatchIsSecret(repository, pair, pair.counts?.added === null, scan)),
+    changed.filter((entry) => skipIfPatchIsSecret(repository, entry, entry.counts?.added === null, scan)),
   )
-  const excluded = [...withheld].flatMap(namesInPatch).map((name) => exactly(name, ',exclude'))
+  const excluded = [...withheld].flatMap(namesInPatch).map((name) => exactPathspec(name, ',exclude'))
   return {
     files: changed
-      .filter((pair) => !withheld.has(pair))
+      .filter((entry) => !withheld.has(entry))
       .map(({name, origin, letter, isSubmodule, counts}) => ({
         path: repository.show(name),
         change: changeKind(letter),
@@ -94,10 +94,10 @@ export async function ignoredInDiff(
 ): Promise<string[]> {
   const ignored = new Set(submodules.flatMap(({name, isIgnored}) => (isIgnored ? name : [])))
   if (ignored.size === 0) return []
-  const paths = [...ignored].map((name) => exactly(name))
+  const paths = [...ignored].map((name) => exactPathspec(name))
   const staged = repository.fields(['diff', ...DIFF_FLAGS, '--cached', '--name-only', '-z', ...sides, '--', ...paths])
   for await (const name of staged) ignored.delete(name)
-  return [...ignored].map((name) => exactly(name, ',exclude'))
+  return [...ignored].map((name) => exactPathspec(name, ',exclude'))
 }
 
 /** For globs between commas, each of which names files or folders at any depth. */
@@ -111,15 +111,15 @@ export const exclusionsOf = (globs = ''): string[] =>
 const NO_BLOB = /^0+$/
 
 /** All raw records come first, then all counts. */
-async function readPairs(fields: AsyncGenerator<string, void>): Promise<Pair[]> {
-  const pairs = new Map<string, Pair>()
+async function readEntries(fields: AsyncGenerator<string, void>): Promise<DiffEntry[]> {
+  const entries = new Map<string, DiffEntry>()
   for await (const field of fields) {
     const [, oldMode, newMode, oldBlob = '', newBlob = '', letter] =
       /^:(\d+) (\d+) (\w+) (\w+) ([A-Z])\d*$/.exec(field) ?? []
     if (letter !== undefined) {
       const origin = 'RC'.includes(letter) ? await nextField(fields) : undefined
       const name = await nextField(fields)
-      pairs.set(name, {
+      entries.set(name, {
         name,
         origin,
         letter,
@@ -132,16 +132,16 @@ async function readPairs(fields: AsyncGenerator<string, void>): Promise<Pair[]> 
     }
     const [, added, deleted, onlyName] = /^(\S+)\t(\S+)\t(.*)$/s.exec(field) ?? []
     if (!onlyName) await nextField(fields)
-    const pair = pairs.get(onlyName || (await nextField(fields)))
-    if (pair) pair.counts = {added: toCount(added), deleted: toCount(deleted)}
+    const entry = entries.get(onlyName || (await nextField(fields)))
+    if (entry) entry.counts = {added: toCount(added), deleted: toCount(deleted)}
   }
-  return [...pairs.values()]
+  return [...entries.values()]
 }
 
 const toCount = (text: string | undefined): number | null => (text === '-' ? null : Number(text))
 
 /** A wildcard stands for bytes that are not UTF-8, which cannot be passed to git. */
-const exactly = (name: string, magic = ''): string =>
+const exactPathspec = (name: string, magic = ''): string =>
   name.includes('\ufffd')
     ? `:(top${magic})${name.replace(/[\\*?[]/g, '\\$&').replaceAll('\ufffd', '*')}`
     : `:(top,literal${magic})${name}`

@@ -27,7 +27,7 @@ export interface Layout {
 /** rev-parse repeats a flag that it does not know, which parts paths that may hold line breaks. */
 const SEPARATOR = '--gtools-separator'
 
-export async function discover(
+export async function discoverLayout(
   folder: string,
   {boundary, env, signal}: {boundary: Boundary; env: Environment; signal: AbortSignal},
 ): Promise<Layout> {
@@ -42,7 +42,7 @@ export async function discover(
   ])
   const [top = '', gitFolder = '', commonFolder = '', isShallow] = answers.split(`\n${SEPARATOR}\n`)
   const own = ownSettings(config)
-  confine({top, gitFolder, commonFolder}, own.has('core.worktree'), boundary)
+  refuseIfOutsideRoots({top, gitFolder, commonFolder}, own.has('core.worktree'), boundary)
 
   const ownFilters = [...own.keys()].flatMap((key) => /^filter\.(.*)\.(clean|process)$/s.exec(key)?.[1] ?? [])
   // A name that is not UTF-8 cannot be passed back to git, so that filter could not be switched off.
@@ -90,7 +90,7 @@ function isRepository({status, stderr}: Exit, shown: string): boolean {
  * History tells of the whole work tree, so all of that must be inside the roots. The git folder may lie outside only
  * if it names this work tree itself, as those of linked work trees and submodules do.
  */
-function confine(
+function refuseIfOutsideRoots(
   {top, gitFolder, commonFolder}: Record<'top' | 'gitFolder' | 'commonFolder', string>,
   declaresWorkTree: boolean,
   boundary: Boundary,

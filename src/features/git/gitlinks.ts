@@ -15,7 +15,7 @@ export interface Gitlink {
   ignore: (typeof IGNORE_LEVELS)[number]
 }
 
-/** Those that are checked out, within the pathspecs. */
+/** Finds the submodules that are checked out, within the pathspecs. */
 export async function findGitlinks(repository: Repository, pathspecs: string[]): Promise<Gitlink[]> {
   if (!mayHaveGitlinks(repository.layout.gitFolder)) return []
   const names = new Set<string>()
@@ -28,7 +28,7 @@ export async function findGitlinks(repository: Repository, pathspecs: string[]):
   return present.map((name) => ({name, ignore: IGNORE_LEVELS.find((level) => level === ignoreOf(name)) ?? 'none'}))
 }
 
-/** That mode, as every version of the index stores it. */
+/** The mode of a gitlink, as every version of the index stores it. */
 const GITLINK_BYTES = Buffer.from([0, 0, 0xe0, 0])
 
 /** Spares most repositories a run of git. The same bytes may also stand in the index by chance. */

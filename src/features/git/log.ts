@@ -42,7 +42,7 @@ export async function* readLog(repository: Repository, history: History): AsyncG
   const log = (flags: string[], paths: string[] = []): AsyncGenerator<string, void> =>
     repository.fields(['log', '-z', '--no-notes', ...DIFF_FLAGS, ...flags, revisions, '--', ...paths], {
       signal: repository.context.softDeadline,
-      succeeded,
+      succeeded: judgeLogExit,
     })
 
   // Filters run apart from `--follow`, which loses the trail at a rename that they hide, and from `-S`, whose case
@@ -62,12 +62,14 @@ export async function* readLog(repository: Repository, history: History): AsyncG
     if (await holdsSecrets(repository, file, log)) repository.context.warn(WITHHELD_WARNING)
   }
   const fields = log(flags, pathspec(file))
-  for await (const commit of changedText === undefined ? eachCommit(fields) : thatChangeOpenFiles(repository, fields)) {
+  for await (const commit of changedText === undefined
+    ? parseCommits(fields)
+    : commitsChangingOpenFiles(repository, fields)) {
     if (!filtersApart || passing.has(commit.hash)) yield commit
   }
 }
 
-async function* eachCommit(fields: AsyncIterable<string>): AsyncGenerator<Commit> {
+async function* parseCommits(fields: AsyncIterable<string>): AsyncGenerator<Commit> {
   for await (const field of fields) yield parseCommit(field)
 }
 
@@ -75,7 +77,7 @@ async function* eachCommit(fields: AsyncIterable<string>): AsyncGenerator<Commit
  * A commit is followed by the files in which the text changed. A match in a secret would give its content away,
  * and to read each version of a `*.pem` would take too long, so the name decides.
  */
-async function* thatChangeOpenFiles(
+async function* commitsChangingOpenFiles(
   repository: Repository,
   fields: AsyncGenerator<string, void>,
 ): AsyncGenerator<Commit> {
@@ -122,7 +124,7 @@ function isRegExp(text: string): boolean {
 const toPosix = (regex: string): string =>
   regex.replace(/\\.|\(\?:|\(\?i\)/g, (token) => ({'\\d': '[0-9]', '(?:': '(', '(?i)': ''})[token] ?? token)
 
-function succeeded({status, stderr}: Exit): boolean {
+function judgeLogExit({status, stderr}: Exit): boolean {
   const reason = /^fatal: command line, '.*': (.*)/s.exec(stderr)?.[1]
   if (reason === undefined) return status === 0
   throw new ToolError(

@@ -45,7 +45,7 @@ async function hasRef(repository: Repository, ref: string): Promise<boolean> {
   return exists
 }
 
-/** Of a file in the git folder. It is empty if there is none. */
+/** `name` is a file in the git folder. The line is empty if there is no such file. */
 function firstLineOf({layout}: Repository, name: string): string {
   const path = join(layout.gitFolder, name)
   if (!entryAt(path)?.isFile()) return ''

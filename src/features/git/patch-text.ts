@@ -29,7 +29,7 @@ export const blobsOf = ({oldBlob, newBlob}: PatchedFile): string[] =>
 
 export const namesInPatch = ({name, origin}: PatchedFile): string[] => (origin === undefined ? [name] : [origin, name])
 
-interface PatchOrigin {
+interface PatchSource {
   repository: Repository
   files: PatchedFile[]
   scan: BlobScan
@@ -44,8 +44,8 @@ type LineDecoder = (raw: string) => string
 const NEEDS_DECODING = /[\x1b\x80-\xff]/
 
 /** Warns, once the reader stops, of the encodings that were in doubt up to there. */
-export async function* decodePatch(output: AsyncIterable<Buffer>, origin: PatchOrigin): AsyncGenerator<string> {
-  const filesByName = new Map(origin.files.map((file) => [file.name, file]))
+export async function* decodePatch(output: AsyncIterable<Buffer>, source: PatchSource): AsyncGenerator<string> {
+  const filesByName = new Map(source.files.map((file) => [file.name, file]))
   const decoded: DecodedFile[] = []
   let name = ''
   let isInHunks = false
@@ -58,21 +58,21 @@ export async function* decodePatch(output: AsyncIterable<Buffer>, origin: PatchO
           isInHunks = false
           decoders = {}
         } else if (line.startsWith('@@')) isInHunks = true
-        else if (!isInHunks) name = nameIn(line) ?? name
+        else if (!isInHunks) name = nameInHeader(line) ?? name
 
         if (!NEEDS_DECODING.test(line)) text += `${line}\n`
         else if (!isInHunks) text += `${decodeLine(line)}\n`
         else {
           // The heading of a hunk quotes a line of the old side.
           const side = /^[-@]/.test(line) ? 'old' : 'new'
-          decoders[side] ??= await decoderFor(filesByName.get(name), side, line, origin, decoded)
+          decoders[side] ??= await decoderFor(filesByName.get(name), side, line, source, decoded)
           text += `${decoders[side](line)}\n`
         }
       }
       yield text
     }
   } finally {
-    warnOfEncodings(decoded, origin.choice, origin.repository.context.warn)
+    warnOfEncodings(decoded, source.choice, source.repository.context.warn)
   }
 }
 
@@ -81,12 +81,12 @@ async function decoderFor(
   file: PatchedFile | undefined,
   side: PatchSide,
   firstLine: string,
-  origin: PatchOrigin,
+  source: PatchSource,
   decoded: DecodedFile[],
 ): Promise<LineDecoder> {
   if (!file) return decodeLine
-  const {repository} = origin
-  const encoding = await encodingOfSide(file, side, firstLine, origin)
+  const {repository} = source
+  const encoding = await encodingOfSide(file, side, firstLine, source)
   // Git has either recoded such a file, or been told to compare its bytes, whose lines then cannot be decoded singly.
   if (!encoding || isWide(encoding.codec)) return decodeLine
   const isRecoded = await isRecodedByGit(repository, file.name, encoding.codec)
@@ -98,7 +98,7 @@ async function encodingOfSide(
   file: PatchedFile,
   side: PatchSide,
   firstLine: string,
-  {repository, scan, choice}: PatchOrigin,
+  {repository, scan, choice}: PatchSource,
 ): Promise<Encoding | undefined> {
   const blob = side === 'old' ? file.oldBlob : file.newBlob
   if (blob === undefined) return chooseEncoding(sampleOnDisk(repository.pathOf(file.name), firstLine), choice)
@@ -120,7 +120,7 @@ function sampleOnDisk(path: string, line: string): ByteSample {
 const ESCAPES: Record<string, string> = {a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v'}
 
 /** The file that a line `--- a/NAME` or `+++ b/NAME` names. Git quotes an odd name as C does. */
-function nameIn(line: string): string | undefined {
+function nameInHeader(line: string): string | undefined {
   const [, quote, name] = /^(?:---|\+\+\+) ("?)[ab]\/(.*?)\1\t?$/s.exec(line) ?? []
   if (name === undefined) return undefined
   if (!quote) return decodeLine(name)

@@ -11,7 +11,7 @@ import {type Invocation, runProgram, runToEnd} from '../../base/process/run.ts'
 import {count, inline, listSome} from '../../base/wording.ts'
 import {skipIfSecret} from '../../services/access/boundary.ts'
 import type {ReadContext} from '../../services/text/file.ts'
-import {discover, type Layout} from './discovery.ts'
+import {discoverLayout, type Layout} from './discovery.ts'
 import {gitEnvironment, withoutFilters} from './environment.ts'
 
 export interface GitContext extends ReadContext {
@@ -78,7 +78,7 @@ export class Repository {
   }
 
   /** The same, but it blocks. That is the only way to run git once a call has been stopped. */
-  tryTextNow(args: string[]): string | undefined {
+  tryTextSync(args: string[]): string | undefined {
     const options = {env: this.#env, timeout: MAX_BLOCKING_MS}
     const {status, stdout} = runToEnd(findProgram('git', this.#env) ?? 'git', ['-C', this.layout.top, ...args], options)
     return status === 0 ? stdout : undefined
@@ -146,15 +146,15 @@ export async function openRepository(
 ): Promise<{repository: Repository; file: RepositoryFile | undefined}> {
   const start = path ?? file ?? context.boundary.admit('.')
   const folder = [...ancestry(start.real)].find((above) => entryAt(above)?.isDirectory()) ?? dirname(start.real)
-  const repository = new Repository(await discover(folder, context), context)
+  const repository = new Repository(await discoverLayout(folder, context), context)
   const chosen = file ?? (folder === start.real ? undefined : path)
   return {repository, file: chosen && chosen.real !== repository.layout.top ? repository.file(chosen) : undefined}
 }
 
 /** Limits a command to one file or folder, whatever its name looks like. */
-export const pathspec = (file: RepositoryFile | undefined): string[] => (file ? [literally(file.name)] : [])
+export const pathspec = (file: RepositoryFile | undefined): string[] => (file ? [literalPathspec(file.name)] : [])
 
-export const literally = (name: string): string => `:(top,literal)${name}`
+export const literalPathspec = (name: string): string => `:(top,literal)${name}`
 
 /** The names that a command has printed with `-z`. */
 export const splitNames = (output: string): string[] => output.split('\0').filter(Boolean)

@@ -7,15 +7,15 @@ import {addToGroup} from '../../base/groups.ts'
 import {realPath} from '../../base/paths.ts'
 import {count, inline} from '../../base/wording.ts'
 import {type PathChange, SUBMODULE_STATES, type SubmoduleState} from './change.ts'
-import {discover} from './discovery.ts'
+import {discoverLayout} from './discovery.ts'
 import {findGitlinks, type Gitlink} from './gitlinks.ts'
 import {Repository} from './repository.ts'
 import {readStatus} from './status.ts'
 
-const AT_ONCE = 4
+const INSPECTED_AT_ONCE = 4
 const MAX_NAMED = 5
 
-const IGNORED = {untracked: 'untracked files are', dirty: 'changes inside are', all: 'unstaged changes are'}
+const HIDDEN_BY_IGNORE = {untracked: 'untracked files are', dirty: 'changes inside are', all: 'unstaged changes are'}
 const HOW_TO_LOOK = 'Pass a submodule as path to look.'
 
 export interface Submodule {
@@ -24,11 +24,11 @@ export interface Submodule {
   name: string
   /** What is uncommitted in it. Its new commits are for the parent to tell. */
   states: SubmoduleState[]
-  /** Git is set to ignore even those. */
+  /** Git is set to ignore even its new commits. */
   isIgnored: boolean
 }
 
-/** Submodules about which there is something to say, by what that is. All depths share one, so each is said once. */
+/** For each warning, the submodules that it is about. Nested submodules share the map, so that each warning comes once. */
 type Caveats = Map<string, string[]>
 
 /** Warns of all that it does not look at. */
@@ -65,18 +65,19 @@ export function explainSubmodules(changes: PathChange[], warn: Warn): void {
 async function inspectAll(parent: Repository, pathspecs: string[], caveats: Caveats): Promise<Submodule[]> {
   const gitlinks = await findGitlinks(parent, pathspecs)
   const submodules: Submodule[] = []
-  for (let start = 0; start < gitlinks.length; start += AT_ONCE) {
-    const batch = gitlinks.slice(start, start + AT_ONCE)
-    submodules.push(...(await Promise.all(batch.map((gitlink) => inspect(parent, gitlink, caveats)))))
+  for (let start = 0; start < gitlinks.length; start += INSPECTED_AT_ONCE) {
+    const batch = gitlinks.slice(start, start + INSPECTED_AT_ONCE)
+    submodules.push(...(await Promise.all(batch.map((gitlink) => inspectSubmodule(parent, gitlink, caveats)))))
   }
   return submodules
 }
 
-async function inspect(parent: Repository, {name, ignore}: Gitlink, caveats: Caveats): Promise<Submodule> {
+async function inspectSubmodule(parent: Repository, {name, ignore}: Gitlink, caveats: Caveats): Promise<Submodule> {
   const path = parent.show(name)
   const note = (caveat: string): void => addToGroup(caveats, caveat, path)
   const submodule = {path, name, states: [], isIgnored: ignore === 'all'}
-  if (ignore !== 'none') note(`${IGNORED[ignore]} not shown, as git's config has ignore=${ignore}. ${HOW_TO_LOOK}`)
+  if (ignore !== 'none')
+    note(`${HIDDEN_BY_IGNORE[ignore]} not shown, as git's config has ignore=${ignore}. ${HOW_TO_LOOK}`)
   if (ignore === 'dirty' || ignore === 'all') return submodule
 
   try {
@@ -104,7 +105,7 @@ async function openSubmodule(parent: Repository, name: string): Promise<Reposito
   if (name.includes('\ufffd')) throw refusal('The name is not UTF-8')
   if (realPath(folder) !== folder) throw refusal('The path runs through a symbolic link')
   const innerContext = {...parent.context, signal: parent.context.softDeadline}
-  const innerLayout = await discover(folder, innerContext)
+  const innerLayout = await discoverLayout(folder, innerContext)
   // From a broken .git, git goes on to the parent, which would be looked into without end.
   if (innerLayout.top !== folder) throw refusal('The folder is not the top of a work tree')
   return new Repository(innerLayout, innerContext)

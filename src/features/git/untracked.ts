@@ -7,7 +7,7 @@ import {pathspec, type Repository, type RepositoryFile} from './repository.ts'
 const MANY_FILES = 1000
 const MAX_FOLDERS = 10
 
-/** The most of a page that the counts may take. */
+/** The counts by folder take no more of a page than this. */
 const SHARE_OF_BUDGET = 0.25
 
 interface FolderCount {

@@ -7,10 +7,10 @@ import {joinNames, type Repository} from '../repository.ts'
 import {shortHash} from '../revisions.ts'
 import {checkRewrite, findUncommitted} from './checkout.ts'
 import type {PreparedWrite, WriteContext} from './context.ts'
-import {statOf} from './disk-entry.ts'
-import {nameIn, resetEntries, TAGS} from './index-entries.ts'
-import {type GitWrite, perform} from './perform.ts'
-import {showDiff} from './preview.ts'
+import {entryForGit} from './disk-entry.ts'
+import {INDEX_TAGS, nameOfEntry, resetEntries} from './index-entries.ts'
+import {type GitWrite, performWrite} from './perform.ts'
+import {previewDiff} from './preview.ts'
 import {putBack} from './put-back.ts'
 import {copyIndex, STAGE_AS_ON_DISK, writeTree} from './scratch-index.ts'
 import {Snapshot} from './snapshot.ts'
@@ -40,12 +40,13 @@ export async function prepareAbort(repository: Repository, context: WriteContext
     ...new Set([...(await findUncommitted(repository)).staged, ...(await readConflicts(repository)).keys()]),
   ]
   const subjects = await checkRewrite(repository, names)
-  const {gap, digest} = await Snapshot.take(repository, names)
-  if (gap) throw new ToolError('conflict', `What an abort discards could not be kept for an undo, as ${gap}`, BY_HAND)
+  const {whyNotKept, digest} = await Snapshot.take(repository, names)
+  if (whyNotKept)
+    throw new ToolError('conflict', `What an abort discards could not be kept for an undo, as ${whyNotKept}`, BY_HAND)
 
   const {git, file: indexFile} = copyIndex(repository)
   await stageForAbort(git, head, names)
-  const diff = await showDiff(repository, [await writeTree(git), head.commit ?? 'HEAD'])
+  const diff = await previewDiff(repository, [await writeTree(git), head.commit ?? 'HEAD'])
   const merge = `the merge of ${mergedCommits(head).map(shortHash).join(' and ')} into ${describeHead(head)}`
   const kept = 'undo_change brings the merge back as it was, with every resolution and edit in these files.\n'
   const write: GitWrite = {
@@ -71,20 +72,22 @@ export async function prepareAbort(repository: Repository, context: WriteContext
     preview: `${kept}\n${diff.text}`,
     subjects,
     substance: [head.commit, head.merge.heads, digest],
-    run: () => perform(repository, write, context),
+    run: () => performWrite(repository, write, context),
   }
 }
 
 /** Git refuses to abort over a file that was edited after it was staged, or that is only meant to be added. */
 async function stageForAbort(git: Repository, {index}: GitState, names: string[]): Promise<void> {
-  const intended = index.filter((line) => line.startsWith(TAGS.intentToAdd)).map((line) => `${nameIn(line)}\n`)
+  const intended = index
+    .filter((line) => line.startsWith(INDEX_TAGS.intentToAdd))
+    .map((line) => `${nameOfEntry(line)}\n`)
   await git.text(['update-index', '--force-remove', '--stdin'], {input: intended.join('')})
   await stageAsOnDisk(git, names)
 }
 
 async function stageAsOnDisk(git: Repository, names: string[]): Promise<void> {
   const isPresent = (name: string): boolean =>
-    statOf(git.pathOf(name))?.isDirectory() === false || statOf(git.pathOf(`${name}/.git`)) !== undefined
+    entryForGit(git.pathOf(name))?.isDirectory() === false || entryForGit(git.pathOf(`${name}/.git`)) !== undefined
   const gone = names.filter((name) => !isPresent(name))
   await git.text(['update-index', '--force-remove', '-z', '--stdin'], {input: joinNames(gone)})
   await git.text([...STAGE_AS_ON_DISK, '-z', '--stdin'], {input: joinNames(names.filter(isPresent))})

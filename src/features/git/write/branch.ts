@@ -9,8 +9,8 @@ import {resolveCommit, shortHash} from '../revisions.ts'
 import {nothingToDo} from './answer.ts'
 import {checkRewrite, findUncommitted, refuseIfWorkIsInTheWay, warnOfSubmodules} from './checkout.ts'
 import type {PreparedWrite, WriteContext} from './context.ts'
-import {type GitWrite, perform} from './perform.ts'
-import {showDiff} from './preview.ts'
+import {type GitWrite, performWrite} from './perform.ts'
+import {previewDiff} from './preview.ts'
 import {putBack} from './put-back.ts'
 import {describeHead, type Head, isSameHead, readHead, readState, refuseIfBusy} from './state.ts'
 import {namesOf, readTreeChanges} from './tree-changes.ts'
@@ -55,7 +55,7 @@ export async function prepareCreation(
     preview: `It starts at ${place}. No file changes, and HEAD stays on ${describeHead(head)}.\n`,
     subjects: [{kind: 'path', value: repository.layout.top}],
     substance: commit,
-    run: () => perform(repository, write, context),
+    run: () => performWrite(repository, write, context),
   }
 }
 
@@ -80,7 +80,7 @@ export async function prepareSwitch(
   await refuseIfWorkIsInTheWay(repository, changes, `A switch to ${name}`)
   const subjects = await checkRewrite(repository, namesOf(changes))
 
-  const diff = await showDiff(repository, [head.commit, commit])
+  const diff = await previewDiff(repository, [head.commit, commit])
   const route = `from ${describeHead(head)} to ${creation ? 'the new branch ' : ''}${name}`
   const place = await describeCommit(repository, commit)
   const target = creation ? [creation.flag, '--create', name, creation.start] : ['--no-guess', name]
@@ -112,7 +112,7 @@ export async function prepareSwitch(
     preview: `${name} is at ${place}. Uncommitted changes come along.\n\n${diff.text}`,
     subjects,
     substance: [head.branch, head.commit, commit],
-    run: () => perform(repository, write, context),
+    run: () => performWrite(repository, write, context),
   }
 }
 

@@ -4,7 +4,7 @@ import {ToolError} from '../../../base/errors.ts'
 import {ancestry, entryAt} from '../../../base/paths.ts'
 import type {Subject} from '../../../services/access/rules.ts'
 import {refuseIfProtected} from '../../../services/changes/preflight.ts'
-import {literally, type Repository, splitNames} from '../repository.ts'
+import {literalPathspec, type Repository, splitNames} from '../repository.ts'
 import {MODES, namesOf, type TreeChange} from './tree-changes.ts'
 
 /** Returns what the rules are matched against. */
@@ -75,7 +75,7 @@ async function findUntrackedInTheWay(repository: Repository, changes: TreeChange
       if (obstacle !== undefined) {
         if (!isLeaving(obstacle)) found.add(obstacle)
       } else if (mode !== MODES.submodule && entryOf(name)) {
-        for (const inner of splitNames(await repository.text(['ls-files', '--others', '-z', '--', literally(name)])))
+        for await (const inner of repository.fields(['ls-files', '--others', '-z', '--', literalPathspec(name)]))
           found.add(inner)
       }
     }

@@ -37,7 +37,7 @@ function refuseSecrets({context}: Repository, byName: string[], withKeys: string
 }
 
 /** `changes` lead from HEAD to the tree. What a merge takes unchanged from the other side is committed already. */
-export async function checkContent(
+export async function checkCommitContent(
   repository: Repository,
   head: Head,
   staged: Staged,

@@ -7,14 +7,14 @@ import {type Repository, type RepositoryFile, splitNames} from '../repository.ts
 import {shortHash} from '../revisions.ts'
 import {AREAS, readStatus} from '../status.ts'
 import {type Report, toAnswer} from './answer.ts'
-import {checkContent} from './commit-checks.ts'
+import {checkCommitContent} from './commit-checks.ts'
 import type {PreparedWrite, WriteContext} from './context.ts'
 import {requireIdentity} from './identity.ts'
 import {resetEntries} from './index-entries.ts'
 import {openWithFiles} from './named-files.ts'
-import {type GitWrite, perform} from './perform.ts'
-import {type ShownDiff, showDiff} from './preview.ts'
-import {stage, stageUntracking} from './staging.ts'
+import {type GitWrite, performWrite} from './perform.ts'
+import {type DiffPreview, previewDiff} from './preview.ts'
+import {stageFiles, stageUntracking} from './staging.ts'
 import {branchName, findRemoteWith, type Head, mergedCommits, readState, refuseIfBusy, tipOf} from './state.ts'
 import {namesOf, readTreeChanges} from './tree-changes.ts'
 import {requireTrust} from './trust.ts'
@@ -34,9 +34,9 @@ interface Draft {
   message: string
   amend: boolean
   tree: string
-  /** Those in which the tree differs from HEAD. */
+  /** The names at which the tree differs from HEAD. */
   names: string[]
-  diff: ShownDiff
+  diff: DiffPreview
 }
 
 export async function prepareCommit(args: CommitArguments, context: WriteContext): Promise<PreparedWrite> {
@@ -51,7 +51,7 @@ export async function prepareCommit(args: CommitArguments, context: WriteContext
   // What belongs to a merge is found by a trial, which runs merge drivers.
   await requireTrust(repository, {onlyFilters: args.dry_run && !head.merge}, context)
 
-  let staged = await stage(repository, files, head)
+  let staged = await stageFiles(repository, files, head)
   let changes = await readTreeChanges(repository, head.commit, staged.tree)
   if (changes.length === 0 && !amend && !head.merge) {
     if (files.length === 0) throw await nothingToCommit(repository, files)
@@ -65,9 +65,9 @@ export async function prepareCommit(args: CommitArguments, context: WriteContext
   const {indexFile, tree} = staged
   const names = namesOf(changes)
   await context.unsaved.refuseIfAny(names.map((name) => repository.pathOf(name)))
-  await checkContent(repository, head, staged, changes)
+  await checkCommitContent(repository, head, staged, changes)
 
-  const diff = await showDiff(repository, [head.commit, tree])
+  const diff = await previewDiff(repository, [head.commit, tree])
   const draft: Draft = {head, files, message, amend, tree, names, diff}
   const title = `${describeDraft(draft)}${repository.whereabouts}: ${diff.totals}`
   const preview = `${await describeFormerMessage(repository, draft)}Message:\n${indented(message)}\n${diff.text}`
@@ -82,7 +82,7 @@ export async function prepareCommit(args: CommitArguments, context: WriteContext
       input: message,
       indexFile,
     },
-    exposed: names,
+    exposedToHooks: names,
     settle(how) {
       if (how !== 'failed') updateIndex(repository, draft)
     },
@@ -94,7 +94,7 @@ export async function prepareCommit(args: CommitArguments, context: WriteContext
     subjects: [{kind: 'path', value: repository.layout.top}],
     substance: [head.branch, head.commit, head.merge?.heads, tree],
     run: async () =>
-      args.dry_run ? toAnswer(repository, dryRun, undefined, context.budget) : perform(repository, write, context),
+      args.dry_run ? toAnswer(repository, dryRun, undefined, context.budget) : performWrite(repository, write, context),
   }
 }
 
@@ -140,7 +140,7 @@ const describeFormerMessage = async (repository: Repository, {head, amend}: Draf
 function updateIndex(repository: Repository, {head, files, tree}: Draft): void {
   const commit = tipOf(repository, 'HEAD')
   if (commit === null || commit === head.commit) return
-  const byHooks = repository.tryTextNow(['diff-tree', '-r', '-z', '--name-only', tree, commit]) ?? ''
+  const byHooks = repository.tryTextSync(['diff-tree', '-r', '-z', '--name-only', tree, commit]) ?? ''
   resetEntries(repository, commit, [...files.map(({name}) => name), ...splitNames(byHooks)])
 }
 
@@ -160,7 +160,7 @@ async function reportCommit(repository: Repository, draft: Draft, after: GitStat
     warn(`A hook changed the message to: ${JSON.stringify(clip(message, 1000))}`)
   if (after.branch === null) warn('No branch holds this commit. git_branch can create one here.')
 
-  const diff = byHooks.length > 0 ? await showDiff(repository, [head.commit, hash]) : draft.diff
+  const diff = byHooks.length > 0 ? await previewDiff(repository, [head.commit, hash]) : draft.diff
   const verb = amend ? `amended ${shortHash(head.commit ?? '')} to` : `committed${head.merge ? ' the merge as' : ''}`
   return {
     summary: `${verb} ${shortHash(hash)} ${placeOf(after)} [${clip(subject, 100)}]: ${diff.totals}`,

@@ -41,12 +41,12 @@ export async function reportConflicts(
     const passages = isLfsPointer(lines) ? [] : findMarkedPassages(lines)
     const filter = passages.length === 0 && sides.ours && sides.theirs ? filters.get(name) : undefined
     conflicts.push({path, conflict: describeSides(sides), lines: passages, filter})
-    quotations += passages.map((passage) => `\n${inline(path)}\n${quote(lines, passage)}`).join('')
+    quotations += passages.map((passage) => `\n${inline(path)}\n${quotePassage(lines, passage)}`).join('')
   }
   const secrets = all.size - conflicts.length
-  const aside = secrets > 0 ? `${count(secrets, 'secret file')}, which the user must resolve\n` : ''
+  const secretsLine = secrets > 0 ? `${count(secrets, 'secret file')}, which the user must resolve\n` : ''
   const advice = `${conflicts.every(({lines}) => lines.length > 0) ? 'Edit each file' : 'Resolve each file as its line says'}, ${HOW_TO_CONCLUDE}`
-  return {total: all.size, conflicts, text: advice + conflicts.map(conflictLine).join('') + aside + quotations}
+  return {total: all.size, conflicts, text: advice + conflicts.map(conflictLine).join('') + secretsLine + quotations}
 }
 
 function conflictLine({path, conflict, lines, filter}: ReportedConflict): string {
@@ -72,7 +72,7 @@ async function readLines(repository: Repository, name: string): Promise<string[]
   }
 }
 
-function quote(lines: string[], {start, end}: MarkedPassage): string {
+function quotePassage(lines: string[], {start, end}: MarkedPassage): string {
   const last = Math.min(end, start + MAX_QUOTED_LINES - 1)
   const quoted = lines.slice(start - 1, last).map((line, index) => `${start + index}\t${clip(line, MAX_LINE_LENGTH)}\n`)
   return quoted.join('') + (last < end ? `[read_file has the rest, to line ${end}]\n` : '')

@@ -23,7 +23,7 @@ export async function journalHookEdits(
   const touched = snapshot.findChanged()
   if (touched.length === 0) return undefined
   const hasCommitted = write.hasCommitted()
-  const warnOfGap = (reason: string): undefined => {
+  const warnOfNoUndo = (reason: string): undefined => {
     context.warn(
       `${repository.listNames(touched)} changed while the hooks ran. undo_change cannot take that back, as ${reason}.`,
     )
@@ -35,7 +35,7 @@ export async function journalHookEdits(
       context.warn(`${names} changed while the hooks ran, and that is not in the commit. It counts as the user's edit.`)
     }
     const changes = await snapshot.changesSince({decodes: true, except: uncommitted})
-    if (!(changes instanceof ChangeSet)) return warnOfGap(changes)
+    if (!(changes instanceof ChangeSet)) return warnOfNoUndo(changes)
     if (changes.isEmpty) return undefined
     const names = new Set(changes.steps.map(({path}) => relative(repository.layout.top, path)))
     const what = `hook rewrote ${repository.listNames([...names])}`
@@ -48,7 +48,7 @@ export async function journalHookEdits(
     )
     return id
   } catch (error) {
-    return warnOfGap(`it is not in the journal: ${toToolError(error).message}`)
+    return warnOfNoUndo(`it is not in the journal: ${toToolError(error).message}`)
   }
 }
 

@@ -10,8 +10,8 @@ import {type Invocation, runProgram, startDetached, startWatchdog} from '../../.
 import {type Ends, headAndTail} from '../../../base/wording.ts'
 import {containsPrivateKey} from '../../../services/access/private-key.ts'
 import type {Repository} from '../repository.ts'
-import {block} from './block.ts'
 import type {WriteContext} from './context.ts'
+import {sleepSync} from './sleep-sync.ts'
 
 export interface GitCommand {
   args: string[]
@@ -66,7 +66,7 @@ function userEnvironment({layout, context}: Repository): Environment {
 }
 
 /** For a question whose answer depends on the user's own settings, and for which git runs nothing. */
-export function askAsUser(
+export function queryAsUser(
   repository: Repository,
   args: string[],
   succeeded?: Invocation['succeeded'],
@@ -97,7 +97,8 @@ export async function runWithHooks(
   if (pid === undefined) throw (await git).cause
   const stopWatching = startWatchdog('kill -s INT -- "-$1"', [String(pid)], {})
   const printed: Ends = {head: '', tail: '', length: 0}
-  for (const stream of [git.stdout, git.stderr]) stream.setEncoding('utf8').on('data', (text) => append(printed, text))
+  for (const stream of [git.stdout, git.stderr])
+    stream.setEncoding('utf8').on('data', (text) => appendToEnds(printed, text))
   git.stdin.on('error', () => {}).end(input)
 
   let isStopped = false
@@ -122,7 +123,7 @@ export async function runWithHooks(
   return {how, output: containsPrivateKey(output) ? '[It is withheld, as it holds a private key.]' : output}
 }
 
-function append(printed: Ends, text: string): void {
+function appendToEnds(printed: Ends, text: string): void {
   if (printed.head.length < MAX_OUTPUT_LENGTH) printed.head += text
   printed.tail = (printed.tail + text).slice(-MAX_OUTPUT_LENGTH)
   printed.length += text.length
@@ -137,6 +138,6 @@ function interruptGroup(leader: number): void {
   }
   const end = Date.now() + GRACE_MS
   // A process that has ended holds no memory, though it is not reaped while this blocks.
-  while (Date.now() < end && groupMemoryOf(leader) !== 0) block(20)
+  while (Date.now() < end && groupMemoryOf(leader) !== 0) sleepSync(20)
   kill(-leader)
 }

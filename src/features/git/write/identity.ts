@@ -1,11 +1,11 @@
 import {ToolError} from '../../../base/errors.ts'
 import type {Repository} from '../repository.ts'
-import {askAsUser} from './hooks.ts'
+import {queryAsUser} from './hooks.ts'
 
 /** Git would find this out only after the user has approved, and the hooks have run. */
 export async function requireIdentity(repository: Repository): Promise<void> {
   for (const variable of ['GIT_AUTHOR_IDENT', 'GIT_COMMITTER_IDENT']) {
-    await askAsUser(repository, ['var', variable], ({status}) => {
+    await queryAsUser(repository, ['var', variable], ({status}) => {
       if (status === 0) return true
       throw new ToolError(
         'failed',

@@ -7,7 +7,7 @@ import {readBlob} from '../blob.ts'
 import {findMarkers, readConflicts} from '../conflicts.ts'
 import {isLfsPointer, MAX_UNFILTERED_BYTES, readFilters, readUnfiltered} from '../filters.ts'
 import {type Repository, splitNames} from '../repository.ts'
-import {statOf} from './disk-entry.ts'
+import {entryForGit} from './disk-entry.ts'
 import type {Staged} from './scratch-index.ts'
 import {type Head, mergedCommits} from './state.ts'
 import {namesOf, readTreeChanges, type TreeChange} from './tree-changes.ts'
@@ -60,7 +60,7 @@ const findUnlikeDisk = async (git: Repository): Promise<string[]> =>
   splitNames(await git.text(['diff-files', '--name-only', '-z', '--ignore-submodules']))
 
 function readOnDisk(path: string): string | undefined {
-  const stats = statOf(path)
+  const stats = entryForGit(path)
   return stats?.isFile() && stats.size <= MAX_UNFILTERED_BYTES ? readFileSync(path, 'utf8') : undefined
 }
 

@@ -8,8 +8,8 @@ import {reportConflicts} from './conflict-report.ts'
 import type {PreparedWrite, WriteContext} from './context.ts'
 import type {GitEnding} from './hooks.ts'
 import {requireIdentity} from './identity.ts'
-import {type GitWrite, perform} from './perform.ts'
-import {showDiff} from './preview.ts'
+import {type GitWrite, performWrite} from './perform.ts'
+import {previewDiff} from './preview.ts'
 import {putBack} from './put-back.ts'
 import {describeHead, readHead, readState, refuseIfBusy} from './state.ts'
 import {namesOf, readTreeChanges} from './tree-changes.ts'
@@ -18,7 +18,7 @@ import {requireTrust} from './trust.ts'
 
 const MAX_COMMITS_LISTED = 20
 
-const SAID_BY_THE_LIST =
+const REDUNDANT_CONFLICT_LINES =
   /^(Auto-merging |CONFLICT \((content|add\/add|modify\/delete)\)|Automatic merge failed|warning: Cannot merge binary).*\n?/gm
 
 export async function prepareMerge(repository: Repository, ref: string, context: WriteContext): Promise<PreparedWrite> {
@@ -43,7 +43,7 @@ export async function prepareMerge(repository: Repository, ref: string, context:
   await refuseIfWorkIsInTheWay(repository, changes, `A merge of ${quoteClipped(ref)}`)
   const subjects = await checkRewrite(repository, namesOf(changes))
 
-  const diff = await showDiff(repository, trial ? [ours, trial.tree] : [base, theirs])
+  const diff = await previewDiff(repository, trial ? [ours, trial.tree] : [base, theirs])
   const route = `${quoteClipped(ref)} into ${describeHead(head)}`
   const write: GitWrite = {
     tool: 'git_merge',
@@ -70,13 +70,13 @@ export async function prepareMerge(repository: Repository, ref: string, context:
     settle(how, snapshot) {
       const now = readHead(repository)
       const hasMoved = now.commit !== ours
-      if (now.merge && (hasMoved || how === 'stopped')) repository.tryTextNow(['merge', '--quit'])
+      if (now.merge && (hasMoved || how === 'stopped')) repository.tryTextSync(['merge', '--quit'])
       if (!hasMoved && (!now.merge || how === 'stopped')) putBack(repository, snapshot, head, trial?.tree ?? theirs)
     },
     async report(after, ending) {
       warnOfSubmodules(repository, changes)
       if (after.merge) return {...(await reportPending(repository, route, ending)), diff: diff.text}
-      const merged = await showDiff(repository, [ours, after.commit ?? theirs])
+      const merged = await previewDiff(repository, [ours, after.commit ?? theirs])
       const how = after.commit === theirs ? 'by a fast-forward to' : 'as commit'
       return {
         summary: `merged ${route} ${how} ${shortHash(after.commit ?? '')}: ${merged.totals}`,
@@ -94,7 +94,7 @@ export async function prepareMerge(repository: Repository, ref: string, context:
     preview: `${await listCommits(repository, ours, theirs)}${outlook}\n${diff.text}`,
     subjects,
     substance: [head.branch, ours, theirs],
-    run: () => perform(repository, write, context),
+    run: () => performWrite(repository, write, context),
   }
 }
 
@@ -138,7 +138,7 @@ async function reportPending(
       summary: `began to merge ${route}: ${count(total, 'file is', 'files are')} in conflict`,
       data: {state: 'conflicted', commit: null, conflicts},
       content: text,
-      output: output.replace(SAID_BY_THE_LIST, '').trim(),
+      output: output.replace(REDUNDANT_CONFLICT_LINES, '').trim(),
     }
   }
   const hasFailed = how === 'failed'

@@ -4,7 +4,7 @@ import {basename, dirname, isAbsolute, join, resolve} from 'node:path'
 import {isWithin, realPath} from '../../../base/paths.ts'
 import type {Repository} from '../repository.ts'
 import {FileView, type ViewedFile} from './file-view.ts'
-import {askAsUser} from './hooks.ts'
+import {queryAsUser} from './hooks.ts'
 import type {TreeChange} from './tree-changes.ts'
 
 /** A file, or a setting. */
@@ -17,7 +17,7 @@ export interface OwnCode {
   isEditable: boolean
 }
 
-/** Those that a commit, a switch or a merge can start. */
+/** The hooks that a commit, a switch or a merge can start. */
 const HOOKS = [
   ...['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-commit', 'post-rewrite', 'post-checkout'],
   ...['pre-merge-commit', 'post-merge', 'post-index-change', 'reference-transaction'],
@@ -67,14 +67,14 @@ export async function findOwnCode(
   }
   if (onlyFilters) return search.found
 
-  const folder = resolve(top, (await askAsUser(repository, ['rev-parse', '--git-path', 'hooks'])).replace(/\n$/, ''))
+  const folder = resolve(top, (await queryAsUser(repository, ['rev-parse', '--git-path', 'hooks'])).replace(/\n$/, ''))
   const isOwn = settings.findLast(({key}) => key === 'core.hookspath')?.isOwn ?? true
   for (const name of HOOKS) await search.followHook(join(folder, name), isOwn)
   return search.found
 }
 
 async function readSettings(repository: Repository): Promise<ListedSetting[]> {
-  const listing = await askAsUser(repository, ['config', '--null', '--show-scope', '--show-origin', '--list'])
+  const listing = await queryAsUser(repository, ['config', '--null', '--show-scope', '--show-origin', '--list'])
   return [...listing.matchAll(/(\w+)\0[^:\0]*:([^\0]*)\0([^\n\0]*)\n?([^\0]*)\0/g)].map(
     ([, scope, origin = '', key = '', value = '']) => ({
       isOwn: scope === 'local' || scope === 'worktree',
@@ -102,7 +102,7 @@ class OwnCodeSearch {
     return isWithin(this.repository.layout.top, path) && !this.isGitData(path)
   }
 
-  /** One of the user's own needs no trust, but what it runs in the repository does. */
+  /** A hook from the user's global config needs no trust, but what it runs in the repository does. */
   async followHook(path: string, isOwn: boolean): Promise<void> {
     const hook = await this.view.find(path)
     if (!hook?.isExecutable) return

@@ -1,6 +1,6 @@
 // Writing to git repositories. Each tool checks its call and returns a `PreparedWrite`, with what the user is asked.
-// Once that is permitted, it hands a `GitWrite` to `perform`, which runs git with the user's hooks, has Emacs follow, and
-// keeps in the journal what undo.ts needs. trust.ts comes before anything that the repository names is run.
+// Once that is permitted, it hands a `GitWrite` to `performWrite`, which runs git with the user's hooks, has Emacs
+// follow, and keeps in the journal what undo.ts needs. trust.ts comes before anything that the repository names is run.
 
 import type {Pageable} from '../../../base/answer.ts'
 import {ToolError, toToolError} from '../../../base/errors.ts'
@@ -32,21 +32,21 @@ export interface GitWrite {
   newBranch?: Pick<BranchStep, 'branch' | 'upstream'>
   /** The names that git rewrites in the work tree. */
   rewritten?: string[]
-  /** Those that a hook is likely to. What it does to them is a change of its own. */
-  exposed?: string[]
+  /** The names that a hook is likely to rewrite. What it does to them is a change of its own. */
+  exposedToHooks?: string[]
   /** Finishes or takes back whatever git has left half done. It must not wait for anything. */
   settle?(how: GitEnding['how'], snapshot: Snapshot): void
   /** Only called if the repository has changed. */
   report(after: GitState, ending: GitEnding): Promise<Report>
 }
 
-/** Of what git and the hooks have printed on the way to a success. */
+/** After a success, only so much is shown of what git and the hooks have printed. */
 const MAX_OUTPUT_LINES = 5
 
 /** How lint-staged, pre-commit and their like report a step that has gone well. */
 const PROGRESS = /^\s*(\[(STARTED|COMPLETED|SKIPPED)\]|[✔❯⋯↓] |$)|\.{3}(\(no files to check\))?(Passed|Skipped)$/
 
-export async function perform(repository: Repository, write: GitWrite, context: WriteContext): Promise<Pageable> {
+export async function performWrite(repository: Repository, write: GitWrite, context: WriteContext): Promise<Pageable> {
   const release = await lockChanges(context)
   try {
     recover(context)
@@ -57,14 +57,14 @@ export async function perform(repository: Repository, write: GitWrite, context: 
 }
 
 async function performLocked(repository: Repository, write: GitWrite, context: WriteContext): Promise<Pageable> {
-  const {action, command, expected, rewritten = [], exposed = []} = write
+  const {action, command, expected, rewritten = [], exposedToHooks = []} = write
   const before = readState(repository)
   if (!isSameHead(before, expected) || differingNames(before.index, expected.index).size > 0) {
     const hint = 'Look at the present state, then call again.'
     throw new ToolError('conflict', `${write.failure}, as the repository has changed meanwhile`, hint)
   }
   const snapshot = await Snapshot.take(repository, rewritten)
-  const beforeHooks = await Snapshot.take(repository, exposed)
+  const beforeHooks = await Snapshot.take(repository, exposedToHooks)
   const settle = (how: GitEnding['how']): void => {
     try {
       // Git has had an index of its own. What the user has staged while the hooks ran is no part of this change.
@@ -79,21 +79,21 @@ async function performLocked(repository: Repository, write: GitWrite, context: W
   const ending = await runWithHooks(repository, command, settle, context)
   const hasCommitted = (): boolean => ending.how !== 'failed' && !isSameHead(readHead(repository), before)
   const hookEdits = await journalHookEdits(repository, beforeHooks, {tool: write.tool, hasCommitted}, context)
-  await followInEmacs(repository, [...rewritten, ...exposed], context)
+  await followInEmacs(repository, [...rewritten, ...exposedToHooks], context)
 
   const after = readState(repository)
   const steps = stepsOf(repository, write, before, after)
   // If a commit has failed and HEAD has moved, somebody else has moved it.
   if (steps.length === 0 || (action === 'commit' && ending.how === 'failed')) throw failureOf(write, ending, context)
-  const told = await write.report(after, ending)
-  const report = {...told, summary: told.summary + repository.whereabouts}
+  const reported = await write.report(after, ending)
+  const report = {...reported, summary: reported.summary + repository.whereabouts}
   if (ending.how === 'stopped') context.warn('That was done when the deadline came, but a hook was cut short.')
-  const id = await journal({tool: write.tool, steps, snapshot}, report, context)
-  const output = report.output ?? (ending.how === 'succeeded' ? shorten(ending.output) : ending.output)
+  const id = await journalWrite({tool: write.tool, steps, snapshot}, report, context)
+  const output = report.output ?? (ending.how === 'succeeded' ? shortenOutput(ending.output) : ending.output)
   return toAnswer(repository, report, {id, hookEdits, output}, context.budget)
 }
 
-function shorten(output: string): string {
+function shortenOutput(output: string): string {
   const lines = output.split('\n').filter((line) => !PROGRESS.test(line))
   const surplus = lines.length - MAX_OUTPUT_LINES
   return (surplus > 1 ? [`[${count(surplus, 'earlier line')} left out]`, ...lines.slice(surplus)] : lines).join('\n')
@@ -138,7 +138,7 @@ function failureOf({failure}: GitWrite, {how, output}: GitEnding, {budget}: Writ
 }
 
 /** Returns the id of the change. Git's work stands even if this fails. */
-async function journal(
+async function journalWrite(
   {tool, steps, snapshot}: {tool: string; steps: GitStep[]; snapshot: Snapshot},
   {summary, diff}: Report,
   context: WriteContext,

@@ -9,7 +9,7 @@ const CONTEXT_LINES = 3
 const MAX_PATCH_LENGTH = 200_000
 
 /** A diff as a question and an answer show it. Secrets are in no part of it. */
-export interface ShownDiff {
+export interface DiffPreview {
   files: FileChange[]
   /** "2 files changed (+10 -3)". */
   totals: string
@@ -20,10 +20,10 @@ export interface ShownDiff {
 }
 
 /** `from` is null before the first commit. The filters must be trusted, as it shows what they hide. */
-export async function showDiff(
+export async function previewDiff(
   repository: Repository,
   [from, to]: [from: string | null, to: string],
-): Promise<ShownDiff> {
+): Promise<DiffPreview> {
   const {git, sides, notes} = await unfilterTrees(repository, [from ?? (await emptyTree(repository)), to])
   const diff = await readDiff(git, sides, undefined)
   const {files} = diff

@@ -4,7 +4,7 @@ import {mkdirSync, rmdirSync, rmSync, symlinkSync, writeFileSync} from 'node:fs'
 import type {GitState} from '../../../services/changes/git-steps.ts'
 import type {WantedEntry} from '../../../services/changes/wanted-tree.ts'
 import {type Repository, splitNames} from '../repository.ts'
-import {statOf} from './disk-entry.ts'
+import {entryForGit} from './disk-entry.ts'
 import {differingNames, inBatches, readIndex, resetEntries} from './index-entries.ts'
 import type {Snapshot} from './snapshot.ts'
 
@@ -21,7 +21,7 @@ export function putBack(repository: Repository, snapshot: Snapshot, before: GitS
   for (const name of restored) {
     const entry = snapshot.entryOf(name)
     if (entry) createEntry(entry)
-    else git.tryTextNow(['checkout-index', '--force', '--', name])
+    else git.tryTextSync(['checkout-index', '--force', '--', name])
   }
   const left = changed.filter((name) => foreign.has(name))
   if (left.length === 0) return
@@ -32,18 +32,18 @@ export function putBack(repository: Repository, snapshot: Snapshot, before: GitS
 }
 
 const findUnlikeIndex = (git: Repository): string[] =>
-  splitNames(git.tryTextNow(['diff-files', '-0', '-z', '--name-only', '--diff-filter=M', '--ignore-submodules']) ?? '')
+  splitNames(git.tryTextSync(['diff-files', '-0', '-z', '--name-only', '--diff-filter=M', '--ignore-submodules']) ?? '')
 
 function findUnlikeTree(git: Repository, names: string[], tree: string): string[] {
-  return inBatches(names.filter((name) => statOf(git.pathOf(name))?.isFile())).flatMap((batch) => {
-    const hashes = git.tryTextNow(['hash-object', '--', ...batch])?.split('\n') ?? []
-    const listing = git.tryTextNow(['--literal-pathspecs', 'ls-tree', '-z', tree, '--', ...batch]) ?? ''
+  return inBatches(names.filter((name) => entryForGit(git.pathOf(name))?.isFile())).flatMap((batch) => {
+    const hashes = git.tryTextSync(['hash-object', '--', ...batch])?.split('\n') ?? []
+    const listing = git.tryTextSync(['--literal-pathspecs', 'ls-tree', '-z', tree, '--', ...batch]) ?? ''
     return batch.filter((name, index) => !listing.includes(` ${hashes[index]}\t${name}\0`))
   })
 }
 
 function removeEntry(path: string): void {
-  const stats = statOf(path)
+  const stats = entryForGit(path)
   if (stats?.isDirectory()) {
     try {
       rmdirSync(path)

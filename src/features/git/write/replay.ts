@@ -4,7 +4,7 @@ import {writeFileSync} from 'node:fs'
 import {join} from 'node:path'
 import {type BranchStep, type GitState, type GitStep, invertGitStep} from '../../../services/changes/git-steps.ts'
 import type {Repository} from '../repository.ts'
-import {nameIn, TAGS} from './index-entries.ts'
+import {INDEX_TAGS, nameOfEntry} from './index-entries.ts'
 import {branchName, MERGE_FILES} from './state.ts'
 
 export interface PlacedStep {
@@ -50,17 +50,17 @@ async function moveBranch(repository: Repository, {branch, upstream, after}: Bra
 async function moveIndex(repository: Repository, from: GitState, to: GitState): Promise<void> {
   if (from.index.length + to.index.length === 0) return
   const asInput = (lines: string[]) => ({input: lines.map((line) => `${line}\n`).join('')})
-  const namesTagged = (tag: string): string[] => to.index.filter((line) => line.startsWith(tag)).map(nameIn)
+  const namesTagged = (tag: string): string[] => to.index.filter((line) => line.startsWith(tag)).map(nameOfEntry)
   // An entry with the mode 0 removes its name, in every stage.
   const removals = from.index.map((line) => line.replace(/^\S+ \d+ (\w+) \d/, '0 $1 0'))
-  const entries = to.index.filter((line) => !line.startsWith(TAGS.intentToAdd)).map((line) => line.slice(2))
+  const entries = to.index.filter((line) => !line.startsWith(INDEX_TAGS.intentToAdd)).map((line) => line.slice(2))
   await repository.text(['update-index', '--index-info'], asInput([...removals, ...entries]))
 
-  const skipped = namesTagged(TAGS.skipWorkTree)
+  const skipped = namesTagged(INDEX_TAGS.skipWorkTree)
   if (skipped.length > 0) await repository.text(['update-index', '--skip-worktree', '--stdin'], asInput(skipped))
   // This fails for a file that is gone by now, which is then rightly not to be added.
   const intend = ['--literal-pathspecs', 'add', '--intent-to-add', '--force', '--pathspec-from-file=-']
-  for (const name of namesTagged(TAGS.intentToAdd)) await repository.tryText(intend, asInput([name]))
+  for (const name of namesTagged(INDEX_TAGS.intentToAdd)) await repository.tryText(intend, asInput([name]))
 }
 
 /** With the former commit as its last word, update-ref refuses if that has moved meanwhile. */

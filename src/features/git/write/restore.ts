@@ -14,8 +14,8 @@ import {DIFF_FLAGS} from '../environment.ts'
 import {joinNames, type Repository, type RepositoryFile, splitNames} from '../repository.ts'
 import {resolveCommit} from '../revisions.ts'
 import type {WriteContext} from './context.ts'
-import {isSecretEntry, readDiskEntry, statOf} from './disk-entry.ts'
-import {TAGS} from './index-entries.ts'
+import {entryForGit, isSecretEntry, readDiskEntry} from './disk-entry.ts'
+import {INDEX_TAGS} from './index-entries.ts'
 import {covers, openWithFiles, pathspecsOf} from './named-files.ts'
 import {copyIndex, type ScratchIndex} from './scratch-index.ts'
 import {MODES} from './tree-changes.ts'
@@ -53,7 +53,7 @@ export async function planRestore(args: RestoreArguments, context: WriteContext)
 
   const present = await checkOut(scratch, await findDiffering(scratch.git, files, source), source)
   const gone = [...tracked.keys()].filter(
-    (name) => !source.has(name) && statOf(repository.pathOf(name))?.isDirectory() === false,
+    (name) => !source.has(name) && entryForGit(repository.pathOf(name))?.isDirectory() === false,
   )
   const removals = gone.map((name): WantedEntry => ({path: repository.pathOf(name), kind: 'nothing'}))
   const wanted = [...present, ...removals].filter((entry) => !skipIfSecret(repository, entry, files))
@@ -70,7 +70,7 @@ export async function planRestore(args: RestoreArguments, context: WriteContext)
 async function explainUnknown(git: Repository, file: RepositoryFile, origin: string): Promise<ToolError> {
   const shown = inline(file.shown)
   const records = splitNames(await git.text(['ls-files', '-t', '-z', ...pathspecsOf([file])]))
-  if (records.some((record) => record.startsWith(TAGS.skipWorkTree))) {
+  if (records.some((record) => record.startsWith(INDEX_TAGS.skipWorkTree))) {
     return new ToolError(
       'invalid_input',
       `${shown} is outside the sparse checkout, or marked skip-worktree, so git keeps it out of the work tree`,
@@ -93,7 +93,7 @@ async function listEntries(git: Repository, files: RepositoryFile[]): Promise<Ma
     if (mode === MODES.submodule) leaveSubmodule(git, name, files)
     else if (name.includes('\ufffd'))
       git.context.warn(`${inline(git.show(name))} is left as it is, as its name is not UTF-8.`)
-    else if (tag !== TAGS.skipWorkTree && !intended.has(name)) entries.set(name, hash)
+    else if (tag !== INDEX_TAGS.skipWorkTree && !intended.has(name)) entries.set(name, hash)
   }
   return entries
 }
@@ -163,7 +163,7 @@ async function checkOut(
     const path = git.pathOf(name)
     const entry = {...readDiskEntry(join(target, name)), path}
     refuseIfInTheWay(git, name)
-    const present = statOf(path)
+    const present = entryForGit(path)
     if (entry.kind !== 'file' || !present?.isFile()) return entry
     return {...entry, mode: mergeModes(permissionsOf(present), tracksModes ? entry.mode : present.mode)}
   })
@@ -177,9 +177,9 @@ function mergeModes(present: number, wanted: number): number {
 
 /** A folder may hold files that git does not track. */
 function refuseIfInTheWay(git: Repository, name: string): void {
-  const obstacle = statOf(git.pathOf(name))?.isDirectory()
+  const obstacle = entryForGit(git.pathOf(name))?.isDirectory()
     ? name
-    : [...ancestry(dirname(name))].findLast((folder) => statOf(git.pathOf(folder))?.isDirectory() === false)
+    : [...ancestry(dirname(name))].findLast((folder) => entryForGit(git.pathOf(folder))?.isDirectory() === false)
   if (obstacle === undefined) return
   const message = `${inline(git.show(obstacle))} is in the way of the file ${inline(git.show(name))}`
   throw new ToolError('conflict', message, 'Move it elsewhere, or to the trash, first.')

@@ -9,13 +9,13 @@ import {digestOf} from '../../../services/changes/steps.ts'
 import type {WantedEntry} from '../../../services/changes/wanted-tree.ts'
 import type {Content} from '../../../services/text/document.ts'
 import type {Repository} from '../repository.ts'
-import {isSecretEntry, readDiskEntry, statOf} from './disk-entry.ts'
+import {entryForGit, isSecretEntry, readDiskEntry} from './disk-entry.ts'
 
-const KEPT = {files: 5000, bytes: 100_000_000}
+const MAX_KEPT = {files: 5000, bytes: 100_000_000}
 
 export class Snapshot {
   /** Why the journal cannot keep it, as a clause. */
-  gap: string | undefined
+  whyNotKept: string | undefined
   /** These are by git's names, each folder before what is in it. A file past the limits has only its stamp. */
   readonly #stamps = new Map<string, string>()
   readonly #entries = new Map<string, WantedEntry>()
@@ -27,18 +27,19 @@ export class Snapshot {
 
   static async take(repository: Repository, names: string[]): Promise<Snapshot> {
     const snapshot = new Snapshot(repository, names)
-    if (names.length > KEPT.files) snapshot.gap = `it changes more than ${KEPT.files} files`
-    if (names.some((name) => name.includes('\ufffd'))) snapshot.gap = "a file's name is not UTF-8"
+    if (names.length > MAX_KEPT.files) snapshot.whyNotKept = `it changes more than ${MAX_KEPT.files} files`
+    if (names.some((name) => name.includes('\ufffd'))) snapshot.whyNotKept = "a file's name is not UTF-8"
     const withFolders = new Set(names.flatMap((name) => [...ancestry(name)]))
     withFolders.delete('.')
     let bytes = 0
     for (const name of [...withFolders].sort()) {
       await checkDeadline(repository.context.signal)
       const path = repository.pathOf(name)
-      const stats = statOf(path)
+      const stats = entryForGit(path)
       snapshot.#stamps.set(name, stampOf(path))
       bytes += stats?.isFile() ? stats.size : 0
-      if (stats?.isFile() && bytes > KEPT.bytes) snapshot.gap = `its files have more than ${byteSize(KEPT.bytes)}`
+      if (stats?.isFile() && bytes > MAX_KEPT.bytes)
+        snapshot.whyNotKept = `its files have more than ${byteSize(MAX_KEPT.bytes)}`
       else snapshot.#keep(name, readDiskEntry(path))
     }
     return snapshot
@@ -46,10 +47,10 @@ export class Snapshot {
 
   #keep(name: string, entry: WantedEntry): void {
     this.#entries.set(name, entry)
-    if (isSecretEntry(entry, this.repository.context.boundary)) this.gap = 'it changes a secret file'
+    if (isSecretEntry(entry, this.repository.context.boundary)) this.whyNotKept = 'it changes a secret file'
   }
 
-  /** For an approval. */
+  /** Stands for the content in an approval, which lapses if a file changes. */
   get digest(): string {
     const contents = [...this.#entries.values()].map((entry) => ('bytes' in entry ? digestOf(entry.bytes) : entry))
     return digestOf(Buffer.from(JSON.stringify(contents)))
@@ -57,8 +58,8 @@ export class Snapshot {
 
   /** The steps from this to what is on disk now, or else why they cannot be kept. Only with `decodes` can a diff be made of them. */
   async changesSince({decodes = false, except = [] as string[]} = {}): Promise<ChangeSet | string> {
-    const now = this.gap === undefined ? await Snapshot.take(this.repository, this.names) : this
-    if (now.gap !== undefined) return now.gap
+    const now = this.whyNotKept === undefined ? await Snapshot.take(this.repository, this.names) : this
+    if (now.whyNotKept !== undefined) return now.whyNotKept
     const pairs = [...this.#entries]
       .filter(([name]) => !except.includes(name))
       .map(([name, before]) => [before, now.#entries.get(name) ?? before] as const)
@@ -95,7 +96,7 @@ export class Snapshot {
 
 /** It differs once something else is at the path. */
 function stampOf(path: string): string {
-  const stats = statOf(path)
+  const stats = entryForGit(path)
   if (!stats) return 'nothing'
   return stats.isDirectory() ? 'folder' : [stats.ino, stats.size, stats.mode, stats.ctimeMs].join()
 }

@@ -1,7 +1,7 @@
 // During a merge, the index has the merge's own result, and perhaps work that the user has staged beside it.
 
 import {ToolError} from '../../../base/errors.ts'
-import {joinNames, literally, type Repository, type RepositoryFile} from '../repository.ts'
+import {joinNames, literalPathspec, type Repository, type RepositoryFile} from '../repository.ts'
 import {covers} from './named-files.ts'
 import {writeTree} from './scratch-index.ts'
 import {type Head, mergedCommits} from './state.ts'
@@ -35,7 +35,7 @@ export async function leaveOutOtherWork(git: Repository, files: RepositoryFile[]
   )
   if (others.length === 0) return
   await git.text(['reset', '--quiet', '--pathspec-from-file=-', '--pathspec-file-nul'], {
-    input: joinNames(others.map(literally)),
+    input: joinNames(others.map(literalPathspec)),
   })
 }
 

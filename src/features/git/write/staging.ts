@@ -6,7 +6,7 @@ import {inline, listSome} from '../../../base/wording.ts'
 import {describeSides, readConflicts} from '../conflicts.ts'
 import {type Repository, type RepositoryFile, splitNames} from '../repository.ts'
 import {refuseSecretFiles} from './commit-checks.ts'
-import {QUOTED} from './index-entries.ts'
+import {QUOTE_NAMES} from './index-entries.ts'
 import {covers, pathspecsOf} from './named-files.ts'
 import {copyIndex, STAGE_AS_ON_DISK, type Staged, writeTree} from './scratch-index.ts'
 import {leaveOutOtherWork} from './staged-in-merge.ts'
@@ -15,7 +15,7 @@ import type {Head} from './state.ts'
 const MAX_LISTED = 100
 
 /** With no files, it is what the user has staged. A merge also takes its own result from that. */
-export async function stage(repository: Repository, files: RepositoryFile[], head: Head): Promise<Staged> {
+export async function stageFiles(repository: Repository, files: RepositoryFile[], head: Head): Promise<Staged> {
   const {git, file: indexFile} = copyIndex(repository)
   if (files.length > 0) {
     await addFiles(git, files, head)
@@ -34,7 +34,7 @@ export async function stageUntracking(
   staged: Staged,
 ): Promise<Staged> {
   const flags = ['--cached', '--name-only', '--diff-filter=D', staged.tree]
-  const removed = await repository.text([...QUOTED, 'diff-index', ...flags, ...pathspecsOf(files)])
+  const removed = await repository.text([...QUOTE_NAMES, 'diff-index', ...flags, ...pathspecsOf(files)])
   const git = repository.withFilters(staged.indexFile)
   await git.text(['update-index', '--force-remove', '--stdin'], {input: removed})
   return {...staged, tree: await writeTree(git)}
@@ -53,7 +53,7 @@ async function addFiles(git: Repository, files: RepositoryFile[], {commit}: Head
   refuseSecretFiles(git, splitNames(await list(['-z', '--modified'])))
   // This includes a file that has become a folder, and what was in a folder that has become a link.
   const gone = await git.text([
-    ...QUOTED,
+    ...QUOTE_NAMES,
     'diff-files',
     '--name-only',
     '--diff-filter=D',
@@ -61,7 +61,7 @@ async function addFiles(git: Repository, files: RepositoryFile[], {commit}: Head
     ...pathspecs,
   ])
   await git.text(['update-index', '--force-remove', '--stdin'], {input: gone})
-  await git.text([...STAGE_AS_ON_DISK, '--stdin'], {input: await list(['--cached'], QUOTED)})
+  await git.text([...STAGE_AS_ON_DISK, '--stdin'], {input: await list(['--cached'], QUOTE_NAMES)})
 }
 
 function unknownFile(file: RepositoryFile, known: string[]): ToolError {

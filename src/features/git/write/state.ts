@@ -16,13 +16,13 @@ export type Head = Omit<GitState, 'index'>
 export const MERGE_FILES = {heads: 'MERGE_HEAD', message: 'MERGE_MSG', mode: 'MERGE_MODE'} as const
 
 export const readHead = (repository: Repository): Head => ({
-  branch: repository.tryTextNow(['symbolic-ref', '--quiet', 'HEAD'])?.trim() ?? null,
+  branch: repository.tryTextSync(['symbolic-ref', '--quiet', 'HEAD'])?.trim() ?? null,
   commit: tipOf(repository, 'HEAD'),
   merge: readPendingMerge(repository),
 })
 
 export const tipOf = (repository: Repository, ref: string): string | null =>
-  repository.tryTextNow(['rev-parse', '--verify', '--quiet', `${ref}^{commit}`])?.trim() ?? null
+  repository.tryTextSync(['rev-parse', '--verify', '--quiet', `${ref}^{commit}`])?.trim() ?? null
 
 /** These are files in a reftable repository too. */
 function readPendingMerge({layout}: Repository): PendingMerge | null {

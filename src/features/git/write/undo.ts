@@ -18,7 +18,7 @@ import {type GitContext, openRepository, type Repository} from '../repository.ts
 import {shortHash} from '../revisions.ts'
 import type {WriteContext} from './context.ts'
 import {followInEmacs} from './follow.ts'
-import {differingNames, keepNames, nameIn, TAGS} from './index-entries.ts'
+import {differingNames, INDEX_TAGS, keepNames, nameOfEntry} from './index-entries.ts'
 import {type PlacedStep, replay} from './replay.ts'
 import {branchName, describeHead, findRemoteWith, isAncestor, readState, refuseIfBusy, tipOf} from './state.ts'
 
@@ -187,9 +187,9 @@ class RepositoryModel {
 
   /** Git prunes what was only ever staged, after two weeks. */
   async #findLostEntries({index}: GitState): Promise<string[]> {
-    const lines = index.filter((line) => !line.startsWith(TAGS.intentToAdd) && line.split(' ')[1] !== GITLINK)
+    const lines = index.filter((line) => !line.startsWith(INDEX_TAGS.intentToAdd) && line.split(' ')[1] !== GITLINK)
     const input = lines.map((line) => `${line.split(' ')[2]}\n`).join('')
     const answers = (await this.repository.text(['cat-file', '--batch-check'], {input})).split('\n')
-    return lines.filter((_, place) => answers[place]?.endsWith(' missing')).map(nameIn)
+    return lines.filter((_, place) => answers[place]?.endsWith(' missing')).map(nameOfEntry)
   }
 }

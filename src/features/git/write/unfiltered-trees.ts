@@ -13,7 +13,7 @@ const MAX_FILES = 30
 type TreePair = [from: string, to: string]
 
 export interface UnfilteredTrees {
-  /** The only one that has these trees. */
+  /** Only this view of the repository has these trees. */
   git: Repository
   sides: TreePair
   /** Lines that say which files are still as git stores them. */
@@ -43,7 +43,7 @@ export async function unfilterTrees(repository: Repository, sides: TreePair): Pr
   return {...(found.length > 0 ? await writeTrees(repository, sides, found) : {git: repository, sides}), notes}
 }
 
-/** Or else what is stored instead. */
+/** If the content cannot be had, the result says in words what git stores instead. */
 async function readVersions(repository: Repository, change: TreeChange, filter: string): Promise<Versions | string> {
   const {name, formerMode, formerHash} = change
   const versions: Versions = []
