@@ -71,7 +71,7 @@ test('the approval script makes its edit', async () => {
   expect(box.read('README.md')).toMatch(/^# Greeter/)
 })
 
-test.each(['configuration', 'permissions', 'web-and-screen', 'live-emacs', 'code', 'transcript', 'shell'])(
+test.each(['setup', 'permissions', 'web-and-screen', 'live-emacs', 'language-servers', 'transcript', 'shell'])(
   'the example config in %s is valid',
   async (name) => {
     const config = JSON.parse(blocks(`docs/${name}.md`, 'json')[0])
@@ -80,7 +80,7 @@ test.each(['configuration', 'permissions', 'web-and-screen', 'live-emacs', 'code
 )
 
 test('every secret is documented', () => {
-  expect(SECRETS.filter((pattern) => !page('docs/configuration.md').includes(`\`${pattern}\``))).toEqual([])
+  expect(SECRETS.filter((pattern) => !page('docs/setup.md').includes(`\`${pattern}\``))).toEqual([])
 })
 
 test('every private mode is documented', () => {

@@ -16,9 +16,9 @@ export const quoteClipped = (text: string): string => inline(clip(text, 100))
 const MAX_LISTED = 5
 
 /** For a sentence: "a, b, c, d, e and 2 more". */
-export function listSome(names: string[]): string {
-  const rest = names.length - MAX_LISTED
-  return names.slice(0, MAX_LISTED).join(', ') + (rest > 0 ? ` and ${rest} more` : '')
+export function listSome(names: string[], most = MAX_LISTED): string {
+  const rest = names.length - most
+  return names.slice(0, most).join(', ') + (rest > 0 ? ` and ${rest} more` : '')
 }
 
 export const lineRange = (first: number, length: number): string =>

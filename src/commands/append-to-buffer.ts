@@ -30,7 +30,7 @@ export default defineTool({
       const folder = context.boundary.workingDirectory
       const place = {name, file: null, path: null, folder, mode: orgmode ? 'org-mode' : undefined}
       const changes = new ChangeSet().writeBuffer(place, undefined, {text, bytes: Buffer.from(text)})
-      return {verb: ['create', 'created'], object: `the buffer ${inline(name)}`, changes}
+      return {verb: ['create', 'created'], object: `the buffer ${inline(name)}`, changes, shows: 'places'}
     }
     const {buffer, path, caution} = found
     if (orgmode && !buffer.modes.includes('org-mode'))
@@ -41,6 +41,7 @@ export default defineTool({
       verb: ['append', 'appended'],
       object: `to the buffer ${inline(buffer.name)}`,
       changes: new ChangeSet().write(path.real, before, before.editRaw([{start: end, end, text}])),
+      shows: 'places',
       caution,
     }
   },

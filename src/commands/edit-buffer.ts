@@ -27,6 +27,7 @@ export default defineTool({
         verb: ['replace', 'replaced'],
         object: `${count(edited.count, 'match', 'matches')} in the buffer ${inline(buffer.name)}`,
         changes: new ChangeSet().write(path.real, before, edited.document),
+        shows: 'places',
         data: {count: edited.count},
         caution,
       }

@@ -36,6 +36,7 @@ export default defineTool({
       verb: ['replace', 'replaced'],
       object: `${count(edited.count, 'match', 'matches')} in ${before.title}`,
       changes: new ChangeSet().write(path.real, before, await edited.document.checked(context)),
+      shows: 'places',
       data: {count: edited.count},
     }
   },

@@ -53,6 +53,7 @@ export default defineTool({
       verb: ['replace', 'replaced'],
       object: `${count(matches, 'match', 'matches')} in ${describeFiles(files)}`,
       changes,
+      shows: 'places',
       data: {count: matches},
     }
   },

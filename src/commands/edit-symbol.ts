@@ -5,6 +5,7 @@ import {callServers} from '../features/code/client.ts'
 import {codeTool, sourceFile} from '../features/code/parameters.ts'
 import {QUESTIONS} from '../features/code/protocol/operations.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
+import {withLineFeeds} from '../services/text/line-ends.ts'
 
 export default defineTool({
   ...codeTool,
@@ -33,11 +34,13 @@ export default defineTool({
   async plan({path, symbol: name, operation, text, line}, context) {
     const {result, sources} = await callServers(QUESTIONS.edit, path, {symbol: name, operation, text, line}, context)
     const {symbol, rewrite, introduced} = result
+    if (!rewrite.after.includes(withLineFeeds(text).trim())) context.warn('The code was indented to fit its place.')
     const what = `the ${symbol.kind} ${symbol.name_path} in ${inline(path.shown)}${sources.includes('syntax') ? ', found by its syntax' : ''}`
     return {
       verb: operation === 'replace' ? ['replace', 'replaced'] : ['insert', 'inserted'],
       object: operation === 'replace' ? what : `code ${operation.slice('insert-'.length)} ${what}`,
       changes: await changeSetOf([rewrite], context),
+      shows: 'places and removed lines',
       data: {...reportIntroduced(introduced, context), sources},
     }
   },

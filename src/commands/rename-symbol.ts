@@ -24,6 +24,16 @@ export default defineTool({
     await context.unsaved.refuseIfAny(finding.locked)
     await warnOfGaps(finding, context)
     const {object, changes, data} = await planRename(finding, args.new_name, context)
-    return {verb: ['rename', 'renamed'], object, changes, data, shownLines: 200}
+    const {oldName, rewrites} = finding.result
+    // A server may write more than the name, as when it keeps a shorthand property as `old: new`.
+    const withOldName = (text: string): string => text.replaceAll(args.new_name, () => oldName)
+    const isOnlyTheName = rewrites.every(({before, after}) => withOldName(before) === withOldName(after))
+    return {
+      verb: ['rename', 'renamed'],
+      object,
+      changes,
+      data,
+      ...(isOnlyTheName ? {shows: 'places'} : {shownLines: 200}),
+    }
   },
 })

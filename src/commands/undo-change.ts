@@ -49,7 +49,7 @@ export default defineTool({
       data: {undoes: ids[0], undone: ids, merged},
       undoes: ids,
       caution: rewind.caution,
-      // It mirrors a diff that was shown before.
+      // The model knows the change that this one mirrors.
       shownLines: 200,
     }
   },

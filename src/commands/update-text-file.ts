@@ -60,6 +60,7 @@ export default defineTool({
       verb,
       object: `${count(edited.count, ...units)} ${preposition} ${before.title}`,
       changes: new ChangeSet().write(path.real, before, await edited.document.checked(context)),
+      shows: operation === 'delete-lines' ? 'places and removed lines' : 'places',
       data: {count: edited.count},
     })
 

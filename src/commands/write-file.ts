@@ -42,7 +42,7 @@ export default defineTool({
       warnIfNumbered(args.content, '', context.warn)
       const created = await newDocument(args.path, args.content, choice)
       const changes = new ChangeSet().write(real, undefined, await created.checked(context))
-      return {verb: ['create', 'created'], object, changes}
+      return {verb: ['create', 'created'], object, changes, shows: 'places'}
     }
     if (!args.overwrite)
       throw alreadyExists(args.path, 'Call edit_file to change part of it, or set overwrite to replace all of it.')
@@ -54,6 +54,7 @@ export default defineTool({
       verb: ['overwrite', 'overwrote'],
       object: before.encoding.basis === 'guessed' ? before.title : object,
       changes: new ChangeSet().write(real, before, await after.checked(context)),
+      shows: 'places and removed lines',
     }
   },
 })

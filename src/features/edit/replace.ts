@@ -12,6 +12,9 @@ import {refuseIfMaySplitCharacter} from './split-characters.ts'
 
 const MAX_LINES_LISTED = 20
 
+/** A shorter text is edited in a moment, and to watch the deadline meanwhile would cost a thread for each edit. */
+const LONG_TEXT = 20_000
+
 export interface Edited {
   document: Document
   /** Of matches, or of lines. */
@@ -31,7 +34,9 @@ export async function replace(
   {compute}: Pick<Deadline, 'compute'>,
 ): Promise<Edited> {
   await refuseIfMaySplitCharacter(document, replacement.oldText)
-  return compute(() => replaceMatches(document, replacement))
+  const work = (): Edited => replaceMatches(document, replacement)
+  const length = document.raw.length + replacement.oldText.length + replacement.newText.length
+  return length > LONG_TEXT ? compute(work) : work()
 }
 
 export function occursIn(document: Document, oldText: string): boolean {

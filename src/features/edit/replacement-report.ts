@@ -1,7 +1,7 @@
 // The answer of replace_in_files. A diff of hundreds of like hunks tells a model nothing that a count and a sample do not.
 import type {Pageable} from '../../base/answer.ts'
 import {count, head, inline} from '../../base/wording.ts'
-import type {ChangeAnswer} from '../../services/changes/carry-out.ts'
+import type {ChangeAnswer} from '../../services/changes/answer.ts'
 import {differences} from '../../services/text/differences.ts'
 import {splicesBetween} from '../../services/text/splices.ts'
 import {lineAt} from './nearest-passage.ts'

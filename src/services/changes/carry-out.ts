@@ -2,15 +2,13 @@
 // list of `Step`s, each of which has an inverse. `carryOut` checks them, has them permitted, applies all or none, and
 // keeps them in the journal, from which undo.ts plans the way back.
 
-import type {MadeChange, Pageable} from '../../base/answer.ts'
 import {type ErrorCode, ToolError} from '../../base/errors.ts'
-import {toPieces} from '../../base/paging/pieces.ts'
-import {inline} from '../../base/wording.ts'
 import type {PermissionRequest} from '../access/approval.ts'
 import type {Subject} from '../access/rules.ts'
+import {answerChange, type ChangeAnswer} from './answer.ts'
 import {checkCargo} from './cargo.ts'
 import type {ChangeContext} from './context.ts'
-import {cutLists, describeCuts, lengthToFit, listsIn} from './lists.ts'
+import {describePlaces} from './places.ts'
 import {preflight, refuseIfProtected} from './preflight.ts'
 import {bufferOutcomesOf, listPart, outcomesOf, type PreviewPart, partsOfPreview, previewUpTo} from './preview.ts'
 import type {Proposal} from './proposal.ts'
@@ -34,18 +32,6 @@ export interface ChangingCall {
   permit(request: PermissionRequest): Promise<void>
   /** The preview as the user has edited it. If it cannot be applied, `askAgain` gives the error to throw. */
   amendment?: {diff: string; askAgain(request: PermissionRequest, mistake: ToolError): Promise<ToolError>}
-}
-
-/** The answer to a change, and the part of its data that says what was written. */
-export interface ChangeAnswer extends Pageable {
-  changes: MadeChange[]
-  record: {
-    written: boolean
-    change_id: string | null
-    files: object[]
-    buffers: object[]
-    syntax_errors?: SyntaxErrorPlace[]
-  }
 }
 
 /** The lock covers the plan too, so that each of several simultaneous edits starts from the one before it. */
@@ -140,24 +126,21 @@ async function apply(
   call: ChangingCall,
   context: ChangeContext,
 ): Promise<ChangeAnswer> {
-  const {boundary, conversation, budget} = context
-  const {verb, object, changes, git, data, undoes: [undoes = null, ...later] = [], isWholeRevert, shownLines} = proposal
-  const [presentVerb, pastVerb] = verb
-  const title = `${presentVerb} ${object}`
-  const summary = `${pastVerb} ${object}`
+  const {boundary, conversation, budget, signal} = context
+  const {verb, object, changes, git, undoes: [undoes = null, ...later] = [], isWholeRevert} = proposal
   const {steps, buffers} = changes
   const preview = await previewUpTo(Math.max(budget, KEPT_DIFF_LENGTH), changes, context)
-  const {isWhole, added, deleted} = preview
-  const text = (git?.preview ?? '') + preview.text
-
-  const alsoUndoes = later.length > 0 ? later : undefined
-  const about = {tool: call.tool, summary, conversation, undoes, alsoUndoes, isWholeRevert}
+  const diff = {...preview, text: (git?.preview ?? '') + preview.text}
   // An undo of changes that cancel out writes nothing, but they count as undone from then on.
   const isNothing = changes.isEmpty && undoes === null
-  const id =
-    call.isDryRun || isNothing
-      ? null
-      : await transact(proposal, about, isWhole ? text : `${text}\n[The rest is not kept.]\n`, context)
+  const isToBeWritten = !call.isDryRun && !isNothing
+  // This comes first, so that nothing can fail once the change is made.
+  const places = isToBeWritten && proposal.shows ? await describePlaces(preview.parts, proposal, signal) : undefined
+
+  const alsoUndoes = later.length > 0 ? later : undefined
+  const about = {tool: call.tool, summary: `${verb[1]} ${object}`, conversation, undoes, alsoUndoes, isWholeRevert}
+  const keptDiff = diff.isWhole ? diff.text : `${diff.text}\n[The rest is not kept.]\n`
+  const id = isToBeWritten ? await transact(proposal, about, keptDiff, context) : null
   const record = {
     written: id !== null,
     change_id: id,
@@ -171,37 +154,5 @@ async function apply(
     // The change is made, whatever Emacs says.
     await context.bridge.notifyEmacs('follow-files', request, 'its buffers may show the former text').catch(() => {})
   }
-
-  const unsaved = buffers.flatMap(({name, path}) => (path === null ? [] : inline(name)))
-  const unsavedNote = unsaved.length > 0 ? `, left unsaved in Emacs (${unsaved.join(', ')})` : ''
-  const counts = added + deleted > 0 ? ` (+${added} -${deleted})` : ''
-  const describeOutcome = (): string => {
-    if (isNothing) return 'nothing written: the text is already as asked, and line endings stay as the file has them'
-    if (id === null) return `dry run, nothing written: would ${title}${counts}`
-    if (changes.isEmpty && !git) return `${summary}, of which nothing was left; noted as change ${id}`
-    return `${summary}${counts}; written as change ${id}${unsavedNote}`
-  }
-  const lines = toPieces(text, {isWhole, startsPage: false})
-  const maxLines = id !== null && shownLines ? shownLines : lines.length
-  const made = id === null ? [] : [{id}]
-  const fullData = {...record, ...data}
-  const listLength = lengthToFit(listsIn(fullData), budget)
-  const cuts = describeCuts(fullData, listLength)
-  return {
-    changes: made,
-    record,
-    itemCount: Math.min(lines.length, maxLines),
-    withFirst(count) {
-      const isDiffCut = !isWhole || count < lines.length
-      const diff = lines.slice(0, count).join('')
-      return {
-        summary: describeOutcome(),
-        changes: made,
-        data: {...cutLists(fullData, listLength), added, deleted, diff},
-        content: id !== null && added + deleted === 0 && !git ? '' : diff,
-        truncated: isDiffCut || cuts.length > 0 || proposal.isTruncated,
-        warnings: [...(isDiffCut ? ['The diff is cut short. The change itself is not.'] : []), ...cuts],
-      }
-    },
-  }
+  return answerChange(proposal, {record, diff, places, isNothing}, budget)
 }

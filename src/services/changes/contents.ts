@@ -17,6 +17,10 @@ export const opaque = (bytes: Buffer): Content => new OpaqueContent(bytes)
 
 export const isOpaque = (content: Content | undefined): boolean => content instanceof OpaqueContent
 
+/** Its text as read_file shows it. */
+export const viewOf = (content: Content | undefined): string =>
+  content instanceof Document ? content.view : (content?.text.replace(/^\ufeff/, '') ?? '')
+
 /** The codec of a text that does not itself tell its encoding. */
 export const guessOf = ({encoding: {basis, codec}}: Document): Codec | undefined =>
   basis === 'guessed' || basis === 'named' ? codec : undefined

@@ -109,12 +109,12 @@ export function overwriteInPlace(path: string, bytes: Buffer): void {
 /** Renames so that it outlasts a power cut, where the file system can promise that. */
 export function rename(from: string, to: string): void {
   fs.renameSync(from, to)
-  syncFolderOf(to)
+  syncFolder(dirname(to))
 }
 
-export function syncFolderOf(path: string): void {
+export function syncFolder(folder: string): void {
   try {
-    syncFile(dirname(path))
+    syncFile(folder)
   } catch {
     // The rename has happened, and must not be taken for a failure.
   }

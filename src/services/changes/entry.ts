@@ -1,4 +1,4 @@
-// What the journal knows of one change, and the check that a stored one is fit to act on. See docs/changes.md.
+// What the journal knows of one change, and the check that a stored one is fit to act on. See docs/undo.md.
 import {isObject} from '../../base/json.ts'
 import type {GitStep} from './git-steps.ts'
 import type {BufferStep, Step} from './steps.ts'

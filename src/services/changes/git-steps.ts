@@ -1,5 +1,5 @@
 // What a change has done to a repository's refs and index. What git has done to the work tree is in ordinary steps.
-// The journal stores these as they are: see docs/git.md.
+// The journal stores these as they are: see docs/undo.md.
 import type {Subject} from '../access/rules.ts'
 
 /** The files that git keeps while a merge waits for its commit. */

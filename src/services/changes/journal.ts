@@ -1,5 +1,5 @@
 // One folder for each change, named `ID-BYTES`, with `entry.json` and the former content of its files by digest.
-// A change is `pending` until all of its steps are done. The format is in docs/changes.md.
+// A change is `pending` until all of its steps are done. The format is in docs/undo.md.
 import {existsSync, lstatSync, readdirSync, readFileSync, statSync, writeFileSync} from 'node:fs'
 import {basename, dirname, join} from 'node:path'
 import {checkDeadline} from '../../base/deadline.ts'

@@ -2,10 +2,12 @@
 
 import {listSome} from '../../base/wording.ts'
 
+export type LineRange = [first: number, last: number]
+
 /** Such as "lines 3-4, 9". */
-export function describeLines(lines: [first: number, last: number][]): string {
+export function describeLines(lines: LineRange[], most?: number): string {
   const ranges = lines.map(([first, last]) => (first === last ? `${first}` : `${first}-${last}`))
-  return `${ranges.length === 1 && !ranges[0]?.includes('-') ? 'line' : 'lines'} ${listSome(ranges)}`
+  return `${ranges.length === 1 && !ranges[0]?.includes('-') ? 'line' : 'lines'} ${listSome(ranges, most)}`
 }
 
 /** The most items that each list may keep for all of them together to fit the budget as JSON. It is at least one. */

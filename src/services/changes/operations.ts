@@ -18,16 +18,7 @@ import type {Environment} from '../../base/folders.ts'
 import {entryAt, linkTarget, realEntry} from '../../base/paths.ts'
 import {inline} from '../../base/wording.ts'
 import type {ChangeSet} from './change-set.ts'
-import {
-  copyTreeUntil,
-  createDraft,
-  createFolder,
-  discard,
-  modeAt,
-  overwriteInPlace,
-  rename,
-  syncFolderOf,
-} from './disk.ts'
+import {copyTreeUntil, createDraft, createFolder, discard, modeAt, overwriteInPlace, rename} from './disk.ts'
 import {Drafts} from './drafts.ts'
 import {keepContent, markAsBegun, type StoredChange, writeEntry} from './journal.ts'
 import {permissionsOf} from './modes.ts'
@@ -200,7 +191,10 @@ function watchWrite(change: StoredChange, step: WriteStep, write: () => void): P
   }
 }
 
-/** Returns the action that puts the bytes in place, once the drafts are finished. Without bytes, it removes the file. */
+/**
+ * Returns the action that puts the bytes in place, once the drafts are finished. Without bytes, it removes the file.
+ * The caller syncs the folder afterwards.
+ */
 export function prepareWrite(
   change: StoredChange,
   step: WriteStep,
@@ -221,16 +215,7 @@ export function prepareWrite(
     keepContent(change.folder, digestOf(bytes), bytes)
     return () => overwriteInPlace(path, bytes)
   }
-  return () => {
-    renameSync(draft, path)
-    if (!isFollowedInFolder(change, step)) syncFolderOf(path)
-  }
-}
-
-/** One sync of a folder does for a run of renames in it. */
-function isFollowedInFolder({entry: {steps}}: StoredChange, step: WriteStep): boolean {
-  const next = steps[numberOf(steps, step) + 1]
-  return next?.action === 'write' && next.after !== null && dirname(next.path) === dirname(step.path)
+  return () => renameSync(draft, path)
 }
 
 async function prepareRelocation(

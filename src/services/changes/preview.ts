@@ -41,6 +41,8 @@ export interface PreviewPart extends Hunks {
   /** The start of its text: the two lines that name a file, or the one line of a step without content. */
   heading: string
   hasContent: boolean
+  /** What its lines do not show, such as a change of line ends. */
+  remark: string
 }
 
 export const stepsOf = ({step}: PreviewPart): (Step | BufferStep)[] => ('steps' in step ? step.steps : [step])
@@ -53,13 +55,13 @@ export async function previewUpTo(
   maxLength: number,
   changes: ChangeSet,
   {boundary, signal}: {boundary: Boundary; signal: AbortSignal},
-): Promise<Hunks> {
-  const parts: Hunks[] = []
+): Promise<Hunks & {parts: PreviewPart[]}> {
+  const parts: PreviewPart[] = []
   for (const part of partsOfPreview(changes, boundary, maxLength)) {
     parts.push(part)
     await checkDeadline(signal)
   }
-  return joinParts(parts)
+  return {...joinParts(parts), parts}
 }
 
 export function* partsOfPreview(
@@ -73,12 +75,12 @@ export function* partsOfPreview(
     const heading = `--- ${fileHeader('a', shown, step.before)}\n+++ ${fileHeader('b', shown, step.after, remark)}\n`
     const hunks = hunksOf(changes.textOf(step.before), changes.textOf(step.after), room - heading.length)
     room -= heading.length + hunks.text.length
-    return {...hunks, text: heading + hunks.text, step, name: inline(shown), heading, hasContent: true}
+    return {...hunks, text: heading + hunks.text, step, name: inline(shown), heading, hasContent: true, remark}
   }
   const lineOf = (step: Step | Summary): PreviewPart => {
     const text = `${describe(step, changes, boundary)}\n`
     const name = inline(boundary.show(step.path))
-    return {text, isWhole: true, added: 0, deleted: 0, step, name, heading: text, hasContent: false}
+    return {text, isWhole: true, added: 0, deleted: 0, step, name, heading: text, hasContent: false, remark: ''}
   }
   for (const step of stepsToShow(changes.steps)) {
     const hasText = step.action === 'write' && !changes.contentsOf(step).some(isOpaque)

@@ -16,6 +16,11 @@ export interface Proposal {
   undoes?: string[]
   /** As in the journal's entry. */
   isWholeRevert?: true
+  /**
+   * What the answer shows in place of the diff, once the change is made. It is for new text that the model has written
+   * out itself. The removed lines are worth showing where the model has not named them.
+   */
+  shows?: 'places' | 'places and removed lines'
   /** For a change whose diff tells little, once it is made: the most lines of it to show. */
   shownLines?: number
   /** A part of it alone would lose or double something, so it is approved whole or not at all. */

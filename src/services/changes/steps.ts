@@ -1,4 +1,4 @@
-// A change is a list of steps, each of which has an inverse. The journal stores them as they are: see docs/changes.md.
+// A change is a list of steps, each of which has an inverse. The journal stores them as they are: see docs/undo.md.
 import {createHash} from 'node:crypto'
 import {existsSync} from 'node:fs'
 import {asPrefix, isWithin, linkTarget} from '../../base/paths.ts'

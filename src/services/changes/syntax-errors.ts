@@ -3,10 +3,9 @@ import {checkDeadline} from '../../base/deadline.ts'
 import {isToolError} from '../../base/errors.ts'
 import {count, inline, listSome} from '../../base/wording.ts'
 import {isJson, isMarkup, type LanguageName, languageOf} from '../syntax/model/languages.ts'
-import {type Content, Document} from '../text/document.ts'
 import {positionAfter, type TextPosition} from '../text/lines.ts'
 import type {ChangeSet} from './change-set.ts'
-import {isOpaque} from './contents.ts'
+import {isOpaque, viewOf} from './contents.ts'
 import type {ChangeContext} from './context.ts'
 
 export interface SyntaxErrorPlace {
@@ -61,9 +60,6 @@ export async function checkSyntax(
     warnings.push(`The syntax of ${listSome(unchecked)} was not checked, as that would take too long.`)
   return {errors: found.map(({error}) => error), warnings}
 }
-
-const viewOf = (content: Content | undefined): string =>
-  content instanceof Document ? content.view : (content?.text.replace(/^\ufeff/, '') ?? '')
 
 /** What a build has written into an ignored folder is nobody's to mend. */
 function* changedTexts(changes: ChangeSet, show: (path: string) => string): Generator<ChangedText> {

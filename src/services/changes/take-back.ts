@@ -1,8 +1,9 @@
 // How each step is taken back, from whatever state a failure or a kill has left.
 import {chmodSync, readdirSync, readFileSync, rmdirSync, symlinkSync, unlinkSync} from 'node:fs'
+import {dirname} from 'node:path'
 import type {Environment} from '../../base/folders.ts'
 import {entryAt, linkTarget} from '../../base/paths.ts'
-import {copyTree, createFolder, discard, modeAt, overwriteInPlace, rename, syncFolderOf} from './disk.ts'
+import {copyTree, createFolder, discard, modeAt, overwriteInPlace, rename, syncFolder} from './disk.ts'
 import {Drafts} from './drafts.ts'
 import {keptContent, lostContent, type StoredChange} from './journal.ts'
 import {digestAt, prepareWrite, refuseIfChanged, replaceWithCopy, scratchOf, tryRename} from './operations.ts'
@@ -93,7 +94,7 @@ function takeBackWrite(change: StoredChange, step: WriteStep, env: Environment):
     drafts.finishAtOnce()
     refuseIfChanged(path, current)
     finish()
-    syncFolderOf(path)
+    syncFolder(dirname(path))
   } finally {
     discardDrafts(change, step)
   }

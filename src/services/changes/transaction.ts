@@ -1,6 +1,6 @@
 // A change is made whole or not at all, or else the error says what stands. The caller of `transact` holds the lock.
 import {existsSync} from 'node:fs'
-import {join} from 'node:path'
+import {dirname, join} from 'node:path'
 import {setImmediate as nextTurn} from 'node:timers/promises'
 import {checkDeadline} from '../../base/deadline.ts'
 import {diskError, ToolError, toToolError} from '../../base/errors.ts'
@@ -10,6 +10,7 @@ import {inline, listSome} from '../../base/wording.ts'
 import {changeBuffers} from './buffer-steps.ts'
 import type {ChangeSet} from './change-set.ts'
 import type {ChangeContext} from './context.ts'
+import {syncFolder} from './disk.ts'
 import {JOURNAL_VERSION, type JournalEntry} from './entry.ts'
 import type {GitChange} from './git-steps.ts'
 import * as journal from './journal.ts'
@@ -82,14 +83,18 @@ export async function transact(
     // A deadline or a signal gets its last turn here.
     await nextTurn()
     context.commit()
+    const writtenFolders = new Set<string>()
     for (const step of steps) {
+      if (step.isDependent) syncAndClear(writtenFolders)
       await onDiskOf(step, async () => {
         const prepared = preparedSteps.get(step) ?? (await prepareInTurn(change, step, changes, means))
         prepared.check?.()
         begun.add(step)
         return prepared.finish()
       })
+      if (step.action === 'write') writtenFolders.add(dirname(step.path))
     }
+    syncAndClear(writtenFolders)
     revertGit = await git?.apply()
     // Last, as files can be rolled back without anybody's help.
     await changeBuffers(bridge, changes)
@@ -103,6 +108,12 @@ export async function transact(
   }
   pruneJournal(context)
   return id
+}
+
+/** One sync of a folder does for all the files that were put in it. It is due before anything builds on them. */
+function syncAndClear(folders: Set<string>): void {
+  for (const folder of folders) syncFolder(folder)
+  folders.clear()
 }
 
 /** Journals what git or Org has done by itself, and returns its id. The caller holds the lock. */
