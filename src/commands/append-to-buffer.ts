@@ -8,9 +8,11 @@ import {Document} from '../services/text/document.ts'
 
 export default defineTool({
   name: 'append_to_buffer',
-  description: 'Add text at the very end of an Emacs buffer, which is created if need be. No line break is added.',
+  description:
+    'Add text at the very end of an Emacs buffer, which is created if need be. Call it to show notes that need no ' +
+    'file. No line break is added.',
   category: 'emacs',
-  tags: ['emacs', 'org'],
+  tags: ['emacs', 'org', 'extra'],
   effect: 'write',
   parameters: {
     buffer: text('Its name', {required: true}),

@@ -8,9 +8,10 @@ import {refuseIfSlashedLink} from '../services/changes/preflight.ts'
 
 export default defineTool({
   name: 'create_directory',
-  description: 'Create a folder, with any missing above it. write_file and move_file make the folders they need.',
+  description:
+    'Create an empty folder, with any missing above it. write_file and move_file make the folders they need.',
   category: 'files',
-  tags: ['edit'],
+  tags: ['edit', 'extra'],
   effect: 'write',
   parameters: {path: path('The new folder', {required: true, expects: 'anything', keepsLink: true}), dry_run: dryRun()},
   examples: [{title: 'Create a folder', argv: ['notes/2024/march']}],

@@ -22,9 +22,7 @@ const FILES_NAMED = 5
 export default defineTool({
   ...codeTool,
   name: 'diagnostics',
-  description:
-    'Check source files for errors and warnings, with their language server or Emacs. It says which ' +
-    'files were checked.',
+  description: 'Check source files for errors and warnings. Call it after an edit.',
   effect: 'read',
   parameters: {path: fileOrFolder, offset: offset()},
   examples: [{title: 'Check a folder', argv: ['src']}],

@@ -10,9 +10,9 @@ import {Document} from '../services/text/document.ts'
 
 export default defineTool({
   name: 'edit_buffer',
-  description: 'Replace exact text in an Emacs buffer, as edit_file does in a file. The buffer is not saved.',
+  description: 'Replace exact text in an Emacs buffer, which stays unsaved. For a buffer with a file, call edit_file.',
   category: 'emacs',
-  tags: ['emacs'],
+  tags: ['emacs', 'extra'],
   effect: 'write',
   parameters: {buffer: text('Its name', {required: true}), ...replacementParameters, dry_run: dryRun()},
   examples: [{title: 'Change one word', argv: ['README.md', '--old-text', 'Demo', '--new-text', 'Greeter']}],

@@ -10,8 +10,7 @@ import {encodingParameter, parseEncoding} from '../services/text/encoding-argume
 export default defineTool({
   name: 'edit_file',
   description:
-    'Replace exact text in a file. Copy old_text from read_file, with enough around it to match once; it is literal ' +
-    'and case-sensitive. Encoding and line endings are kept. For several edits, call edit_files.',
+    'Replace exact text in a file. Copy enough from read_file to match once. For several edits, call edit_files.',
   category: 'files',
   tags: ['edit'],
   effect: 'write',

@@ -9,14 +9,12 @@ import {encodingParameter, parseEncoding} from '../services/text/encoding-argume
 
 export default defineTool({
   name: 'edit_files',
-  description:
-    'Make several edits, in one file or many, all or nothing. Each works as in edit_file, on the text that the ' +
-    'edits before it have left.',
+  description: 'Make several edits at once, all or nothing. Each works as in edit_file.',
   category: 'files',
   tags: ['edit'],
   effect: 'write',
   parameters: {
-    edits: list('The edits, in order', {
+    edits: list('In order', {
       // A file that is missing is one more bad edit, to be reported along with the others.
       path: path('The file', {required: true, expects: 'anything'}),
       ...replacementParameters,

@@ -11,8 +11,10 @@ export default defineTool({
   ...codeTool,
   name: 'edit_symbol',
   description:
-    'Replace a whole definition by its name, or insert code beside it. A replacement includes decorators and ' +
-    'keywords such as export; the comment above stays unless the text starts with one. It reports new errors.',
+    'Replace a whole definition by its name, or insert code beside it. Call it to avoid quoting a long old text. A ' +
+    'replacement includes decorators and keywords such as export; the comment above stays unless the text starts ' +
+    'with one.',
+  tags: ['code', 'extra'],
   effect: 'write',
   parameters: {
     path: sourceFile,

@@ -10,8 +10,7 @@ import {isWithinReach} from '../services/emacs/reach.ts'
 export default defineTool({
   name: 'editor_context',
   description:
-    "See the user's place in Emacs: file, point, selection, enclosing definition, diagnostics and compile errors. " +
-    'Call it first when they say "this", "here" or "my selection".',
+    'See the user\'s file, point, selection and errors in Emacs. Call it first when they say "this" or "here".',
   category: 'emacs',
   tags: ['emacs'],
   effect: 'read',

@@ -20,16 +20,16 @@ import {encodingParameter, parseEncoding} from '../services/text/encoding-argume
 export default defineTool({
   name: 'execute_org_babel_buffer',
   description:
-    'Run the source blocks of an Org buffer or file, and put the results there. Only status ok is success. For a ' +
-    'plot use ":results output graphics file :file plot.png". A :session lasts for the chat.',
+    "Run an Org buffer's or file's source blocks, to analyse or plot. Results go there. A plot needs :results " +
+    'output graphics file :file a.png. A :session lasts for the chat.',
   category: 'org',
   tags: ['org'],
   effect: 'execute',
   timeout: LONG_TIMEOUT,
   parameters: {
-    buffer: text('The name of the buffer'),
+    buffer: text('Its name'),
     path: path('Or the file', {expects: 'file'}),
-    block: text('Only this block, by name or by number from 1'),
+    block: text('Only this name, or number from 1'),
     encoding: encodingParameter(),
   },
   examples: [{title: 'Run the blocks of a file', argv: ['--path', 'notes/plan.org']}],

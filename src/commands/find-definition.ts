@@ -9,7 +9,8 @@ import {defineTool} from '../pipeline/command/tool-command.ts'
 export default defineTool({
   ...codeTool,
   name: 'find_definition',
-  description: 'Find where the name at a place in a file is defined.',
+  description: 'Find where the name at a place in a file is defined. To read that code too, call inspect_symbol_at.',
+  tags: ['code', 'extra'],
   effect: 'read',
   parameters: {...positionParameters, offset: offset()},
   examples: [{title: 'Go from a call to its function', argv: ['src/greet.ts', '--line', '3', '--symbol', 'greet']}],

@@ -13,21 +13,21 @@ import {admitPath} from '../services/access/admit-arguments.ts'
 
 export default defineTool({
   name: 'find_file_by_name',
-  description: 'Find files and folders by name, ignoring case. To search their text, call search_in_files.',
+  description: 'Find files and folders by name. For their text, call search_in_files.',
   category: 'search',
   tags: ['read', 'explore'],
   effect: 'read',
   needsOneOf: ['fd', 'find'],
   parameters: {
-    pattern: text('Part of a name (config), a glob (*.org) or a path glob (src/**/*.ts); not a regex', {
+    pattern: text('Part of a name, or a glob: *.org, src/**/*.ts', {
       required: true,
     }),
-    path: path('The folder to search (default: the home folder; pass . for the project)', {expects: 'folder'}),
+    path: path('Default: the home folder; . is the project', {expects: 'folder'}),
     max_results: integer('Most paths', {default: 100, minimum: 1, cap: 500}),
     type: filter(choice('Only this kind', ['file', 'directory', 'symlink'])),
     hidden: flag('Include dot files'),
     offset: offset(),
-    ignored: flag('Include what .gitignore excludes'),
+    ignored: flag('Include git-ignored files'),
   },
   examples: [
     {title: 'Find every Org file in the home folder', argv: ['*.org']},

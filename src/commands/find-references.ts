@@ -11,7 +11,7 @@ import {defineTool} from '../pipeline/command/tool-command.ts'
 export default defineTool({
   ...codeTool,
   name: 'find_references',
-  description: 'Find every use of a symbol in the project. It also reports where else its name stands as text.',
+  description: 'Find every use of a symbol. Call it before changing a signature.',
   effect: 'read',
   parameters: {
     ...positionParameters,

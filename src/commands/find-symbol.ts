@@ -10,7 +10,8 @@ import {defineTool} from '../pipeline/command/tool-command.ts'
 export default defineTool({
   ...codeTool,
   name: 'find_symbol',
-  description: 'Find where classes, functions and the like are defined in a project, by part of their name.',
+  description: 'Find where classes, functions and the like are defined, when you know only part of a name.',
+  tags: ['code', 'extra'],
   effect: 'read',
   parameters: {
     query: text('Part of a name, or Class/method', {required: true}),

@@ -28,7 +28,7 @@ export default defineTool({
   description:
     'Show which commit last changed each line of a file. To learn why, ask for just those lines, then call git_show.',
   category: 'git',
-  tags: ['read', 'git'],
+  tags: ['read', 'git', 'extra'],
   effect: 'read',
   needsOneOf: ['git'],
   parameters: {

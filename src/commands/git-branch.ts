@@ -15,9 +15,7 @@ const PAGE_SIZE = 200
 
 export default defineTool({
   name: 'git_branch',
-  description:
-    'List branches, create one, or switch to one. Uncommitted changes come along, or the switch is refused. ' +
-    'switch with from creates the branch too.',
+  description: 'List, create or switch branches. To start work on a new one, pass switch and from.',
   category: 'git',
   tags: ['git'],
   effect: 'write',
@@ -25,8 +23,8 @@ export default defineTool({
   needsOneOf: ['git'],
   timeout: LONG_TIMEOUT,
   parameters: {
-    action: choice('What to do (default list)', ['list', 'create', 'switch'], {default: 'list'}),
-    name: text('The branch to create or switch to'),
+    action: choice('Default list', ['list', 'create', 'switch'], {default: 'list'}),
+    name: text('The branch'),
     from: text('Where a new branch starts (default HEAD)'),
     path: repositoryPath(),
     offset: offset(),

@@ -6,19 +6,17 @@ import {LONG_TIMEOUT} from '../services/config/options.ts'
 
 export default defineTool({
   name: 'git_commit',
-  description:
-    "Commit the named files as they are, else what is staged. The user's hooks run, and their other work is left alone. " +
-    'To conclude a merge, name the files that you have resolved.',
+  description: 'Commit the named files, else what is staged. Hooks run. To conclude a merge, name the resolved files.',
   category: 'git',
   tags: ['git'],
   effect: 'write',
   needsOneOf: ['git'],
   timeout: LONG_TIMEOUT,
   parameters: {
-    message: content('A subject line, then a blank line and why', {required: true, needsText: true}),
-    files: paths('Files or folders, new and deleted ones too. For a rename, both names', IN_REPOSITORY),
+    message: content('A subject, a blank line, and why', {required: true, needsText: true}),
+    files: paths('Paths, new ones too; both names of a rename', IN_REPOSITORY),
     path: repositoryPath(),
-    amend: flag('Replace the last commit, unless it is pushed'),
+    amend: flag('Replace the last commit'),
     dry_run: dryRun(),
   },
   examples: [

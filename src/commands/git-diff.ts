@@ -16,19 +16,19 @@ import {encodingParameter, parseEncoding} from '../services/text/encoding-argume
 export default defineTool({
   name: 'git_diff',
   description:
-    'Show changed files, then a unified diff. With no refs that is all uncommitted work; untracked files are only named.',
+    'Show a diff, to review work. With no refs it has all that is uncommitted, but only names untracked files.',
   category: 'git',
   tags: ['read', 'git'],
   effect: 'read',
   needsOneOf: ['git'],
   parameters: {
     path: repositoryPath(),
-    ref1: text('The older commit (default HEAD), or main...topic for what a branch added'),
+    ref1: text('The older commit, or main...topic for what a branch added'),
     ref2: text('The newer commit (default: the work tree)'),
     file: filter(fileInRepository('Only this file or folder')),
     staged: filter(flag('Only what is staged')),
     stat_only: flag('Only the list of files'),
-    context: integer('Lines around each change', {default: 3, minimum: 0, cap: 1000}),
+    context: integer('Lines of context', {default: 3, minimum: 0, cap: 1000}),
     offset: offset(),
     exclude: filter(text('Leave out these: *.lock,dist')),
     encoding: encodingParameter(),

@@ -15,8 +15,7 @@ import {defineTool} from '../pipeline/command/tool-command.ts'
 
 export default defineTool({
   name: 'git_log',
-  description:
-    'List commits, newest first. All filters must hold. To learn when some code came or went, pass changed_text.',
+  description: 'List commits, newest first. To learn when code came or went, pass changed_text.',
   category: 'git',
   tags: ['read', 'git'],
   effect: 'read',
@@ -24,13 +23,13 @@ export default defineTool({
   parameters: {
     path: repositoryPath(),
     n: integer('Most commits', {default: 20, minimum: 1, cap: 50}),
-    since: filter(text('Committed on or after: 2024-03-15, yesterday, 2 weeks ago')),
-    until: filter(text('Committed on or before')),
-    author: filter(text("Part of the author's name or email")),
-    grep: filter(text('Text or regex in the message, in any case')),
+    since: filter(text('As 2024-03-15 or 2 weeks ago')),
+    until: filter(text('As since; inclusive')),
+    author: filter(text('Part of a name or email')),
+    grep: filter(text('Text or regex in the message')),
     changed_text: filter(text('Exact text that it added or removed')),
-    file: filter(fileInRepository('Only this file or folder; follows renames')),
-    ref: text('A branch, tag, hash or range such as main..topic (default HEAD)'),
+    file: filter(fileInRepository('Only this file or folder')),
+    ref: text('A commit, or a range: main..topic'),
     offset: offset(),
   },
   positionals: ['ref'],

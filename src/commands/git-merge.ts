@@ -9,9 +9,7 @@ import {LONG_TIMEOUT} from '../services/config/options.ts'
 
 export default defineTool({
   name: 'git_merge',
-  description:
-    'Merge a branch into the current one, or abort a merge. Conflicts are listed with their lines: ' +
-    'edit those files, then call git_commit with them.',
+  description: 'Merge a branch into this one, or abort. On conflicts, edit the files, then call git_commit.',
   category: 'git',
   tags: ['git'],
   effect: 'write',
@@ -19,7 +17,7 @@ export default defineTool({
   timeout: LONG_TIMEOUT,
   parameters: {
     action: choice('What to do', ['start', 'abort'], {required: true}),
-    ref: text('For start: the branch, tag or commit to merge'),
+    ref: text('What to merge'),
     path: repositoryPath(),
   },
   positionals: ['action', 'ref'],

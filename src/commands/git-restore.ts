@@ -6,8 +6,7 @@ import {LONG_TIMEOUT} from '../services/config/options.ts'
 
 export default defineTool({
   name: 'git_restore',
-  description:
-    "Put files back as git has them, discarding their changes. It can be undone, and git's index stays as it is.",
+  description: 'Put files back as git has them, to drop their changes or take one side of a conflict.',
   category: 'git',
   tags: ['git'],
   effect: 'write',
@@ -15,7 +14,7 @@ export default defineTool({
   timeout: LONG_TIMEOUT,
   parameters: {
     files: paths('Files or folders', {...IN_REPOSITORY, required: true}),
-    ref: text('A commit, or for conflicted files: base, ours, theirs (default: the index)'),
+    ref: text('A commit, base, ours or theirs (default: the index)'),
     path: repositoryPath(),
     dry_run: dryRun(),
   },

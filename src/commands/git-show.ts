@@ -15,14 +15,13 @@ import {pagePassage, passageParameters} from '../services/text/passage-page.ts'
 
 export default defineTool({
   name: 'git_show',
-  description:
-    "Show a commit's message and patch, or a file as it was. For one file's patch, call git_diff with REF^, REF and file.",
+  description: "Show one commit's message and patch, or a file as it was.",
   category: 'git',
   tags: ['read', 'git'],
   effect: 'read',
   needsOneOf: ['git'],
   parameters: {
-    ref: text('A commit, or for a conflicted file: base, ours, theirs', {required: true}),
+    ref: text('A commit; in a conflict base, ours or theirs', {required: true}),
     path: repositoryPath(),
     file: fileInRepository('Show this file at ref instead'),
     offset: offset(),

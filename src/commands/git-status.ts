@@ -14,8 +14,7 @@ import {defineTool} from '../pipeline/command/tool-command.ts'
 
 export default defineTool({
   name: 'git_status',
-  description:
-    "Show a repository's branch, any merge or rebase, and its changed files. For the changes, call git_diff.",
+  description: 'Show the branch, any merge or rebase, and changed files. Call it before a commit.',
   category: 'git',
   tags: ['read', 'git'],
   effect: 'read',

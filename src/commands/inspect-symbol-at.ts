@@ -6,7 +6,9 @@ import {defineTool} from '../pipeline/command/tool-command.ts'
 export default defineTool({
   ...codeTool,
   name: 'inspect_symbol_at',
-  description: 'As inspect_symbol, for the name at a place in a file.',
+  description:
+    'Show the signature, docs and body of the name at a place in a file. Call it where several symbols share a name.',
+  tags: ['code', 'extra'],
   effect: 'read',
   parameters: {...positionParameters, offset: offset()},
   examples: [{title: 'Inspect what is called on a line', argv: ['src/greet.ts', '--line', '3', '--symbol', 'greet']}],

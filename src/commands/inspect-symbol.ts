@@ -12,7 +12,7 @@ const CANDIDATES_LISTED = 12
 export default defineTool({
   ...codeTool,
   name: 'inspect_symbol',
-  description: "Show a symbol's signature, docs, body, implementations and number of references, by its name.",
+  description: "Show a symbol's signature, docs and body. Call it to read one definition, not its file.",
   effect: 'read',
   parameters: {
     query: text('The name, or Class/method', {required: true}),

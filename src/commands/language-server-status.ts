@@ -12,7 +12,9 @@ import {callDaemonIfRunning} from '../services/daemon/client.ts'
 export default defineTool({
   ...codeTool,
   name: 'language_server_status',
-  description: 'Show which language servers are installed and running, with their last errors. It starts none.',
+  description:
+    'Show which language servers are installed and running, with their last errors. Call it when a code tool fails.',
+  tags: ['code', 'extra'],
   effect: 'read',
   parameters: {path: path('Only those for this file or folder', {expects: 'file or folder'})},
   examples: [{title: 'Show the servers', argv: []}],

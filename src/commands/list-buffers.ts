@@ -8,7 +8,7 @@ const PAGE_SIZE = 200
 
 export default defineTool({
   name: 'list_buffers',
-  description: "List the buffers of the user's Emacs, the most recently used first.",
+  description: "List Emacs's buffers, to find one for read_buffer.",
   category: 'emacs',
   tags: ['emacs'],
   effect: 'read',

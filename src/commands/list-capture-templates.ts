@@ -6,9 +6,9 @@ import {isWithinReach} from '../services/emacs/reach.ts'
 
 export default defineTool({
   name: 'list_capture_templates',
-  description: "List the user's Org capture templates and their prompts, for org_capture.",
+  description: "List the user's Org capture templates and their prompts. Call it before org_capture.",
   category: 'org',
-  tags: ['org'],
+  tags: ['org', 'extra'],
   effect: 'read',
   parameters: {offset: offset()},
   examples: [{title: 'List the templates', argv: []}],

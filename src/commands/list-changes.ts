@@ -21,7 +21,7 @@ export default defineTool({
   name: 'list_changes',
   description: 'List the changes that these tools have made, newest first, for undo_change.',
   category: 'files',
-  tags: ['edit'],
+  tags: ['edit', 'extra'],
   effect: 'read',
   parameters: {offset: offset(), all: flag('Include those of other conversations and folders')},
   examples: [{title: 'List the changes under the working directory', argv: []}],

@@ -11,19 +11,18 @@ import {defineTool} from '../pipeline/command/tool-command.ts'
 export default defineTool({
   name: 'list_directory',
   aliases: ['list-directory-files'],
-  description:
-    "List a folder's entries with type, size, mode and time. In a large tree, call find_file_by_name instead.",
+  description: "List a folder's entries. In a large tree, call find_file_by_name.",
   category: 'files',
   tags: ['read', 'explore'],
   effect: 'read',
   parameters: {
-    path: path('The folder (default .)', {default: '.', expects: 'folder'}),
+    path: path('The folder', {default: '.', expects: 'folder'}),
     recursive: flag('List subfolders too'),
-    filter_extension: filter(text('Only files with this extension, such as org')),
+    filter_extension: filter(text('Only this extension: org')),
     hidden: flag('Include dot files'),
     max_results: integer('Most entries', {default: 200, minimum: 1, cap: 1000}),
     offset: offset(),
-    max_depth: integer('List subfolders down to this depth; 1 is the folder itself', {minimum: 1}),
+    max_depth: integer('Levels to list', {minimum: 1}),
   },
   examples: [
     {title: 'List the working directory', argv: []},

@@ -11,7 +11,7 @@ export default defineTool({
   name: 'list_snippets',
   description: "List the user's tempel and yasnippet templates, to write blocks and code as they do.",
   category: 'org',
-  tags: ['org', 'emacs'],
+  tags: ['org', 'emacs', 'extra'],
   effect: 'read',
   parameters: {mode: filter(text('Only those for this major mode, such as org-mode')), offset: offset()},
   examples: [{title: 'List the templates for Org', argv: ['org-mode']}],

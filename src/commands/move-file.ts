@@ -15,25 +15,25 @@ import {withoutWarnings} from '../services/text/source.ts'
 
 export default defineTool({
   name: 'move_file',
-  description: 'Move or rename a file or a folder. It never overwrites, and it creates missing folders.',
+  description: 'Move or rename a file or folder. It never overwrites.',
   category: 'files',
   tags: ['edit'],
   effect: 'write',
   timeout: LONG_TIMEOUT,
   parameters: {
     path: path('What to move', {required: true, expects: 'something', keepsLink: true}),
-    destination: path('Its new path, or a folder with a final slash', {
+    destination: path('Its new path, or folder/', {
       required: true,
       expects: 'anything',
       keepsLink: true,
     }),
     dry_run: dryRun(),
-    update_references: flag('Also mend imports'),
+    update_references: flag('Also update imports'),
   },
   positionals: ['path', 'destination'],
   examples: [
     {title: 'Rename a file', argv: ['notes/plan.org', 'notes/roadmap.org']},
-    {title: 'Move a module, and mend its imports', argv: ['src/greet.ts', 'src/lib/', '--update-references']},
+    {title: 'Move a module, and update its imports', argv: ['src/greet.ts', 'src/lib/', '--update-references']},
   ],
 
   // A server may take long to read the project, which no other change should have to wait for.
@@ -54,6 +54,7 @@ export default defineTool({
       object: `${inline(path.shown)} to ${inline(destination.shown)}${effect}`,
       changes,
       data,
+      shows: 'places and new lines',
       isTruncated: !data.references_complete,
     }
   },

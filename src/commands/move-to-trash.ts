@@ -8,9 +8,7 @@ import {fingerprintOf, readTree} from '../services/changes/tree.ts'
 
 export default defineTool({
   name: 'move_to_trash',
-  description:
-    "Move a file or a folder to the user's trash. This is the way to delete. A folder that holds a secret or a git " +
-    'repository needs approval.',
+  description: 'Move a file or folder to the trash. This is the way to delete.',
   category: 'files',
   tags: ['edit'],
   effect: 'write',

@@ -11,15 +11,15 @@ import {defineTool} from '../pipeline/command/tool-command.ts'
 
 export default defineTool({
   name: 'org_agenda',
-  description: "List what is scheduled, due or overdue, day by day, as the user's Org agenda does.",
+  description: 'List what is scheduled, due or overdue in Org, to plan days.',
   category: 'org',
   tags: ['org'],
   effect: 'read',
   parameters: {
-    from: text('The first day, as 2027-01-04 or +3d (default: today)'),
-    to: text('The last day (default: six days later)'),
-    path: path('A file or folder, in place of the agenda files', {expects: 'file or folder'}),
-    tag: filter(text('Only entries with this tag')),
+    from: text('As 2027-01-04 or +3d (default today)'),
+    to: text('The last day (default: a week in all)'),
+    path: path('In place of the agenda files', {expects: 'file or folder'}),
+    tag: filter(text('Only with this tag')),
     todo: filter(text('Only these states, as TODO|NEXT')),
     offset: offset(),
   },

@@ -18,7 +18,7 @@ export default defineTool({
   description:
     "File a note with one of the user's capture templates. They may edit or cancel it; the answer says what was filed.",
   category: 'org',
-  tags: ['org'],
+  tags: ['org', 'extra'],
   effect: 'write',
   parameters: {
     template: text('Its key, from list_capture_templates', {required: true}),

@@ -6,8 +6,7 @@ import {defineTool} from '../pipeline/command/tool-command.ts'
 export default defineTool({
   name: 'org_update_entry',
   description:
-    'Change, refile or archive an Org entry as Org does: repeaters advance, and it is logged. Prefer it to ' +
-    'edit_file. "none" removes a value.',
+    'Change, refile or archive an Org entry. Prefer it to edit_file: repeaters advance. "none" removes a value.',
   category: 'org',
   tags: ['org'],
   effect: 'write',
@@ -21,7 +20,7 @@ export default defineTool({
     priority: text('As A'),
     tags: text('"+add -remove", or all of its own'),
     properties: optionalList('To set', {name: text('Its name', {required: true}), value: text('Its value, or none')}),
-    refile_to: text('FILE, HEADING or FILE::HEADING'),
+    refile_to: text('FILE::HEADING, FILE, or a HEADING here'),
     archive: flag('Archive it'),
     dry_run: dryRun(),
   },

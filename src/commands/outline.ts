@@ -9,8 +9,7 @@ import {defineTool} from '../pipeline/command/tool-command.ts'
 export default defineTool({
   ...codeTool,
   name: 'outline',
-  description:
-    "List a file's definitions or headings, with their lines. For a folder, map the project: where to start.",
+  description: "List a file's definitions or headings, or map a folder. Start here in a new project.",
   effect: 'read',
   parameters: {
     path: path('A file or folder', {required: true, expects: 'file or folder'}),

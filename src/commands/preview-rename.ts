@@ -10,7 +10,8 @@ import {previewOf} from '../services/changes/preview.ts'
 export default defineTool({
   ...codeTool,
   name: 'preview_rename',
-  description: 'Show the whole diff that rename_symbol would make. It writes nothing.',
+  description: 'Show the whole diff that rename_symbol would make, to check a wide rename first. It writes nothing.',
+  tags: ['code', 'extra'],
   effect: 'read',
   parameters: {...renameParameters, offset: offset()},
   examples: [{title: 'Preview a rename', argv: ['src/greet.ts', '--symbol', 'greet', '--new-name', 'hail']}],

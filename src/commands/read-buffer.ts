@@ -9,11 +9,11 @@ import {bufferText} from '../services/text/source.ts'
 export default defineTool({
   name: 'read_buffer',
   aliases: ['view-buffer'],
-  description: 'Read an Emacs buffer as numbered lines. A shell, mail or chat buffer asks the user first.',
+  description: 'Read an Emacs buffer, such as *Messages*. For a file, call read_file.',
   category: 'emacs',
   tags: ['emacs'],
   effect: 'read',
-  parameters: {buffer: text('Its name, from list_buffers', {required: true}), ...passageParameters},
+  parameters: {buffer: text('Its name', {required: true}), ...passageParameters},
   examples: [{title: 'Read the scratch buffer', argv: ['*scratch*']}],
 
   async prepare(args, context) {

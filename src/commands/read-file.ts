@@ -9,7 +9,7 @@ import {pagePassage, passageParameters} from '../services/text/passage-page.ts'
 export default defineTool({
   name: 'read_file',
   aliases: ['read-text-file'],
-  description: 'Read a text, PDF, office file, archive or image. Long answers of any tool come in pages: follow next.',
+  description: "Read a text, PDF, office file, archive or image. Any tool's long answer comes in pages: follow next.",
   category: 'files',
   tags: ['read', 'explore'],
   effect: 'read',

@@ -8,11 +8,11 @@ import {defineTool} from '../pipeline/command/tool-command.ts'
 export default defineTool({
   ...codeTool,
   name: 'rename_symbol',
-  description: 'Rename a symbol in the whole project, all or nothing. It reports text that was left, and new errors.',
+  description: 'Rename a symbol in the whole project. Prefer it to replacing text.',
   effect: 'write',
   // A rename is mechanical, checked and undoable. But apply mode lets edits through, and this one reaches many files.
   permissionDefaults: {normal: 'allow', plan: 'deny', apply: 'ask', yolo: 'allow'},
-  parameters: {...renameParameters, dry_run: dryRun(), allow_partial: flag('Go ahead though some uses may be missed')},
+  parameters: {...renameParameters, dry_run: dryRun(), allow_partial: flag('Even if uses may be missed')},
   examples: [{title: 'Rename a function', argv: ['src/greet.ts', '--symbol', 'greet', '--new-name', 'hail']}],
 
   beforeLock: ({path}, context) => callServers(QUESTIONS.start, path, null, context),
@@ -28,12 +28,7 @@ export default defineTool({
     // A server may write more than the name, as when it keeps a shorthand property as `old: new`.
     const withOldName = (text: string): string => text.replaceAll(args.new_name, () => oldName)
     const isOnlyTheName = rewrites.every(({before, after}) => withOldName(before) === withOldName(after))
-    return {
-      verb: ['rename', 'renamed'],
-      object,
-      changes,
-      data,
-      ...(isOnlyTheName ? {shows: 'places'} : {shownLines: 200}),
-    }
+    const shows = isOnlyTheName ? 'places' : 'places and new lines'
+    return {verb: ['rename', 'renamed'], object, changes, data, shows}
   },
 })

@@ -3,7 +3,7 @@ import {type ArgumentsOf, content, dryRun, flag, path, text} from '../base/argum
 import {count, inline, quoteClipped} from '../base/wording.ts'
 import {describeFiles} from '../features/edit/many-files.ts'
 import {noMatchAnywhere} from '../features/edit/no-match-anywhere.ts'
-import {MAX_FILES, type ReplacedFile, replaceEverywhere} from '../features/edit/replace-everywhere.ts'
+import {type ReplacedFile, replaceEverywhere} from '../features/edit/replace-everywhere.ts'
 import {reportReplacement, totalOf} from '../features/edit/replacement-report.ts'
 import {literalSubstitution, regexSubstitution, type Substitution} from '../features/edit/substitution.ts'
 import {findCandidates} from '../features/search/candidates.ts'
@@ -17,19 +17,17 @@ import {parseEncoding} from '../services/text/encoding-argument.ts'
 import {withoutWarnings} from '../services/text/source.ts'
 
 const parameters = {
-  pattern: content('The exact text to find; case counts', {required: true, needsText: true}),
-  replacement: content('The text to put there; may be empty', {required: true}),
-  path: path('The folder or file (default .)', {default: '.', expects: 'file or folder'}),
-  glob: text('Only such files: *.ts, src/**, or !*.md to exclude'),
-  regex: flag('The pattern is a regular expression, matched by line unless it has \\n; $1 is a group, $$ a $'),
+  pattern: content('Exact text; case counts', {required: true, needsText: true}),
+  replacement: content('May be empty', {required: true}),
+  path: path('File or folder', {default: '.', expects: 'file or folder'}),
+  glob: text('Only such files: *.ts, src/**, !*.md'),
+  regex: flag('Pattern is a regex, by line unless it has \\n; $1 is a group'),
   dry_run: dryRun(),
 }
 
 export default defineTool({
   name: 'replace_in_files',
-  description:
-    'Replace every match in many files, all or nothing. It covers what search_in_files does, ' +
-    `up to ${MAX_FILES} matching files, and answers with counts and a sample.`,
+  description: 'Replace every match in many files, all or nothing. Call it for a mechanical change.',
   category: 'files',
   tags: ['edit'],
   effect: 'write',

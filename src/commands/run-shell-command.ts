@@ -20,8 +20,8 @@ import {LONG_TIMEOUT} from '../services/config/options.ts'
 export default defineTool({
   name: 'run_shell_command',
   description:
-    "Run a bash command in a sandbox, with the user's toolchain but no network, input or other files. What it writes " +
-    'in the project is discarded unless writable, but outputs that git ignores stay for later commands.',
+    "Run bash in a sandbox, to build or test. It has the project and the user's toolchain, but no network. Writes " +
+    'are discarded unless writable; git-ignored outputs stay for later commands.',
   category: 'shell',
   tags: ['shell'],
   effect: 'execute',
@@ -33,8 +33,8 @@ export default defineTool({
   parameters: {
     command: text('The command line', {required: true}),
     path: path('The folder to run in', {default: '.', expects: 'folder'}),
-    writable: flag('Keep its changes, as an edit that can be undone; builds and tests do not need this'),
-    background: flag('Start it as a job for shell_job, if it may take over two minutes'),
+    writable: flag('Keep its changes; not for builds or tests'),
+    background: flag('If it may take over two minutes'),
   },
   subjects: ({command}) => [{kind: 'command', value: command}],
   examples: [

@@ -7,17 +7,17 @@ import {defineTool} from '../pipeline/command/tool-command.ts'
 export default defineTool({
   name: 'search_emacs_help',
   description:
-    "Look up what Emacs and the user's packages can do. Start with apropos, which ranks names and docstrings by a few " +
-    'words; function, variable and source take an exact name; manual searches the Info indexes.',
+    'Look up what Emacs and its packages can do. Start with apropos; function, variable and source take an exact ' +
+    'name.',
   category: 'emacs',
   tags: ['emacs'],
   effect: 'read',
   parameters: {
     query: text('Words, or a symbol', {required: true}),
-    kind: choice('What to look up (default apropos)', ['apropos', 'function', 'variable', 'source', 'manual'], {
+    kind: choice('Default apropos', ['apropos', 'function', 'variable', 'source', 'manual'], {
       default: 'apropos',
     }),
-    include_value: flag("Show the variable's value too; asks the user"),
+    include_value: flag('Show its value too'),
     offset: offset(),
   },
   examples: [

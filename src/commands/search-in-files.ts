@@ -16,26 +16,27 @@ import {encodingParameter, parseEncoding} from '../services/text/encoding-argume
 export default defineTool({
   name: 'search_in_files',
   description:
-    'Search the text of files. Case is ignored unless the pattern has a capital. For a broad pattern start with mode count.',
+    'Search the text of files. Case is ignored unless the pattern has a capital. For a broad one, start with mode ' +
+    'count.',
   category: 'search',
   tags: ['read', 'explore'],
   effect: 'read',
   needsOneOf: ['ripgrep', 'git'],
   parameters: {
-    pattern: text('A regular expression, as for ripgrep', {required: true}),
-    path: path('The folder or file (default .)', {
+    pattern: text('A ripgrep regex', {required: true}),
+    path: path('File or folder', {
       default: '.',
       expects: 'file or folder',
     }),
-    glob: filter(text('Only such files: *.ts, src/**/*.{c,h}, or !*.md to exclude')),
-    max_results: integer('Most matches or files', {default: 50, minimum: 1, cap: 200}),
+    glob: filter(text('Only such files: *.ts, src/**, !*.md')),
+    max_results: integer('Most results', {default: 50, minimum: 1, cap: 200}),
     mode: choice('Default lines; count is per file', ['lines', 'paths', 'count'], {
       default: 'lines',
     }),
-    context: integer('Lines around each match', {default: 0, minimum: 0, cap: 20}),
+    context: integer('Lines of context', {default: 0, minimum: 0, cap: 20}),
     literal: filter(flag('The pattern is plain text')),
     case_sensitive: filter(flag('Always match case')),
-    multiline: flag('Let a match span lines, with \\n or (?s)'),
+    multiline: flag('Let a match span lines'),
     hidden: flag('Include dot files'),
     offset: offset(),
     ignored: flag('Include git-ignored files'),

@@ -8,15 +8,14 @@ import {encodingParameter, parseEncoding} from '../services/text/encoding-argume
 
 export default defineTool({
   name: 'search_org_notes',
-  description:
-    'Find the Org entries that contain all of some words, in any order and case. Then call read_file at their lines.',
+  description: 'Find Org entries by words, tags or backlinks. Then call read_file at their lines.',
   category: 'org',
   tags: ['org'],
   effect: 'read',
   needsOneOf: ['fd', 'find'],
   parameters: {
     query: text('Words and "quoted phrases"; * for any entry'),
-    path: path('The folder or file (default .)', {
+    path: path('File or folder', {
       default: '.',
       defaultYieldsTo: 'user_notes',
       expects: 'file or folder',
@@ -26,8 +25,8 @@ export default defineTool({
     max_results: integer('Most entries', {default: 20, minimum: 1, cap: 200}),
     offset: offset(),
     encoding: encodingParameter(),
-    links_to: filter(text('Only entries that link to this file, file::heading, title or ID')),
-    user_notes: flag("Search the user's agenda files and org-directory"),
+    links_to: filter(text('Only backlinks to this file, file::heading, title or ID')),
+    user_notes: flag('Search the agenda files and org-directory'),
   },
   examples: [{title: 'List what is left to do', argv: ['*', '--todo', 'TODO']}],
 

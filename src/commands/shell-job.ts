@@ -18,9 +18,7 @@ const PAGE_SIZE = 20
 
 export default defineTool({
   name: 'shell_job',
-  description:
-    'List the commands that run_shell_command has run, page the whole output of one, or wait for or stop one in the ' +
-    'background. apply makes the changes of a writable one that has ended.',
+  description: 'Follow a command of run_shell_command: page its output, wait, stop it, or apply its writes.',
   category: 'shell',
   tags: ['shell'],
   effect: 'execute',
@@ -31,7 +29,7 @@ export default defineTool({
   timeout: LONG_TIMEOUT,
   parameters: {
     id: text('From run_shell_command'),
-    action: choice('Default read, which without an id lists', ['read', 'list', 'wait', 'stop', 'apply'], {
+    action: choice('Default read', ['read', 'list', 'wait', 'stop', 'apply'], {
       default: 'read',
     }),
     offset: offset(),

@@ -16,9 +16,11 @@ const SUBJECTS = {
 
 export default defineTool({
   name: 'take_screenshot',
-  description: 'Take a screenshot, as a PNG. You see it only if the answer says that it is attached.',
+  description:
+    'Take a screenshot, when the user wants you to see their screen. You see it only if the answer says that it is ' +
+    'attached.',
   category: 'desktop',
-  tags: ['desktop'],
+  tags: ['desktop', 'extra'],
   effect: 'execute',
   // It changes nothing, so it has a place in a plan. But the screen may show anything.
   permissionDefaults: {plan: 'ask'},

@@ -11,17 +11,15 @@ import {planUndo} from '../services/changes/undo.ts'
 
 export default defineTool({
   name: 'undo_change',
-  description:
-    'Take back changes that these tools made, all or nothing. Later edits of other lines are kept, as is the work ' +
-    'of an unpushed commit. To redo, undo the undo by its id.',
+  description: 'Take back what these tools changed, keeping later edits. To redo, undo the undo by its id.',
   category: 'files',
   tags: ['edit'],
   effect: 'write',
   parameters: {
-    id: text('From a result or list_changes (default: the latest not yet undone)'),
+    id: text('From an answer (default: the latest)'),
     dry_run: dryRun(),
-    since: text('An id: undo that change and all later ones of its conversation'),
-    whole_conversation: flag('Undo all changes of this conversation'),
+    since: text('An id: undo it and all later changes'),
+    whole_conversation: flag('Undo all changes of this chat'),
   },
   examples: [{title: 'Take back the latest change under the working directory', argv: []}],
 

@@ -16,7 +16,7 @@ export default defineTool({
     'Add lines to a text file, delete lines, or replace every match of some text. Nothing here is a regex. ' +
     'To change one particular place, call edit_file.',
   category: 'files',
-  tags: ['edit'],
+  tags: ['edit', 'extra'],
   effect: 'write',
   parameters: {
     path: path('The file', {required: true, expects: 'file'}),

@@ -13,9 +13,7 @@ import {encodingParameter, parseEncoding} from '../services/text/encoding-argume
 export default defineTool({
   name: 'write_file',
   aliases: ['create-file', 'write-text-file'],
-  description:
-    'Create a text file, with any missing folders. An existing file is replaced only with overwrite, and keeps its ' +
-    'encoding and line ending. To change part of a file, call edit_file.',
+  description: 'Create a text file and its folders. To change part of one, call edit_file.',
   category: 'files',
   tags: ['edit'],
   effect: 'write',
@@ -24,7 +22,7 @@ export default defineTool({
     content: content('All of its text', {required: true}),
     overwrite: flag('Replace it if it exists'),
     dry_run: dryRun(),
-    encoding: encodingParameter('Of a new file, or of one that is misread: cp1251, sjis'),
+    encoding: encodingParameter('If new or misread: cp1251, sjis'),
   },
   examples: [{title: 'Create a file', argv: ['notes/ideas.org', '--content', '* Ideas']}],
 

@@ -9,7 +9,7 @@ export const codeTool = {category: 'code', tags: ['code'], timeout: LONG_TIMEOUT
 
 export const sourceFile = path('The file', {required: true, expects: 'file'})
 
-export const fileOrFolder = path('A file or folder (default .)', {
+export const fileOrFolder = path('File or folder', {
   default: '.',
   expects: 'file or folder',
 })
@@ -33,7 +33,7 @@ export const kindParameter = filter(
 export const positionParameters = {
   path: sourceFile,
   line: integer('A line with the name', {minimum: 1}),
-  column: integer('Not needed with symbol', {minimum: 1}),
+  column: integer('In place of symbol', {minimum: 1}),
   symbol: text('The name; without line, also Class/method'),
 }
 

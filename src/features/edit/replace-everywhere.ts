@@ -12,7 +12,7 @@ import {withoutWarnings} from '../../services/text/source.ts'
 import {type EditedFile, identify, MAX_TOTAL_BYTES} from './many-files.ts'
 import type {Substitution} from './substitution.ts'
 
-export const MAX_FILES = 2000
+const MAX_FILES = 2000
 const MAX_FAILURES_LISTED = 50
 
 export interface ReplacedFile extends EditedFile {

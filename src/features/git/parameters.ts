@@ -2,7 +2,7 @@ import {type Parameter, type PathRules, path} from '../../base/arguments/paramet
 import type {AdmittedPath} from '../../base/paths.ts'
 
 export const repositoryPath = (): Parameter<AdmittedPath | undefined> =>
-  path('A folder in the repository (default .)', {expects: 'file or folder'})
+  path('In the repository', {expects: 'file or folder'})
 
 /** A file may exist only in history, and git tracks a link itself. */
 export const IN_REPOSITORY = {expects: 'anything', keepsLink: true, inRepositoryOf: 'path'} as const satisfies PathRules

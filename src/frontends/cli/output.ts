@@ -41,11 +41,17 @@ export function printAtExit(reply: Reply, format: string | undefined): void {
 }
 
 const renderPlainly = (reply: Reply, format: string | undefined): string =>
-  format === 'text' ? textView(reply) : `${toJson(reply.envelope)}\n`
+  format === 'text' ? textView(reply) + listAttachments(reply) : `${toJson(reply.envelope)}\n`
 
 async function renderForTerminal(reply: Reply, format: string | undefined): Promise<string> {
   const {paintJson, paintText} = await import('./terminal.ts')
-  return format === 'text' ? paintText(reply) : paintJson(reply.envelope)
+  return format === 'text' ? paintText(reply) + listAttachments(reply) : paintJson(reply.envelope)
+}
+
+/** A client that asks for the envelope too attaches the files itself, and says so in its own words. */
+function listAttachments({envelope: {attachments = []}}: Reply): string {
+  if (process.env.GTOOLS_ENVELOPE_TO_STDERR) return ''
+  return attachments.map(({path}) => `Text cannot show the image. To see it, open ${toJson(path)}\n`).join('')
 }
 
 /**

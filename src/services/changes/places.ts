@@ -1,5 +1,5 @@
-// The answer to a change whose new text the model has written out itself. A diff would only repeat that text, so the
-// answer says where it now stands, and quotes removed lines only where the model has not named them.
+// The short answer to a change that was made. Its diff would mostly repeat what the model has just sent or read, so
+// this says where the new text stands, and quotes only the lines that the model could not know.
 import {checkDeadline} from '../../base/deadline.ts'
 import {clip} from '../../base/wording.ts'
 import {differences} from '../text/differences.ts'
@@ -20,6 +20,7 @@ interface Place {
   first: number
   length: number
   removed: string
+  added: string
 }
 
 /** The lines of the answer. A file that is created has none, as the summary says all that there is to say. */
@@ -36,7 +37,8 @@ export async function describePlaces(
     const places = findPlaces(changes, step)
     const counts = parts.length > 1 ? `(+${added} -${deleted})` : ''
     lines.push(`${name}: ${[listPlaces(places), counts, remark].filter(Boolean).join(' ')}\n`)
-    if (shows === 'places and removed lines') lines.push(...quoteRemoved(places))
+    if (shows === 'places and removed lines') lines.push(...quoteLines(places, 'removed'))
+    if (shows === 'places and new lines') lines.push(...quoteLines(places, 'added'))
   }
   return lines
 }
@@ -50,7 +52,8 @@ function findPlaces(changes: ChangeSet, step: WriteStep | BufferStep): Place[] {
   for (const {oldStart, oldEnd, newStart, newEnd} of differences(before, after)) {
     first += countLines(after, counted, newStart)
     counted = newStart
-    places.push({first, length: countLines(after, newStart, newEnd), removed: before.slice(oldStart, oldEnd)})
+    const added = after.slice(newStart, newEnd)
+    places.push({first, length: countLines(added), removed: before.slice(oldStart, oldEnd), added})
     if (places.length > MAX_PLACES) break
   }
   return places
@@ -72,10 +75,10 @@ function listPlaces(places: Place[]): string {
     .join('; ')
 }
 
-function quoteRemoved(places: Place[]): string[] {
-  const lines = places.flatMap(({removed}) =>
-    removed === '' ? [] : removed.replace(/\n$/, '').split('\n', MAX_QUOTED_LINES + 1),
-  )
-  const quoted = lines.slice(0, MAX_QUOTED_LINES).map((line) => `-${clip(line, MAX_LINE_LENGTH)}\n`)
-  return lines.length > MAX_QUOTED_LINES ? [...quoted, 'More lines were removed than are shown.\n'] : quoted
+function quoteLines(places: Place[], side: 'removed' | 'added'): string[] {
+  const texts = places.map((place) => place[side]).filter((text) => text !== '')
+  const lines = texts.flatMap((text) => text.replace(/\n$/, '').split('\n', MAX_QUOTED_LINES + 1))
+  const mark = side === 'added' ? '+' : '-'
+  const quoted = lines.slice(0, MAX_QUOTED_LINES).map((line) => `${mark}${clip(line, MAX_LINE_LENGTH)}\n`)
+  return lines.length > MAX_QUOTED_LINES ? [...quoted, `More lines were ${side} than are shown.\n`] : quoted
 }

@@ -17,10 +17,10 @@ export interface Proposal {
   /** As in the journal's entry. */
   isWholeRevert?: true
   /**
-   * What the answer shows in place of the diff, once the change is made. It is for new text that the model has written
-   * out itself. The removed lines are worth showing where the model has not named them.
+   * What the answer shows in place of the diff, once the change is made. Lines are worth quoting only where the model
+   * has not written them out itself.
    */
-  shows?: 'places' | 'places and removed lines'
+  shows?: 'places' | 'places and removed lines' | 'places and new lines'
   /** For a change whose diff tells little, once it is made: the most lines of it to show. */
   shownLines?: number
   /** A part of it alone would lose or double something, so it is approved whole or not at all. */

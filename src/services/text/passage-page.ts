@@ -9,7 +9,7 @@ import {type TextSource, UNKNOWN_SIZE} from './source.ts'
 export const passageParameters = {
   start_line: integer('First line; -1 is the last', {default: 1}),
   max_lines: integer('Most lines', {minimum: 1}),
-  start_column: integer('Column in the first line', {default: 1, minimum: 1}),
+  start_column: integer('In the first line', {default: 1, minimum: 1}),
 }
 
 export interface PassageArguments {

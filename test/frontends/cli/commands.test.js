@@ -50,7 +50,7 @@ test('doctor shows the programs, the roots and the config', async () => {
   expect(warnings).toEqual(['The root /nowhere/at/all does not exist.'])
 })
 
-test('the schemas, as a model is sent them, stay within 8 kB for reading and 36 kB in all', async () => {
+test('the schemas, as a model is sent them, stay within 8 kB for reading, 24 kB for a chat and 36 kB in all', async () => {
   const {tools} = await sandbox().data('tools')
   // gptel adds additionalProperties, and is given neither minimum nor default.
   const sent = ({name, description, parameters}) => ({
@@ -62,5 +62,6 @@ test('the schemas, as a model is sent them, stay within 8 kB for reading and 36 
       JSON.stringify(some.map(sent), (key, value) => (['minimum', 'default'].includes(key) ? undefined : value)),
     )
   expect(sizeOf(tools.filter(({tags}) => tags.includes('read')))).toBeLessThanOrEqual(8000)
+  expect(sizeOf(tools.filter(({tags}) => !tags.includes('extra')))).toBeLessThanOrEqual(24_000)
   expect(sizeOf(tools)).toBeLessThanOrEqual(36_000)
 })
