@@ -23,20 +23,18 @@ export const ISOLATION = [
 
 export interface SandboxLayout {
   exposure: Exposure
-  /** The real path of the home folder, if the sandbox has one of its own there. */
-  home: string | undefined
-  cache: string | undefined
-  /** What is read-only in the project. */
-  kept: string[]
+  cache?: string
+  /** What cannot be written in the project. */
+  readOnly?: string[]
   covered: string[]
   folder: string
   variables: Record<string, string>
 }
 
-/** Those that come before the project's own mount, and those that come after it. */
+/** Returns the arguments that come before the project's own mount, and those that come after it. */
 export function listArguments(layout: SandboxLayout, env: Environment): {before: string[]; after: string[]} {
-  const {exposure, home, cache, kept, covered, folder, variables} = layout
-  const readOnly = (path: string): string[] => ['--ro-bind', path, path]
+  const {exposure, cache, readOnly = [], covered, folder, variables} = layout
+  const bindReadOnly = (path: string): string[] => ['--ro-bind', path, path]
   const symlink = ({path, target}: {path: string; target: string}): string[] => ['--symlink', target, path]
   const empty = fileWith('', env)
   const cover = (path: string): string[] => {
@@ -49,16 +47,16 @@ export function listArguments(layout: SandboxLayout, env: Environment): {before:
   return {
     before: [
       ...ISOLATION,
-      ...exposure.systemFolders.flatMap(readOnly),
+      ...exposure.systemFolders.flatMap(bindReadOnly),
       ...exposure.systemLinks.flatMap(symlink),
-      ...['--tmpfs', '/tmp', ...(home ? ['--tmpfs', home] : [])],
-      ...exposure.mounts.flatMap(readOnly),
+      ...['--tmpfs', '/tmp', ...(exposure.hasHome ? ['--tmpfs', exposure.limits.home] : [])],
+      ...exposure.mounts.flatMap(bindReadOnly),
       ...copies.flatMap(([path, text]) => ['--ro-bind', fileWith(text, env), path]),
       ...exposure.links.filter(({path}) => !exposure.copies.has(path)).flatMap(symlink),
       ...(cache ? ['--bind', cache, CACHE] : []),
     ],
     after: [
-      ...kept.flatMap(readOnly),
+      ...readOnly.flatMap(bindReadOnly),
       ...covered.flatMap(cover),
       ...['--proc', '/proc', '--remount-ro', '/proc', '--dev', '/dev', '--remount-ro', '/', '--chdir', folder],
       ...Object.entries(variables).flatMap(([name, value]) => ['--setenv', name, value]),
@@ -66,7 +64,7 @@ export function listArguments(layout: SandboxLayout, env: Environment): {before:
   }
 }
 
-/** It outlasts the call, as a job may. */
+/** Returns a file with this text, which outlasts the call, as a job may. */
 function fileWith(text: string, env: Environment): string {
   const folder = join(runtimeFolder(env), 'sandbox-files')
   const file = join(folder, shortHash(text))

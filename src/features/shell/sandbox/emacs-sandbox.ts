@@ -1,7 +1,6 @@
 // The sandbox for a batch Emacs that runs a project's Lisp. The user need not have turned the shell on for that, so it
 // shows less than the shell's: no toolchain, no settings of the system, nothing of git and no fixtures.
 import {dirname, join} from 'node:path'
-import {tryEntryAt} from '../../../base/entries.ts'
 import {ToolError} from '../../../base/errors.ts'
 import type {Environment} from '../../../base/folders.ts'
 import {INSTALLATION_FOLDER} from '../../../base/installation.ts'
@@ -85,19 +84,8 @@ export async function planEmacsSandbox(request: EmacsSandboxRequest, context: Sh
   const covered = outermost([...found.hidden, ...found.repositories, ...history, ...outside])
   refuseIfTooManyMounts(covered.length + exposure.trees.size, project, boundary)
 
-  const {home} = exposure.limits
-  const hasHome = home !== '/' && tryEntryAt(home)?.isDirectory() === true
-  const variables = chooseVariables(env, {home: hasHome ? folders.home : '/tmp'})
-  const layout = {
-    exposure,
-    home: hasHome ? home : undefined,
-    cache: undefined,
-    kept: [],
-    covered,
-    folder: '/',
-    variables,
-  }
-  const {before, after} = listArguments(layout, env)
+  const variables = chooseVariables(env, {home: exposure.hasHome ? folders.home : '/tmp'})
+  const {before, after} = listArguments({exposure, covered, folder: '/', variables}, env)
   return [...before, '--ro-bind', project, project, ...after]
 }
 

@@ -28,7 +28,7 @@ export interface SandboxFacts {
   /** What the user has, and the sandbox had not. */
   missingPrograms: string[]
   refusedFolders: string[]
-  /** Their names only. */
+  /** The names of the user's variables that the sandbox lacked. */
   withheldVariables: string[]
   gitProblems: {top: string; explanation: string}[]
   /** The project lies in a work tree that is not mounted as a whole. */
@@ -174,14 +174,15 @@ function judgeAbsence(word: string, path: string, facts: SandboxFacts): Absence 
 }
 
 function explainMasks(facts: SandboxFacts, {lines, hasFailed}: Evidence): string[] {
+  if (!hasFailed) return []
   // The system's secrets have names such as `private`, and tracked ones have been named already.
   const named = facts.masked
     .filter((path) => !facts.maskedTracked.includes(path))
     .filter((path) => {
       const clue = isWithin(facts.project, path) ? basename(path) : path
-      return mentions(facts.command, clue) || (hasFailed && lines.some((line) => mentions(line, clue)))
+      return mentions(facts.command, clue) || lines.some((line) => mentions(line, clue))
     })
-  if (named.length === 0 || !hasFailed) return []
+  if (named.length === 0) return []
   return [
     `Secrets read as empty here: ${showAll(named, facts)}. Only the user can open one, with secrets.allow in the config.`,
   ]

@@ -2,7 +2,7 @@
 // project is gathered in an `Exposure`, mostly by toolchain/. What must be covered again is found by secrets/, and in
 // git's objects by git/. The `SandboxFacts` let explain.ts tell afterwards whether the sandbox made a command fail.
 import {basename, join} from 'node:path'
-import {tryEntryAt, tryToList} from '../../../base/entries.ts'
+import {tryToList} from '../../../base/entries.ts'
 import {ToolError} from '../../../base/errors.ts'
 import {expandHome, type Folders} from '../../../base/folders.ts'
 import {type AdmittedPath, ancestry, isWithin, liesInAny, outermost, realPath, workTreeOf} from '../../../base/paths.ts'
@@ -71,8 +71,8 @@ export async function planSandbox(request: SandboxRequest, context: ShellContext
   const own = new OwnSecrets(context)
   const keySearch = new KeySearch(project, folders, boundary)
 
-  const isKept = isGuarded ? keptTest(context) : undefined
-  const found = await findProjectMounts(project, {keySearch, isKept, fingerprint: own.fingerprint}, context)
+  const staysReadOnly = isGuarded ? readOnlyTest(context) : undefined
+  const found = await findProjectMounts(project, {keySearch, staysReadOnly, fingerprint: own.fingerprint}, context)
   const git = await planGitAccess({project, found, namesGit, own, keySearch}, context)
   const secrets = found.hidden.flatMap((path) => coversAround(git.allowed, path))
   if (secrets.some((path) => !git.suspects.includes(path) && (found.keys.includes(path) || boundary.secrets.has(path))))
@@ -91,24 +91,21 @@ export async function planSandbox(request: SandboxRequest, context: ShellContext
   const covered = outermost([...secrets, ...git.hidden, ...outside]).filter(
     (path) => !liesInAny(exposure.limits.reserved, path) || isWithin(project, path),
   )
-  const kept = isGuarded || guardsGit ? found.kept : []
-  refuseIfTooManyMounts(covered.length + kept.length + exposure.trees.size, project, boundary)
+  const readOnly = isGuarded || guardsGit ? found.kept : []
+  refuseIfTooManyMounts(covered.length + readOnly.length + exposure.trees.size, project, boundary)
   const missingPrograms = warnOfStandIns(toolchain, covered, context.warn)
 
-  const {home} = exposure.limits
-  const hasHome = home !== '/' && tryEntryAt(home)?.isDirectory() === true
-  const variables = chooseVariables(env, {home: hasHome ? folders.home : '/tmp', cache: cache && CACHE})
-  const layout = {exposure, home: hasHome ? home : undefined, cache, kept, covered, folder, variables}
-  const {before, after} = listArguments(layout, env)
+  const variables = chooseVariables(env, {home: exposure.hasHome ? folders.home : '/tmp', cache: cache && CACHE})
+  const {before, after} = listArguments({exposure, cache, readOnly, covered, folder, variables}, env)
   return {
     argsAround: (projectMount) => [...before, ...projectMount, ...after],
-    mountPoints: [...kept, ...covered].filter((path) => isWithin(project, path)),
+    mountPoints: [...readOnly, ...covered].filter((path) => isWithin(project, path)),
     facts: {
       command,
       namesGit,
       project,
       folder,
-      home,
+      home: exposure.limits.home,
       roots: boundary.roots,
       secretGlobs: {
         added: own.globs,
@@ -116,7 +113,7 @@ export async function planSandbox(request: SandboxRequest, context: ShellContext
       },
       shown: [...exposure.mounts, ...exposure.copies.keys()],
       systemFolders: exposure.systemFolders,
-      readOnly: [...kept, ...git.shown],
+      readOnly: [...readOnly, ...git.shown],
       masked: covered.filter((path) => !git.hidden.includes(path) && basename(path) !== '.git'),
       maskedTracked: git.suspects.filter((path) => liesInAny(secrets, path)),
       missingPrograms,
@@ -134,7 +131,7 @@ export function refuseIfTooManyMounts(mounts: number, project: string, boundary:
   throw new ToolError('too_large', message, 'Pass a smaller folder as path.')
 }
 
-/** With the system but for the folders in `without`, the way to the home folder, and `shell.folders`. */
+/** It starts with the system (less the folders in `without`), the way to the home folder, and `shell.folders`. */
 export function startExposure(
   {project, cache, own, without}: {project: string; cache?: string; own: OwnSecrets; without?: string[]},
   {boundary, config, folders}: Pick<ShellContext, 'boundary' | 'config' | 'folders'>,
@@ -174,7 +171,11 @@ function coversAround(allowed: string[], path: string): string[] {
 }
 
 /** What stays read-only in a writable project: what runs by itself later, gtools' own, and what the config closes. */
-function keptTest({config, env, folders}: Pick<ShellContext, 'config' | 'env' | 'folders'>): (path: string) => boolean {
+function readOnlyTest({
+  config,
+  env,
+  folders,
+}: Pick<ShellContext, 'config' | 'env' | 'folders'>): (path: string) => boolean {
   const isSelfRunning = selfRunningTest({env, folders})
   const closed = closedToWrites(config.permissions?.deny ?? [], folders.home)
   const own = ownFolders(folders)

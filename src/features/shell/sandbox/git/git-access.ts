@@ -62,7 +62,7 @@ export async function planGitAccess(request: GitRequest, context: ShellContext):
   const masked = tracked.filter((secret) => !isAllowed(secret) && !own.has(secret.path))
   if (masked.length > 0)
     context.warn(
-      `These tracked files count as secrets, and read as empty in the shell: ${nameFixtures(masked, project)}. ${describeCure(masked, project, answers)}`,
+      `These tracked files count as secrets, and read as empty in the shell: ${nameFixtures(masked, project)}. ${describeRemedy(masked, project, answers)}`,
     )
   return {
     shown,
@@ -71,7 +71,7 @@ export async function planGitAccess(request: GitRequest, context: ShellContext):
     suspects: repositories.flatMap(({suspects}) => suspects),
     problems: closed.map((repository) => ({
       top: repository.top,
-      explanation: explainClosure(
+      explanation: explainHiddenObjects(
         {...repository, secrets: repository.secrets.filter((secret) => !isAllowed(secret))},
         request,
         answers,
@@ -105,7 +105,7 @@ async function checkAndAsk(
   return repositories
 }
 
-function explainClosure(
+function explainHiddenObjects(
   {secrets, failure}: CheckedRepository,
   {project, own}: GitRequest,
   answers: FixtureAnswers,
@@ -115,13 +115,13 @@ function explainClosure(
     return 'its history is still being checked for secrets. Each call goes on with that, so try again.'
   if (secrets.some(({path}) => own.has(path)))
     return "its objects are hidden, as they hold a file that the user's config closes."
-  return `its objects are hidden, as they hold files that count as secrets: ${nameFixtures(secrets, project)}. ${describeCure(secrets, project, answers)}`
+  return `its objects are hidden, as they hold files that count as secrets: ${nameFixtures(secrets, project)}. ${describeRemedy(secrets, project, answers)}`
 }
 
 const nameFixtures = (fixtures: SecretInGit[], project: string): string =>
   listSome(fixtures.map((fixture) => describeFixture(fixture, project)))
 
-function describeCure(fixtures: SecretInGit[], project: string, answers: FixtureAnswers): string {
+function describeRemedy(fixtures: SecretInGit[], project: string, answers: FixtureAnswers): string {
   const command = `\`${fixturesCommand('allow', project)}\``
   return fixtures.every((fixture) => answers.verdictOn(fixture) === 'refused')
     ? `The user chose to keep them hidden, and can change that with ${command}.`

@@ -28,7 +28,7 @@ export interface HistoryReport {
 export interface HistoryRequest {
   /** The files in the project that are secret by their content. */
   keys: string[]
-  /** That of the patterns of secrets. */
+  /** It changes when the patterns of secrets do. */
   fingerprint: string
   folders: Folders
   /** Ends the reading of commits. */
@@ -87,7 +87,7 @@ class HistoryScan {
   constructor(
     private readonly repository: Repository,
     private readonly progress: Progress,
-    /** Those that hold a key today. */
+    /** The names of the files that hold a key today. */
     private readonly keyNames: string[],
   ) {}
 
@@ -198,8 +198,8 @@ class HistoryScan {
   }
 
   #isSecret(name: string, isPublic: boolean): boolean {
-    const {layout, context} = this.repository
-    return this.keyNames.includes(name) || context.boundary.secrets.hasVersion(`${layout.top}/${name}`, () => isPublic)
+    const {secrets} = this.repository.context.boundary
+    return this.keyNames.includes(name) || secrets.hasVersion(this.repository.pathOf(name), () => isPublic)
   }
 
   async #findPresent(versions: NamedBlob[]): Promise<Set<string>> {

@@ -20,7 +20,7 @@ export interface CheckedRepository extends HistoryReport {
 
 export interface RepositoryRequest {
   found: Mounts
-  /** That of the patterns of secrets. */
+  /** It changes when the patterns of secrets do. */
   fingerprint: string
   /** How long commits may be read, in all. By default, until the soft deadline. */
   patienceMs?: number

@@ -77,7 +77,8 @@ export class Exposure {
         real = path
         continue
       }
-      if (links.push({path, target}) > MAX_LINKS) return undefined
+      links.push({path, target})
+      if (links.length > MAX_LINKS) return undefined
       if (isAbsolute(target)) real = '/'
       names.unshift(...target.split('/'))
     }
@@ -137,7 +138,7 @@ export class Exposure {
     for (const {path, target} of links) this.#links.set(path, target)
   }
 
-  /** For a real path. */
+  /** Whether a real path is there in the sandbox. */
   shows(path: string): boolean {
     const {project, home} = this.limits
     if (isWithin(project, path)) return true
@@ -145,11 +146,17 @@ export class Exposure {
     return liesInAny(this.systemFolders, path) && (home === '/' || !isWithin(home, path))
   }
 
+  /** Whether the sandbox has an empty home folder of its own, where the user's is. Otherwise `/tmp` stands in. */
+  get hasHome(): boolean {
+    const {home} = this.limits
+    return home !== '/' && tryEntryAt(home)?.isDirectory() === true
+  }
+
   get mounts(): string[] {
     return outermost([...this.trees.keys()]).filter((path) => !isWithin(this.limits.project, path))
   }
 
-  /** Those that no mount brings along. */
+  /** The links that must be made, since no mount brings them along. */
   get links(): PathRoute['links'] {
     return [...this.#links]
       .map(([path, target]) => ({path, target}))

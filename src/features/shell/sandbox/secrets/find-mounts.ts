@@ -1,6 +1,8 @@
 // A mount lets through all that lies under it. This finds what must be covered again.
+
 import {type Dirent, readdirSync} from 'node:fs'
 import {dirname} from 'node:path'
+import {checkDeadline} from '../../../../base/deadline.ts'
 import {ToolError} from '../../../../base/errors.ts'
 import {asPrefix, entryAt, isWithin, tryRealPath} from '../../../../base/paths.ts'
 import {FolderWalk} from '../../../../base/walk.ts'
@@ -10,6 +12,7 @@ import type {GitContext} from '../../../git/repository.ts'
 import type {KeySearch} from './key-search.ts'
 
 const MAX_ENTRIES = 500_000
+const ENTRIES_PER_CHECK = 5000
 
 /** In these, files are known by their names alone, as to open each would take seconds. */
 const THIRD_PARTY_FOLDER = /\/(\.git|node_modules|site-packages|target|\.cache)\//
@@ -22,7 +25,7 @@ export interface Mounts {
   /** Each `.git`, and each of git's folders of objects. */
   repositories: string[]
   objects: string[]
-  /** What `isKept` has chosen, without what lies in it. */
+  /** What is kept read-only: each `.git` and what `staysReadOnly` has chosen, without what lies in it. */
   kept: string[]
   /** Each folder with a `pyvenv.cfg`. */
   virtualenvs: string[]
@@ -35,13 +38,13 @@ export interface MountTests {
   keySearch?: KeySearch
   onEntry?(path: string, entry: Dirent): void
   isPrivate?(path: string): boolean
-  isKept?(path: string): boolean
+  staysReadOnly?(path: string): boolean
   isSkipped?(folder: string): boolean
 }
 
 export async function findMounts(
   top: string,
-  {keySearch, onEntry, isPrivate, isKept, isSkipped}: MountTests,
+  {keySearch, onEntry, isPrivate, staysReadOnly, isSkipped}: MountTests,
   context: Pick<GitContext, 'boundary' | 'signal' | 'warn'>,
 ): Promise<Mounts> {
   const found: Mounts = {hidden: [], keys: [], repositories: [], objects: [], kept: [], virtualenvs: [], skipped: []}
@@ -51,14 +54,14 @@ export async function findMounts(
     return entries ?? []
   })
   let seen = 0
-  // While the walk is inside a folder that is kept, this is that folder's depth.
-  let keptDepth = Number.POSITIVE_INFINITY
+  // While the walk is inside a folder that stays read-only, this is that folder's depth.
+  let readOnlyDepth = Number.POSITIVE_INFINITY
   for (const {path, entry, depth, siblings} of walk) {
-    if (++seen % 5000 === 0) await checkLimits(seen, top, context)
-    if (depth <= keptDepth) keptDepth = Number.POSITIVE_INFINITY
+    if (++seen % ENTRIES_PER_CHECK === 0) await checkLimits(seen, top, context)
+    if (depth <= readOnlyDepth) readOnlyDepth = Number.POSITIVE_INFINITY
     onEntry?.(path, entry)
     if (entry.isSymbolicLink()) {
-      const target = isKept?.(path) ? tryRealPath(path) : undefined
+      const target = staysReadOnly?.(path) ? tryRealPath(path) : undefined
       if (target && isWithin(top, target) && entryAt(target)) found.kept.push(target)
       continue
     }
@@ -75,9 +78,9 @@ export async function findMounts(
     if (entry.name === 'pyvenv.cfg') found.virtualenvs.push(dirname(path))
     const isGit = entry.name === '.git'
     if (isGit) found.repositories.push(path)
-    if (depth < keptDepth && (isGit || isKept?.(path))) {
+    if (depth < readOnlyDepth && (isGit || staysReadOnly?.(path))) {
       found.kept.push(path)
-      keptDepth = depth
+      readOnlyDepth = depth
     }
     if (!entry.isDirectory()) continue
     if (entry.name === 'objects' && siblings.some(({name}) => name === 'HEAD')) found.objects.push(path)
@@ -117,6 +120,5 @@ async function checkLimits(
       `${inline(boundary.show(top))} has too many files to be checked for secrets`,
       'Pass a smaller folder as path.',
     )
-  await new Promise(setImmediate)
-  signal.throwIfAborted()
+  await checkDeadline(signal)
 }

@@ -39,7 +39,7 @@ export async function findInstalledSecrets(
   const record = new StoredRecord<InstalledSecrets>(context.folders, 'installed', `${tree.kind} ${tree.top}`)
   const known = record.read()
   if (known?.fingerprint === own.fingerprint && areCurrent(known.stamps)) return known.hidden
-  const findings = await search(tree, own, context)
+  const findings = await searchTree(tree, own, context)
   record.tryToWrite(findings)
   return findings.hidden
 }
@@ -50,7 +50,7 @@ const startsInLibrary = ({top, kind}: InstalledTree): boolean =>
 const mayHoldOwnSecrets = (folder: string, {kind}: InstalledTree, own: OwnSecrets): boolean =>
   (kind !== 'system' && own.mayBeAnywhere) || own.leadsInto(folder)
 
-async function search(
+async function searchTree(
   tree: InstalledTree,
   own: OwnSecrets,
   {boundary, signal}: InstalledContext,

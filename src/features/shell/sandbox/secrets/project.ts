@@ -14,14 +14,14 @@ interface DependencyMounts {
 
 type ProjectContext = Pick<ShellContext, 'boundary' | 'folders' | 'signal' | 'warn'>
 
-/** `fingerprint` is that of the patterns of secrets. */
+/** `fingerprint` changes when the patterns of secrets do. */
 export async function findProjectMounts(
   project: string,
-  {fingerprint, ...tests}: Pick<MountTests, 'keySearch' | 'isKept'> & {fingerprint: string},
+  {fingerprint, ...tests}: Pick<MountTests, 'keySearch' | 'staysReadOnly'> & {fingerprint: string},
   context: ProjectContext,
 ): Promise<Mounts> {
-  // What is to be kept depends on much that no stamp tells.
-  if (tests.isKept) return findMounts(project, tests, context)
+  // What stays read-only depends on much that no stamp tells.
+  if (tests.staysReadOnly) return findMounts(project, tests, context)
   const found = await findMounts(project, {...tests, isSkipped: (path) => DEPENDENCY_FOLDER.test(path)}, context)
   for (const folder of found.skipped) {
     const inside = await findDependencyMounts(folder, fingerprint, context)

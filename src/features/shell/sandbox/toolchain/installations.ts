@@ -44,14 +44,14 @@ export class Installations {
 
   addInterpreterOf(script: PathRoute): void {
     // pip names an interpreter with a long path in a second line.
-    const [, second, first] =
+    const [, inSecondLine, inFirstLine] =
       /^#!\/bin\/sh\n'''exec' ["']?(\/[^"'\n]+?)["']? "\$0"|^#! *(\/\S+)/.exec(tryToReadStart(script.real, 512)) ?? []
-    const path = second ?? first
+    const path = inSecondLine ?? inFirstLine
     const route = path === undefined ? undefined : this.exposure.follow(path, script.real)
     if (!route || !isExecutableFile(route.real)) return
     this.#interpreters.set(script.spelt, route.real)
     const isDoubtful = route.isDoubtful || script.isDoubtful
-    if (this.#isNew(`interpreter ${isDoubtful} ${path}`)) this.addProgram({...route, isDoubtful})
+    if (this.#isFirstVisit(`interpreter ${isDoubtful} ${path}`)) this.addProgram({...route, isDoubtful})
   }
 
   /** The scripts that are shown, but whose interpreter is not. */
@@ -62,7 +62,7 @@ export class Installations {
   /** For the folder above a `bin`. Nothing of it is shown unless it is an installation. */
   addPrefix(prefix: PathRoute): void {
     const {exposure} = this
-    if (!exposure.mayShow(prefix) || !this.#isNew(`prefix ${prefix.isDoubtful} ${prefix.real}`)) return
+    if (!exposure.mayShow(prefix) || !this.#isFirstVisit(`prefix ${prefix.isDoubtful} ${prefix.real}`)) return
     if (this.addVirtualenv(prefix) || exposure.shows(prefix.real)) return
     const has = (name: string): boolean => tryEntryAt(join(prefix.real, name)) !== undefined
     if (this.sharedPrefixes.includes(prefix.real)) {
@@ -79,7 +79,7 @@ export class Installations {
   addVirtualenv(prefix: PathRoute): boolean {
     const config = join(prefix.real, 'pyvenv.cfg')
     if (!tryEntryAt(config)?.isFile() || !this.exposure.mayShow(prefix)) return false
-    if (!this.#isNew(`virtualenv ${prefix.isDoubtful} ${prefix.real}`)) return true
+    if (!this.#isFirstVisit(`virtualenv ${prefix.isDoubtful} ${prefix.real}`)) return true
     // `python -m venv .` makes one of a folder with other things in it.
     this.#addParts(prefix, PARTS, 'installed')
     const python = this.exposure.follow(join(prefix.real, 'bin/python'))
@@ -101,8 +101,10 @@ export class Installations {
     this.exposure.keepLinks(prefix)
   }
 
-  #isNew(key: string): boolean {
-    return !this.#seen.has(key) && Boolean(this.#seen.add(key))
+  #isFirstVisit(key: string): boolean {
+    if (this.#seen.has(key)) return false
+    this.#seen.add(key)
+    return true
   }
 }
 
