@@ -13,7 +13,7 @@ export const MAX_OUTPUT_BYTES = 20_000_000
 const KEPT_END_LENGTH = 100_000
 
 export class OutputWriter {
-  /** Of all that was written, in UTF-16 units. */
+  /** The length of all that was written, in UTF-16 units. */
   length = 0
   readonly #file: number
   #bytes = 0
@@ -53,7 +53,7 @@ interface OutputPart {
   size: number
 }
 
-/** Only whole characters. */
+/** A character that the range cuts in two is left out. */
 function readOutput(job: Job, offset: number, length: number): OutputPart {
   const file = outputFileOf(job)
   if (!existsSync(file)) return {text: '', start: 0, size: 0}
@@ -65,7 +65,7 @@ function readOutput(job: Job, offset: number, length: number): OutputPart {
   return {text: new StringDecoder().write(bytes.subarray(skipped)), start: offset + skipped, size}
 }
 
-/** At least `length` UTF-16 units of each end. */
+/** Reads at least `length` UTF-16 units of each end. */
 export function readEnds(job: Job, length: number): Ends & {size: number} {
   const bytes = 3 * length + 4
   const {text: head, size} = readOutput(job, 0, bytes)

@@ -34,10 +34,10 @@ export function describeEnding({ending, isBackground}: Job): string {
   }
 }
 
-/** With the start and the end of its output, and the diff if its changes have just been made. */
+/** The answer has the start and the end of the output, and the diff if its changes have just been made. */
 export function reportJob(job: Job, context: ReportContext, change?: ChangeAnswer): Pageable {
   const whole = readEnds(job, context.budget)
-  const facts = describeJob(job, context)
+  const common = describeJob(job, context)
   return shortenedToFit(context.budget, (room) => {
     const applied = change && shortenChange(change, Math.max(room / 2, room - whole.length))
     const length = Math.max(2, room - (applied?.content.length ?? 0))
@@ -45,21 +45,21 @@ export function reportJob(job: Job, context: ReportContext, change?: ChangeAnswe
     const isCut = whole.length > length
     const ending = `${describeEnding(job)}${whole.length === 0 ? ', no output' : ''}`
     return {
-      ...facts,
+      ...common,
       summary: applied ? `${ending}; ${applied.summary}` : `${ending}: ${quoteClipped(job.command)}`,
-      data: {...facts.data, output, output_length: whole.length, ...applied?.data},
+      data: {...common.data, output, output_length: whole.length, ...applied?.data},
       content: [output.replace(/\n$/, ''), applied?.content].filter(Boolean).join('\n\n'),
       changes: applied?.changes,
-      warnings: [...facts.warnings, ...(applied?.warnings ?? []), ...(isCut ? [pointToOutput(job, whole.size)] : [])],
+      warnings: [...common.warnings, ...(applied?.warnings ?? []), ...(isCut ? [pointToOutput(job, whole.size)] : [])],
       truncated: isCut || job.ending?.cause !== 'exit' || applied?.truncated,
     }
   })
 }
 
-/** With its output from a byte on. */
+/** The answer has the output from a byte on. */
 export function reportPage(job: Job, offset: number, context: ReportContext): Pageable {
   const candidates = readOutputPage(job, offset, context.budget)
-  const facts = describeJob(job, context)
+  const common = describeJob(job, context)
   return pageable(candidates, ({items, offset: start, rest}) => {
     const output = items.join('')
     const {total} = candidates
@@ -68,11 +68,11 @@ export function reportPage(job: Job, offset: number, context: ReportContext): Pa
       output === '' ? `no output${start > 0 ? ` past byte ${total}` : ''}` : `bytes ${start}-${end} of ${total}`
     const outlook = job.ending || rest === 'more' ? '' : `, later output starts at offset ${end}`
     return {
-      ...facts,
+      ...common,
       summary: `${describeEnding(job)}, ${range}${outlook}: ${quoteClipped(job.command)}`,
-      data: {...facts.data, output, end_offset: end, output_bytes: total},
+      data: {...common.data, output, end_offset: end, output_bytes: total},
       content: output,
-      warnings: rest === 'more' ? [] : facts.warnings,
+      warnings: rest === 'more' ? [] : common.warnings,
       resume: {action: 'read', offset: end},
     }
   })
@@ -81,7 +81,7 @@ export function reportPage(job: Job, offset: number, context: ReportContext): Pa
 const pointToOutput = ({id}: Job, bytes: number): string =>
   `shell_job with id ${id} pages the whole output${bytes > MAX_OUTPUT_BYTES ? `, up to ${byteSize(MAX_OUTPUT_BYTES)}` : ''}.`
 
-/** With as many lines of its diff as fit in `length`. Moves and modes are shown too, as the model has not named them. */
+/** Keeps as many lines of the diff as fit in `length`. Moves and modes are shown too, as the model has not named them. */
 function shortenChange(change: ChangeAnswer, length: number): Answer {
   const withLines = (count: number): Answer => {
     const answer = change.withFirst(count)

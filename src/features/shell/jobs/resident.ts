@@ -13,7 +13,9 @@ export class ShellJobs implements Resident {
   readonly #running = new Map<string, RunningJob & {endsAt: number}>()
 
   readonly handlers = [
-    handleOperation(START_JOB, ({home, launch, minutes}, gaveUp) => this.#start(home, launch, minutes, gaveUp)),
+    handleOperation(START_JOB, ({home, launch, minutes}, cancellation) =>
+      this.#start(home, launch, minutes, cancellation),
+    ),
     handleOperation(STOP_JOBS, async ({ids}) => {
       const jobs = ids.flatMap((id) => this.#running.get(id) ?? [])
       for (const job of jobs) job.stop('stop')
@@ -38,7 +40,12 @@ export class ShellJobs implements Resident {
     for (const job of this.#running.values()) job.stop('end of runner')
   }
 
-  async #start(home: string, launch: SandboxLaunch, minutes: number, gaveUp: AbortSignal): Promise<string | null> {
+  async #start(
+    home: string,
+    launch: SandboxLaunch,
+    minutes: number,
+    cancellation: AbortSignal,
+  ): Promise<string | null> {
     const job = readJob(home)
     if (!job || existsSync(outputFileOf(job))) return null
     if (this.#running.size >= MAX_RUNNING) {
@@ -50,8 +57,8 @@ export class ShellJobs implements Resident {
     void running.ended.catch(() => {}).then(() => this.#running.delete(job.id))
     const refusal = await running.refusal
     // Nobody would learn its id.
-    if (gaveUp.aborted) running.stop('stop')
-    gaveUp.throwIfAborted()
+    if (cancellation.aborted) running.stop('stop')
+    cancellation.throwIfAborted()
     return refusal ?? null
   }
 }

@@ -10,13 +10,13 @@ import {type Ending, type Job, saveJob} from './store.ts'
  * goes through a pipe, as a socket cannot be opened as /dev/stdout. `cat` is the first process, and outlives the kill.
  * It writes to descriptor 3, which ends with it. bubblewrap itself ends only once the overlay's whole disk is synced.
  */
-const SUPERVISED = `PATH=/usr/bin:/bin:$PATH mkfifo /dev/output && printf + >&3 || exit
+const SUPERVISOR_SCRIPT = `PATH=/usr/bin:/bin:$PATH mkfifo /dev/output && printf + >&3 || exit
 (exec 3>/dev/output; "$0" -c "$1" >&3 2>&3 3>&- </dev/null; echo "status $?" >&2; kill -s KILL -- -1) &
 PATH=/usr/bin:/bin:$PATH
 exec cat /dev/output >&3 3>&-`
 
 /** As a shell reports SIGKILL. */
-const KILLED = 137
+const KILLED_STATUS = 137
 
 const MAX_STDERR_LENGTH = 4096
 
@@ -39,12 +39,16 @@ export interface RunningJob {
 /** When the command ends, so does all that it has started. bubblewrap also ends it if this process dies. */
 export function runJob(job: Job, {bubblewrap, args, shell}: SandboxLaunch): RunningJob {
   const output = new OutputWriter(job)
-  const subprocess = startDetached(bubblewrap, [...args, '--', '/bin/sh', '-c', SUPERVISED, shell, job.command], {
-    cwd: '/',
-    // Its first process stays in the sandbox, where its environment could be read.
-    env: {},
-    stdio: ['ignore', 'ignore', 'pipe', 'pipe'],
-  })
+  const subprocess = startDetached(
+    bubblewrap,
+    [...args, '--', '/bin/sh', '-c', SUPERVISOR_SCRIPT, shell, job.command],
+    {
+      cwd: '/',
+      // Its first process stays in the sandbox, where its environment could be read.
+      env: {},
+      stdio: ['ignore', 'ignore', 'pipe', 'pipe'],
+    },
+  )
   let stderr = ''
   let hasStarted = false
   let hasEnded = false
@@ -74,7 +78,7 @@ export function runJob(job: Job, {bubblewrap, args, shell}: SandboxLaunch): Runn
       resolve(undefined)
     })
   })
-  let status = KILLED
+  let status = KILLED_STATUS
   const statusReported = new Promise<void>((resolve) => {
     subprocess.stderr.setEncoding('utf8').on('data', (text: string) => {
       stderr = (stderr + text).slice(-MAX_STDERR_LENGTH)

@@ -12,7 +12,13 @@ import type {ShellContext} from '../context.ts'
 import {findIgnored, foldersAbove} from '../overlay/ignored.ts'
 import {discardOverlay, upperOf} from '../overlay/mount.ts'
 import {canKeep, KEPT_OUTPUTS, keepOutputs, layerOf} from '../overlay/outputs.ts'
-import {differsFromProject, hasBeenWritten, readWritten, type WrittenEntry} from '../overlay/upper.ts'
+import {
+  differsFromProject,
+  hasBeenWritten,
+  type OverlayLayers,
+  readWritten,
+  type WrittenEntry,
+} from '../overlay/upper.ts'
 import {type Job, readJob, readJobsWithWrites, type Settlement, saveJob, shellFolder} from './store.ts'
 
 const MAX_DISCARDED_LISTED = 200
@@ -26,7 +32,7 @@ const REPOSITORY_NOTE =
   'What it changed in .git (the index, commits, branches) was discarded. The git tools make such changes.'
 const NEW_REPOSITORY_NOTE = 'The .git that it made is left out. Only the user can make or copy a repository.'
 
-/** It covers the outputs of all conversations, and is held only for moments. */
+/** The lock covers the outputs of all conversations, and is held only for moments. */
 export async function withShellLock<Result>(
   {folders, signal}: {folders: Folders; signal: AbortSignal},
   work: () => Promise<Result>,
@@ -59,13 +65,13 @@ export async function settleJob(job: Job, context: ShellContext): Promise<Job> {
   })
 }
 
-/** So that the next command finds the outputs of those that ended unobserved. */
+/** Lets the next command find the outputs of the jobs that ended unobserved. */
 export async function settleEarlierJobs(outputs: string, context: ShellContext): Promise<void> {
   for (const job of readJobsWithWrites(context.folders).reverse())
     if (job.outputs === outputs) await settleJob(job, context)
 }
 
-/** Its changes are made, or never can be. */
+/** Drops the overlay of a job whose changes are made, or never can be. */
 export function releaseJob(job: Job, outcome: Pick<Settlement, 'changeId'> | Pick<Settlement, 'notes'>): Job {
   const released = saveJob({...job, settlement: {...NOTHING_WRITTEN, ...job.settlement, ...outcome, isHeld: false}})
   discardOverlay(job.home)
@@ -73,42 +79,52 @@ export function releaseJob(job: Job, outcome: Pick<Settlement, 'changeId'> | Pic
 }
 
 async function settleWrites(job: Job, context: ShellContext): Promise<Settlement> {
-  const {project, outputs, writes, ending} = job
-  const place = {project, upper: upperOf(job.home)}
-  const keepsOutputs = writes === 'discarded' && outputs !== undefined && existsSync(layerOf(outputs))
-  const lower = keepsOutputs ? [project, layerOf(outputs)] : [project]
-  const all = await readWritten({upper: place.upper, lower}, context)
+  const {project, writes, ending} = job
+  const outputs = writes === 'discarded' && job.outputs && existsSync(layerOf(job.outputs)) ? job.outputs : undefined
+  const layers = {project, upper: upperOf(job.home), lower: outputs ? [project, layerOf(outputs)] : [project]}
+  const all = await readWritten(layers, context)
   const written = all.filter((entry) => !isGitData(entry))
   const notes = changesRepository(all.filter(isGitData), job.command)
     ? [writes === 'captured' ? NEW_REPOSITORY_NOTE : REPOSITORY_NOTE]
     : []
   if (written.length === 0) return {...NOTHING_WRITTEN, notes}
-  const ignored = await findIgnored(written, {upper: place.upper, lower}, context)
+  const ignored = await findIgnored(written, layers, context)
 
   // What a command has left halfway is nothing to offer.
   if (writes === 'captured' && ending?.cause === 'exit') {
-    const changed = written.filter((entry) => differsFromProject(entry, place))
+    const changed = written.filter((entry) => differsFromProject(entry, layers))
     const held = (await import('./hold.ts')).holdChanges(job, changed, ignored)
     return {...NOTHING_WRITTEN, isHeld: held.isHeld, notes: [...notes, ...held.notes]}
   }
+  const rest = await discardAllButOutputs(job, {written, ignored, layers, outputs}, context.signal)
+  return {...rest, notes: [...notes, ...rest.notes]}
+}
 
-  const offered = keepsOutputs
-    ? written.filter((entry) => ignored.has(entry.name) && canKeep(entry, project, job.startedAt))
+interface JobWrites {
+  written: WrittenEntry[]
+  ignored: Set<string>
+  layers: OverlayLayers
+  /** The folder in which its ignored outputs are kept, if they may be. */
+  outputs: string | undefined
+}
+
+async function discardAllButOutputs(
+  {project, startedAt}: Job,
+  {written, ignored, layers, outputs}: JobWrites,
+  signal: AbortSignal,
+): Promise<Settlement> {
+  const offered = outputs
+    ? written.filter((entry) => ignored.has(entry.name) && canKeep(entry, project, startedAt))
     : []
-  const objection = findObjectionToKeeping(
-    offered,
-    written.filter(({name}) => !ignored.has(name)),
-    place,
-  )
-  if (objection) notes.push(`Its ignored outputs are not kept, as ${objection}.`)
+  const sources = written.filter(({name}) => !ignored.has(name))
+  const objection = findObjectionToKeeping(offered, sources, layers)
   const outputsWritten = new Set(offered)
-  const changed = written.filter((entry) => !outputsWritten.has(entry) && differsFromProject(entry, place))
+  const others = written.filter((entry) => !outputsWritten.has(entry))
+  const changed = others.filter((entry) => differsFromProject(entry, layers))
   const kept = objection ? [] : offered
-  if (keepsOutputs && !objection) {
-    const removed = written.filter(
-      (entry) => !outputsWritten.has(entry) && (entry.kind !== 'folder' || entry.real === 'other'),
-    )
-    await keepOutputs(outputs, {kept, removed}, place, context.signal)
+  if (outputs && !objection) {
+    const removed = others.filter(({kind, real}) => kind !== 'folder' || real === 'other')
+    await keepOutputs(outputs, {kept, removed}, layers, signal)
   }
 
   const holdsOutputs = new Set(offered.flatMap(({name}) => foldersAbove(name)))
@@ -119,7 +135,7 @@ async function settleWrites(job: Job, context: ShellContext): Promise<Settlement
     discardedCount: discarded.length,
     kept: [...new Set(kept.map(({name}) => outermostIgnored(name, ignored)))].slice(0, MAX_DISCARDED_LISTED),
     isHeld: false,
-    notes,
+    notes: objection ? [`Its ignored outputs are not kept, as ${objection}.`] : [],
   }
 }
 
@@ -136,12 +152,12 @@ function changesRepository(written: WrittenEntry[], command: string): boolean {
 function findObjectionToKeeping(
   outputs: WrittenEntry[],
   sources: WrittenEntry[],
-  place: {project: string; upper: string},
+  layers: OverlayLayers,
 ): string | undefined {
   if (outputs.length === 0) return undefined
   const edited = sources
     .filter((entry) =>
-      entry.real === 'nothing' ? looksLikeSource(entry, place.project) : hasBeenWritten(entry, place),
+      entry.real === 'nothing' ? looksLikeSource(entry, layers.project) : hasBeenWritten(entry, layers),
     )
     .map(({name}) => inline(name))
   if (edited.length > 0) return `they may come from its own version of ${listSome(edited)}`

@@ -62,8 +62,16 @@ export async function startJob(toRun: CommandToRun, context: JobContext): Promis
   }
 
   const request: JobRequest = {
-    ...{command, folder: folder.real, project, conversation, call: env.GTOOLS_CALL ?? null},
-    ...{isBackground, writes, obstacle, outputs, facts: sandbox.facts},
+    command,
+    folder: folder.real,
+    project,
+    conversation,
+    call: env.GTOOLS_CALL ?? null,
+    isBackground,
+    writes,
+    obstacle,
+    outputs,
+    facts: sandbox.facts,
   }
   let attempt = await attemptJob(request, sandbox, context)
   // To try the overlay is quicker than to probe for it, and nothing has run if that fails.
@@ -101,8 +109,8 @@ async function attemptJob(
 
 /** A command whose changes are captured sees no earlier outputs, or it would not write them to the project. */
 function mountProject({project, writes, outputs, home}: Job): string[] {
-  if (writes === 'refused' || writes === 'direct')
-    return [writes === 'direct' ? '--bind' : '--ro-bind', project, project]
+  if (writes === 'direct') return ['--bind', project, project]
+  if (writes === 'refused') return ['--ro-bind', project, project]
   return prepareOverlay(project, writes === 'discarded' && outputs !== undefined ? [layerOf(outputs)] : [], home)
 }
 

@@ -8,7 +8,7 @@ import type {Folders} from '../../../base/folders.ts'
 import {makePrivateFolder} from '../../../base/make-folder.ts'
 import {isRunning, startTimeOf} from '../../../base/process/liveness.ts'
 import {inStateFolder} from '../../../base/state-folder.ts'
-import {clearAway} from '../overlay/clear-away.ts'
+import {forceRemove} from '../overlay/force-remove.ts'
 import {upperOf} from '../overlay/mount.ts'
 import type {SandboxFacts} from '../sandbox/explain.ts'
 
@@ -45,7 +45,7 @@ export interface Ending {
   /** Null unless it has exited by itself. */
   status: number | null
   time: number
-  /** Of all its output, in UTF-16 units. Null if its runner was killed. */
+  /** The length of all its output, in UTF-16 units. Null if its runner was killed. */
   length: number | null
 }
 
@@ -56,7 +56,7 @@ export interface Settlement {
   kept: string[]
   /** Captured changes wait for the write path. */
   isHeld: boolean
-  /** That of the latest question about them. */
+  /** The token of the latest question about those changes. */
   token?: string
   /** The change that they have become. */
   changeId?: string
@@ -66,7 +66,7 @@ export interface Settlement {
 export interface Job extends JobRequest {
   version: number
   id: string
-  /** Its folder. */
+  /** The job's own folder in gtools' state. It has nothing to do with the user's home folder. */
   home: string
   /** By the clock of the file system, which the times of files are compared with. */
   startedAt: number
@@ -106,7 +106,7 @@ function claimFolder(folders: Folders): string {
   }
 }
 
-export function saveJob<Saved extends Job>(job: Saved): Saved {
+export function saveJob(job: Job): Job {
   const draft = join(job.home, `draft-${process.pid}`)
   inStateFolder(job.home, () => {
     writeFileSync(draft, JSON.stringify(job), {mode: 0o600})
@@ -115,7 +115,7 @@ export function saveJob<Saved extends Job>(job: Saved): Saved {
   return job
 }
 
-/** As it is now. Undefined if it is gone, damaged or of another release. */
+/** The job as it is now. Undefined if it is gone, damaged or of another release. */
 export function readJob(home: string): Job | undefined {
   const job = readRecord(home)
   if (!job || job.ending || isRunning(job.runner.pid, job.runner.startTime)) return job
@@ -144,7 +144,7 @@ export function readJobById(id: string, folders: Folders): Job | undefined {
   return home === undefined ? undefined : readJob(home)
 }
 
-/** Only those whose overlay is still there, which are few. */
+/** The jobs whose overlay is still there, which are few. */
 export const readJobsWithWrites = (folders: Folders): Job[] =>
   jobFolders(folders).flatMap((home) => (existsSync(upperOf(home)) ? (readJob(home) ?? []) : []))
 
@@ -166,6 +166,6 @@ function pruneJobs(folders: Folders): void {
     const time = output?.mtimeMs ?? Number.parseInt(basename(home).replace('job-', ''), 36)
     if (index < KEPT_JOBS.count && bytes <= KEPT_JOBS.bytes && time >= oldest) return
     const job = readJob(home)
-    if (!job || job.ending) clearAway(home)
+    if (!job || job.ending) forceRemove(home)
   })
 }

@@ -20,7 +20,7 @@ const MAX_CAPTURE = {entries: 10_000, bytes: 200_000_000}
 /** With more changes than this, an ignored folder is one line of the preview. */
 const MAX_LISTED_IN_IGNORED = 10
 
-/** So is a cache of any size, which would otherwise bury the diff. */
+/** A cache of any size is one line of the preview too, as it would otherwise bury the diff. */
 const CACHE_NAME = /^(__pycache__|\..*cache|\.coverage|\.vite(-temp)?)$/
 
 interface Capture {

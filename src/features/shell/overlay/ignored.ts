@@ -15,10 +15,9 @@ export const foldersAbove = (name: string): string[] => [...ancestry(dirname(nam
 /** The names of the ignored entries, and of the ignored folders above any entry. Outside a repository there are none. */
 export async function findIgnored(
   written: WrittenEntry[],
-  {upper, lower}: OverlayLayers,
+  {project, upper, lower}: OverlayLayers,
   context: GitContext,
 ): Promise<Set<string>> {
-  const [project = ''] = lower
   const folders = new Set(written.flatMap(({name}) => foldersAbove(name)))
   for (const {name, kind, real} of written)
     if (kind === 'folder' || (kind === 'nothing' && real === 'folder')) folders.add(name)
@@ -45,7 +44,7 @@ export async function findIgnored(
   const ignored = new Set(names.filter((name) => [name, ...foldersAbove(name)].some((each) => selfIgnoring.has(each))))
   for (const [top, own] of byWorkTree) {
     const spell = (name: string): string => relative(top, join(project, name)) + (folders.has(name) ? '/' : '')
-    const found = await askGit(top, own.map(spell), context)
+    const found = await checkIgnore(top, own.map(spell), context)
     for (const name of own) if (found.has(spell(name))) ignored.add(name)
   }
   return ignored
@@ -59,7 +58,7 @@ function ignoresItself(folder: string, project: string, layers: string[]): boole
 }
 
 /** With its index, check-ignore would compare each name with each tracked file. */
-async function askGit(top: string, names: string[], context: GitContext): Promise<Set<string>> {
+async function checkIgnore(top: string, names: string[], context: GitContext): Promise<Set<string>> {
   const ignored = new Set<string>()
   try {
     const {repository} = await openRepository({path: context.boundary.admit(top)}, context)

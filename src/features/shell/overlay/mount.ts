@@ -11,7 +11,7 @@ import {type Exit, runProgram} from '../../../base/process/run.ts'
 import {inStateFolder} from '../../../base/state-folder.ts'
 import {clip} from '../../../base/wording.ts'
 import {permissionsOf} from '../../../services/changes/modes.ts'
-import {clearAway} from './clear-away.ts'
+import {forceRemove} from './force-remove.ts'
 
 export const upperOf = (home: string): string => join(home, 'upper')
 
@@ -27,16 +27,16 @@ export function prepareOverlay(project: string, layers: string[], home: string):
     // The top of an overlay shows the mode of its upper folder.
     chmodSync(upperOf(home), permissionsOf(statSync(project)))
   })
-  return [...sourcesOf([project, ...layers]), '--overlay', upperOf(home), workOf(home), project]
+  return [...layerArguments([project, ...layers]), '--overlay', upperOf(home), workOf(home), project]
 }
 
 export function discardOverlay(home: string): void {
-  clearAway(upperOf(home))
-  clearAway(workOf(home))
-  clearAway(namesFileOf(home))
+  forceRemove(upperOf(home))
+  forceRemove(workOf(home))
+  forceRemove(namesFileOf(home))
 }
 
-export const sourcesOf = (layers: string[]): string[] => layers.flatMap((layer) => ['--overlay-src', layer])
+export const layerArguments = (layers: string[]): string[] => layers.flatMap((layer) => ['--overlay-src', layer])
 
 /** Runs a script of ours that sees the whole system read-only, and an overlay where `mount` puts it. */
 export function runBesideOverlay(
@@ -74,7 +74,7 @@ export async function findOverlayObstacle(
     })
     return obstacle
   } finally {
-    clearAway(home)
+    forceRemove(home)
   }
 }
 

@@ -19,9 +19,9 @@ import {makePrivateFolder} from '../../../base/make-folder.ts'
 import {entryAt} from '../../../base/paths.ts'
 import {shortHash} from '../../../base/wording.ts'
 import {permissionsOf} from '../../../services/changes/modes.ts'
-import {clearAway} from './clear-away.ts'
+import {forceRemove} from './force-remove.ts'
 import {foldersAbove} from './ignored.ts'
-import type {WrittenEntry} from './upper.ts'
+import type {OverlayLayers, WrittenEntry} from './upper.ts'
 
 export const KEPT_OUTPUTS = {days: 3, count: 10, bytesOfOneCommand: 10_000_000_000}
 
@@ -35,7 +35,7 @@ export const cacheOf = (outputs: string): string => join(outputs, 'cache')
 
 const coveredFileOf = (outputs: string): string => join(outputs, 'covered.json')
 
-/** Returns their folder, which is made if need be. */
+/** Returns the folder of the outputs, which is made if need be. */
 export function openOutputs(shellFolder: string, conversation: string, project: string): string {
   const parent = join(shellFolder, 'outputs')
   const outputs = join(parent, shortHash(`${conversation}\0${project}`))
@@ -53,7 +53,7 @@ function pruneOutputs(parent: string): void {
     .map((path) => ({path, idleDays: (Date.now() - statSync(path).mtimeMs) / 86_400_000}))
     .sort((a, b) => a.idleDays - b.idleDays)
   all.forEach(({path, idleDays}, index) => {
-    if (idleDays > (index < KEPT_OUTPUTS.count ? KEPT_OUTPUTS.days : 1)) clearAway(path)
+    if (idleDays > (index < KEPT_OUTPUTS.count ? KEPT_OUTPUTS.days : 1)) forceRemove(path)
   })
 }
 
@@ -74,7 +74,10 @@ function readCovered(outputs: string): Covered {
   }
 }
 
-/** Drops each output that would hide a real entry which has come or changed since, outlive the one that it has replaced, or lead a mount astray. */
+/**
+ * Drops each output that no longer fits the project: a real entry of its name has come, changed or gone since, or
+ * something is to be mounted there.
+ */
 export async function dropOutdated(
   outputs: string,
   {project, mountPoints}: {project: string; mountPoints: string[]},
@@ -95,7 +98,7 @@ export async function dropOutdated(
       if (!real) continue
       const isShared = entry.isDirectory() && real.isDirectory()
       if (mounted.has(name) || (!isShared && covered.get(name) !== identityOf(join(project, name))))
-        clearAway(join(layer, name))
+        forceRemove(join(layer, name))
       else if (isShared) await visit(name)
     }
   }
@@ -104,7 +107,7 @@ export async function dropOutdated(
 
 /** No link may be followed on the way to a name, as a command has made it. */
 function dropOutput(layer: string, name: string): void {
-  if (foldersAbove(name).every((folder) => entryAt(join(layer, folder))?.isDirectory())) clearAway(join(layer, name))
+  if (foldersAbove(name).every((folder) => entryAt(join(layer, folder))?.isDirectory())) forceRemove(join(layer, name))
 }
 
 /** An output may lie over a real file that has stayed the same while the command ran, but not over a folder. */
@@ -118,7 +121,7 @@ export function canKeep({name, kind, real}: WrittenEntry, project: string, start
 export async function keepOutputs(
   outputs: string,
   {kept, removed}: {kept: WrittenEntry[]; removed: WrittenEntry[]},
-  {project, upper}: {project: string; upper: string},
+  {project, upper}: OverlayLayers,
   signal: AbortSignal,
 ): Promise<void> {
   const layer = layerOf(outputs)
@@ -131,7 +134,7 @@ export async function keepOutputs(
     makeFolder(dirname(name))
     const path = join(layer, name)
     if (!entryAt(path)?.isDirectory()) {
-      clearAway(path)
+      forceRemove(path)
       mkdirSync(path)
     }
     // mkdir would take the umask from a mode, and leave out its set-id bits.
@@ -143,7 +146,7 @@ export async function keepOutputs(
     await checkDeadline(signal)
     makeFolder(kind === 'folder' ? name : dirname(name))
     if (kind === 'folder') continue
-    clearAway(join(layer, name))
+    forceRemove(join(layer, name))
     renameSync(join(upper, name), join(layer, name))
     if (real === 'nothing') covered.delete(name)
     else covered.set(name, identityOf(join(project, name)))

@@ -8,10 +8,10 @@ import {entryAt} from '../../../base/paths.ts'
 import {byName} from '../../../base/walk.ts'
 import {permissionsOf} from '../../../services/changes/modes.ts'
 import {readPart} from '../../../services/text/file.ts'
-import {runBesideOverlay, sourcesOf} from './mount.ts'
+import {layerArguments, runBesideOverlay} from './mount.ts'
 
 /** bubblewrap takes 9,000 arguments. */
-const NAMES_PER_LOOK = 2000
+const NAMES_PER_RUN = 2000
 
 const COMPARED_BYTES = 1024 * 1024
 
@@ -35,8 +35,9 @@ interface Overlap {
 }
 
 export interface OverlayLayers {
+  project: string
   upper: string
-  /** The lowest first, which is the project. */
+  /** All that lies under `upper`, the lowest first, which is the project. */
   lower: string[]
 }
 
@@ -45,7 +46,7 @@ export async function readWritten(
   layers: OverlayLayers,
   context: {env: Environment; signal: AbortSignal},
 ): Promise<WrittenEntry[]> {
-  const [project = ''] = layers.lower
+  const {project} = layers
   const written: WrittenEntry[] = []
   const overlaps: Overlap[] = []
   const realKindOf = (name: string, below: string[]): WrittenEntry['real'] => {
@@ -56,7 +57,7 @@ export async function readWritten(
   }
 
   const visit = async (folder: string, below: string[]): Promise<void> => {
-    const entries = listOwn(join(layers.upper, folder))
+    const entries = unlockAndList(join(layers.upper, folder))
     if (folder !== '') overlaps.push({name: folder, below, unmentioned: findUnmentioned(below, entries)})
     for (const entry of entries) {
       await checkDeadline(context.signal)
@@ -87,7 +88,7 @@ export async function readWritten(
 }
 
 /** A command may have taken away the right to look into a folder of its own. */
-function listOwn(folder: string): Dirent[] {
+function unlockAndList(folder: string): Dirent[] {
   const mode = entryAt(folder)?.mode ?? 0
   if ((mode & 0o700) !== 0o700) chmodSync(folder, mode | 0o700)
   return readdirSync(folder, {withFileTypes: true}).sort(byName)
@@ -111,12 +112,13 @@ function leadingFolders(paths: string[]): string[] {
   return end === -1 ? paths : paths.slice(0, end)
 }
 
-/** A file that was only touched, or written again as it was, does not. */
+/** A file that was only touched, or written again as it was, does not differ. */
 export function differsFromProject(
   {name, kind, mode, size, real}: WrittenEntry,
-  {project, upper}: {project: string; upper: string},
+  {project, upper}: OverlayLayers,
 ): boolean {
-  const [path, formerPath] = [join(upper, name), join(project, name)]
+  const path = join(upper, name)
+  const formerPath = join(project, name)
   const former = real === 'nothing' ? undefined : entryAt(formerPath)
   if (!former) return kind !== 'nothing'
   if (kindOf(former) !== kind) return true
@@ -126,9 +128,9 @@ export function differsFromProject(
 }
 
 /** True also if it has been put back as it was. A file that was only opened for writing keeps its time. */
-export function hasBeenWritten(entry: WrittenEntry, place: {project: string; upper: string}): boolean {
-  const [own, real] = [place.upper, place.project].map((top) => entryAt(join(top, entry.name))?.mtimeMs)
-  return (entry.kind === 'file' && own !== real) || differsFromProject(entry, place)
+export function hasBeenWritten(entry: WrittenEntry, layers: OverlayLayers): boolean {
+  const timeIn = (top: string): number | undefined => entryAt(join(top, entry.name))?.mtimeMs
+  return (entry.kind === 'file' && timeIn(layers.upper) !== timeIn(layers.project)) || differsFromProject(entry, layers)
 }
 
 function hasSameBytes(one: string, other: string): boolean {
@@ -145,20 +147,19 @@ function hasSameBytes(one: string, other: string): boolean {
  */
 async function findRemade(
   overlaps: Overlap[],
-  {upper, lower}: OverlayLayers,
+  {project, upper, lower}: OverlayLayers,
   context: {env: Environment; signal: AbortSignal},
 ): Promise<Overlap[]> {
-  const [project = ''] = lower
   const isThere = ({below}: Overlap, name: string): boolean => below.some((folder) => entryAt(join(folder, name)))
   const witnessed = overlaps.flatMap((overlap) => {
     const witness = overlap.unmentioned.find((name) => isThere(overlap, name))
     return witness === undefined ? [] : {overlap, witness}
   })
-  const mount = [...sourcesOf([...lower, upper]), '--ro-overlay', project]
+  const mount = [...layerArguments([...lower, upper]), '--ro-overlay', project]
   const script = 'for path; do if [ -e "$path" ] || [ -h "$path" ]; then printf 1; else printf 0; fi; done'
   let seen = ''
-  for (let start = 0; start < witnessed.length; start += NAMES_PER_LOOK) {
-    const batch = witnessed.slice(start, start + NAMES_PER_LOOK)
+  for (let start = 0; start < witnessed.length; start += NAMES_PER_RUN) {
+    const batch = witnessed.slice(start, start + NAMES_PER_RUN)
     const paths = batch.map(({overlap, witness}) => join(project, overlap.name, witness))
     seen += await runBesideOverlay(mount, [script, 'sh', ...paths], context)
   }

@@ -2,7 +2,7 @@ import {runToEnd} from '../../../base/process/run.ts'
 import {discard} from '../../../services/changes/disk.ts'
 
 /** Removes what a command has written, which may lie deeper than a path can name. */
-export function clearAway(path: string): void {
+export function forceRemove(path: string): void {
   try {
     discard(path)
   } catch {
