@@ -5,7 +5,7 @@ import {execute, git, gtools, report, sideBySide} from './measure.js'
 
 const TSC = fileURLToPath(new URL('../node_modules/.bin/tsc', import.meta.url))
 
-/** Warm calls to TypeScript's server, as a multiple of an empty Node script. Ten files use each function. */
+/** What a warm call to TypeScript's server costs beyond `read-file`, in empty Node scripts. Ten files use each function. */
 export function code(folder) {
   mkdirSync(join(folder, 'bin'))
   symlinkSync(TSC, join(folder, 'bin/tsc'))
@@ -34,14 +34,19 @@ export function code(folder) {
       ['inspect-symbol', 'work10'],
     ]
     try {
-      const commands = [[process.execPath, '../empty.cjs'], ...calls.map((args) => gtools(...args))]
-      const [empty, ...times] = sideBySide(commands, {cwd: project, rounds: 31})
+      const commands = [
+        [process.execPath, '../empty.cjs'],
+        gtools('read-file', 'd11/f11.ts'),
+        ...calls.map((args) => gtools(...args)),
+      ]
+      const [empty, read, ...times] = sideBySide(commands, {cwd: project, rounds: 61})
+      console.log(`  ${size} files, beyond read-file, in empty scripts`)
       calls.forEach(([name], index) => {
-        report(`${name}, ${size} files`, {
-          value: times[index] / empty,
-          limit: 2.5,
+        report(`  ${name}`, {
+          value: (times[index] - read) / empty,
+          limit: 0.75,
           unit: 'x',
-          note: `${times[index].toFixed(0)} ms, empty script ${empty.toFixed(0)} ms`,
+          note: `${times[index].toFixed(0)} ms, read-file ${read.toFixed(0)} ms, empty script ${empty.toFixed(0)} ms`,
         })
       })
       if (size === 5000) measureSyntax(project)
