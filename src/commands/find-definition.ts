@@ -17,7 +17,7 @@ export default defineTool({
 
   async run(args, context) {
     const {result, isComplete, sources} = await queryServers(QUESTIONS.definition, args.path, positionOf(args), context)
-    const definitions = confineDefinitions(result.places, context)
+    const definitions = await confineDefinitions(result.places, context)
     return pageable(pageOf(definitions, args.offset, definitions.length), (page) => ({
       summary: describePage(page, 'definition', 'definitions', `of ${result.name}`),
       data: {name: result.name, definitions: page.items, sources},

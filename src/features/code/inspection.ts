@@ -22,7 +22,7 @@ export async function answerWithInspection(
   const isComplete = isInTime && result.unresolved === 0
   if (result.unresolved > 0)
     context.warn(`${count(result.unresolved, 'more place')} may refer to it; find_references lists them.`)
-  const [definition = null] = confineDefinitions(result.definition ? [result.definition] : [], context)
+  const [definition = null] = await confineDefinitions(result.definition ? [result.definition] : [], context)
   const isSecret = result.definition !== null && definition === null
   const body = result.definition && context.boundary.contains(result.definition.path) && !isSecret ? result.body : null
   const {signature, docs} = isSecret ? {signature: null, docs: ''} : result

@@ -4,7 +4,6 @@ import {messageOf} from '../../base/errors.ts'
 import type {Surroundings} from '../../base/surroundings.ts'
 import {count, inline} from '../../base/wording.ts'
 import {type Confinement, skipIfSecret} from '../../services/access/boundary.ts'
-import {NamedSources} from '../../services/access/named-sources.ts'
 import type {Place, Problem, SymbolInfo} from './protocol/findings.ts'
 
 /** Keeps the items that lie in the roots and are not secret, and writes their paths as answers show them. */
@@ -19,11 +18,11 @@ export function confineResults<Item extends {path: string}>(items: Item[], conte
 }
 
 /** A definition in a library is worth knowing of. Its text is not shown, but `read_file` may now ask for it. */
-export function confineDefinitions(places: Place[], context: Confinement & Surroundings): Place[] {
+export async function confineDefinitions(places: Place[], context: Confinement & Surroundings): Promise<Place[]> {
   const {boundary} = context
   const open = places.filter(({path}) => !skipIfSecret(path, context))
   const outside = open.map(({path}) => path).filter((path) => !boundary.contains(path))
-  if (outside.length > 0) offerToRead(outside, context)
+  if (outside.length > 0) await offerToRead(outside, context)
   return open.map((place) =>
     boundary.contains(place.path)
       ? {...place, path: boundary.show(place.path)}
@@ -31,7 +30,8 @@ export function confineDefinitions(places: Place[], context: Confinement & Surro
   )
 }
 
-function offerToRead(paths: string[], context: Confinement & Surroundings): void {
+async function offerToRead(paths: string[], context: Confinement & Surroundings): Promise<void> {
+  const {NamedSources} = await import('../../services/access/named-sources.ts')
   try {
     new NamedSources(context).noteNamed(paths)
     context.warn('read_file can read a definition outside the roots by this path, if the user agrees.')

@@ -1,22 +1,25 @@
 // A call's side of the daemon's socket.
-import {connect} from 'node:net'
 import {setTimeout as sleep} from 'node:timers/promises'
-import {CancellationTokenSource, ErrorCodes, ResponseError} from 'vscode-jsonrpc/node'
 import type {Deadline} from '../../base/deadline.ts'
 import {ToolError} from '../../base/errors.ts'
 import {isRunning} from '../../base/process/liveness.ts'
 import type {Surroundings} from '../../base/surroundings.ts'
+import {exchange} from './exchange.ts'
 import {currentBuild, daemonSocket} from './identity.ts'
-import {connectionOver, type DaemonRequest, decodeError, OUTDATED_BUILD, STOP, type StoppedDaemon} from './protocol.ts'
+import {
+  type DaemonRequest,
+  OUTDATED_BUILD,
+  STOP,
+  type StoppedDaemon,
+  TOOL_ERROR,
+  type ToolErrorData,
+} from './messages.ts'
 import type {Operation} from './resident.ts'
 
 export type DaemonContext = Pick<Surroundings, 'env' | 'folders'> & Pick<Deadline, 'signal' | 'softDeadline'>
 
 /** A daemon may be missing, then outdated, then killed. */
 const MAX_STARTS = 3
-
-/** No daemon listens, or it ended before it had answered, or it has made way for one of this build. */
-const NO_DAEMON: number[] = [ErrorCodes.MessageWriteError, ErrorCodes.PendingResponseRejected, OUTDATED_BUILD]
 
 /**
  * Starts the daemon if need be. If that ends before it has answered, the operation is run again in a new one, so it must
@@ -57,32 +60,19 @@ export async function stopDaemon(context: DaemonContext): Promise<StoppedDaemon 
   return daemon
 }
 
-/** Undefined if no daemon has answered. */
+/** Undefined if no daemon listens, or it has ended before its answer, or it has made way for one of this build. */
 async function sendRequest<Params, Result>(
   {method}: Operation<Params, Result>,
   request: DaemonRequest,
   context: DaemonContext,
 ): Promise<{result: Result} | undefined> {
-  const {signal, softDeadline} = context
-  signal.throwIfAborted()
-  const connection = connectionOver(connect(daemonSocket(context)))
-  const cancellation = new CancellationTokenSource()
-  const hurry = (): void => cancellation.cancel()
-  const hangUp = (): void => connection.dispose()
-  if (softDeadline.aborted) hurry()
-  softDeadline.addEventListener('abort', hurry)
-  signal.addEventListener('abort', hangUp)
-  try {
-    connection.listen()
-    return {result: await connection.sendRequest<Result>(method, request, cancellation.token)}
-  } catch (error) {
-    signal.throwIfAborted()
-    if (!(error instanceof ResponseError)) throw error
-    if (NO_DAEMON.includes(error.code)) return undefined
-    throw decodeError(error) ?? error
-  } finally {
-    softDeadline.removeEventListener('abort', hurry)
-    signal.removeEventListener('abort', hangUp)
-    hangUp()
-  }
+  context.signal.throwIfAborted()
+  const response = await exchange(daemonSocket(context), method, request, context)
+  context.signal.throwIfAborted()
+  if (!response || response.error?.code === OUTDATED_BUILD) return undefined
+  const {result, error} = response
+  if (!error) return {result: result as Result}
+  if (error.code !== TOOL_ERROR) throw new Error(error.message)
+  const {code, hint, details}: ToolErrorData = error.data
+  throw new ToolError(code, error.message, hint, details)
 }

@@ -126,6 +126,6 @@ test('the client loads execa only to start the daemon', () => {
     for (const [, path] of readFileSync(file, 'utf8').matchAll(/^import (?!type )[^']*'(\.[^']+)'/gm))
       loaded.add(join(dirname(file), path))
   }
-  expect(loaded).toContain(join(PROJECT, 'src/services/daemon/protocol.ts'))
+  expect(loaded).toContain(join(PROJECT, 'src/services/daemon/exchange.ts'))
   expect(loaded).not.toContain(join(PROJECT, 'src/base/process/run.ts'))
 })
