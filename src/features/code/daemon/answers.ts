@@ -10,7 +10,7 @@ import {drawMap} from './map.ts'
 import {outlineOf} from './outline.ts'
 import {resolvePosition} from './position.ts'
 import type {Router} from './router.ts'
-import {placeOf, textOf} from './source.ts'
+import {containing, placeOf, textOf} from './source.ts'
 import {enclosingName} from './symbols.ts'
 
 export async function startServer(router: Router): Promise<void> {
@@ -28,15 +28,12 @@ export const mapFolder = (router: Router, query: MapQuery) =>
   router.withFolder((files, paths) => drawMap(files, paths, query))
 
 export async function findSymbols(router: Router, query: SymbolQuery) {
-  const name = escapeRegExp(lastSegmentOf(query.query))
-  const pattern = query.exact ? new RegExp(`${name}(?!\\w)`) : new RegExp(name, 'i')
+  const name = lastSegmentOf(query.query)
+  const pattern = query.exact ? new RegExp(`${escapeRegExp(name)}(?!\\w)`) : new RegExp(escapeRegExp(name), 'i')
   const byAnalyst: SymbolInfo[][] = []
-  await router.withEachAnalyst(
-    (text) => pattern.test(text),
-    async (analyst, sources) => {
-      byAnalyst.push(await findSymbolsIn(analyst, sources, query))
-    },
-  )
+  await router.withEachAnalyst(containing(name, pattern), async (analyst, sources) => {
+    byAnalyst.push(await findSymbolsIn(analyst, sources, query))
+  })
   return byAnalyst.flat()
 }
 

@@ -48,6 +48,8 @@ export class Connection {
   capabilities: ServerCapabilities | undefined
   /** What the server said was wrong when it was last ready. */
   fault: ServerFault | undefined
+  /** Goes up whenever the server is told something or is at work, after which it may answer otherwise. */
+  epoch = 0
   readonly env: Environment
   readonly #end = new AbortController()
   #hasSignalledReady: boolean
@@ -139,6 +141,7 @@ export class Connection {
 
   /** It need not be awaited, and never fails. */
   async notify(method: string, params: object): Promise<void> {
+    this.epoch++
     try {
       await this.#rpc.sendNotification(method, params)
     } catch {
@@ -222,6 +225,7 @@ export class Connection {
     }
     if (/^window\/(show|log)Message$/.test(method) && isObject(params) && params.type === MessageType.Error)
       this.listener.onError(String(params.message))
+    if (!this.isReady) this.epoch++
     this.listener.onNotification(method, params)
     this.#events.emit('change')
   }

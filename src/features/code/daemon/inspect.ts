@@ -10,7 +10,7 @@ import {accountForMentions} from './accounting.ts'
 import {concealClosedFiles} from './conceal.ts'
 import {extentOf} from './extent.ts'
 import {ifRefusedUse} from './failures.ts'
-import {definitionsOf, mentionsOf, referencesTo, withoutDeclarations} from './references.ts'
+import {definitionsOf, mentionsOf, referencesTo, requestDeclarationsEarly, withoutDeclarations} from './references.ts'
 import {symbolsOf} from './server-symbols.ts'
 import type {Session} from './session.ts'
 import {keyOf, placeOf, type Span, textOf} from './source.ts'
@@ -23,8 +23,7 @@ const CODE_BLOCK = /```.*\n([\s\S]*?)\n?```/
 
 export async function inspectWithServer(session: Session, at: Span): Promise<Inspection> {
   const name = textOf(at)
-  const mentions = await mentionsOf(session, name)
-  const definitions = await definitionsOf(session, at, mentions).catch(ifRefusedUse([]))
+  const definitions = await definitionsOf(session, at).catch(ifRefusedUse([]))
   const hover = await hoverAt(session, at, definitions)
   if (definitions.length === 0 && hover === '')
     throw new ToolError(
@@ -39,8 +38,10 @@ export async function inspectWithServer(session: Session, at: Span): Promise<Ins
     [...definitions, at].filter((span) => !isClosed(span)),
   )
   const definition = symbol?.at ?? definitions[0]
-  const listed = await referencesTo(session, at, mentions).catch(ifRefusedUse([]))
-  const {counted, unresolved} = await accountForMentions(session, at, mentions, listed)
+  requestDeclarationsEarly(session, at)
+  const search = mentionsOf(session, name)
+  const listed = await referencesTo(session, at, search).catch(ifRefusedUse([]))
+  const {counted, unresolved} = await accountForMentions(session, at, await search, listed)
   const references = await withoutDeclarations(session, at, counted)
   let implementations: Span[] | undefined
   if (symbol && CONCRETE_KINDS.includes(symbol.kind)) implementations = []

@@ -6,7 +6,9 @@ import {inline} from '../../../base/wording.ts'
 import type {CodeCall} from './call.ts'
 import {MAX_SOURCE_BYTES} from './disk-file.ts'
 import type {Inventory} from './inventory.ts'
-import {Source} from './source.ts'
+import {Source, type SourceTest} from './source.ts'
+
+export type PathTest = (path: string) => boolean
 
 export class ProjectFiles {
   /** By path. */
@@ -22,8 +24,19 @@ export class ProjectFiles {
   }
 
   get paths(): string[] {
-    const neverSaved = [...this.unsaved.keys()].filter((path) => !this.inventory.files.has(path))
-    return [...this.inventory.files.keys(), ...neverSaved]
+    return [...this.inventory.files.keys(), ...this.#neverSaved.map(({path}) => path)]
+  }
+
+  get closedPaths(): string[] {
+    const {closed} = this.call
+    return [
+      ...closed.listedIn(this.inventory),
+      ...this.#neverSaved.map(({path}) => path).filter((path) => closed.has(path)),
+    ]
+  }
+
+  get #neverSaved(): Source[] {
+    return [...this.unsaved.values()].filter(({path}) => !this.inventory.files.has(path))
   }
 
   /** Null for a file that is gone, or is not text. */
@@ -33,7 +46,7 @@ export class ProjectFiles {
     return source
   }
 
-  /** Undefined if the file has yet to be read. It saves an `await`, which counts over thousands of files. */
+  /** Undefined if the file has yet to be read. */
   cachedSourceOf(path: string): Source | null | undefined {
     return this.unsaved.get(path) ?? this.inventory.files.get(path)?.source
   }
@@ -51,16 +64,28 @@ export class ProjectFiles {
   }
 
   /** The files whose text passes a test. One that is too large is a doubt, if `isCode` says that it matters. */
-  async sourcesWith(test: (source: Source) => boolean, isCode: (path: string) => boolean): Promise<Source[]> {
+  sourcesWith(test: SourceTest, isCode: PathTest): Promise<Source[]> {
+    return this.#search(test, () => true, isCode)
+  }
+
+  /** The same among some files. No other file is read. */
+  sourcesAmong(isIncluded: PathTest, test: SourceTest): Promise<Source[]> {
+    return this.#search(test, isIncluded, () => false)
+  }
+
+  /** Over thousands of files, an `await` for each would count, and so would a test of each path. */
+  async #search(test: SourceTest, isIncluded: PathTest, isCode: PathTest): Promise<Source[]> {
     const found: Source[] = []
-    for (const path of this.paths) {
-      const cached = this.cachedSourceOf(path)
-      if (cached === undefined) await checkDeadline(this.call.softDeadline)
-      const source = cached === undefined ? await this.sourceOf(path) : cached
-      if (source && test(source)) found.push(source)
-      if (!source && isCode(path) && (this.inventory.files.get(path)?.size ?? 0) > MAX_SOURCE_BYTES)
-        this.doubtLargeFile(path)
+    for (const {path, size, source: saved} of this.inventory.files.values()) {
+      let source = this.unsaved.get(path) ?? saved
+      if (source === undefined && isIncluded(path)) {
+        await checkDeadline(this.call.softDeadline)
+        source = await this.sourceOf(path)
+      }
+      if (source && test(source) && isIncluded(path)) found.push(source)
+      if (!source && size > MAX_SOURCE_BYTES && isCode(path)) this.doubtLargeFile(path)
     }
+    found.push(...this.#neverSaved.filter((source) => isIncluded(source.path) && test(source)))
     for (const source of found) this.#noteIfGuessed(source)
     return found
   }

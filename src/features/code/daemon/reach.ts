@@ -2,18 +2,35 @@
 import {readdirSync, statSync} from 'node:fs'
 import {dirname, join, resolve} from 'node:path'
 import {checkDeadline} from '../../../base/deadline.ts'
+import {addToGroup} from '../../../base/groups.ts'
 import {ancestry, isWithin, tryRealPath} from '../../../base/paths.ts'
 import {libraryOf} from '../../../services/access/libraries.ts'
 import type {Import, ImportRules} from '../languages/imports.ts'
 import {handlesFile} from '../languages/projects.ts'
+import type {ServerSpec} from '../languages/spec.ts'
 import {ifRefusedUse} from './failures.ts'
+import type {Inventory} from './inventory.ts'
 import type {LanguageServer} from './server.ts'
 import type {Session} from './session.ts'
 import type {Source} from './source.ts'
 
 const IS_PATH = /^(\/|\.\.?(\/|$))/
 
-const cachedImports = new WeakMap<Source, Import[]>()
+/** What the listed files of a language with shared globals lead to, as they are on disk. */
+interface ListingSummary {
+  /** They may hold a private key. */
+  withoutText: string[]
+  /** For each import that may lead beyond those files, the files that have it. */
+  importersByTarget: string[][]
+}
+
+/** A change of any file makes a new listing. */
+const summaries = new WeakMap<Inventory['files'], Map<ServerSpec, ListingSummary>>()
+
+const cachedImports = new WeakMap<Source, TargetedImport[]>()
+
+/** Two imports with the same `target` mean the same files, unless they are searched for upwards. */
+type TargetedImport = Import & {target: string}
 
 /** Where each server has found each specifier. That it has found none holds only until something changes. */
 const serverAnswers = new WeakMap<LanguageServer, Map<string, {files: string[]; changeCount: number}>>()
@@ -22,11 +39,12 @@ const serverAnswers = new WeakMap<LanguageServer, Map<string, {files: string[]; 
 export async function findClosedFiles(session: Session, from: string[]): Promise<string[]> {
   const {spec, call, inventory, server} = session
   const pending = new Set([...from, ...(server.connection.launch.includes?.files ?? [])])
-  if (spec.imports?.sharesGlobals) {
-    for (const path of [...inventory.files.keys(), ...inventory.unlisted]) {
-      if (handlesFile(spec, path)) pending.add(path)
-    }
+  const {files} = inventory
+  const sharesGlobals = spec.imports?.sharesGlobals === true
+  if (spec.imports && sharesGlobals) {
+    for (const path of await chooseFilesToWalk(session, spec.imports, files)) pending.add(path)
   }
+  const isSummarized = (path: string): boolean => sharesGlobals && files.has(path) && handlesFile(spec, path)
   const resolver = spec.imports && new ImportResolver(session, spec.imports)
   const closed = new Set<string>()
   for (const path of pending) {
@@ -38,9 +56,61 @@ export async function findClosedFiles(session: Session, from: string[]): Promise
     // A private key under an innocent name has no text either.
     if (isClosed || (!source && session.inventory.holdsPrivateKey(real))) closed.add(path).add(real)
     if (!source || !resolver) continue
-    for (const file of await resolver.filesImportedBy(source, dirname(path))) pending.add(file)
+    for (const file of await resolver.filesImportedBy(source, dirname(path))) {
+      if (!isSummarized(file)) pending.add(file)
+    }
   }
   return [...closed]
+}
+
+/** With shared globals, the server reads all of the project. Most of its files are open, and import nothing new. */
+async function chooseFilesToWalk(session: Session, rules: ImportRules, files: Inventory['files']): Promise<string[]> {
+  const {spec, call, inventory} = session
+  const closed = call.closed.listedIn({folder: inventory.folder, files})
+  const {withoutText, importersByTarget} = await summarizeListing(session, rules, files)
+  const unsaved = new Set(session.unsaved.map(({path}) => path).filter((path) => files.has(path)))
+  const importers = importersByTarget.flatMap((paths) => paths.find((path) => !unsaved.has(path)) ?? [])
+  return [...closed, ...withoutText, ...importers, ...unsaved, ...inventory.unlisted].filter((path) =>
+    handlesFile(spec, path),
+  )
+}
+
+async function summarizeListing(
+  {spec, call, inventory}: Session,
+  rules: ImportRules,
+  files: Inventory['files'],
+): Promise<ListingSummary> {
+  const bySpec = summaries.get(files) ?? new Map<ServerSpec, ListingSummary>()
+  summaries.set(files, bySpec)
+  const known = bySpec.get(spec)
+  if (known) return known
+
+  const withoutText: string[] = []
+  const importers = new Map<string, string[]>()
+  for (const path of files.keys()) {
+    if (!handlesFile(spec, path)) continue
+    await checkDeadline(call.softDeadline)
+    const source = await inventory.sourceOf(path)
+    if (source) for (const {target} of importsOf(source, rules)) addToGroup(importers, target, path)
+    else withoutText.push(path)
+  }
+  const leadsBeyond = (target: string): boolean => {
+    const listed = IS_PATH.test(target) ? rules.candidatesOf(target).filter((file) => files.has(file)) : []
+    return listed.length === 0 || !listed.every((file) => handlesFile(spec, file))
+  }
+  const importersByTarget = [...importers].filter(([target]) => leadsBeyond(target)).map(([, paths]) => paths)
+  const summary = {withoutText, importersByTarget}
+  bySpec.set(spec, summary)
+  return summary
+}
+
+function importsOf(source: Source, rules: ImportRules): TargetedImport[] {
+  const targetOf = (specifier: string): string =>
+    IS_PATH.test(specifier) ? resolve(dirname(source.path), specifier) : specifier
+  const imports =
+    cachedImports.get(source) ?? rules.list(source.text).map((each) => ({...each, target: targetOf(each.specifier)}))
+  cachedImports.set(source, imports)
+  return imports
 }
 
 /** It looks in the likely places by itself, and asks the server about the rest, such as aliases and packages. */
@@ -54,17 +124,15 @@ class ImportResolver {
   ) {}
 
   async filesImportedBy(source: Source, folder: string): Promise<string[]> {
-    const imports = cachedImports.get(source) ?? this.rules.list(source.text)
-    cachedImports.set(source, imports)
     const searched = this.#foldersSearchedFrom(folder)
     const files: string[] = []
     // What lies within these needs no question: `typing/Any`, once `typing` is known.
     const settled = new Set<string>()
-    for (const {specifier, offset} of imports) {
+    for (const {specifier, offset, target} of importsOf(source, this.rules)) {
       const folders = IS_PATH.test(specifier) ? [folder] : searched
       const own = folders.flatMap((each) => this.#filesAt(resolve(each, specifier)))
       const needsServer = own.length === 0 && !settled.has(dirname(specifier)) && this.#mayAskAbout(source)
-      const answered = needsServer ? await this.#askServer(source, {specifier, offset}) : []
+      const answered = needsServer ? await this.#askServer(source, offset, target) : []
       const isSettled = !needsServer || (answered.length > 0 && answered.every((file) => libraryOf(file)))
       if (isSettled && this.rules.searchesUpwards) settled.add(specifier)
       files.push(...own, ...answered)
@@ -97,18 +165,17 @@ class ImportResolver {
     return files
   }
 
-  async #askServer(source: Source, {specifier, offset}: Import): Promise<string[]> {
+  async #askServer(source: Source, offset: number, target: string): Promise<string[]> {
     const {server} = this.session
     const answers = serverAnswers.get(server) ?? new Map()
     serverAnswers.set(server, answers)
-    const key = IS_PATH.test(specifier) ? resolve(dirname(source.path), specifier) : specifier
-    let answer = answers.get(key)
+    let answer = answers.get(target)
     if (!answer || (answer.files.length === 0 && answer.changeCount !== server.changeCount)) {
       const files = await this.session
         .filesAt('textDocument/definition', {source, start: offset, end: offset})
         .catch(ifRefusedUse([]))
       answer = {files, changeCount: server.changeCount}
-      answers.set(key, answer)
+      answers.set(target, answer)
     }
     return this.rules.importsFolders ? this.#withSiblings(answer.files) : answer.files
   }

@@ -1,14 +1,24 @@
 // A server's first answer can be partial. So it is shown each file that has the name, and asked again.
+import {setImmediate as nextTurn} from 'node:timers/promises'
 import {inline} from '../../../base/wording.ts'
 import {handlesFile} from '../languages/projects.ts'
 import {ifRefusedUse} from './failures.ts'
 import {occurrencesIn} from './names.ts'
 import type {Session} from './session.ts'
-import {keyOf, type Source, type Span, textOf} from './source.ts'
+import {containing, keyOf, type Source, type Span, textOf} from './source.ts'
 
-/** Where a name stands as a word, in any file of the project. */
+/** The requests that are made along with a search take this many turns of the loop to go out. */
+const TURNS_TO_SEND = 4
+
+/** Where a name stands as a word, in any file of the project. The server can work meanwhile. */
 export async function mentionsOf(session: Session, name: string): Promise<Span[]> {
-  const sources = await session.sourcesWith((text) => text.includes(name))
+  for (let turn = 0; turn < TURNS_TO_SEND; turn++) await nextTurn()
+  const sources = await session.sourcesWith(containing(name))
+  return sources.flatMap((source) => occurrencesIn(source, name, session.spec))
+}
+
+async function mentionsInOddFiles(session: Session, name: string): Promise<Span[]> {
+  const sources = await session.sourcesWith(({isOdd, text}) => isOdd && text.includes(name))
   return sources.flatMap((source) => occurrencesIn(source, name, session.spec))
 }
 
@@ -19,16 +29,20 @@ export async function mentionsOf(session: Session, name: string): Promise<Span[]
 async function requestCompleteSpans(
   session: Session,
   at: Span,
-  mentions: Span[],
+  search: Promise<Span[]>,
   {method, params, dependsOnOtherFiles}: {method: string; params?: object; dependsOnOtherFiles: boolean},
 ): Promise<Span[]> {
   const {spec, server} = session
   const request = (): Promise<Span[]> => session.spansAt(method, at, params)
-  const wasReady = server.connection.isReady
-  let spans = wasReady ? await request() : await request().catch(ifRefusedUse([]))
+  const requestAtOnce = async (): Promise<{spans: Span[]; wasReady: boolean}> => {
+    if (!server.connection.isReady) return {spans: await request().catch(ifRefusedUse([])), wasReady: false}
+    return {spans: await request(), wasReady: server.connection.isReady}
+  }
+  const [first, mentions] = await Promise.all([requestAtOnce(), search])
+  let {spans} = first
   const missedMentions = (): Span[] => (dependsOnOtherFiles ? inOtherFiles(mentions, spans) : [])
   await session.ifInTime(`${spec.name} had not read all of the project in time`, async () => {
-    if (!wasReady || !server.connection.isReady) {
+    if (!first.wasReady || !server.connection.isReady) {
       await session.whenReady()
       spans = await request()
     }
@@ -79,21 +93,32 @@ async function doubtUnsavedFiles(session: Session, at: Span): Promise<void> {
   }
 }
 
-/** The declarations are among them. */
-export const referencesTo = (session: Session, at: Span, mentions: Span[]): Promise<Span[]> =>
-  requestCompleteSpans(session, at, mentions, {
+/** The declarations are among them. `search` is what `mentionsOf` has just returned for the name. */
+export const referencesTo = (session: Session, at: Span, search: Promise<Span[]>): Promise<Span[]> =>
+  requestCompleteSpans(session, at, search, {
     method: 'textDocument/references',
     params: {context: {includeDeclaration: true}},
     dependsOnOtherFiles: true,
   })
 
+const declarationMethodsOf = ({capabilities}: Session): string[] =>
+  capabilities.declarationProvider
+    ? ['textDocument/definition', 'textDocument/declaration']
+    : ['textDocument/definition']
+
+/** The server then answers along with the references, and the session keeps that for `withoutDeclarations`. */
+export function requestDeclarationsEarly(session: Session, at: Span): void {
+  if (!session.server.connection.isReady) return
+  // A failure is dealt with where the answer is needed.
+  for (const method of declarationMethodsOf(session)) session.requestAt(method, at).catch(() => {})
+}
+
 /** To ask again without them would cost a second search, and servers differ on whether an import is a declaration. */
 export async function withoutDeclarations(session: Session, at: Span, references: Span[]): Promise<Span[]> {
-  const methods = session.capabilities.declarationProvider ? ['definition', 'declaration'] : ['definition']
   const declared = new Set<string>()
   await session.ifInTime('there was no time to take out the declaration', async () => {
-    for (const method of methods) {
-      const spans = await session.spansAt(`textDocument/${method}`, at).catch(ifRefusedUse([]))
+    for (const method of declarationMethodsOf(session)) {
+      const spans = await session.spansAt(method, at).catch(ifRefusedUse([]))
       for (const span of spans) declared.add(keyOf(span))
     }
   })
@@ -101,8 +126,8 @@ export async function withoutDeclarations(session: Session, at: Span, references
 }
 
 /** Where declarations are apart from definitions, the server must first have met the file with the definition. */
-export const definitionsOf = (session: Session, at: Span, mentions: Span[]): Promise<Span[]> =>
-  requestCompleteSpans(session, at, mentions, {
-    method: 'textDocument/definition',
-    dependsOnOtherFiles: session.spec.indexesOnOpen === true,
-  })
+export function definitionsOf(session: Session, at: Span): Promise<Span[]> {
+  const dependsOnOtherFiles = session.spec.indexesOnOpen === true
+  const search = dependsOnOtherFiles ? mentionsOf(session, textOf(at)) : mentionsInOddFiles(session, textOf(at))
+  return requestCompleteSpans(session, at, search, {method: 'textDocument/definition', dependsOnOtherFiles})
+}

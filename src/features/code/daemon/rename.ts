@@ -26,8 +26,9 @@ export async function renameWithServer(session: Session, at: Span, newName: stri
   const oldName = textOf(at)
   refuseIfUnchanged(oldName, newName)
 
-  const mentions = await mentionsOf(session, oldName)
-  const account = await accountForMentions(session, at, mentions, await referencesTo(session, at, mentions))
+  const search = mentionsOf(session, oldName)
+  const [mentions, listed] = await Promise.all([search, referencesTo(session, at, search)])
+  const account = await accountForMentions(session, at, mentions, listed)
   const references = account.counted
   const offered = await renameEdits(session, at, newName, references)
   if (offered.length === 0)

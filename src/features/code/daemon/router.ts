@@ -1,6 +1,5 @@
 // Takes one call to the analyst of its file, or to the analysts of the files in its folder.
 import {dirname, extname} from 'node:path'
-import {checkDeadline} from '../../../base/deadline.ts'
 import {ToolError} from '../../../base/errors.ts'
 import {foldersOf} from '../../../base/folders.ts'
 import {addToGroup} from '../../../base/groups.ts'
@@ -23,10 +22,10 @@ import type {CodeCall} from './call.ts'
 import {ClosedFiles} from './closed-files.ts'
 import {LispAnalyst} from './lisp-analyst.ts'
 import type {Route, ServerPool} from './pool.ts'
-import {ProjectFiles} from './project-files.ts'
+import {type PathTest, ProjectFiles} from './project-files.ts'
 import {ServerAnalyst} from './server-analyst.ts'
 import type {Session} from './session.ts'
-import {Source} from './source.ts'
+import type {Source, SourceTest} from './source.ts'
 import {SyntaxAnalyst} from './syntax-analyst.ts'
 
 type InstalledServer = Omit<Route, 'project'>
@@ -135,18 +134,15 @@ export class Router {
   }
 
   /** Runs the work for each analyst, with its source files that lie under the path and whose text passes the test. */
-  async withEachAnalyst(
-    test: (text: string) => boolean,
-    work: (analyst: Analyst, sources: Source[]) => Promise<void>,
-  ): Promise<void> {
+  async withEachAnalyst(test: SourceTest, work: (analyst: Analyst, sources: Source[]) => Promise<void>): Promise<void> {
     if (!entryAt(this.caller.path)?.isDirectory())
       return this.withAnalyst(async (analyst, path) => work(analyst, [await analyst.open(path)]))
-    const {files, paths} = await this.#filesInFolder(
+    const {files, isIncluded} = await this.#filesInFolder(
       (file) => isCode(languageOf(file)) || this.#specsFor(file).length > 0,
     )
     const byFamily = new Map<LanguageName, Source[]>()
     const forServers: string[] = []
-    for (const source of await this.#keepWithText(files, paths, test)) {
+    for (const source of await files.sourcesAmong(isIncluded, test)) {
       const family = familyOf(languageOf(source.path))
       if (family && !this.#routeOf(source.path)) addToGroup(byFamily, family, source)
       else forServers.push(source.path)
@@ -159,9 +155,11 @@ export class Router {
 
   /** Runs the work with the files under the path that the syntax layer can outline. */
   async withFolder<Result>(work: (files: ProjectFiles, paths: string[]) => Promise<Result>): Promise<Result> {
-    const {files, paths} = await this.#filesInFolder((file) => isCode(languageOf(file)) || isMarkup(languageOf(file)))
+    const {files, isIncluded} = await this.#filesInFolder(
+      (file) => isCode(languageOf(file)) || isMarkup(languageOf(file)),
+    )
     this.#sources.add('syntax')
-    return work(files, paths)
+    return work(files, files.paths.filter(isIncluded))
   }
 
   /**
@@ -174,7 +172,8 @@ export class Router {
       await this.withFile(async (session) => work(session, [await session.open(path)]))
       return [path]
     }
-    const {paths} = await this.#filesInFolder((file) => this.#specsFor(file).length > 0)
+    const {files, isIncluded} = await this.#filesInFolder((file) => this.#specsFor(file).length > 0)
+    const paths = files.paths.filter(isIncluded)
     await this.#withEachServer(paths, false, work)
     return paths
   }
@@ -215,34 +214,23 @@ export class Router {
     return [...groups.values()]
   }
 
-  /** Closed files are left out before anything looks into them, or the warning would tell what they hold. */
-  async #filesInFolder(isWanted: (file: string) => boolean): Promise<{files: ProjectFiles; paths: string[]}> {
+  /** The warning about closed files does not depend on their text, or it would tell what they hold. */
+  async #filesInFolder(isOfLanguage: PathTest): Promise<{files: ProjectFiles; isIncluded: PathTest}> {
     const {path, roots} = this.caller
     const workTree = workTreeOf(path)
     const prefix = asPrefix(path)
+    const isWanted = (file: string): boolean => file.startsWith(prefix) && isOfLanguage(file)
     // A folder that was named counts even if its repository ignores it.
     const folders = workTree && roots.some((root) => isWithin(root, workTree)) ? [workTree, path] : [path]
     for (const folder of folders) {
       const files = new ProjectFiles(await this.pool.inventoryOf(folder, false, this.#call), this.#call)
-      const wanted = files.paths.filter((file) => file.startsWith(prefix) && isWanted(file))
-      if (wanted.length === 0) continue
-      const paths = wanted.filter((file) => !this.#call.closed.has(file))
-      if (paths.length < wanted.length) this.#call.withheld.add('files')
-      return {files, paths}
+      if (!files.paths.some(isWanted)) continue
+      const closed = new Set(files.closedPaths.filter(isWanted))
+      if (closed.size > 0) this.#call.withheld.add('files')
+      return {files, isIncluded: (file) => isWanted(file) && !closed.has(file)}
     }
     const hint = 'Check the path, or call search_in_files.'
     throw new ToolError('not_found', 'No file there is in a language that this tool reads', hint)
-  }
-
-  /** A file that is not text counts as an empty one. */
-  async #keepWithText(files: ProjectFiles, paths: string[], test: (text: string) => boolean): Promise<Source[]> {
-    const passed: Source[] = []
-    for (const path of paths) {
-      await checkDeadline(this.#call.softDeadline)
-      const source = (await files.sourceOf(path)) ?? new Source(path, '')
-      if (test(source.text)) passed.push(source)
-    }
-    return passed
   }
 
   async #projectFiles(): Promise<ProjectFiles> {

@@ -11,7 +11,7 @@ import {findIntroducedProblems} from './diagnostics.ts'
 import {ifRefusedUse} from './failures.ts'
 import {inspectWithServer} from './inspect.ts'
 import {namesOnLine, occurrencesIn} from './names.ts'
-import {definitionsOf, mentionsOf, referencesTo, withoutDeclarations} from './references.ts'
+import {definitionsOf, mentionsOf, referencesTo, requestDeclarationsEarly, withoutDeclarations} from './references.ts'
 import {renameWithServer} from './rename.ts'
 import {symbolsOf} from './server-symbols.ts'
 import type {Session} from './session.ts'
@@ -73,30 +73,21 @@ export class ServerAnalyst implements Resolver {
 
   async checkEdit(rewrite: Rewrite, replaced: SymbolNode | undefined): Promise<IntroducedProblems> {
     const {session} = this
-    const mentions = replaced ? await mentionsOf(session, replaced.name) : []
-    // A file may use it under another name.
-    const references =
-      replaced && mentions.length > 0 ? await referencesTo(session, replaced.at, mentions).catch(ifRefusedUse([])) : []
-    const dependents = [...references, ...mentions]
-      .map(({source}) => source.path)
-      .filter((file) => handlesFile(session.spec, file))
+    const dependents = replaced ? await this.#findDependents(replaced) : []
     return findIntroducedProblems(session, [rewrite], dependents)
   }
 
-  async findDefinitions(at: Span): Promise<Span[]> {
-    return definitionsOf(this.session, at, await mentionsOf(this.session, textOf(at)))
+  findDefinitions(at: Span): Promise<Span[]> {
+    return definitionsOf(this.session, at)
   }
 
   async findReferences(at: Span, includeDeclaration: boolean): Promise<References> {
     const {session} = this
     await session.removeMasks()
-    const mentions = await mentionsOf(session, textOf(at))
-    const {counted, unresolved} = await accountForMentions(
-      session,
-      at,
-      mentions,
-      await referencesTo(session, at, mentions),
-    )
+    if (!includeDeclaration) requestDeclarationsEarly(session, at)
+    const search = mentionsOf(session, textOf(at))
+    const [mentions, listed] = await Promise.all([search, referencesTo(session, at, search)])
+    const {counted, unresolved} = await accountForMentions(session, at, mentions, listed)
     return {
       spans: includeDeclaration ? counted : await withoutDeclarations(session, at, counted),
       ...listUncounted({mentions, counted, unresolved}, this.call),
@@ -105,6 +96,15 @@ export class ServerAnalyst implements Resolver {
 
   proposeRename(at: Span, newName: string): Promise<ProposedRename> {
     return renameWithServer(this.session, at, newName)
+  }
+
+  /** The files that have the symbol's name, and those that use it under another. */
+  async #findDependents({name, at}: SymbolNode): Promise<string[]> {
+    const {session} = this
+    const search = mentionsOf(session, name)
+    const mentions = await search
+    const references = mentions.length > 0 ? await referencesTo(session, at, search).catch(ifRefusedUse([])) : []
+    return [...references, ...mentions].map(({source}) => source.path).filter((file) => handlesFile(session.spec, file))
   }
 
   /** Parsing a file can take seconds. Where the server has an index, that tells which files only use the name. */

@@ -12,7 +12,7 @@ import {ServerGone} from './failures.ts'
 import type {Inventory} from './inventory.ts'
 import {ProjectFiles} from './project-files.ts'
 import type {LanguageServer, OpenDocument} from './server.ts'
-import {Source, type Span, sortedSpans} from './source.ts'
+import {Source, type SourceTest, type Span, sortedSpans} from './source.ts'
 
 /** How many files a server works on at once. */
 const BATCH_SIZE = 16
@@ -23,10 +23,15 @@ const MAX_PARSED = 32
 /** A server's fault does not touch the first, which reads one file's syntax. diagnostics.ts sees to the second. */
 const REQUESTS_WITHOUT_DOUBT = ['textDocument/documentSymbol', 'textDocument/diagnostic']
 
+/** One call needs the answers to these at several of its steps. */
+const REPEATED_REQUESTS = ['textDocument/definition', 'textDocument/declaration']
+
 export class Session {
   readonly spec: ServerSpec
   #files: ProjectFiles
   readonly #masks = new Map<string, Source>()
+  /** The answers of a ready server to `REPEATED_REQUESTS`, by its epoch, the method and the place. */
+  readonly #answers = new Map<string, Promise<unknown>>()
 
   constructor(
     readonly server: LanguageServer,
@@ -110,10 +115,10 @@ export class Session {
   }
 
   /** The project's files whose text passes a test. */
-  async sourcesWith(test: (text: string) => boolean): Promise<Source[]> {
+  async sourcesWith(test: SourceTest): Promise<Source[]> {
     const isOwn = (path: string): boolean => handlesFile(this.spec, path)
     const seen = (source: Source): Source => this.#masks.get(source.path) ?? source
-    return (await this.#files.sourcesWith((source) => test(seen(source).text), isOwn)).map(seen)
+    return (await this.#files.sourcesWith((source) => test(seen(source)), isOwn)).map(seen)
   }
 
   /** Returns once the server knows these texts. */
@@ -162,7 +167,12 @@ export class Session {
   async requestAt<Result>(method: string, {source, start}: Span, params: object = {}): Promise<Result> {
     await this.show([source])
     const position = source.positionOf(start, this.spec.countsCodePoints)
-    return this.request(method, {textDocument: {uri: source.uri}, position, ...params})
+    const send = (): Promise<Result> => this.request(method, {textDocument: {uri: source.uri}, position, ...params})
+    const {isReady, epoch} = this.server.connection
+    if (!isReady || !REPEATED_REQUESTS.includes(method)) return send()
+    const key = `${epoch} ${method} ${source.path}:${start}`
+    if (!this.#answers.has(key)) this.#answers.set(key, send())
+    return this.#answers.get(key) as Promise<Result>
   }
 
   /** Asks for locations. Those in a file that is gone are dropped. */

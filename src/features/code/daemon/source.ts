@@ -4,6 +4,7 @@ import {byPath} from '../../../base/paging/first-sorted.ts'
 import {head} from '../../../base/wording.ts'
 import {codePoints} from '../../../services/text/cursor.ts'
 import type {Place} from '../protocol/findings.ts'
+import {filterOf, filterTestFor} from './trigrams.ts'
 
 const MAX_LINE_WIDTH = 200
 
@@ -11,6 +12,7 @@ const MAX_LINE_WIDTH = 200
 export class Source {
   #cachedLineStarts: number[] | undefined
   #cachedProtocolLineStarts: number[] | undefined
+  #cachedTrigramFilter: Uint8Array | undefined
 
   /** A server that read an `isOdd` file for itself would count its columns otherwise, so it is always opened. */
   constructor(
@@ -23,6 +25,11 @@ export class Source {
 
   get uri(): string {
     return pathToFileURL(this.path).href
+  }
+
+  get trigramFilter(): Uint8Array {
+    this.#cachedTrigramFilter ??= filterOf(this.text)
+    return this.#cachedTrigramFilter
   }
 
   get lineCount(): number {
@@ -80,6 +87,14 @@ export class Source {
       : this.#lineStarts
     return this.#cachedProtocolLineStarts
   }
+}
+
+export type SourceTest = (source: Source) => boolean
+
+/** A quick test for the sources that contain `part`. With a `pattern`, that decides, and may ignore case. */
+export function containing(part: string, pattern?: RegExp): SourceTest {
+  const mayContain = filterTestFor(part)
+  return (source) => mayContain(source.trigramFilter) && (pattern?.test(source.text) ?? source.text.includes(part))
 }
 
 /** The length, in UTF-16 units, of the first code points of a text. */

@@ -90,6 +90,8 @@ export const SERVERS: ServerSpec[] = [
     command: ['tsc', '--lsp', '--stdio'],
     install: 'npm install -g typescript',
     accepts: (executable) => packageVersionOf(executable) >= 7,
+    // Only errors are logged. Else each answer comes with several messages.
+    initializationOptions: {logVerbosity: 5},
     settings: {typescript: typescriptSettings, javascript: typescriptSettings, 'js/ts': typescriptSettings},
   },
   {
