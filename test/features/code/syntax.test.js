@@ -167,3 +167,13 @@ test('a file that is too large to be parsed is named', async () => {
     warnings: ['This may be incomplete: big.js is too large to be checked.'],
   })
 })
+
+test('a search for symbols says so when it has passed over a file that is too large to read', async () => {
+  const box = project({'a.py': 'def small(): pass\n'})
+  box.write({'big.py': `${'# padding\n'.repeat(900_000)}def large(): pass\n`, 'big.log': 'x\n'.repeat(4_500_000)})
+  expect(await box.call('find_symbol', {query: 'large'})).toMatchObject({
+    data: {total: 0, complete: false},
+    warnings: ['This may be incomplete: big.py is too large to be checked.'],
+  })
+  expect((await box.data('find_symbol', {query: 'small', path: 'a.py'})).complete).toBe(true)
+})

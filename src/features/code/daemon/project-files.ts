@@ -68,9 +68,9 @@ export class ProjectFiles {
     return this.#search(test, () => true, isCode)
   }
 
-  /** The same among some files. No other file is read. */
+  /** The same among some files, which all matter. No other file is read. */
   sourcesAmong(isIncluded: PathTest, test: SourceTest): Promise<Source[]> {
-    return this.#search(test, isIncluded, () => false)
+    return this.#search(test, isIncluded, isIncluded)
   }
 
   /** Over thousands of files, an `await` for each would count, and so would a test of each path. */
