@@ -4,16 +4,13 @@ import {type Diagnostic, DiagnosticSeverity, type DocumentDiagnosticReport} from
 import {ToolError} from '../../../base/errors.ts'
 import {clip} from '../../../base/wording.ts'
 import type {Compiler} from '../languages/spec.ts'
-import type {CheckedFiles, IntroducedProblems, Problem, Rewrite} from '../protocol/findings.ts'
+import type {CheckedFiles, Problem} from '../protocol/findings.ts'
 import {compileProject, doubtCompilerReport, findUnsavedFiles} from './compiler.ts'
 import {concealClosedFiles} from './conceal.ts'
 import {findClosedFiles} from './reach.ts'
 import type {LanguageServer} from './server.ts'
 import type {Session} from './session.ts'
 import {Source} from './source.ts'
-
-/** How many of the files that a change may have broken are checked. */
-const MAX_RECHECKED = 40
 
 const MAX_MESSAGE = 1000
 
@@ -50,9 +47,8 @@ async function checkWithCompiler(
     const isSaved = !unsaved.includes(source.path)
     const found = report.problems.filter(({path}) => isSaved && path === source.path)
     // A file is compiled once for each target that has it.
-    for (const {line, column, severity, message, code} of new Map(
-      found.map((each) => [JSON.stringify(each), each]),
-    ).values()) {
+    const distinct = new Map(found.map((each) => [JSON.stringify(each), each]))
+    for (const {line, column, severity, message, code} of distinct.values()) {
       const place = source.placeAt(source.offsetAt(line, column))
       progress.problems.push({
         ...place,
@@ -75,7 +71,7 @@ async function checkWithCompiler(
   progress.problems.push(...byServer.problems.filter((problem) => !known.has(keyOf(problem))))
 }
 
-async function checkWithServer(session: Session, sources: Source[], progress: CheckedFiles): Promise<void> {
+export async function checkWithServer(session: Session, sources: Source[], progress: CheckedFiles): Promise<void> {
   const {server, spec} = session
   await session.show(sources.slice(0, 1))
   await session.whenReady()
@@ -147,48 +143,4 @@ async function refuseIfNoChecker(session: Session): Promise<void> {
       `Ask the user to install one: ${spec.install}`,
     )
   serversWithChecker.add(server)
-}
-
-/** Checks a change before it is made. A problem that differs only in the renamed name is not new. */
-export async function findIntroducedProblems(
-  session: Session,
-  rewrites: Rewrite[],
-  dependents: string[],
-  rename?: {oldName: string; newName: string},
-): Promise<IntroducedProblems> {
-  const affected = [...new Set([...rewrites.map(({path}) => path), ...dependents])].filter(
-    (path) => !session.call.closed.has(path),
-  )
-  const paths = affected.slice(0, MAX_RECHECKED)
-  const check = async (): Promise<CheckedFiles> => {
-    const progress: CheckedFiles = {problems: [], checked: []}
-    await checkWithServer(session, await session.sourcesOf(paths), progress)
-    return progress
-  }
-  const identityOf = ({path, message}: Problem): string =>
-    `${path} ${rename ? message.replaceAll(rename.newName, rename.oldName) : message}`
-  try {
-    const formerProblems = (await check()).problems.map(identityOf)
-    const texts = [
-      ...session.unsaved.map(({path, text}) => [path, text]),
-      ...rewrites.map(({path, after}) => [path, after]),
-    ]
-    await session.synchronize(Object.fromEntries(texts))
-    const problems: Problem[] = []
-    const after = await check()
-    for (const problem of after.problems) {
-      // Each former problem accounts for just one of the present ones.
-      const index = formerProblems.indexOf(identityOf(problem))
-      if (index === -1) problems.push(problem)
-      else formerProblems.splice(index, 1)
-    }
-    const {compiler} = session.server.connection.launch
-    if (!compiler) return {problems, checked: after.checked.length, affected: affected.length}
-    const obstacle = `${session.spec.name} finds only some errors, and ${compiler.name} reads only saved files`
-    return {problems, checked: 0, affected: affected.length, obstacle}
-  } catch (error) {
-    // The change is sound without this, and the caller is told that nothing was compared.
-    if (error instanceof ToolError) return {problems: [], checked: 0, affected: affected.length}
-    throw error
-  }
 }

@@ -1,7 +1,8 @@
 // The text that a definition takes up: its whole lines, as far as it has them to itself.
 
 import {lineStartOf} from '../../../services/text/line-ends.ts'
-import type {SymbolNode} from './symbols.ts'
+import type {Inspection} from '../protocol/findings.ts'
+import {infoOf, type SymbolNode} from './symbols.ts'
 
 /** What may stand on its lines beside it. A server's range may leave out words such as `pub`. */
 const BEFORE = /^[\w\s]*$/
@@ -34,4 +35,12 @@ export function extentOf({source, commentStart, start, end, definer}: SymbolNode
     endsLine,
     lastComment: startsLine ? (after?.[1] ?? '') : '',
   }
+}
+
+/** In Lisp, the body starts with its autoload cookie. */
+export function describeBody(symbol: SymbolNode): Pick<Inspection, 'symbol' | 'body'> {
+  const {source, cookieStart} = symbol
+  const extent = extentOf(symbol)
+  const start = cookieStart === undefined ? extent.start : lineStartOf(source.text, cookieStart)
+  return {symbol: infoOf(symbol), body: {start_line: source.lineAt(start), text: source.text.slice(start, extent.end)}}
 }

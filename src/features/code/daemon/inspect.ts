@@ -3,18 +3,17 @@ import type {Hover} from 'vscode-languageserver-protocol'
 import {ToolError} from '../../../base/errors.ts'
 import {quoteClipped} from '../../../base/wording.ts'
 import {libraryOf} from '../../../services/access/libraries.ts'
-import {lineStartOf} from '../../../services/text/line-ends.ts'
 import {handlesFile} from '../languages/projects.ts'
 import type {Inspection} from '../protocol/findings.ts'
 import {accountForMentions} from './accounting.ts'
 import {concealClosedFiles} from './conceal.ts'
-import {extentOf} from './extent.ts'
+import {describeBody} from './extent.ts'
 import {ifRefusedUse} from './failures.ts'
 import {definitionsOf, mentionsOf, referencesTo, requestDeclarationsEarly, withoutDeclarations} from './references.ts'
 import {symbolsOf} from './server-symbols.ts'
 import type {Session} from './session.ts'
 import {keyOf, placeOf, type Span, textOf} from './source.ts'
-import {infoOf, type SymbolNode} from './symbols.ts'
+import type {SymbolNode} from './symbols.ts'
 
 /** Nothing can implement a symbol of these kinds. */
 const CONCRETE_KINDS = ['function', 'variable', 'constant']
@@ -62,14 +61,6 @@ export async function inspectWithServer(session: Session, at: Span): Promise<Ins
     references: references.map(({source}) => source.path),
     unresolved: unresolved.filter(({source}) => !session.call.closed.has(source.path)).length,
   }
-}
-
-/** In Lisp, the body starts with its autoload cookie. */
-export function describeBody(symbol: SymbolNode): Pick<Inspection, 'symbol' | 'body'> {
-  const {source, cookieStart} = symbol
-  const extent = extentOf(symbol)
-  const start = cookieStart === undefined ? extent.start : lineStartOf(source.text, cookieStart)
-  return {symbol: infoOf(symbol), body: {start_line: source.lineAt(start), text: source.text.slice(start, extent.end)}}
 }
 
 /** Empty where it could quote a closed file. */

@@ -1,36 +1,18 @@
 // Which closed files a server reads in order to answer about some others. No server says, so imports are followed.
-import {readdirSync, statSync} from 'node:fs'
+import {readdirSync} from 'node:fs'
 import {dirname, join, resolve} from 'node:path'
 import {checkDeadline} from '../../../base/deadline.ts'
-import {addToGroup} from '../../../base/groups.ts'
+import {tryTargetAt} from '../../../base/entries.ts'
 import {ancestry, isWithin, tryRealPath} from '../../../base/paths.ts'
 import {libraryOf} from '../../../services/access/libraries.ts'
-import type {Import, ImportRules} from '../languages/imports.ts'
+import type {ImportRules} from '../languages/imports.ts'
 import {handlesFile} from '../languages/projects.ts'
-import type {ServerSpec} from '../languages/spec.ts'
 import {ifRefusedUse} from './failures.ts'
-import type {Inventory} from './inventory.ts'
+import {IS_PATH, importsOf} from './imports.ts'
+import {chooseFilesToWalk} from './listing-summary.ts'
 import type {LanguageServer} from './server.ts'
 import type {Session} from './session.ts'
 import type {Source} from './source.ts'
-
-const IS_PATH = /^(\/|\.\.?(\/|$))/
-
-/** What the listed files of a language with shared globals lead to, as they are on disk. */
-interface ListingSummary {
-  /** They may hold a private key. */
-  withoutText: string[]
-  /** For each import that may lead beyond those files, the files that have it. */
-  importersByTarget: string[][]
-}
-
-/** A change of any file makes a new listing. */
-const summaries = new WeakMap<Inventory['files'], Map<ServerSpec, ListingSummary>>()
-
-const cachedImports = new WeakMap<Source, TargetedImport[]>()
-
-/** Two imports with the same `target` mean the same files, unless they are searched for upwards. */
-type TargetedImport = Import & {target: string}
 
 /** Where each server has found each specifier. That it has found none holds only until something changes. */
 const serverAnswers = new WeakMap<LanguageServer, Map<string, {files: string[]; changeCount: number}>>()
@@ -61,56 +43,6 @@ export async function findClosedFiles(session: Session, from: string[]): Promise
     }
   }
   return [...closed]
-}
-
-/** With shared globals, the server reads all of the project. Most of its files are open, and import nothing new. */
-async function chooseFilesToWalk(session: Session, rules: ImportRules, files: Inventory['files']): Promise<string[]> {
-  const {spec, call, inventory} = session
-  const closed = call.closed.listedIn({folder: inventory.folder, files})
-  const {withoutText, importersByTarget} = await summarizeListing(session, rules, files)
-  const unsaved = new Set(session.unsaved.map(({path}) => path).filter((path) => files.has(path)))
-  const importers = importersByTarget.flatMap((paths) => paths.find((path) => !unsaved.has(path)) ?? [])
-  return [...closed, ...withoutText, ...importers, ...unsaved, ...inventory.unlisted].filter((path) =>
-    handlesFile(spec, path),
-  )
-}
-
-async function summarizeListing(
-  {spec, call, inventory}: Session,
-  rules: ImportRules,
-  files: Inventory['files'],
-): Promise<ListingSummary> {
-  const bySpec = summaries.get(files) ?? new Map<ServerSpec, ListingSummary>()
-  summaries.set(files, bySpec)
-  const known = bySpec.get(spec)
-  if (known) return known
-
-  const withoutText: string[] = []
-  const importers = new Map<string, string[]>()
-  for (const path of files.keys()) {
-    if (!handlesFile(spec, path)) continue
-    await checkDeadline(call.softDeadline)
-    const source = await inventory.sourceOf(path)
-    if (source) for (const {target} of importsOf(source, rules)) addToGroup(importers, target, path)
-    else withoutText.push(path)
-  }
-  const leadsBeyond = (target: string): boolean => {
-    const listed = IS_PATH.test(target) ? rules.candidatesOf(target).filter((file) => files.has(file)) : []
-    return listed.length === 0 || !listed.every((file) => handlesFile(spec, file))
-  }
-  const importersByTarget = [...importers].filter(([target]) => leadsBeyond(target)).map(([, paths]) => paths)
-  const summary = {withoutText, importersByTarget}
-  bySpec.set(spec, summary)
-  return summary
-}
-
-function importsOf(source: Source, rules: ImportRules): TargetedImport[] {
-  const targetOf = (specifier: string): string =>
-    IS_PATH.test(specifier) ? resolve(dirname(source.path), specifier) : specifier
-  const imports =
-    cachedImports.get(source) ?? rules.list(source.text).map((each) => ({...each, target: targetOf(each.specifier)}))
-  cachedImports.set(source, imports)
-  return imports
 }
 
 /** It looks in the likely places by itself, and asks the server about the rest, such as aliases and packages. */
@@ -187,10 +119,4 @@ class ImportResolver {
   }
 }
 
-function isFile(path: string): boolean {
-  try {
-    return statSync(path, {throwIfNoEntry: false})?.isFile() === true
-  } catch {
-    return false
-  }
-}
+const isFile = (path: string): boolean => tryTargetAt(path)?.isFile() === true
