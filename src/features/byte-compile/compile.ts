@@ -5,6 +5,7 @@ import {addToGroup} from '../../base/groups.ts'
 import {byPath} from '../../base/paging/first-sorted.ts'
 import {byteSize, clip, inline, listSome} from '../../base/wording.ts'
 import {openSaved} from '../../services/text/file.ts'
+import {withLineFeeds} from '../../services/text/line-ends.ts'
 import {readWhole, withoutWarnings} from '../../services/text/source.ts'
 import type {Problem} from '../code/protocol/findings.ts'
 import type {CompileContext} from './context.ts'
@@ -92,7 +93,7 @@ async function readSaved(path: string, {files}: CompilationPlan, context: Compil
   const source = await openSaved(name, files.length > 1 ? withoutWarnings(context) : context)
   if (source.size > MAX_FILE_BYTES)
     throw new ToolError('too_large', `it is larger than ${byteSize(MAX_FILE_BYTES)}`, 'Split the file.')
-  return (await readWhole(source)).replaceAll('\r\n', '\n')
+  return withLineFeeds(await readWhole(source))
 }
 
 function describeGap(

@@ -1,9 +1,11 @@
 // A server's list of references can be partial, and looks like any other. So each place where the name stands in code
 // must be on the list, or be shown to be another symbol by its own definition. What is neither is unresolved.
+
 import {extname} from 'node:path'
 import {languageOf} from '../../../services/syntax/model/languages.ts'
 import {CALLABLE_KINDS, covers, isProse, type Region, regionKindAt} from '../../../services/syntax/model/model.ts'
 import {handlesFile} from '../languages/projects.ts'
+import {ifInTime} from './call.ts'
 import {ifRefusedUse} from './failures.ts'
 import type {Session} from './session.ts'
 import {keyOf, type Span, sortedSpans} from './source.ts'
@@ -35,7 +37,7 @@ export async function accountForMentions(
 
   const missed: Span[] = []
   const unsettled = new Set(inCode)
-  await session.ifInTime('there was no time to ask what each occurrence of the name is', async () => {
+  await ifInTime(session.call, 'there was no time to ask what each occurrence of the name is', async () => {
     const origins = await findOrigins(session, at)
     const sought = await describeSought(origins[0] ?? at, references)
     for (const span of inCode) if (!(await isWithinReach(span, sought))) unsettled.delete(span)

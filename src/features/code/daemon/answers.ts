@@ -1,8 +1,10 @@
 // The answer to each question of protocol/operations.ts.
+
 import {escapeRegExp} from '../../../base/wording.ts'
 import {lastSegmentOf} from '../languages/names.ts'
 import type {CheckedFiles, Place, SymbolInfo} from '../protocol/findings.ts'
 import type {MapQuery, SymbolEdit, SymbolFilter, SymbolPosition, SymbolQuery} from '../protocol/operations.ts'
+import {ifInTime} from './call.ts'
 import {checkFiles} from './diagnostics.ts'
 import {proposeEdit} from './edit.ts'
 import {findSymbolsIn} from './find.ts'
@@ -71,7 +73,7 @@ export async function findProblems(router: Router) {
   const byProject: CheckedFiles[] = []
   const files = await router.withEachProject(async (session, sources) => {
     const progress: CheckedFiles = {problems: [], checked: []}
-    await session.ifInTime('the deadline came first', () => checkFiles(session, sources, progress))
+    await ifInTime(session.call, 'the deadline came first', () => checkFiles(session, sources, progress))
     byProject.push(progress)
   })
   const checked = new Set(byProject.flatMap((project) => project.checked))

@@ -1,9 +1,9 @@
 // The run of a compiler beside a server whose own diagnostics are partial. It reads the disk, and so sees neither
 // unsaved text nor masks.
-import {once} from 'node:events'
 import {inline, listSome} from '../../../base/wording.ts'
 import {handlesFile} from '../languages/projects.ts'
 import type {Compiler, CompilerReport, RunCommand} from '../languages/spec.ts'
+import {waitInTime} from './call.ts'
 import type {DiskFile} from './disk-file.ts'
 import type {LanguageServer} from './server.ts'
 import {startServerProcess} from './server-process.ts'
@@ -19,9 +19,7 @@ export async function compileProject({server, inventory, call}: Session, compile
     run = {files: inventory.files, report}
     unclaimedRuns.set(server, run)
   }
-  const hasSettled = Promise.allSettled([run.report])
-  if (!call.softDeadline.aborted) await Promise.race([hasSettled, once(call.softDeadline, 'abort')])
-  call.softDeadline.throwIfAborted()
+  await waitInTime(call, Promise.allSettled([run.report]))
   unclaimedRuns.delete(server)
   server.connection.ended.throwIfAborted()
   return run.report

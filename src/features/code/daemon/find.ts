@@ -4,7 +4,7 @@ import type {SymbolInfo} from '../protocol/findings.ts'
 import type {SymbolQuery} from '../protocol/operations.ts'
 import type {Analyst} from './analyst.ts'
 import {distinctSymbols} from './position.ts'
-import type {Source} from './source.ts'
+import {longestFirst, type Source} from './source.ts'
 import {infoOf, isDescription, type SymbolNode, withoutGroups} from './symbols.ts'
 
 export async function findSymbolsIn(analyst: Analyst, sources: Source[], query: SymbolQuery): Promise<SymbolInfo[]> {
@@ -13,7 +13,7 @@ export async function findSymbolsIn(analyst: Analyst, sources: Source[], query: 
     found.push(...symbols.filter((symbol) => matchesQuery(symbol, query)))
   })
   // The longest comes first, so that a definition is kept and its declaration is dropped.
-  found.sort((a, b) => b.end - b.start - (a.end - a.start))
+  found.sort(longestFirst)
   if (!query.isDistinct || analyst.call.softDeadline.aborted) return found.map(infoOf)
   return (await distinctSymbols(analyst, withoutGroups(found), ({at}) => at)).map(infoOf)
 }

@@ -1,4 +1,5 @@
 // All that a server knows of one symbol.
+
 import type {Hover} from 'vscode-languageserver-protocol'
 import {ToolError} from '../../../base/errors.ts'
 import {quoteClipped} from '../../../base/wording.ts'
@@ -6,13 +7,14 @@ import {libraryOf} from '../../../services/access/libraries.ts'
 import {handlesFile} from '../languages/projects.ts'
 import type {Inspection} from '../protocol/findings.ts'
 import {accountForMentions} from './accounting.ts'
+import {ifInTime} from './call.ts'
 import {concealClosedFiles} from './conceal.ts'
 import {describeBody} from './extent.ts'
 import {ifRefusedUse} from './failures.ts'
 import {definitionsOf, mentionsOf, referencesTo, requestDeclarationsEarly, withoutDeclarations} from './references.ts'
 import {symbolsOf} from './server-symbols.ts'
 import type {Session} from './session.ts'
-import {keyOf, placeOf, type Span, textOf} from './source.ts'
+import {keyOf, longestFirst, placeOf, type Span, textOf} from './source.ts'
 import type {SymbolNode} from './symbols.ts'
 
 /** Nothing can implement a symbol of these kinds. */
@@ -45,7 +47,7 @@ export async function inspectWithServer(session: Session, at: Span): Promise<Ins
   let implementations: Span[] | undefined
   if (symbol && CONCRETE_KINDS.includes(symbol.kind)) implementations = []
   else if (session.capabilities.implementationProvider) {
-    await session.ifInTime('there was no time to look for implementations', async () => {
+    await ifInTime(session.call, 'there was no time to look for implementations', async () => {
       implementations = await session.spansAt('textDocument/implementation', at).catch(ifRefusedUse([]))
     })
   }
@@ -82,7 +84,7 @@ async function findLongest(session: Session, spans: Span[]): Promise<SymbolNode 
     const symbol = (await symbolsOf(session, source)).find(({nameStart}) => start <= nameStart && nameStart <= end)
     if (symbol) found.push(symbol)
   }
-  return found.sort((a, b) => b.end - b.start - (a.end - a.start))[0]
+  return found.sort(longestFirst)[0]
 }
 
 const docsOf = (hover: string): string =>

@@ -1,6 +1,7 @@
 // The files of a project, kept in step with the disk. Servers miss changes, so each call starts from this.
-import {type Dirent, existsSync, type FSWatcher, readdirSync, readFileSync, statfsSync, watch} from 'node:fs'
+import {type Dirent, existsSync, type FSWatcher, readFileSync, statfsSync, watch} from 'node:fs'
 import {dirname, join} from 'node:path'
+import {tryToList} from '../../../base/entries.ts'
 import type {Folders} from '../../../base/folders.ts'
 import {asPrefix, entryAt} from '../../../base/paths.ts'
 import {FolderWalk} from '../../../base/walk.ts'
@@ -113,11 +114,7 @@ export class Inventory {
     } catch {
       outdate()
     }
-    try {
-      return readdirSync(folder, {withFileTypes: true})
-    } catch {
-      return []
-    }
+    return tryToList(folder)
   }
 }
 

@@ -85,10 +85,7 @@ export class LanguageServers implements Resident {
     const pool = this.#poolFor(caller.config)
     const router = new Router(pool, caller, blameServer(softDeadline))
     try {
-      const result = await pool.keepDuring(() => work(router))
-      return {
-        finding: {result, sources: router.sources, guesses: router.guesses, withheld: router.withheld, ...router.gaps},
-      }
+      return {finding: router.toFinding(await pool.keepDuring(() => work(router)))}
     } catch (error) {
       if (error instanceof UntrustedServer) return {untrusted: error.untrusted}
       throw error

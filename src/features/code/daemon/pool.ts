@@ -1,5 +1,4 @@
 // The servers that are alive under one config: one for each program and root, used by one call at a time.
-import {once} from 'node:events'
 import {isToolError, ToolError} from '../../../base/errors.ts'
 import {groupMemoryOf} from '../../../base/process/liveness.ts'
 import {clip} from '../../../base/wording.ts'
@@ -8,7 +7,7 @@ import type {ServerSpec} from '../languages/spec.ts'
 import {isTrusted} from '../languages/trust.ts'
 import type {ServerStatus} from '../protocol/findings.ts'
 import type {LspConfig} from '../protocol/operations.ts'
-import type {CodeCall} from './call.ts'
+import {type CodeCall, waitInTime} from './call.ts'
 import {isRefusal, ServerGone, UntrustedServer} from './failures.ts'
 import {Inventory, MAX_FILES} from './inventory.ts'
 import {LanguageServer} from './server.ts'
@@ -81,7 +80,7 @@ export class ServerPool {
     const slot = this.#slots.get(key) ?? {...route, queue: Promise.resolve(), users: 0, lastUsed: 0, errors: []}
     this.#slots.set(key, slot)
     const earlierTurns = slot.queue
-    const turn = waitForTurn(earlierTurns, call.softDeadline).then(() => this.#runWithRestarts(slot, call, work))
+    const turn = waitInTime(call, earlierTurns).then(() => this.#runWithRestarts(slot, call, work))
     slot.queue = Promise.allSettled([earlierTurns, turn]).then(() => {})
     slot.users++
     try {
@@ -177,11 +176,6 @@ function blameFault(error: unknown, {faultNotice}: LanguageServer, {doubts}: Cod
   if (faultNotice === undefined || !doubts.has(faultNotice)) return error
   const mayBeItsFault = isRefusal(error) || isToolError(error, 'invalid_input') || isToolError(error, 'not_found')
   return mayBeItsFault ? new ToolError('not_ready', error.message, `${faultNotice}.`) : error
-}
-
-async function waitForTurn(earlierTurns: Promise<unknown>, softDeadline: AbortSignal): Promise<void> {
-  if (!softDeadline.aborted) await Promise.race([earlierTurns, once(softDeadline, 'abort')])
-  softDeadline.throwIfAborted()
 }
 
 const runningServerOf = ({server}: Slot): LanguageServer | undefined =>

@@ -1,7 +1,9 @@
 // A server's first answer can be partial. So it is shown each file that has the name, and asked again.
+
 import {setImmediate as nextTurn} from 'node:timers/promises'
 import {inline} from '../../../base/wording.ts'
 import {handlesFile} from '../languages/projects.ts'
+import {ifInTime} from './call.ts'
 import {ifRefusedUse} from './failures.ts'
 import {occurrencesIn} from './names.ts'
 import type {Session} from './session.ts'
@@ -41,7 +43,7 @@ async function requestCompleteSpans(
   const [first, mentions] = await Promise.all([requestAtOnce(), search])
   let {spans} = first
   const missedMentions = (): Span[] => (dependsOnOtherFiles ? inOtherFiles(mentions, spans) : [])
-  await session.ifInTime(`${spec.name} had not read all of the project in time`, async () => {
+  await ifInTime(session.call, `${spec.name} had not read all of the project in time`, async () => {
     if (!first.wasReady || !server.connection.isReady) {
       await session.whenReady()
       spans = await request()
@@ -116,7 +118,7 @@ export function requestDeclarationsEarly(session: Session, at: Span): void {
 /** To ask again without them would cost a second search, and servers differ on whether an import is a declaration. */
 export async function withoutDeclarations(session: Session, at: Span, references: Span[]): Promise<Span[]> {
   const declared = new Set<string>()
-  await session.ifInTime('there was no time to take out the declaration', async () => {
+  await ifInTime(session.call, 'there was no time to take out the declaration', async () => {
     for (const method of declarationMethodsOf(session)) {
       const spans = await session.spansAt(method, at).catch(ifRefusedUse([]))
       for (const span of spans) declared.add(keyOf(span))

@@ -1,10 +1,12 @@
 // A rename, with what it leaves unchanged and what it breaks.
+
 import {ToolError} from '../../../base/errors.ts'
 import {inline, quoteClipped} from '../../../base/wording.ts'
 import {isIdentifier, occurrencesOf} from '../languages/names.ts'
 import {handlesFile} from '../languages/projects.ts'
 import type {ProposedRename, SymbolInfo} from '../protocol/findings.ts'
 import {accountForMentions} from './accounting.ts'
+import {ifInTime} from './call.ts'
 import {ifRefusedUse} from './failures.ts'
 import {findIntroducedProblems} from './introduced.ts'
 import {mentionsOf, referencesTo} from './references.ts'
@@ -78,7 +80,7 @@ async function findNamesakes(session: Session, mentions: Span[], edits: SpanEdit
     .filter(({source}) => handlesFile(session.spec, source.path) && !session.call.closed.has(source.path))
   const places = new Set(left.map(keyOf))
   const found: SymbolInfo[] = []
-  await session.ifInTime('there was no time to look for overrides', () =>
+  await ifInTime(session.call, 'there was no time to look for overrides', () =>
     session.inBatches([...new Set(left.map(({source}) => source))], async (source) => {
       found.push(
         ...(await symbolsOf(session, source))

@@ -3,7 +3,7 @@ import {dirname, extname} from 'node:path'
 import {ToolError} from '../../../base/errors.ts'
 import {foldersOf} from '../../../base/folders.ts'
 import {addToGroup} from '../../../base/groups.ts'
-import {asPrefix, entryAt, isWithin, shownFrom, workTreeOf} from '../../../base/paths.ts'
+import {asPrefix, entryAt, liesInAny, shownFrom, workTreeOf} from '../../../base/paths.ts'
 import {
   familyOf,
   isCode,
@@ -16,7 +16,7 @@ import {maxLengthOf} from '../../../services/syntax/syntax.ts'
 import {readSample} from '../../../services/text/file.ts'
 import {configuredServers, executableOf, handlesFile, missingServer, projectOf} from '../languages/projects.ts'
 import type {Language, ServerSpec} from '../languages/spec.ts'
-import type {CodeCaller, Finding, FindingGaps, Withheld} from '../protocol/operations.ts'
+import type {CodeCaller, Finding} from '../protocol/operations.ts'
 import type {Analyst, Resolver} from './analyst.ts'
 import type {CodeCall} from './call.ts'
 import {ClosedFiles} from './closed-files.ts'
@@ -78,25 +78,21 @@ export class Router {
     this.#specs = configuredServers(caller.config, folders.home)
   }
 
-  /** What the work so far may have missed. */
-  get gaps(): FindingGaps {
-    return {doubts: [...this.#call.doubts], locked: [...this.#lockedFiles]}
-  }
-
-  get sources(): string[] {
-    return [...this.#sources]
-  }
-
   get hasServer(): boolean {
     return this.#routeOf(this.caller.path) !== undefined
   }
 
-  get withheld(): Withheld[] {
-    return [...this.#call.withheld]
-  }
-
-  get guesses(): Finding<unknown>['guesses'] {
-    return [...this.#call.guesses].map(([path, encoding]) => ({path, encoding}))
+  /** The result of the work, with all that was noted along the way. */
+  toFinding<Result>(result: Result): Finding<Result> {
+    const {doubts, withheld, guesses} = this.#call
+    return {
+      result,
+      sources: [...this.#sources],
+      guesses: [...guesses].map(([path, encoding]) => ({path, encoding})),
+      withheld: [...withheld],
+      doubts: [...doubts],
+      locked: [...this.#lockedFiles],
+    }
   }
 
   withFile<Result>(work: (session: Session, path: string) => Promise<Result>): Promise<Result> {
@@ -221,7 +217,7 @@ export class Router {
     const prefix = asPrefix(path)
     const isWanted = (file: string): boolean => file.startsWith(prefix) && isOfLanguage(file)
     // A folder that was named counts even if its repository ignores it.
-    const folders = workTree && roots.some((root) => isWithin(root, workTree)) ? [workTree, path] : [path]
+    const folders = workTree && liesInAny(roots, workTree) ? [workTree, path] : [path]
     for (const folder of folders) {
       const files = new ProjectFiles(await this.pool.inventoryOf(folder, false, this.#call), this.#call)
       if (!files.paths.some(isWanted)) continue

@@ -6,7 +6,7 @@ import type {Inspection, IntroducedProblems, ProposedRename, Rewrite} from '../p
 import type {SymbolQuery} from '../protocol/operations.ts'
 import {accountForMentions} from './accounting.ts'
 import type {References, Resolver} from './analyst.ts'
-import type {CodeCall} from './call.ts'
+import {type CodeCall, ifInTime} from './call.ts'
 import {ifRefusedUse} from './failures.ts'
 import {inspectWithServer} from './inspect.ts'
 import {findIntroducedProblems} from './introduced.ts'
@@ -40,7 +40,7 @@ export class ServerAnalyst implements Resolver {
   /** Servers' own searches for symbols are capped, partial or missing. So each file that has the text is outlined. */
   async outlineEach(sources: Source[], query: SymbolQuery, visit: (symbols: SymbolNode[]) => void): Promise<void> {
     const {session} = this
-    await session.ifInTime(`${session.spec.name} had not read all of the project in time`, async () => {
+    await ifInTime(session.call, `${session.spec.name} had not read all of the project in time`, async () => {
       await session.inBatches(await this.#narrowByIndex(sources, query), async (source) =>
         visit(await this.symbolsOf(source)),
       )
@@ -50,7 +50,7 @@ export class ServerAnalyst implements Resolver {
   async outlinePaths(paths: string[], visit: (source: Source, symbols: SymbolNode[]) => void): Promise<void> {
     const {session} = this
     const sources = await session.sourcesOf(paths.filter((path) => handlesFile(session.spec, path)))
-    await session.ifInTime('there was no time to name each enclosing symbol', () =>
+    await ifInTime(session.call, 'there was no time to name each enclosing symbol', () =>
       session.inBatches(sources, async (source) => visit(source, await this.symbolsOf(source))),
     )
   }

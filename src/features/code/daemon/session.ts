@@ -2,7 +2,6 @@
 import {existsSync} from 'node:fs'
 import {fileURLToPath} from 'node:url'
 import type {Location, LocationLink, Range, ServerCapabilities} from 'vscode-languageserver-protocol'
-import {isToolError} from '../../../base/errors.ts'
 import {tryRealPath} from '../../../base/paths.ts'
 import {maskOf} from '../languages/masks.ts'
 import {handlesFile} from '../languages/projects.ts'
@@ -211,16 +210,6 @@ export class Session {
   spanOf(source: Source, {start, end}: Range): Span {
     const {countsCodePoints} = this.spec
     return {source, start: source.offsetOf(start, countsCodePoints), end: source.offsetOf(end, countsCodePoints)}
-  }
-
-  /** Does what would make an answer complete. If time runs out first, the answer carries the `doubt`. */
-  async ifInTime(doubt: string, work: () => Promise<void>): Promise<void> {
-    try {
-      await work()
-    } catch (error) {
-      if (!isToolError(error, 'not_ready')) throw error
-      this.call.doubts.add(doubt)
-    }
   }
 
   #waitUntil(condition: () => boolean): Promise<void> {

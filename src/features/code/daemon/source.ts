@@ -134,3 +134,5 @@ export const sortedSpans = <Item extends Span>(spans: Item[]): Item[] =>
   [...new Map(spans.map((span) => [keyOf(span), span])).values()].sort(
     (a, b) => byPath(a.source, b.source) || a.start - b.start,
   )
+
+export const longestFirst = (a: Span, b: Span): number => b.end - b.start - (a.end - a.start)

@@ -1,6 +1,6 @@
 // The analyst for a language without a server. It matches a use to a definition by its name alone.
 import {checkDeadline} from '../../../base/deadline.ts'
-import {isToolError, ToolError} from '../../../base/errors.ts'
+import {ToolError} from '../../../base/errors.ts'
 import {inline, quoteClipped} from '../../../base/wording.ts'
 import {familyOf, type LanguageName, languageOf} from '../../../services/syntax/model/languages.ts'
 import {isProse, regionKindAt, type SyntaxFault} from '../../../services/syntax/model/model.ts'
@@ -8,7 +8,7 @@ import type {NameRules} from '../languages/names.ts'
 import type {Inspection, IntroducedProblems} from '../protocol/findings.ts'
 import type {SymbolQuery} from '../protocol/operations.ts'
 import type {Analyst} from './analyst.ts'
-import type {CodeCall} from './call.ts'
+import {type CodeCall, ifInTime} from './call.ts'
 import {describeBody} from './extent.ts'
 import {namesOnLine, occurrencesIn} from './names.ts'
 import {severalSymbols} from './position.ts'
@@ -31,7 +31,7 @@ export class SyntaxAnalyst implements Analyst {
 
   constructor(
     protected readonly files: ProjectFiles,
-    protected readonly family: LanguageName,
+    private readonly family: LanguageName,
   ) {
     this.call = files.call
   }
@@ -94,7 +94,7 @@ export class SyntaxAnalyst implements Analyst {
     }
     if (others.length > 0) throw severalSymbols([symbol, ...others], name, this.call)
     const references: string[] = []
-    await this.eachInTime(await this.sourcesWithName(name), async (source) => {
+    await this.eachInTime(await this.#sourcesWithName(name), async (source) => {
       const regions = (await regionsOf(source)) ?? []
       const defined = new Set((await this.symbolsOf(source)).map(({nameStart}) => nameStart))
       for (const {start} of this.occurrencesIn(source, name))
@@ -125,20 +125,17 @@ export class SyntaxAnalyst implements Analyst {
     return named && test(named.text) ? [named, ...found] : found
   }
 
-  protected sourcesWithName(name: string): Promise<Source[]> {
-    return this.ownSourcesWith((text) => text.includes(name))
-  }
-
-  protected async eachInTime<Item>(items: Item[], work: (item: Item) => Promise<void>): Promise<void> {
-    try {
+  protected eachInTime<Item>(items: Item[], work: (item: Item) => Promise<void>): Promise<void> {
+    return ifInTime(this.call, 'there was no time to parse each file, and the next call will get further', async () => {
       for (const item of items) {
         await checkDeadline(this.call.softDeadline)
         await work(item)
       }
-    } catch (error) {
-      if (!isToolError(error, 'not_ready')) throw error
-      this.call.doubts.add('there was no time to parse each file, and the next call will get further')
-    }
+    })
+  }
+
+  #sourcesWithName(name: string): Promise<Source[]> {
+    return this.ownSourcesWith((text) => text.includes(name))
   }
 
   /** What is defined there, or else what has that name: in this file if anything does, and else in the project. */
@@ -150,7 +147,7 @@ export class SyntaxAnalyst implements Analyst {
     if (!own && isProse(regionKindAt((await regionsOf(at.source)) ?? [], at.start))) return []
 
     const inProject: SymbolNode[] = []
-    const sources = (await this.sourcesWithName(name)).filter(({path}) => !this.call.closed.has(path))
+    const sources = (await this.#sourcesWithName(name)).filter(({path}) => !this.call.closed.has(path))
     await this.eachInTime(sources, async (source) => {
       inProject.push(...(await this.symbolsOf(source)).filter((symbol) => symbol.name === name))
     })

@@ -3,7 +3,7 @@ import {existsSync} from 'node:fs'
 import {extname, join} from 'node:path'
 import {ToolError} from '../../../base/errors.ts'
 import {type Environment, expandHome, foldersOf} from '../../../base/folders.ts'
-import {ancestry, isWithin, realPath, workTreeOf} from '../../../base/paths.ts'
+import {ancestry, isWithin, liesInAny, realPath, workTreeOf} from '../../../base/paths.ts'
 import {findOnPath} from '../../../base/process/programs.ts'
 import type {CodeCaller, LspConfig} from '../protocol/operations.ts'
 import {SERVERS} from './servers.ts'
@@ -77,7 +77,7 @@ export function projectOf(folder: string, language: Language, {roots, workingDir
   const home = realPath(foldersOf(env).home)
   const workTree = workTreeOf(folder)
   const folders = [...ancestry(folder)].filter(
-    (each) => !isWithin(each, home) && roots.some((root) => isWithin(root, each)) && isWithin(workTree ?? '/', each),
+    (each) => !isWithin(each, home) && liesInAny(roots, each) && isWithin(workTree ?? '/', each),
   )
   const foldersWith = (markers: string[]): string[] =>
     folders.filter((each) => markers.some((marker) => existsSync(join(each, marker))))

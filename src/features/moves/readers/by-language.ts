@@ -1,12 +1,12 @@
 // Which readers a file gets.
 import {extname} from 'node:path'
-import {readC, readGo, readRust} from './compiled.ts'
+import {readC, readGo, rustReaders} from './compiled.ts'
 import {markdownReaders, orgReaders, readRst, readWebAddresses} from './links.ts'
 import {readLisp} from './lisp.ts'
 import {pathsInCode, pathsInProse, pathsInSettings} from './plain-paths.ts'
 import {readDottedNames, readPython} from './python.ts'
 import type {PathReference, ReferenceReader} from './reference.ts'
-import {readScript} from './scripts.ts'
+import {scriptReaders} from './scripts.ts'
 
 /** A `path` is only a text that reads as one. An `import` or a `link` is one by the rules of its language. */
 export type ReferenceKind = 'import' | 'link' | 'path'
@@ -23,11 +23,11 @@ interface FileLanguage {
 }
 
 const LANGUAGES: FileLanguage[] = [
-  {extensions: 'ts tsx mts cts js jsx mjs cjs', import: [readScript], path: pathsInCode, isUsuallyMended: true},
-  {extensions: 'vue svelte astro', import: [readScript], link: [readWebAddresses], path: pathsInCode},
+  {extensions: 'ts tsx mts cts js jsx mjs cjs', import: scriptReaders, path: pathsInCode, isUsuallyMended: true},
+  {extensions: 'vue svelte astro', import: scriptReaders, link: [readWebAddresses], path: pathsInCode},
   {extensions: 'py pyi', import: [readPython], path: [readDottedNames, ...pathsInCode]},
   {extensions: 'c h cc cpp cxx hh hpp hxx', import: [readC], path: pathsInCode},
-  {extensions: 'rs', import: [readRust], path: pathsInCode, isUsuallyMended: true},
+  {extensions: 'rs', import: rustReaders, path: pathsInCode, isUsuallyMended: true},
   {extensions: 'go', import: [readGo], path: pathsInCode},
   {extensions: 'el', import: [readLisp], path: pathsInCode},
   {extensions: 'java kt scala cs swift rb php pl pm lua hs ml ex clj dart', path: pathsInCode, hasUnreadImports: true},

@@ -3,7 +3,7 @@ import {basename, dirname, join} from 'node:path'
 import {isWithin} from '../../../base/paths.ts'
 import {cImports, goImports} from '../../code/languages/imports.ts'
 import type {DiskView} from '../disk/view.ts'
-import {inEach, type Locator, type ReferenceReader, readerOf} from './reference.ts'
+import {inEach, type Locator, type ReferenceReader, readerOf, readerOfImports} from './reference.ts'
 
 const RUST_MODULE = /^[ \t]*(?:#\[[^\]\n]*\][ \t]*)*(?:pub(?:\([^)\n]*\))?[ \t]+)?mod[ \t]+(?:r#)?(\w+)[ \t]*;/dgm
 
@@ -42,7 +42,7 @@ const readRustPaths = readerOf(RUST_PATH, (name, holder, disk) =>
   findModule(name, [...foldersOfModules(holder), ...disk.foldersAbove(holder)], disk),
 )
 
-export const readRust: ReferenceReader = (text) => [...readRustModules(text), ...readRustPaths(text)]
+export const rustReaders: ReferenceReader[] = [readRustModules, readRustPaths]
 
 /** The package is in the holder's own module, or in the one that the move is in. */
 const locatePackage: Locator = (importPath, holder, disk) => {
@@ -56,9 +56,4 @@ const locatePackage: Locator = (importPath, holder, disk) => {
   return disk.find(folders, 'folder')
 }
 
-export const readGo: ReferenceReader = (text) =>
-  goImports.list(text).map(({specifier, offset}) => ({
-    written: specifier,
-    offset,
-    locate: locatePackage.bind(null, specifier),
-  }))
+export const readGo = readerOfImports(goImports, locatePackage)

@@ -2,7 +2,7 @@
 import {dirname, join} from 'node:path'
 import {pythonImports} from '../../code/languages/imports.ts'
 import type {DiskView} from '../disk/view.ts'
-import {inEach, type Locator, type ReferenceReader, readerOf} from './reference.ts'
+import {inEach, type Locator, readerOf, readerOfImports} from './reference.ts'
 
 const DOTTED_NAME = /['"]([A-Za-z_]\w*(?:\.\w+)+)(?::[\w.]+)?['"]/dg
 
@@ -39,9 +39,4 @@ const locateDottedName: Locator = (name, holder, disk) => {
 
 export const readDottedNames = readerOf(DOTTED_NAME, locateDottedName)
 
-export const readPython: ReferenceReader = (text) =>
-  pythonImports.list(text).map(({specifier, offset}) => ({
-    written: specifier,
-    offset,
-    locate: locateModule.bind(null, specifier),
-  }))
+export const readPython = readerOfImports(pythonImports, locateModule)

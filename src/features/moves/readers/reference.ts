@@ -2,6 +2,7 @@
 // leads to in a `DiskView`. by-language.ts chooses the readers of a file. None of them parses a language: a match that
 // leads to no file does no harm.
 import {dirname, resolve} from 'node:path'
+import type {ImportRules} from '../../code/languages/imports.ts'
 import type {DiskView} from '../disk/view.ts'
 
 export interface PathReference {
@@ -32,6 +33,16 @@ export const readerOf =
         locate: (holder, disk) => locate(written, holder, disk),
       }
     })
+
+/** A reader for what a text imports. */
+export const readerOfImports =
+  (rules: ImportRules, locate: Locator): ReferenceReader =>
+  (text) =>
+    rules.list(text).map(({specifier, offset}) => ({
+      written: specifier,
+      offset,
+      locate: (holder, disk) => locate(specifier, holder, disk),
+    }))
 
 /** A path that starts from the holder's folder, from the home folder or from the root. */
 export const locateFile: Locator = (written, holder, disk) =>

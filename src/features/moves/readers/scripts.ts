@@ -2,7 +2,7 @@
 import {dirname, resolve} from 'node:path'
 import {typescriptImports} from '../../code/languages/imports.ts'
 import {expandAlias} from './aliases.ts'
-import {type Locator, type ReferenceReader, readerOf} from './reference.ts'
+import {type Locator, type ReferenceReader, readerOf, readerOfImports} from './reference.ts'
 
 const IS_RELATIVE = /^\.\.?(\/|$)/
 
@@ -22,11 +22,7 @@ const filesMeantBy = (path: string): string[] => [
   ...['.mjs', '.cjs', '.json', '.vue'].map((ending) => path + ending),
 ]
 
-export const readScript: ReferenceReader = (text) => [
-  ...typescriptImports.list(text).map(({specifier, offset}) => ({
-    written: specifier,
-    offset,
-    locate: locateModule.bind(null, specifier),
-  })),
-  ...readerOf(LIKE_IMPORT, locateModule)(text),
+export const scriptReaders: ReferenceReader[] = [
+  readerOfImports(typescriptImports, locateModule),
+  readerOf(LIKE_IMPORT, locateModule),
 ]
