@@ -59,9 +59,9 @@ export default defineTool({
       ...(partly.length > 0 ? [describeFiles(partly, 'partly checked file')] : []),
     ].join(' and ')
     const checkers = openFiles.filter(isChecked).flatMap((file) => file.checkers)
-    const sources = describeSources(checkers, byServer, [...byCompiler, ...partly])
+    const byWhom = describeCheckers(checkers, byServer, [...byCompiler, ...partly])
     return pageable(pageOf(problems, offset, PAGE_SIZE), (page) => ({
-      summary: `${verdict} in ${scope}${sources}`,
+      summary: `${verdict} in ${scope}${byWhom}`,
       data: {
         diagnostics: page.items,
         total: problems.length,
@@ -162,7 +162,7 @@ const describeFiles = (files: string[], noun: string): string =>
   count(files.length, noun) + (files.length > 0 && files.length <= FILES_NAMED ? ` (${nameSome(files)})` : '')
 
 /** Nothing where all comes from language servers, as it usually does. */
-function describeSources(checkers: OpenFileCheck['checkers'], byServer: string[], byCompiler: string[]): string {
+function describeCheckers(checkers: OpenFileCheck['checkers'], byServer: string[], byCompiler: string[]): string {
   const names = new Set(checkers.map(({name, state}) => (state === 'finished' ? name : `${name} (${state})`)))
   const others = [
     ...(byCompiler.length > 0 ? ['the byte compiler'] : []),

@@ -60,7 +60,13 @@ export async function listInstalledLisp(
 ): Promise<string[]> {
   let loadPath: string[] = []
   // Unlike -Q, this leaves the site's folders on the load-path.
-  for await (const report of run(emacs, '--no-site-file', 'gtools--compile-list-packages', {packageFolders}, signal))
+  for await (const report of runEntry(
+    emacs,
+    '--no-site-file',
+    'gtools--compile-list-packages',
+    {packageFolders},
+    signal,
+  ))
     loadPath = report.loadPath ?? loadPath
   return loadPath
 }
@@ -72,7 +78,7 @@ export async function* runCompiler(
   signal: AbortSignal,
 ): AsyncGenerator<CompilerMessage | CompilerEnd> {
   const request = {file, loadPath, texts: [...texts].map(([file, text]) => ({file, base64: toBase64(text)}))}
-  for await (const {problem, end} of run(emacs, '-Q', 'gtools--compile-check-file', request, signal)) {
+  for await (const {problem, end} of runEntry(emacs, '-Q', 'gtools--compile-check-file', request, signal)) {
     if (problem && isWellFormed(problem)) yield problem
     else if (end) yield {isComplete: end.isComplete === true, version: Number(end.version)}
   }
@@ -84,7 +90,7 @@ const isWellFormed = ({line, column, severity, message}: CompilerMessage): boole
   ['error', 'warning'].includes(severity) &&
   typeof message === 'string'
 
-async function* run(
+async function* runEntry(
   {executable, sandbox, env, home}: IsolatedEmacs,
   startUp: string,
   entry: string,

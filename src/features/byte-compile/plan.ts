@@ -40,7 +40,7 @@ export async function findFilesToCompile(path: AdmittedPath, context: CompileCon
   const neverSaved = [...(await context.unsaved.buffers()).keys()]
     .filter((file) => isWithin(path.real, file) && isLispSource(file) && !basename(file).startsWith('.'))
     .filter((file) => !tryEntryAt(file))
-  const confinement = {boundary: boundaryOfReads(context), warn: context.warn}
+  const confinement = {boundary: boundaryOfCompiler(context), warn: context.warn}
   return [...(await listLispFiles(path.real, context)), ...neverSaved].filter(
     (file) => !hasServer(file) && !skipIfSecret(file, confinement),
   )
@@ -53,7 +53,7 @@ export async function planCompilation(
   context: CompileContext,
 ): Promise<CompilationPlan> {
   const {env, folders, unsaved} = context
-  const boundary = boundaryOfReads(context)
+  const boundary = boundaryOfCompiler(context)
   const unsavedTexts = Object.entries(await unsaved.texts()).filter(
     ([file]) => isLispSource(file) && (file === path.real || !boundary.secrets.has(file)),
   )
@@ -62,8 +62,8 @@ export async function planCompilation(
 
   const project = findLispProject(path, boundary)
   const projectFiles = project === undefined ? [] : await listLispFiles(project, context)
-  const projectFolders = foldersOf(projectFiles).filter((folder) => !boundary.secrets.has(folder))
-  const ownFolders = foldersOf(files).filter((folder) => boundary.contains(folder))
+  const projectFolders = foldersHolding(projectFiles).filter((folder) => !boundary.secrets.has(folder))
+  const ownFolders = foldersHolding(files).filter((folder) => boundary.contains(folder))
 
   const obstacle = await findSandboxObstacle(context)
   const request = {...user, project, loadPath: [...ownFolders, ...user.loadPath]}
@@ -83,10 +83,10 @@ export async function planCompilation(
   }
 }
 
-const foldersOf = (files: string[]): string[] => [...new Set(files.map((file) => dirname(file)))]
+const foldersHolding = (files: string[]): string[] => [...new Set(files.map((file) => dirname(file)))]
 
 /** A macro can quote any file that it may read, so what a rule closes to `read_file` counts as a secret. */
-function boundaryOfReads({boundary, config, folders}: CompileContext): Boundary {
+function boundaryOfCompiler({boundary, config, folders}: CompileContext): Boundary {
   const reading = readingAct(folders.home)
   const acts = [reading, {...reading, tool: {name: 'diagnostics'}}]
   const rules = (config.permissions?.deny ?? []).filter((rule) => acts.some((act) => concerns(rule, act)))
@@ -119,9 +119,10 @@ async function findLoadPath(user: UserEmacs, emacs: IsolatedEmacs, signal: Abort
     return [...new Set([...user.loadPath, ...(user.isRunning ? [] : installed)].map(tryRealPath))]
   } catch (error) {
     if (!isToolError(error, 'failed')) throw error
-    const [place, hint] = emacs.sandbox
-      ? [' in the sandbox', 'Ask the user to add the folders that their Emacs needs to shell.folders in the config.']
-      : ['', 'Ask the user to mend their Emacs.']
+    const place = emacs.sandbox ? ' in the sandbox' : ''
+    const hint = emacs.sandbox
+      ? 'Ask the user to add the folders that their Emacs needs to shell.folders in the config.'
+      : 'Ask the user to mend their Emacs.'
     throw new ToolError('missing_dependency', `Emacs does not start${place} (${error.message})`, hint)
   }
 }

@@ -59,7 +59,10 @@ export async function planRename(
     object: `${oldName} to ${newName}, ${extent}`,
     changes,
     data: {
-      ...{old_name: oldName, count: result.count, complete: isComplete, sources},
+      old_name: oldName,
+      count: result.count,
+      complete: isComplete,
+      sources,
       ...(alsoRenamed.length > 0 && {also_renamed: alsoRenamed}),
       ...uncounted,
       ...reportIntroduced(result.introduced, context),

@@ -12,7 +12,7 @@ import type {SearchContext} from '../search/scope.ts'
 import {findMoveCandidates, foldersToSearch, namesOf} from './candidates.ts'
 import {afterMove, type PathMove} from './disk/path-move.ts'
 import {DiskView} from './disk/view.ts'
-import {languageOf, type ReferenceKind, referencesIn} from './readers/by-language.ts'
+import {type ReferenceKind, referenceRulesOf, referencesIn} from './readers/by-language.ts'
 import type {PathReference} from './readers/reference.ts'
 
 const MAX_FILE_BYTES = 4_000_000
@@ -76,7 +76,7 @@ export async function findBrokenReferences(
 async function readSaved(path: string, move: PathMove, context: SearchContext): Promise<string | undefined> {
   if ((tryEntryAt(path)?.size ?? 0) > MAX_FILE_BYTES) {
     // Any other file is here because it has the name. The moved one may be a film or a table.
-    const {import: imports, link} = languageOf(path)
+    const {import: imports, link} = referenceRulesOf(path)
     return path === move.from && !imports && !link ? '' : undefined
   }
   try {
@@ -129,5 +129,5 @@ function describeUnreadImports({from, to, isFolder}: PathMove): string[] {
   if (isFolder) return []
   if (extname(from) === '.go' && dirname(from) !== dirname(to))
     return ['a Go file in another folder is in another package, and the uses of its names were not looked for']
-  return languageOf(from).hasUnreadImports ? [`the imports of ${extname(from)} files are not followed`] : []
+  return referenceRulesOf(from).hasUnreadImports ? [`the imports of ${extname(from)} files are not followed`] : []
 }

@@ -9,7 +9,7 @@ import {libraryOf} from '../../services/access/libraries.ts'
 import {absoluteIn, isVisibleIn, type Scope, type SearchContext} from '../search/scope.ts'
 import {chooseEngine} from '../search/search.ts'
 import type {PathMove} from './disk/path-move.ts'
-import {languageOf} from './readers/by-language.ts'
+import {referenceRulesOf} from './readers/by-language.ts'
 
 const MAX_CANDIDATES = 5000
 
@@ -35,7 +35,7 @@ export interface MoveCandidates {
 /** Each reference to what moves has one of these in it, or nothing but dots. */
 export function namesOf({from, isFolder}: PathMove): string[] {
   const name = basename(from)
-  const isImported = !isFolder && (languageOf(from).import !== undefined || extname(from) === '.json')
+  const isImported = !isFolder && (referenceRulesOf(from).import !== undefined || extname(from) === '.json')
   const names = [isImported ? name.replace(/(?<=.)(\.d(?=\.[cm]?ts$))?\.\w+$/, '') : name]
   if (STANDS_FOR_FOLDER.test(name)) names.push(basename(dirname(from)))
   return [...new Set(names.flatMap((each) => [each, encodeURI(each), each.replaceAll(' ', '%20')]))]

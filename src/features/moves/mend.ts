@@ -26,9 +26,9 @@ export async function mendReferences(
   context: CodeContext,
 ): Promise<MendedMove> {
   const referrers = [...new Set(broken.filter(({kind}) => kind === 'import').map(({holder}) => holder))]
-  const {rewrites, closedCount, excuses} = await askServers(move, tree, referrers, context)
-  for (const excuse of excuses) context.warn(excuse)
-  const isUnexplained = rewrites.length + closedCount + excuses.length === 0
+  const {rewrites, closedCount, obstacles} = await askServers(move, tree, referrers, context)
+  for (const obstacle of obstacles) context.warn(obstacle)
+  const isUnexplained = rewrites.length + closedCount + obstacles.length === 0
   if (isUnexplained && broken.length > 0) context.warn('No language server mends these references.')
   if (closedCount > 0) {
     const files = count(closedCount, 'file that is', 'files that are')

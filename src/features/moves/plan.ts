@@ -12,7 +12,7 @@ import type {CodeContext} from '../code/context.ts'
 import type {SearchContext} from '../search/scope.ts'
 import {type BrokenReference, findBrokenReferences} from './broken.ts'
 import type {PathMove} from './disk/path-move.ts'
-import {languageOf} from './readers/by-language.ts'
+import {referenceRulesOf} from './readers/by-language.ts'
 import {describeCount, type ReferenceReport, reportReferences} from './report.ts'
 
 export interface PlannedMove {
@@ -50,9 +50,9 @@ export async function planMove(
 }
 
 async function couldBeMended(references: BrokenReference[], context: CodeContext): Promise<boolean> {
-  const imports = references.filter(({holder, kind}) => kind === 'import' && languageOf(holder).isUsuallyMended)
+  const imports = references.filter(({holder, kind}) => kind === 'import' && referenceRulesOf(holder).isUsuallyMended)
   if (imports.length === 0) return false
   const {hasServer} = await import('./server-edits.ts')
-  const oneOfEachLanguage = new Map(imports.map(({holder}) => [languageOf(holder), holder]))
+  const oneOfEachLanguage = new Map(imports.map(({holder}) => [referenceRulesOf(holder), holder]))
   return [...oneOfEachLanguage.values()].some((path) => hasServer(path, context))
 }

@@ -25,7 +25,7 @@ export interface ServerEdits {
   /** How many files a server would edit too, which are closed to the call. */
   closedCount: number
   /** Why some source files got no edits, as whole sentences. */
-  excuses: string[]
+  obstacles: string[]
 }
 
 const serversFor = (path: string, {config, folders}: CodeContext): ServerSpec[] =>
@@ -50,11 +50,11 @@ export async function askServers(
   const pending = new Set([...movedFiles, ...referrers])
   const edits: FileEdits[] = []
   const closedFiles = new Set<string>()
-  const excuses = new Set<string>()
+  const obstacles = new Set<string>()
   for (const path of pending) {
     if (!hasServer(path, context)) {
       const servers = serversFor(path, context)
-      if (servers.length > 0) excuses.add(`${missingServer(path, servers).message}.`)
+      if (servers.length > 0) obstacles.add(`${missingServer(path, servers).message}.`)
       for (const other of pending) if (extname(other) === extname(path)) pending.delete(other)
       continue
     }
@@ -64,7 +64,7 @@ export async function askServers(
     )
     for (const file of result.ownFiles) pending.delete(file)
     if (!result.followsMove) {
-      excuses.add(`${result.server} does not mend imports for this move.`)
+      obstacles.add(`${result.server} does not mend imports for this move.`)
       continue
     }
     if (doubts.length > 0) throw notReady(doubts.join('; '))
@@ -73,7 +73,7 @@ export async function askServers(
     edits.push(...result.edits)
     for (const file of result.closedFiles) closedFiles.add(file)
   }
-  return {rewrites: mergeEdits(edits, context), closedCount: closedFiles.size, excuses: [...excuses]}
+  return {rewrites: mergeEdits(edits, context), closedCount: closedFiles.size, obstacles: [...obstacles]}
 }
 
 const notReady = (reason: string): ToolError =>

@@ -38,8 +38,10 @@ export async function findIntroducedFaults(language: LanguageName, before: strin
     const identity = identityOf(fault, after)
     const around = former.filter((each) => touches(each, fault))
     const match = [...around, ...former.filter((each) => each.identity === identity)].find(({isMatched}) => !isMatched)
-    if (match) match.isMatched = true
-    if (match) return true
+    if (match) {
+      match.isMatched = true
+      return true
+    }
     // Mending one fault can bring to light others that it has hidden, and one fault can make a parser stumble twice.
     const isBlock = after.slice(fault.start, fault.end).includes('\n') && fault.cause === undefined
     return around.length > 0 && (isBlock || !isChanged(fault))
@@ -51,18 +53,17 @@ export async function findIntroducedFaults(language: LanguageName, before: strin
   const introduced = likeliest.slice(0, Math.max(0, unmatched.length - strayed))
   if (introduced.length > 0)
     return {faults: introduced.map((fault) => locate(fault, changedRanges)), hadFaults: former.length > 0}
-  // The first two are read exactly, and a shell's `case` has parentheses that do not pair.
-  const pair =
-    language === 'lisp' || isJson(language) || language === 'bash'
-      ? undefined
-      : await findNewImbalance(language, before, after)
+  const pair = await findNewImbalance(language, before, after)
   const offset = changedRanges[0]?.start ?? 0
   return {faults: pair ? [{offset, message: `\`${pair}\` no longer pair up`}] : [], hadFaults: false}
 }
 
 /** Where the grammar has given up already, it shows no further fault. The brackets can still be counted. */
 async function findNewImbalance(language: LanguageName, before: string, after: string): Promise<string | undefined> {
-  const [former, present] = [await withoutProse(language, before), await withoutProse(language, after)]
+  // Lisp and JSON are read exactly, and a shell's `case` has parentheses that do not pair.
+  if (language === 'lisp' || isJson(language) || language === 'bash') return undefined
+  const former = await withoutProse(language, before)
+  const present = await withoutProse(language, after)
   const surplusOf = ([open = '', close = '']: string, code: string): number =>
     Math.abs(code.split(open).length - code.split(close).length)
   return ['()', '[]', '{}'].find((pair) => surplusOf(pair, present) > surplusOf(pair, former))

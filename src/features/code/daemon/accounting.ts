@@ -6,7 +6,7 @@ import {languageOf} from '../../../services/syntax/model/languages.ts'
 import {CALLABLE_KINDS, covers, isProse, type Region, regionKindAt} from '../../../services/syntax/model/model.ts'
 import {handlesFile} from '../languages/projects.ts'
 import {ifInTime} from './call.ts'
-import {ifRefusedUse} from './failures.ts'
+import {ifRefusedReturn} from './failures.ts'
 import type {Session} from './session.ts'
 import {keyOf, type Span, sortedSpans} from './source.ts'
 import {regionsOf, syntaxSymbolsOf} from './syntax.ts'
@@ -91,7 +91,7 @@ export async function findOrigins(session: Session, at: Span): Promise<Span[]> {
   const methods = session.spec.indexesOnOpen ? ['definition', 'declaration'] : ['definition']
   const origins: Span[] = []
   for (const method of methods)
-    origins.push(...(await session.spansAt(`textDocument/${method}`, at).catch(ifRefusedUse([]))))
+    origins.push(...(await session.spansAt(`textDocument/${method}`, at).catch(ifRefusedReturn([]))))
   return session.spec.indexesOnOpen && origins.length > 0 ? [...origins, at] : origins
 }
 
@@ -102,7 +102,7 @@ export async function findOrigins(session: Session, at: Span): Promise<Span[]> {
 async function isConfirmed(session: Session, span: Span, at: Span): Promise<boolean> {
   if (session.spec.readsOthersFromDisk || session.spec.indexesOnOpen) return true
   const params = {context: {includeDeclaration: true}}
-  const references = await session.spansAt('textDocument/references', span, params).catch(ifRefusedUse([]))
+  const references = await session.spansAt('textDocument/references', span, params).catch(ifRefusedReturn([]))
   const wanted = new Set([at, ...(await findOrigins(session, at))].map(keyOf))
   return references.some((reference) => wanted.has(keyOf(reference)))
 }

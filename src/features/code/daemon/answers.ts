@@ -17,7 +17,7 @@ import {enclosingName} from './symbols.ts'
 
 export async function startServer(router: Router): Promise<void> {
   if (!router.hasServer) return
-  await router.withFile(async (session, path) => {
+  await router.withSession(async (session, path) => {
     await session.open(path)
     await session.whenReady()
   })

@@ -29,7 +29,7 @@ export class DiskFile {
     this.#changedAt = Math.abs(Date.now() - ctimeMs) < CLOCK_TICK_MS ? Number.NaN : ctimeMs
   }
 
-  isAsIn({ino, size, ctimeMs}: Stats): boolean {
+  isUnchangedIn({ino, size, ctimeMs}: Stats): boolean {
     return this.#changedAt === ctimeMs && this.size === size && this.#inode === ino
   }
 
@@ -50,7 +50,7 @@ async function decode(path: string, bytes: Buffer): Promise<Source | null> {
   const encoding = await chooseEncoding(sampleOf(bytes))
   if (!encoding) return null
   const raw = decodeAll(encoding.codec, bytes.subarray(encoding.bomLength))
-  const isOdd = encoding.bomLength > 0 || !isUtf8(bytes) || raw.includes('\0')
+  const hasOddEncoding = encoding.bomLength > 0 || !isUtf8(bytes) || raw.includes('\0')
   const guess = encoding.basis === 'guessed' ? encoding.codec.name : undefined
-  return new Source(path, withLineFeeds(raw, lineEndingOf(raw)), isOdd, guess)
+  return new Source(path, withLineFeeds(raw, lineEndingOf(raw)), hasOddEncoding, guess)
 }

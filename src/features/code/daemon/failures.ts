@@ -21,7 +21,7 @@ export const isRefusal = (error: unknown): error is ToolError =>
   isToolError(error, 'failed') && !(error instanceof ServerGone)
 
 /** A `catch` handler, for a request that some servers refuse where others answer "nothing". */
-export const ifRefusedUse =
+export const ifRefusedReturn =
   <Value>(nothing: Value) =>
   (error: unknown): Value => {
     if (isRefusal(error)) return nothing

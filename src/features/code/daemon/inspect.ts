@@ -10,7 +10,7 @@ import {accountForMentions} from './accounting.ts'
 import {ifInTime} from './call.ts'
 import {concealClosedFiles} from './conceal.ts'
 import {describeBody} from './extent.ts'
-import {ifRefusedUse} from './failures.ts'
+import {ifRefusedReturn} from './failures.ts'
 import {definitionsOf, mentionsOf, referencesTo, requestDeclarationsEarly, withoutDeclarations} from './references.ts'
 import {symbolsOf} from './server-symbols.ts'
 import type {Session} from './session.ts'
@@ -24,7 +24,7 @@ const CODE_BLOCK = /```.*\n([\s\S]*?)\n?```/
 
 export async function inspectWithServer(session: Session, at: Span): Promise<Inspection> {
   const name = textOf(at)
-  const definitions = await definitionsOf(session, at).catch(ifRefusedUse([]))
+  const definitions = await definitionsOf(session, at).catch(ifRefusedReturn([]))
   const hover = await hoverAt(session, at, definitions)
   if (definitions.length === 0 && hover === '')
     throw new ToolError(
@@ -41,21 +41,21 @@ export async function inspectWithServer(session: Session, at: Span): Promise<Ins
   const definition = symbol?.at ?? definitions[0]
   requestDeclarationsEarly(session, at)
   const search = mentionsOf(session, name)
-  const listed = await referencesTo(session, at, search).catch(ifRefusedUse([]))
+  const listed = await referencesTo(session, at, search).catch(ifRefusedReturn([]))
   const {counted, unresolved} = await accountForMentions(session, at, await search, listed)
   const references = await withoutDeclarations(session, at, counted)
   let implementations: Span[] | undefined
   if (symbol && CONCRETE_KINDS.includes(symbol.kind)) implementations = []
   else if (session.capabilities.implementationProvider) {
     await ifInTime(session.call, 'there was no time to look for implementations', async () => {
-      implementations = await session.spansAt('textDocument/implementation', at).catch(ifRefusedUse([]))
+      implementations = await session.spansAt('textDocument/implementation', at).catch(ifRefusedReturn([]))
     })
   }
   return {
     name,
     signature: CODE_BLOCK.exec(hover)?.[1] ?? null,
     // An index keeps the comments that are on disk, whatever mask the server has.
-    docs: definitions.some(isClosed) ? '' : docsOf(hover),
+    docs: definitions.some(isClosed) ? '' : docsInHover(hover),
     definition: definition ? placeOf(definition) : null,
     ...(symbol ? describeBody(symbol) : {symbol: null, body: null}),
     implementations:
@@ -74,7 +74,7 @@ async function hoverAt(session: Session, at: Span, definitions: Span[]): Promise
     session.call.withheld.add('words')
     return ''
   }
-  return markdownOf(await session.requestAt<Hover | null>('textDocument/hover', at).catch(ifRefusedUse(null)))
+  return markdownOf(await session.requestAt<Hover | null>('textDocument/hover', at).catch(ifRefusedReturn(null)))
 }
 
 /** Of a declaration and its definition, or of overloads, the longest has the code. */
@@ -87,7 +87,7 @@ async function findLongest(session: Session, spans: Span[]): Promise<SymbolNode 
   return found.sort(longestFirst)[0]
 }
 
-const docsOf = (hover: string): string =>
+const docsInHover = (hover: string): string =>
   hover
     .replace(CODE_BLOCK, '')
     .replace(/^-{3,}$/gm, '')

@@ -80,7 +80,7 @@ export class Inventory {
   #otherFile(path: string): DiskFile | undefined {
     const stats = entryAt(path)
     if (!stats?.isFile()) return undefined
-    if (!this.#others.get(path)?.isAsIn(stats)) this.#others.set(path, new DiskFile(path, stats))
+    if (!this.#others.get(path)?.isUnchangedIn(stats)) this.#others.set(path, new DiskFile(path, stats))
     return this.#others.get(path)
   }
 
@@ -98,7 +98,7 @@ export class Inventory {
       }
       const known = this.files.get(path)
       const stats = entry.isFile() ? entryAt(path) : undefined
-      if (stats) found.set(path, known?.isAsIn(stats) ? known : new DiskFile(path, stats))
+      if (stats) found.set(path, known?.isUnchangedIn(stats) ? known : new DiskFile(path, stats))
       else if (entry.isDirectory() && !this.isShallow && isOwnFolder(entry.name, path)) walk.enter(path)
     }
     return found

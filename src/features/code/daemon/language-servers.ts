@@ -83,7 +83,7 @@ export class LanguageServers implements Resident {
     work: (router: Router) => Promise<Result>,
   ): Promise<CodeOutcome<Result>> {
     const pool = this.#poolFor(caller.config)
-    const router = new Router(pool, caller, blameServer(softDeadline))
+    const router = new Router(pool, caller, rewordDeadline(softDeadline))
     try {
       return {finding: router.toFinding(await pool.keepDuring(() => work(router)))}
     } catch (error) {
@@ -105,7 +105,7 @@ export class LanguageServers implements Resident {
 }
 
 /** The same deadline, with an error that says what the call was waiting for. */
-function blameServer(softDeadline: AbortSignal): AbortSignal {
+function rewordDeadline(softDeadline: AbortSignal): AbortSignal {
   const controller = new AbortController()
   setMaxListeners(0, controller.signal)
   const abort = (): void => {

@@ -37,7 +37,7 @@ export const usesOf = cachedBySource((source): LispUse[] => findUses(source.text
 
 export const isDefinition = ({basis}: Use): boolean => basis === 'definition'
 
-const share = (some: Space[], others: Space[]): boolean => some.some((space) => others.includes(space))
+const overlap = (some: Space[], others: Space[]): boolean => some.some((space) => others.includes(space))
 
 /** `uses` are all that have its name. For a quoted symbol with several definitions, there is a target for each. */
 export function targetsOf(use: LispUse, uses: LispUse[]): LispTarget[] {
@@ -46,12 +46,14 @@ export function targetsOf(use: LispUse, uses: LispUse[]): LispTarget[] {
   const isSpecial = binding?.isDynamic && definitions.some((each) => each.spaces.includes('variable'))
   if (binding && !isSpecial) return [{name, spaces, local: {source, start: binding.start}}]
   const meant = definitions.filter((each) =>
-    spaces.length > 0 ? share(each.spaces, spaces) || (each.spaces.length === 0 && share(spaces, RIVAL_SPACES)) : true,
+    spaces.length > 0
+      ? overlap(each.spaces, spaces) || (each.spaces.length === 0 && overlap(spaces, RIVAL_SPACES))
+      : true,
   )
   // A minor mode is a function and a variable at once, and a macro that gtools does not know may define either.
   if (meant.some((each) => each.spaces.length === 0)) return [{name, spaces: []}]
   if (spaces.length > 0) return [{name, spaces: [...new Set([...spaces, ...meant.flatMap((each) => each.spaces)])]}]
-  const rivals = meant.filter((each) => share(each.spaces, RIVAL_SPACES))
+  const rivals = meant.filter((each) => overlap(each.spaces, RIVAL_SPACES))
   const distinct = new Map((rivals.length > 0 ? rivals : meant).map((each) => [each.spaces[0], each.spaces]))
   return distinct.size > 0 ? [...distinct.values()].map((each) => ({name, spaces: each})) : [{name, spaces: []}]
 }
@@ -80,17 +82,17 @@ function judgeForGlobal({spaces, basis, binding}: LispUse, target: LispTarget, k
     return basis === 'unknown' ? 'unresolved' : 'other'
   }
   if (basis === 'unknown') return 'unresolved'
-  if (target.spaces.length === 0) return spaces.length === 0 || share(spaces, RIVAL_SPACES) ? 'same' : 'other'
-  if (share(spaces, target.spaces)) return 'same'
+  if (target.spaces.length === 0) return spaces.length === 0 || overlap(spaces, RIVAL_SPACES) ? 'same' : 'other'
+  if (overlap(spaces, target.spaces)) return 'same'
   if (spaces.length === 0) {
     const hasRival = knownSpaces.some(
       (space) => [...RIVAL_SPACES, 'property'].includes(space) && !target.spaces.includes(space),
     )
     if (!hasRival) return 'same'
-    return share(target.spaces, RIVAL_SPACES) ? 'unresolved' : 'other'
+    return overlap(target.spaces, RIVAL_SPACES) ? 'unresolved' : 'other'
   }
   // It reads like a variable or a call, but nothing in the project is one. Some macro may take the name bare.
-  return basis === 'position' && !share(spaces, knownSpaces) ? 'unresolved' : 'other'
+  return basis === 'position' && !overlap(spaces, knownSpaces) ? 'unresolved' : 'other'
 }
 
 export function describeTarget({spaces: [space], local}: LispTarget): string | undefined {

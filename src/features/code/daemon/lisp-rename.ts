@@ -70,20 +70,17 @@ async function doubtIfSpecial(index: LispIndex, {target, definitions: [binder], 
 }
 
 function refuseIfNotOurs({target, definitions, makers: [made]}: LispSymbol, showPath: (path: string) => string): void {
-  const refuse = (reason: string, hint: string): never => {
-    throw new ToolError('invalid_input', `${quoteClipped(target.name)} cannot be renamed: ${reason}`, hint)
-  }
+  const refusal = (reason: string, hint: string): ToolError =>
+    new ToolError('invalid_input', `${quoteClipped(target.name)} cannot be renamed: ${reason}`, hint)
   const byHand = 'Change what find_references lists with edit_files.'
-  if (target.spaces.includes('feature')) refuse('a feature is named after its file', `Call move_file. ${byHand}`)
+  if (target.spaces.includes('feature')) throw refusal('a feature is named after its file', `Call move_file. ${byHand}`)
   if (target.spaces.includes('slot'))
-    refuse('it is a slot, which has a keyword and an accessor too', 'Call search_in_files, then edit_files.')
+    throw refusal('it is a slot, which has a keyword and an accessor too', 'Call search_in_files, then edit_files.')
   if (definitions.length > 0) return
-  if (!made) refuse('no file of the project defines it', `It may be Emacs's own, or a package's. ${byHand}`)
-  else {
-    const {path, line} = placeOf(made.maker)
-    refuse(
-      `it is made by the definition of ${made.maker.name} at ${showPath(path)}:${line}`,
-      'Rename that, and this name follows.',
-    )
-  }
+  if (!made) throw refusal('no file of the project defines it', `It may be Emacs's own, or a package's. ${byHand}`)
+  const {path, line} = placeOf(made.maker)
+  throw refusal(
+    `it is made by the definition of ${made.maker.name} at ${showPath(path)}:${line}`,
+    'Rename that, and this name follows.',
+  )
 }

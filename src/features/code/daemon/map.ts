@@ -21,10 +21,10 @@ interface FileNode {
   path: string
   source: Source
   family: LanguageName | undefined
-  /** What another file has among its `importsOf` if it imports this one. */
+  /** What another file has among its `importedNamesOf` if it imports this one. */
   module: string
   /** It is a test, an example or the like, which only its own kind refers to. */
-  isAside: boolean
+  isAuxiliary: boolean
   symbols: SymbolNode[]
   /** How many other files refer to it, and to each of its symbols. */
   users: number
@@ -37,7 +37,7 @@ const MAX_NAMESAKES = 30
 /** It has several words, or a capital. */
 const UNMISTAKABLE = /\w[A-Z]|[a-z\d][-_/]+[a-z\d]|^[A-Z].../
 
-const ASIDE =
+const AUXILIARY_PATH =
   /(^|\/)(tests?|spec|__tests__|testdata|fixtures|examples?|samples?|bench(marks?|es)?|vendor|elpa|straight|elpaca|third[-_]party|docs?)\/|(^|\/)(test_|conftest\.)|[-_.](tests?|spec)\.\w+$/
 
 /** The line that says what a file is: the header of a Lisp library, a module's docstring, or an Org title. */
@@ -53,7 +53,10 @@ const IMPORTED_NAMES = /^(?:import|export)(?: type)? (?:\w+,? )?(?:\{[^{}]*\} )?
 const LINK = /(?:\[\[(?:file:)?|\]\()([^\s:\])#]+\.(?:org|md))/g
 
 /** Files get fewer definitions the further down they are, so that a page shows both depth and breadth. */
-const shareAt = (rank: number): number => (rank < 4 ? 8 : rank < 12 ? 5 : 3)
+function symbolsShownAt(rank: number): number {
+  if (rank < 4) return 8
+  return rank < 12 ? 5 : 3
+}
 
 /** A word after a dot is there both with and without it. */
 const wordsOf = cachedBySource(({path, text}): Set<string> => {
@@ -70,8 +73,8 @@ export async function drawMap(
   const nodes = await readFiles(files, paths)
   countUsers(nodes.filter(({family}) => !isMarkup(family)))
   countLinks(nodes.filter(({family}) => isMarkup(family)))
-  const weightOf = ({path, users, family, isAside}: FileNode): number => {
-    if (isAside) return users / 20
+  const weightOf = ({path, users, family, isAuxiliary}: FileNode): number => {
+    if (isAuxiliary) return users / 20
     if (!isMarkup(family)) return users + 1
     return /^(readme|index)\./i.test(relative(files.call.caller.path, path)) ? Number.POSITIVE_INFINITY : users
   }
@@ -84,7 +87,9 @@ export async function drawMap(
     .filter(({symbols}) => symbols.length > 0)
     .sort((a, b) => b.weight - a.weight || byPath(a, b))
   return {
-    files: ranked.slice(offset, offset + limit).map((node, index) => describeFile(node, shareAt(offset + index))),
+    files: ranked
+      .slice(offset, offset + limit)
+      .map((node, index) => describeFile(node, symbolsShownAt(offset + index))),
     total: ranked.length,
   }
 }
@@ -105,7 +110,7 @@ async function readFiles(files: ProjectFiles, paths: string[]): Promise<FileNode
         source,
         family,
         module: moduleOf(path, family),
-        isAside: ASIDE.test(relative(files.call.caller.path, path)),
+        isAuxiliary: AUXILIARY_PATH.test(relative(files.call.caller.path, path)),
         symbols: reachableSymbols(symbols ?? []),
         users: 0,
         usersOf: new Map(),
@@ -130,7 +135,7 @@ function moduleOf(path: string, family: LanguageName | undefined): string {
 }
 
 /** The modules that a file imports or links to, and the names that it imports from them. */
-const importsOf = cachedBySource(({path, text}): Set<string> => {
+const importedNamesOf = cachedBySource(({path, text}): Set<string> => {
   const family = familyOf(languageOf(path))
   const targetsOf = (pattern: RegExp): string[] =>
     [...text.matchAll(pattern)].map(([, target = '']) => resolve(dirname(path), target))
@@ -147,21 +152,21 @@ const importsOf = cachedBySource(({path, text}): Set<string> => {
 
 /** What a function defines within itself is left out, and of overloads only the last counts. */
 function reachableSymbols(symbols: SymbolNode[]): SymbolNode[] {
-  const byPath = new Map<string, SymbolNode>()
+  const byNamePath = new Map<string, SymbolNode>()
   let functionEnd = 0
   for (const symbol of listedSymbols(symbols)) {
     if (symbol.start < functionEnd) continue
     if (CALLABLE_KINDS.includes(symbol.kind)) functionEnd = symbol.end
-    byPath.set(`${symbol.kind} ${symbol.namePath.join('/')}`, symbol)
+    byNamePath.set(`${symbol.kind} ${symbol.namePath.join('/')}`, symbol)
   }
-  return [...byPath.values()].sort((a, b) => a.start - b.start)
+  return [...byNamePath.values()].sort((a, b) => a.start - b.start)
 }
 
 function countLinks(pages: FileNode[]): void {
-  const byPath = new Map(pages.map((page) => [page.path, page]))
+  const pagesByPath = new Map(pages.map((page) => [page.path, page]))
   for (const {source} of pages) {
-    for (const target of importsOf(source)) {
-      const page = byPath.get(target)
+    for (const target of importedNamesOf(source)) {
+      const page = pagesByPath.get(target)
       if (page && page.source !== source) page.users++
     }
   }
@@ -176,33 +181,34 @@ function countUsers(code: FileNode[]): void {
   }
   for (const user of code) {
     const words = wordsOf(user.source)
-    const imports = importsOf(user.source)
+    const imports = importedNamesOf(user.source)
     const used = new Set<FileNode>()
     for (const word of words) {
       const all = definitions.get(word)
       if (!all || all.length > MAX_NAMESAKES || all.some(({node}) => node === user)) continue
-      const namesakes = all.filter(({node}) => node.family === user.family && isNear(user, node))
+      const namesakes = all.filter(({node}) => node.family === user.family && mayReferTo(user, node))
       // In JavaScript, a name that is not imported is a global one, such as `Response`.
       const isVisible = user.family !== 'typescript' || imports.has(word)
-      const isPlain = isVisible && UNMISTAKABLE.test(word) && new Set(namesakes.map(({node}) => node.module)).size === 1
+      const isUnmistakable =
+        isVisible && UNMISTAKABLE.test(word) && new Set(namesakes.map(({node}) => node.module)).size === 1
       for (const {node, symbol} of namesakes) {
         const isMember = word.startsWith('.')
         const isImported = imports.has(node.module)
-        const isMeant = isPlain || (isMember ? words.has(symbol.namePath.at(-2) ?? '') : isImported)
+        const isMeant = isUnmistakable || (isMember ? words.has(symbol.namePath.at(-2) ?? '') : isImported)
         // A member may be inherited, so its name alone tells a little.
         const share = isMeant ? 1 : Number(isMember) / 2 / namesakes.length
         node.usersOf.set(symbol, (node.usersOf.get(symbol) ?? 0) + share)
-        if (isPlain || isImported) used.add(node)
+        if (isUnmistakable || isImported) used.add(node)
       }
     }
     for (const node of used) node.users++
   }
 }
 
-const isNear = (user: FileNode, {isAside, path}: FileNode): boolean =>
-  !isAside || (user.isAside && isWithin(dirname(dirname(path)), user.path))
+const mayReferTo = (user: FileNode, {isAuxiliary, path}: FileNode): boolean =>
+  !isAuxiliary || (user.isAuxiliary && isWithin(dirname(dirname(path)), user.path))
 
-function describeFile({path, source, symbols, users, usersOf}: FileNode, share: number): MappedFile {
+function describeFile({path, source, symbols, users, usersOf}: FileNode, symbolsShown: number): MappedFile {
   const weightOf = (symbol: SymbolNode): number => {
     const {name, kind, depth, cookieStart} = symbol
     // A command that is autoloaded is where a user comes in.
@@ -210,11 +216,12 @@ function describeFile({path, source, symbols, users, usersOf}: FileNode, share: 
     const isMinor = VALUE_KINDS.includes(kind) || ['group', 'face', 'enum_member', 'impl'].includes(kind)
     return weight / depth / (isMinor ? 2 : 1) / (/^[_#]|--/.test(name) ? 4 : 1)
   }
-  const chosen = new Set(symbols.toSorted((a, b) => weightOf(b) - weightOf(a)).slice(0, share))
-  const title = TITLE.exec(source.text.slice(0, source.boundsOfLine(10)[1]))
+  const chosen = new Set(symbols.toSorted((a, b) => weightOf(b) - weightOf(a)).slice(0, symbolsShown))
+  const [, ofLibrary, ofOther] = TITLE.exec(source.text.slice(0, source.boundsOfLine(10)[1])) ?? []
+  const title = ofLibrary ?? ofOther
   return {
     path,
-    title: title?.[1] || title?.[2] ? clip(title[1] ?? title[2] ?? '', 80) : null,
+    title: title ? clip(title, 80) : null,
     referenced_by: users,
     symbol_total: symbols.length,
     symbols: symbols.filter((symbol) => chosen.has(symbol)).map(entryOf),

@@ -15,7 +15,7 @@ import {type EditsByFile, editsByFile} from './workspace-edit.ts'
 const MAX_TRIES = 6
 
 export const proposeMoveEdits = (router: Router, query: MoveQuery): Promise<ProposedMoveEdits> =>
-  router.withFile(async (session) => {
+  router.withSession(async (session) => {
     const ownFiles = filesOfProject(session, [...query.referrers, ...query.movedFiles])
     const about = {server: session.spec.name, ownFiles}
     if (!followsMove(session, query)) return {...about, followsMove: false, edits: [], closedFiles: []}

@@ -31,6 +31,6 @@ export async function outlineOf(analyst: Analyst, path: string, filter: SymbolFi
 }
 
 export const passesFilter = ({name, kind, depth}: SymbolNode, filter: SymbolFilter): boolean =>
-  depth <= (filter.max_depth ?? depth) &&
-  kind === (filter.kind ?? kind) &&
+  (filter.max_depth === undefined || depth <= filter.max_depth) &&
+  (filter.kind === undefined || kind === filter.kind) &&
   name.toLowerCase().includes(filter.name_contains?.toLowerCase() ?? '')

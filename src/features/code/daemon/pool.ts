@@ -142,7 +142,7 @@ export class ServerPool {
         await session.synchronize(call.caller.unsaved)
         return await work(session)
       } catch (error) {
-        if (!(error instanceof ServerGone) || starts === MAX_STARTS) throw blameFault(error, slot.server, call)
+        if (!(error instanceof ServerGone) || starts === MAX_STARTS) throw attributeToFault(error, slot.server, call)
       }
     }
   }
@@ -172,7 +172,7 @@ function refuseIfUntrusted({spec, project: {root}}: Route, {caller, folders}: Co
 }
 
 /** A server that has not loaded the project refuses a sound question as it does a wrong one. */
-function blameFault(error: unknown, {faultNotice}: LanguageServer, {doubts}: CodeCall): unknown {
+function attributeToFault(error: unknown, {faultNotice}: LanguageServer, {doubts}: CodeCall): unknown {
   if (faultNotice === undefined || !doubts.has(faultNotice)) return error
   const mayBeItsFault = isRefusal(error) || isToolError(error, 'invalid_input') || isToolError(error, 'not_found')
   return mayBeItsFault ? new ToolError('not_ready', error.message, `${faultNotice}.`) : error

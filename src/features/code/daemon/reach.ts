@@ -7,7 +7,7 @@ import {ancestry, isWithin, tryRealPath} from '../../../base/paths.ts'
 import {libraryOf} from '../../../services/access/libraries.ts'
 import type {ImportRules} from '../languages/imports.ts'
 import {handlesFile} from '../languages/projects.ts'
-import {ifRefusedUse} from './failures.ts'
+import {ifRefusedReturn} from './failures.ts'
 import {IS_PATH, importsOf} from './imports.ts'
 import {chooseFilesToWalk} from './listing-summary.ts'
 import type {LanguageServer} from './server.ts'
@@ -105,7 +105,7 @@ class ImportResolver {
     if (!answer || (answer.files.length === 0 && answer.changeCount !== server.changeCount)) {
       const files = await this.session
         .filesAt('textDocument/definition', {source, start: offset, end: offset})
-        .catch(ifRefusedUse([]))
+        .catch(ifRefusedReturn([]))
       answer = {files, changeCount: server.changeCount}
       answers.set(target, answer)
     }

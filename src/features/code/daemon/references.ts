@@ -4,7 +4,7 @@ import {setImmediate as nextTurn} from 'node:timers/promises'
 import {inline} from '../../../base/wording.ts'
 import {handlesFile} from '../languages/projects.ts'
 import {ifInTime} from './call.ts'
-import {ifRefusedUse} from './failures.ts'
+import {ifRefusedReturn} from './failures.ts'
 import {occurrencesIn} from './names.ts'
 import type {Session} from './session.ts'
 import {containing, keyOf, type Source, type Span, textOf} from './source.ts'
@@ -19,8 +19,8 @@ export async function mentionsOf(session: Session, name: string): Promise<Span[]
   return sources.flatMap((source) => occurrencesIn(source, name, session.spec))
 }
 
-async function mentionsInOddFiles(session: Session, name: string): Promise<Span[]> {
-  const sources = await session.sourcesWith(({isOdd, text}) => isOdd && text.includes(name))
+async function mentionsInOddEncodings(session: Session, name: string): Promise<Span[]> {
+  const sources = await session.sourcesWith(({hasOddEncoding, text}) => hasOddEncoding && text.includes(name))
   return sources.flatMap((source) => occurrencesIn(source, name, session.spec))
 }
 
@@ -37,7 +37,7 @@ async function requestCompleteSpans(
   const {spec, server} = session
   const request = (): Promise<Span[]> => session.spansAt(method, at, params)
   const requestAtOnce = async (): Promise<{spans: Span[]; wasReady: boolean}> => {
-    if (!server.connection.isReady) return {spans: await request().catch(ifRefusedUse([])), wasReady: false}
+    if (!server.connection.isReady) return {spans: await request().catch(ifRefusedReturn([])), wasReady: false}
     return {spans: await request(), wasReady: server.connection.isReady}
   }
   const [first, mentions] = await Promise.all([requestAtOnce(), search])
@@ -71,7 +71,7 @@ function sourcesToShow({spec, server}: Session, mentions: Span[], missedMentions
     missedFiles.has(path) && !spec.seesWholeProject && !server.connection.launch.indexed?.has(path)
   return [...new Set(mentions.map(({source}) => source))]
     .filter(({path, text}) => handlesFile(spec, path) && server.shownTexts.get(path) !== text)
-    .filter((source) => source.isOdd || mayBeUnknown(source))
+    .filter((source) => source.hasOddEncoding || mayBeUnknown(source))
 }
 
 function doubtUnfollowedFiles({spec, server, call}: Session, missedMentions: Span[]): void {
@@ -120,7 +120,7 @@ export async function withoutDeclarations(session: Session, at: Span, references
   const declared = new Set<string>()
   await ifInTime(session.call, 'there was no time to take out the declaration', async () => {
     for (const method of declarationMethodsOf(session)) {
-      const spans = await session.spansAt(method, at).catch(ifRefusedUse([]))
+      const spans = await session.spansAt(method, at).catch(ifRefusedReturn([]))
       for (const span of spans) declared.add(keyOf(span))
     }
   })
@@ -130,6 +130,6 @@ export async function withoutDeclarations(session: Session, at: Span, references
 /** Where declarations are apart from definitions, the server must first have met the file with the definition. */
 export function definitionsOf(session: Session, at: Span): Promise<Span[]> {
   const dependsOnOtherFiles = session.spec.indexesOnOpen === true
-  const search = dependsOnOtherFiles ? mentionsOf(session, textOf(at)) : mentionsInOddFiles(session, textOf(at))
+  const search = dependsOnOtherFiles ? mentionsOf(session, textOf(at)) : mentionsInOddEncodings(session, textOf(at))
   return requestCompleteSpans(session, at, search, {method: 'textDocument/definition', dependsOnOtherFiles})
 }

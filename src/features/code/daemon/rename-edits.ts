@@ -2,7 +2,7 @@
 import type {WorkspaceEdit} from 'vscode-languageserver-protocol'
 import {ToolError} from '../../../base/errors.ts'
 import {type Account, findOrigins} from './accounting.ts'
-import {ifRefusedUse, isRefusal} from './failures.ts'
+import {ifRefusedReturn, isRefusal} from './failures.ts'
 import type {SpanEdit} from './rewrites.ts'
 import {symbolAt} from './server-symbols.ts'
 import type {Session} from './session.ts'
@@ -60,7 +60,7 @@ export async function completeEdits(
     if (missed.length === 0 || !(await findOrigins(session, at)).every(isOwn)) return {edits, unedited: []}
     for (const span of missed) {
       if (untouchedBy(edits, [span]).length === 0) continue
-      const more = await renameEdits(session, span, newName, []).catch(ifRefusedUse([]))
+      const more = await renameEdits(session, span, newName, []).catch(ifRefusedReturn([]))
       edits.push(...untouchedBy(edits, more))
     }
     return {edits: sortedSpans(edits), unedited: untouchedBy(edits, missed)}
@@ -114,7 +114,7 @@ async function renameThroughAliases(
   }
   add(first)
   for (const span of [...definitions.filter((each) => textOf(each) === oldName), ...references]) {
-    if (!edits.has(keyOf(span))) add(await requestEdits(session, span, newName).catch(ifRefusedUse([])))
+    if (!edits.has(keyOf(span))) add(await requestEdits(session, span, newName).catch(ifRefusedReturn([])))
   }
   return sortedSpans([...edits.values()])
 }

@@ -7,7 +7,7 @@ import {handlesFile} from '../languages/projects.ts'
 import type {ProposedRename, SymbolInfo} from '../protocol/findings.ts'
 import {accountForMentions} from './accounting.ts'
 import {ifInTime} from './call.ts'
-import {ifRefusedUse} from './failures.ts'
+import {ifRefusedReturn} from './failures.ts'
 import {findIntroducedProblems} from './introduced.ts'
 import {mentionsOf, referencesTo} from './references.ts'
 import {completeEdits, renameEdits} from './rename-edits.ts'
@@ -68,7 +68,7 @@ export async function renameWithServer(session: Session, at: Span, newName: stri
 /** A method and one that implements it must have one name. */
 async function findImplementations(session: Session, at: Span): Promise<Span[]> {
   if (!session.capabilities.implementationProvider) return []
-  const found = await session.spansAt('textDocument/implementation', at).catch(ifRefusedUse([]))
+  const found = await session.spansAt('textDocument/implementation', at).catch(ifRefusedReturn([]))
   return found.filter((span) => textOf(span) === textOf(at) && session.inventory.files.has(span.source.path))
 }
 

@@ -95,7 +95,7 @@ export class Router {
     }
   }
 
-  withFile<Result>(work: (session: Session, path: string) => Promise<Result>): Promise<Result> {
+  withSession<Result>(work: (session: Session, path: string) => Promise<Result>): Promise<Result> {
     const {path} = this.caller
     const route = this.#routeOf(path)
     if (!route) throw this.#missingServer(path)
@@ -122,7 +122,7 @@ export class Router {
   async withResolver<Result>(work: (resolver: Resolver, path: string) => Promise<Result>): Promise<Result> {
     const {path} = this.caller
     if (this.hasServer || languageOf(path) !== 'lisp')
-      return this.withFile((session) => work(new ServerAnalyst(session), path))
+      return this.withSession((session) => work(new ServerAnalyst(session), path))
     const files = await this.#projectFiles()
     this.#noteLocked(files.inventory.locked.filter((file) => languageOf(file) === 'lisp'))
     this.#sources.add('syntax')
@@ -165,7 +165,7 @@ export class Router {
   async withEachProject(work: (session: Session, sources: Source[]) => Promise<void>): Promise<string[]> {
     const {path} = this.caller
     if (!entryAt(path)?.isDirectory()) {
-      await this.withFile(async (session) => work(session, [await session.open(path)]))
+      await this.withSession(async (session) => work(session, [await session.open(path)]))
       return [path]
     }
     const {files, isIncluded} = await this.#filesInFolder((file) => this.#specsFor(file).length > 0)

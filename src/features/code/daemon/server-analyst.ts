@@ -7,7 +7,7 @@ import type {SymbolQuery} from '../protocol/operations.ts'
 import {accountForMentions} from './accounting.ts'
 import type {References, Resolver} from './analyst.ts'
 import {type CodeCall, ifInTime} from './call.ts'
-import {ifRefusedUse} from './failures.ts'
+import {ifRefusedReturn} from './failures.ts'
 import {inspectWithServer} from './inspect.ts'
 import {findIntroducedProblems} from './introduced.ts'
 import {namesOnLine, occurrencesIn} from './names.ts'
@@ -64,7 +64,7 @@ export class ServerAnalyst implements Resolver {
   }
 
   async meaningsOf(at: Span): Promise<string[]> {
-    return (await this.session.spansAt('textDocument/definition', at).catch(ifRefusedUse([]))).map(keyOf)
+    return (await this.session.spansAt('textDocument/definition', at).catch(ifRefusedReturn([]))).map(keyOf)
   }
 
   inspect(at: Span): Promise<Inspection> {
@@ -103,7 +103,7 @@ export class ServerAnalyst implements Resolver {
     const {session} = this
     const search = mentionsOf(session, name)
     const mentions = await search
-    const references = mentions.length > 0 ? await referencesTo(session, at, search).catch(ifRefusedUse([])) : []
+    const references = mentions.length > 0 ? await referencesTo(session, at, search).catch(ifRefusedReturn([])) : []
     return [...references, ...mentions].map(({source}) => source.path).filter((file) => handlesFile(session.spec, file))
   }
 

@@ -12,7 +12,7 @@ import {
 import {occurrencesOf, SYMBOL_KINDS, segmentsOf} from '../languages/names.ts'
 import {handlesFile} from '../languages/projects.ts'
 import type {ServerSpec} from '../languages/spec.ts'
-import {ifRefusedUse} from './failures.ts'
+import {ifRefusedReturn} from './failures.ts'
 import type {Session} from './session.ts'
 import type {Source, Span} from './source.ts'
 import {isDescription, type SymbolNode, toSymbolNode} from './symbols.ts'
@@ -63,8 +63,13 @@ function toDefinition(
   const {start, end} = session.spanOf(source, range)
   const code = source.text.slice(start, end).trimEnd()
   return {
-    ...{name, owner, kind: SYMBOL_KINDS[kind - 1] ?? 'symbol', nameStart: selection.start + inSelection},
-    ...{start, end: start + code.length, commentStart: start},
+    name,
+    owner,
+    kind: SYMBOL_KINDS[kind - 1] ?? 'symbol',
+    nameStart: selection.start + inSelection,
+    start,
+    end: start + code.length,
+    commentStart: start,
     signature: toSignature(code.split('\n', 1)[0] ?? ''),
     // For a variable, some servers give only the range of its name.
     sharesDeclaration: code === name,
@@ -103,6 +108,6 @@ export async function symbolAt(session: Session, at: Span): Promise<SymbolNode |
       : undefined
   const own = await declaredAt(at)
   if (own) return own
-  const [definition] = await session.spansAt('textDocument/definition', at).catch(ifRefusedUse([]))
+  const [definition] = await session.spansAt('textDocument/definition', at).catch(ifRefusedReturn([]))
   return definition && declaredAt(definition)
 }

@@ -14,11 +14,11 @@ export class Source {
   #cachedProtocolLineStarts: number[] | undefined
   #cachedTrigramFilter: Uint8Array | undefined
 
-  /** A server that read an `isOdd` file for itself would count its columns otherwise, so it is always opened. */
   constructor(
     readonly path: string,
     readonly text: string,
-    readonly isOdd = false,
+    /** It is not plain UTF-8. A server that read it for itself would count its columns otherwise, so it is always opened. */
+    readonly hasOddEncoding = false,
     /** The name of its encoding, if that is only a guess. */
     readonly guessedEncoding?: string,
   ) {}

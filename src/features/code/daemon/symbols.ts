@@ -32,7 +32,7 @@ export function symbolsNamed(symbols: SymbolNode[], namePath: string): SymbolNod
 }
 
 /** A package of Emacs has a customization group of the name of its main command, and it is the command that is meant. */
-export function withoutGroups<Item extends {kind: string}>(symbols: Item[]): Item[] {
+export function withoutGroups(symbols: SymbolNode[]): SymbolNode[] {
   const others = symbols.filter(({kind}) => kind !== 'group')
   return others.length > 0 ? others : symbols
 }

@@ -41,7 +41,7 @@ export class DiskView {
     for (const path of paths) {
       const real = this.#realEntryOf(path)
       const found = this.#kindOf(real)
-      if (found && found === (kind ?? found)) return real
+      if (found && (kind === undefined || found === kind)) return real
     }
     return undefined
   }

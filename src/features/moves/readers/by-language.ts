@@ -11,7 +11,7 @@ import {scriptReaders} from './scripts.ts'
 /** A `path` is only a text that reads as one. An `import` or a `link` is one by the rules of its language. */
 export type ReferenceKind = 'import' | 'link' | 'path'
 
-interface FileLanguage {
+interface ReferenceRules {
   extensions: string
   import?: ReferenceReader[]
   link?: ReferenceReader[]
@@ -22,7 +22,7 @@ interface FileLanguage {
   hasUnreadImports?: true
 }
 
-const LANGUAGES: FileLanguage[] = [
+const LANGUAGES: ReferenceRules[] = [
   {extensions: 'ts tsx mts cts js jsx mjs cjs', import: scriptReaders, path: pathsInCode, isUsuallyMended: true},
   {extensions: 'vue svelte astro', import: scriptReaders, link: [readWebAddresses], path: pathsInCode},
   {extensions: 'py pyi', import: [readPython], path: [readDottedNames, ...pathsInCode]},
@@ -39,13 +39,13 @@ const LANGUAGES: FileLanguage[] = [
   {extensions: 'toml cfg', path: [readDottedNames, ...pathsInSettings]},
 ]
 
-const SETTINGS_OR_SCRIPT: FileLanguage = {extensions: '', path: pathsInSettings}
+const SETTINGS_OR_SCRIPT: ReferenceRules = {extensions: '', path: pathsInSettings}
 
-const BY_EXTENSION = new Map<string, FileLanguage>(
+const BY_EXTENSION = new Map<string, ReferenceRules>(
   LANGUAGES.flatMap((language) => language.extensions.split(' ').map((name) => [`.${name}`, language] as const)),
 )
 
-export const languageOf = (path: string): FileLanguage => BY_EXTENSION.get(extname(path)) ?? SETTINGS_OR_SCRIPT
+export const referenceRulesOf = (path: string): ReferenceRules => BY_EXTENSION.get(extname(path)) ?? SETTINGS_OR_SCRIPT
 
 /**
  * A plain path within an import or a link is left out, as it does not start from just any folder. Nearly any word may be
@@ -57,7 +57,7 @@ export function referencesIn(
   mayHavePath: (line: string) => boolean = () => true,
 ): (PathReference & {kind: ReferenceKind})[] {
   const read = (kind: ReferenceKind, part: string) =>
-    (languageOf(path)[kind] ?? []).flatMap((reader) => reader(part)).map((reference) => ({...reference, kind}))
+    (referenceRulesOf(path)[kind] ?? []).flatMap((reader) => reader(part)).map((reference) => ({...reference, kind}))
   const certain = [...read('import', text), ...read('link', text)]
   const isTaken = new Uint8Array(text.length)
   for (const {offset, written, extent = [offset, offset + written.length]} of certain) isTaken.fill(1, ...extent)

@@ -36,9 +36,9 @@ export const walkClLoop: Walker = (items, outer) => {
     if ((BINDING_WORDS.test(word) || word === 'and' || word === 'using') && !isKnown) {
       scopeBeforeClause = scope
       scope = bindAll(word === 'using' ? item.items[1] : item, scope)
-    } else if (STARTING_WORDS.test(word) || (word === '=' && clause === 'with')) scopeBeforeClause.code(item)
+    } else if (STARTING_WORDS.test(word) || (word === '=' && clause === 'with')) scopeBeforeClause.walkCode(item)
     else inEachRound.push(item)
     word = ''
   }
-  scope.body(inEachRound)
+  scope.walkBody(inEachRound)
 }

@@ -32,7 +32,12 @@ export function describeDefinitions({forms, comments}: LispFile, text: string): 
     const commentStart = climbComments(start)
     const docstring = docstringOf(defined)
     const definition: FlatDefinition = {
-      ...{name: defined.name.name, kind: defined.kind, nameStart: defined.name.start, start, end, commentStart},
+      name: defined.name.name,
+      kind: defined.kind,
+      nameStart: defined.name.start,
+      start,
+      end,
+      commentStart,
       signature: signatureOf(form, defined, textOf),
       docstring: docstring && unescapeString(textOf(docstring)),
       definer: headOf(form),
@@ -40,7 +45,11 @@ export function describeDefinitions({forms, comments}: LispFile, text: string): 
       scopeName: defined.kind === 'package' ? null : undefined,
     }
     const slots = slotsOf(defined).map(({name, whole}) => ({
-      ...{name: name.name, kind: 'field', nameStart: name.start, start: whole.start, end: whole.end},
+      name: name.name,
+      kind: 'field',
+      nameStart: name.start,
+      start: whole.start,
+      end: whole.end,
       commentStart: climbComments(whole.start),
       signature: name.name,
     }))

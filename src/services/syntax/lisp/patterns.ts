@@ -7,7 +7,7 @@ export type Binder = (target: Form | undefined, scope: LispScope) => LispScope
 /** The items of a list that is written out. In a macro's template, it may be computed instead. */
 export function itemsOf(list: Form | undefined, scope: LispScope): Form[] {
   if (list && !isPrefixed(list)) return list.items
-  scope.code(list)
+  scope.walkCode(list)
   return []
 }
 
@@ -22,7 +22,7 @@ export const bindAll: Binder = (target, scope) =>
 /** For a variable that is named after a slot or a keyword, and so cannot be renamed by itself. */
 export function bindNamesake(target: Form, scope: LispScope): LispScope {
   const inner = scope.bind(target)
-  inner.unknown(target)
+  inner.noteUnknown(target)
   return inner
 }
 
@@ -42,11 +42,11 @@ export function bindParameters(
     const [first = parameter, second, supplied] = isPrefixed(parameter) ? [] : parameter.items
     bindsByLet ||= (first !== parameter && !isMethod) || section === '&key' || section === '&aux'
     if (parameter.name.startsWith('&')) section = parameter.name
-    else if (section === '&context') scope.data(parameter)
+    else if (section === '&context') scope.walkData(parameter)
     else if (section === '' && first !== parameter && !isMethod) scope = bindParameters(parameter, scope, {isLet: true})
     else {
-      if (section === '') scope.data(second)
-      else scope.code(second)
+      if (section === '') scope.walkData(second)
+      else scope.walkCode(second)
       if (section === '&key' && first.type === 'symbol') scope = bindNamesake(first, scope)
       else scope = first.type === 'symbol' ? scope.bind(first, {isLet: bindsByLet}) : bindAll(first, scope)
       scope = bindLet(supplied, scope)
@@ -63,13 +63,13 @@ export const bindPattern: Binder = (pattern, scope) => {
       return bindTemplate(first, scope)
     case 'pred':
     case 'app':
-      scope.name(headOf(first ?? pattern) === 'not' ? first?.items[1] : first, 'function')
+      scope.noteName(headOf(first ?? pattern) === 'not' ? first?.items[1] : first, 'function')
       return bindPatterns(others, scope)
     case 'guard':
-      scope.code(first)
+      scope.walkCode(first)
       return scope
     case 'let':
-      scope.body(others)
+      scope.walkBody(others)
       return bindPattern(first, scope)
     case 'or':
       return bindAlternatives(pattern.items.slice(1), scope)
@@ -77,16 +77,16 @@ export const bindPattern: Binder = (pattern, scope) => {
     case 'seq':
       return bindPatterns(pattern.items.slice(1), scope)
     case 'cl-struct':
-      scope.name(first, 'type')
+      scope.noteName(first, 'type')
       return bindSlots(others, scope)
     case 'eieio':
     case 'map':
       return bindSlots(pattern.items.slice(1), scope)
     case 'quote':
-      scope.key(first)
+      scope.noteKey(first)
       return scope
     default:
-      scope.data(pattern)
+      scope.walkData(pattern)
       return scope
   }
 }
@@ -107,7 +107,7 @@ function bindAlternatives(patterns: Form[], scope: LispScope): LispScope {
 function bindTemplate(template: Form | undefined, scope: LispScope): LispScope {
   if (!template) return scope
   if (headOf(template) === ',') return bindPattern(template.items[1], scope)
-  if (template.type === 'symbol') scope.key(template)
+  if (template.type === 'symbol') scope.noteKey(template)
   return template.items.reduce((inner, item) => bindTemplate(item, inner), scope)
 }
 

@@ -68,48 +68,51 @@ export class LispScope {
     return new LispScope(this.walk, undefined, this)
   }
 
-  code(...forms: (Form | undefined)[]): void {
-    for (const form of forms) this.#walkCode(form)
+  walkCode(form: Form | undefined): void {
+    if (!form || this.#walkIfUnquoted(form)) return
+    if (form.type === 'symbol') this.noteName(form, 'variable', 'position')
+    else if (form.type === 'vector') this.walkData(form, true)
+    else if (form.type === 'list') this.walk.walkCall(form, this)
   }
 
-  body(forms: Form[]): void {
-    for (const form of forms) this.#walkCode(form)
+  walkBody(forms: Form[]): void {
+    for (const form of forms) this.walkCode(form)
   }
 
   /** A function within data is still code. */
-  data(form: Form | undefined, isEvaluated = false): void {
+  walkData(form: Form | undefined, isEvaluated = false): void {
     if (!form || this.#walkIfUnquoted(form)) return
-    if (['lambda', 'function'].includes(headOf(form))) this.code(form)
+    if (['lambda', 'function'].includes(headOf(form))) this.walkCode(form)
     else if (form.type !== 'symbol') this.#walkDataItems(form.items, isEvaluated)
     // Macros make code of vectors, so a name there may be the local variable.
-    else if (isEvaluated && this.#bindingOf(form.name, 'variable')) this.unknown(form)
+    else if (isEvaluated && this.#bindingOf(form.name, 'variable')) this.noteUnknown(form)
     else this.note(form, [], 'data')
   }
 
   /** Notes a symbol that a known form takes as the name of something. Anything else is code. */
-  name(form: Form | undefined, space: Space, basis: Basis = 'form'): void {
-    if (form?.type !== 'symbol') this.code(form)
+  noteName(form: Form | undefined, space: Space, basis: Basis = 'form'): void {
+    if (form?.type !== 'symbol') this.walkCode(form)
     else this.note(form, [space], basis, {binding: this.#bindingOf(form.name, space)})
   }
 
   /** A plain word that is looked up or compared, as in `(alist-get 'status reply)`, may well come from outside. */
-  key(form: Form | undefined): void {
+  noteKey(form: Form | undefined): void {
     if (form?.type === 'symbol' && !/[-/]/.test(form.name)) this.note(form, [], 'unknown')
-    else this.data(form)
+    else this.walkData(form)
   }
 
   binds(variable: string): boolean {
     return this.#bindingOf(variable, 'variable') !== undefined
   }
 
-  unknown(form: Form): void {
+  noteUnknown(form: Form): void {
     this.note(form, [], 'unknown', {binding: this.#bindingOf(form.name, 'variable')})
   }
 
   /** Returns the scope within the binding. */
   bind(form: Form | undefined, {space = 'variable', isLet = false}: {space?: Space; isLet?: boolean} = {}): LispScope {
     if (form?.type !== 'symbol') {
-      this.code(form)
+      this.walkCode(form)
       return this
     }
     const isDynamic = space === 'variable' && (isLet || !this.walk.hasLexicalBinding)
@@ -123,26 +126,19 @@ export class LispScope {
       this.walk.uses.push({name, start, end, spaces, basis, ...more})
   }
 
-  #walkCode(form: Form | undefined): void {
-    if (!form || this.#walkIfUnquoted(form)) return
-    if (form.type === 'symbol') this.name(form, 'variable', 'position')
-    else if (form.type === 'vector') this.data(form, true)
-    else if (form.type === 'list') this.walk.walkCall(form, this)
-  }
-
   #walkDataItems(items: Form[], isEvaluated: boolean): void {
     for (const [index, item] of items.entries()) {
       const isFace = item.type === 'symbol' && [':inherit', 'face'].includes(items[index - 1]?.name ?? '')
       if (isFace) this.note(item, ['face'], 'position')
-      else if (index === 0 && items[1]?.name === '.') this.key(item)
-      else this.data(item, isEvaluated)
+      else if (index === 0 && items[1]?.name === '.') this.noteKey(item)
+      else this.walkData(item, isEvaluated)
     }
   }
 
   #walkIfUnquoted(form: Form): boolean {
     if (!UNQUOTES.includes(headOf(form))) return false
     const outer = this.unquoted ?? this
-    outer.body(form.items.slice(1))
+    outer.walkBody(form.items.slice(1))
     return true
   }
 

@@ -21,10 +21,10 @@ const walkLet =
     for (const spec of itemsOf(specs, outer)) {
       const [target = spec, ...values] = isPrefixed(spec) ? [] : spec.items
       const seen = isParallel ? outer : scope
-      seen.body(values)
+      seen.walkBody(values)
       scope = bind(target, scope)
     }
-    scope.body(body)
+    scope.walkBody(body)
   }
 
 /** As `when-let`, where a spec may be just a test. Without a star, a single spec needs no list around it. */
@@ -36,23 +36,23 @@ const walkConditionalLet =
     let scope = outer
     for (const spec of isSingle ? [specs] : items) {
       const [target = spec, value] = isPrefixed(spec) ? [] : spec.items
-      scope.code(value ?? target)
+      scope.walkCode(value ?? target)
       if (value) scope = bindLet(target, scope)
     }
-    scope.body(body)
+    scope.walkBody(body)
   }
 
 const walkRecursiveLet: Walker = ([specs, ...body], outer) => {
   const items = itemsOf(specs, outer)
   const scope = items.reduce((inner, spec) => bindLet(spec.items[0] ?? spec, inner), outer)
-  scope.body([...items.flatMap((spec) => spec.items.slice(1)), ...body])
+  scope.walkBody([...items.flatMap((spec) => spec.items.slice(1)), ...body])
 }
 
-const walkLambda: Walker = ([parameters, ...body], scope) => bindParameters(parameters, scope).body(body)
+const walkLambda: Walker = ([parameters, ...body], scope) => bindParameters(parameters, scope).walkBody(body)
 
 /** The compiler makes a `let` of a function that is called where it is written. */
 export function walkCalledLambda([, parameters, ...body]: Form[], scope: LispScope): void {
-  bindParameters(parameters, scope, {isLet: true}).body(body)
+  bindParameters(parameters, scope, {isLet: true}).walkBody(body)
 }
 
 const walkLocalFunctions =
@@ -62,10 +62,10 @@ const walkLocalFunctions =
     const scope = items.reduce((inner, spec) => inner.bind(spec.items[0], {space: 'function'}), outer)
     const seen = isRecursive ? scope : outer
     for (const [, ...rest] of items.map((spec) => spec.items)) {
-      if (rest.length === 1) seen.body(rest)
+      if (rest.length === 1) seen.walkBody(rest)
       else walkLambda(rest, seen)
     }
-    scope.body(body)
+    scope.walkBody(body)
   }
 
 /** As `dolist`, whose first item has the target and the values. */
@@ -73,75 +73,75 @@ const walkLoop =
   (bind: Binder): Walker =>
   ([spec, ...body], outer) => {
     const [target, sequence, ...result] = itemsOf(spec, outer)
-    outer.code(sequence)
-    bind(target, outer).body([...result, ...body])
+    outer.walkCode(sequence)
+    bind(target, outer).walkBody([...result, ...body])
   }
 
 const walkDestructuring =
   (bind: Binder): Walker =>
   ([target, value, ...body], scope) => {
-    scope.code(value)
-    bind(target, scope).body(body)
+    scope.walkCode(value)
+    bind(target, scope).walkBody(body)
   }
 
 function walkEachClause(clauses: Form[], bind: Binder, scope: LispScope): void {
-  for (const [pattern, ...body] of clauses.map((clause) => itemsOf(clause, scope))) bind(pattern, scope).body(body)
+  for (const [pattern, ...body] of clauses.map((clause) => itemsOf(clause, scope))) bind(pattern, scope).walkBody(body)
 }
 
 /** As `pcase`: a value, then clauses that each start with a pattern. */
 const walkClauses =
   (bind: Binder): Walker =>
   ([value, ...clauses], scope) => {
-    scope.code(value)
+    scope.walkCode(value)
     walkEachClause(clauses, bind, scope)
   }
 
 const bindNothing: Binder = (keys, scope) => {
-  for (const key of keys?.type === 'list' ? keys.items : [keys]) scope.key(key)
+  for (const key of keys?.type === 'list' ? keys.items : [keys]) scope.noteKey(key)
   return scope
 }
 
 const walkConditionCase: Walker = ([variable, form, ...handlers], scope) => {
-  scope.code(form)
+  scope.walkCode(form)
   walkEachClause(handlers, bindNothing, scope.bind(variable))
 }
 
 const walkAssignments: Walker = (items, scope) => {
   for (const [index, item] of items.entries()) {
-    if (index % 2 === 0) scope.name(item, 'variable')
-    else scope.code(item)
+    if (index % 2 === 0) scope.noteName(item, 'variable')
+    else scope.walkCode(item)
   }
 }
 
 const walkSlotAccess: Walker = ([object, slot, ...rest], scope) => {
-  scope.code(object)
-  scope.name(slot, 'slot')
-  scope.body(rest)
+  scope.walkCode(object)
+  scope.noteName(slot, 'slot')
+  scope.walkBody(rest)
 }
 
-const walkData: Walker = (items, scope) => {
-  for (const item of items) scope.data(item)
+const walkAllAsData: Walker = (items, scope) => {
+  for (const item of items) scope.walkData(item)
 }
 
 const walkBackquote: Walker = ([template], scope) => {
   const isCode = scope.isInMacro && template !== undefined && headOf(template) !== ''
-  if (isCode) scope.inBackquote().code(template)
-  else scope.inBackquote().data(template)
+  if (isCode) scope.inBackquote().walkCode(template)
+  else scope.inBackquote().walkData(template)
 }
 
 const walkDeclaration =
   (space: 'function' | 'variable'): Walker =>
   ([name], scope) =>
-    scope.name(name, space)
+    scope.noteName(name, space)
 
 const walkFunctionNames: Walker = (names, scope) => {
-  for (const name of names) scope.name(name, 'function')
+  for (const name of names) scope.noteName(name, 'function')
 }
 
 /** It gives a function something more, such as a setter. */
 const walkCompanion: Walker = ([name, ...rest], scope) => {
-  scope.name(name, 'function')
-  if (rest.length === 1) scope.body(rest)
+  scope.noteName(name, 'function')
+  if (rest.length === 1) scope.walkBody(rest)
   else walkLambda(rest, scope.inMacro())
 }
 
@@ -150,11 +150,11 @@ const walkAfter =
   (walkFirst: (first: Form | undefined, scope: LispScope) => void): Walker =>
   ([first, ...body], scope) => {
     walkFirst(first, scope)
-    scope.body(body)
+    scope.walkBody(body)
   }
 
 const walkThread: Walker = ([first, ...steps], scope) => {
-  scope.code(first)
+  scope.walkCode(first)
   walkFunctionNames(steps, scope)
 }
 
@@ -162,12 +162,12 @@ const walkNamedLet: Walker = ([name, ...rest], scope) =>
   walkLet(bindLet, true)(rest, scope.bind(name, {space: 'function'}))
 
 const walkWithSlots: Walker = ([specs, object, ...body], outer) => {
-  outer.code(object)
+  outer.walkCode(object)
   const bindSlot = (scope: LispScope, spec: Form): LispScope => {
-    scope.name(spec.items[1], 'slot')
+    scope.noteName(spec.items[1], 'slot')
     return spec.type === 'symbol' ? bindNamesake(spec, scope) : scope.bind(spec.items[0])
   }
-  itemsOf(specs, outer).reduce(bindSlot, outer).body(body)
+  itemsOf(specs, outer).reduce(bindSlot, outer).walkBody(body)
 }
 
 const WALKERS: [names: string, walker: Walker][] = [
@@ -181,7 +181,7 @@ const WALKERS: [names: string, walker: Walker][] = [
   ['pcase-let*', walkLet(bindPattern)],
   ['-let* -when-let* -if-let*', walkLet(bindAll)],
   ['lambda cl-lambda', walkLambda],
-  ['pcase-lambda', ([patterns, ...body], scope) => bindPatterns(itemsOf(patterns, scope), scope).body(body)],
+  ['pcase-lambda', ([patterns, ...body], scope) => bindPatterns(itemsOf(patterns, scope), scope).walkBody(body)],
   ['cl-flet', walkLocalFunctions(false)],
   ['cl-flet* cl-labels cl-macrolet', walkLocalFunctions(true)],
   [
@@ -195,17 +195,17 @@ const WALKERS: [names: string, walker: Walker][] = [
   ['pcase pcase-exhaustive', walkClauses(bindPattern)],
   ['cl-case cl-ecase cl-typecase cl-etypecase', walkClauses(bindNothing)],
   ['condition-case condition-case-unless-debug', walkConditionCase],
-  ['cond', (clauses, scope) => scope.body(clauses.flatMap((clause) => itemsOf(clause, scope)))],
+  ['cond', (clauses, scope) => scope.walkBody(clauses.flatMap((clause) => itemsOf(clause, scope)))],
   ['cl-loop', walkClLoop],
   ['setq setq-local setq-default setopt cl-psetq', walkAssignments],
   ['oref oset oref-default oset-default', walkSlotAccess],
-  ['quote declare', walkData],
+  ['quote declare', walkAllAsData],
   ['`', walkBackquote],
   ['function declare-function', walkDeclaration('function')],
   ['gv-define-setter gv-define-expander cl-define-compiler-macro', walkCompanion],
-  ['cl-callf cl-callf2 cl-return-from', walkAfter((name, scope) => scope.name(name, 'function'))],
-  ['ignore-error with-suppressed-warnings', walkAfter((data, scope) => scope.data(data))],
-  ['with-timeout', walkAfter((list, scope) => scope.body(itemsOf(list, scope)))],
+  ['cl-callf cl-callf2 cl-return-from', walkAfter((name, scope) => scope.noteName(name, 'function'))],
+  ['ignore-error with-suppressed-warnings', walkAfter((data, scope) => scope.walkData(data))],
+  ['with-timeout', walkAfter((list, scope) => scope.walkBody(itemsOf(list, scope)))],
   ['gv-define-simple-setter', walkFunctionNames],
   ['thread-first thread-last -> ->> -some-> -some->>', walkThread],
   ['defvar', walkDeclaration('variable')],

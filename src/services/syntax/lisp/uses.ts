@@ -22,7 +22,7 @@ const PACKAGE_KEYWORDS: [RegExp, Space | 'code'][] = [
 export function findUses(text: string): Use[] {
   const file = readLispFile(text)
   const walk: Walk = {uses: [], hasLexicalBinding: LEXICAL_BINDING.test(text), walkCall}
-  new LispScope(walk).body([...file.forms, ...formsInCookies(file, text)])
+  new LispScope(walk).walkBody([...file.forms, ...formsInCookies(file, text)])
   for (const [short, long] of shorthandsOf(file, text).reverse()) {
     for (const use of walk.uses) {
       if (text.startsWith(short, use.start)) use.name = long + text.slice(use.start + short.length, use.end)
@@ -53,14 +53,14 @@ function walkCall(list: Form, scope: LispScope): void {
   const callee = head?.name === 'funcall' ? items[0] : head
   if (callee && headOf(callee) === 'lambda') {
     walkCalledLambda(callee.items, scope)
-    scope.body(list.items.slice(list.items.indexOf(callee) + 1))
+    scope.walkBody(list.items.slice(list.items.indexOf(callee) + 1))
     return
   }
   if (head?.type !== 'symbol' || head.name.startsWith(':')) {
     walkClause(list, scope)
     return
   }
-  scope.name(head, 'function', 'position')
+  scope.noteName(head, 'function', 'position')
   const defined = definedBy(list)
   const walkSpecialForm = SPECIAL_FORMS.get(head.name)
   // A function can be named like a defining macro. Its argument is then a variable, which a name to be defined is not.
@@ -75,8 +75,8 @@ function walkClause({items}: Form, scope: LispScope): void {
   if (!mayBind) walkArguments('', items, scope)
   else {
     for (const [name, value] of items.map((item) => item.items as [Form, Form])) {
-      scope.unknown(name)
-      scope.code(value)
+      scope.noteUnknown(name)
+      scope.walkCode(value)
     }
   }
 }
@@ -90,8 +90,8 @@ function walkArguments(functionName: string, items: Form[], scope: LispScope, fi
     const before = items[index - 1]
     const space = quoted && spaceOfArgument(functionName, firstIndex + index, (quotedIn(before) ?? before)?.name ?? '')
     // A quote never reaches a lexical binding.
-    if (!quoted || !space) scope.code(item)
-    else if (space === 'key') scope.key(quoted)
+    if (!quoted || !space) scope.walkCode(item)
+    else if (space === 'key') scope.noteKey(quoted)
     else if (space === 'unknown') scope.note(quoted, [], 'unknown')
     else scope.note(quoted, [space], 'form')
   }
@@ -120,13 +120,13 @@ function walkValues(list: Form, {spaces, rest}: Defined, scope: LispScope): void
   const takesNames = /^define-(derived|global\w*-minor)-mode$/.test(headOf(list)) || spaces.length === 0
   const firstOther = takesNames ? rest.findIndex(({type}) => type !== 'symbol') : 0
   const nameCount = firstOther === -1 ? rest.length : firstOther
-  for (const each of rest.slice(0, nameCount)) scope.data(each)
+  for (const each of rest.slice(0, nameCount)) scope.walkData(each)
   walkArguments(headOf(list), rest.slice(nameCount), scope, nameCount + 1)
 }
 
 function walkAdvice({name, rest: [how, ...body]}: Defined, scope: LispScope): void {
-  scope.name(name, 'function')
-  bindParameters(how?.items[1], scope).body(body)
+  scope.noteName(name, 'function')
+  bindParameters(how?.items[1], scope).walkBody(body)
 }
 
 function walkPackage({name, rest}: Defined, scope: LispScope): void {
@@ -134,20 +134,20 @@ function walkPackage({name, rest}: Defined, scope: LispScope): void {
   let meaning: Space | 'code' | undefined
   for (const item of rest) {
     if (item.name.startsWith(':')) meaning = PACKAGE_KEYWORDS.find(([keyword]) => keyword.test(item.name))?.[1]
-    else if (meaning === 'code') scope.code(item)
-    else if (meaning === undefined) scope.data(item)
+    else if (meaning === 'code') scope.walkCode(item)
+    else if (meaning === undefined) scope.walkData(item)
     else for (const each of [item, ...item.items]) scope.note(each, [meaning], 'form')
   }
 }
 
 function walkStructure(list: Form, defined: Defined, scope: LispScope): void {
   const isClass = defined.kind === 'class'
-  for (const parent of isClass ? (defined.rest[0]?.items ?? []) : []) scope.name(parent, 'type')
+  for (const parent of isClass ? (defined.rest[0]?.items ?? []) : []) scope.noteName(parent, 'type')
   for (const option of isClass ? [] : (list.items[1]?.items.slice(1) ?? [])) {
     const [key, value, parameters] = option.items
     if (value && /^:(constructor|copier|predicate)$/.test(key?.name ?? ''))
       scope.note(value, ['function'], 'definition')
-    else if (key?.name === ':include') scope.name(value, 'type')
+    else if (key?.name === ':include') scope.noteName(value, 'type')
     if (key?.name === ':constructor') for (const each of parameters?.items ?? []) walkSlotParameter(each, scope)
   }
   for (const {name, whole} of slotsOf(defined)) {
@@ -155,8 +155,8 @@ function walkStructure(list: Form, defined: Defined, scope: LispScope): void {
     for (const [index, item] of whole.items.slice(1).entries()) {
       const key = whole.items[index]?.name
       if (key === ':accessor' || key === ':reader' || key === ':writer') scope.note(item, ['function'], 'definition')
-      else if (key === ':initform' || (index === 0 && !isClass)) scope.code(item)
-      else scope.data(item)
+      else if (key === ':initform' || (index === 0 && !isClass)) scope.walkCode(item)
+      else scope.walkData(item)
     }
   }
 }
@@ -165,5 +165,5 @@ function walkStructure(list: Form, defined: Defined, scope: LispScope): void {
 function walkSlotParameter(parameter: Form, scope: LispScope): void {
   const [name = parameter, value] = parameter.items
   scope.note(name, ['slot'], 'form')
-  scope.code(value)
+  scope.walkCode(value)
 }

@@ -84,7 +84,13 @@ function definitionsIn(root: Node, grammar: Grammar, text: string): FlatDefiniti
       const whole = outermost(named.whole ?? node, wrappers)
       const start = climbAnnotations(whole.startIndex)
       found.push({
-        ...{name: label, kind, owner, scopeName, sharesDeclaration, isDeclaration, docstring},
+        name: label,
+        kind,
+        owner,
+        scopeName,
+        sharesDeclaration,
+        isDeclaration,
+        docstring,
         // A method of an object that a function makes is a callback too.
         isUnlisted: named.isUnlisted || (isLocal && kind === 'method'),
         nameStart: name.startIndex + Math.max(0, name.text.indexOf(label)),
