@@ -2,7 +2,7 @@
 // which may come from setup-files.ts, and links.ts reads the links in it. notes/ searches with these. Source blocks,
 // which need an Emacs, are in babel/.
 import {countLineFeeds} from '../../services/text/line-ends.ts'
-import {type FileSettings, settingsOf, titleOf} from './settings.ts'
+import {type FileSettings, titleOf} from './settings.ts'
 
 /** It stands in for the user's TODO keywords where no Emacs can be asked. */
 export const USUAL_SEQUENCE = 'TODO NEXT STARTED DOING WAIT WAITING HOLD SOMEDAY | DONE CANCELLED CANCELED'
@@ -32,11 +32,7 @@ export interface OrgEntry {
  * In the order of the file, one at a time, so that the reader can keep its deadline. The `usualKeywords` hold in a file
  * that sets none.
  */
-export function* entriesOf(
-  text: string,
-  usualKeywords: string[],
-  settings: FileSettings = settingsOf(text),
-): Generator<OrgEntry> {
+export function* entriesOf(text: string, usualKeywords: string[], settings: FileSettings): Generator<OrgEntry> {
   const sequences = KEYWORD_SETTINGS.flatMap((name) => settings.get(name) ?? [])
   const keywords = sequences.length > 0 ? sequences.flatMap(keywordsIn) : usualKeywords
   const top = topEntry(settings)
@@ -100,7 +96,7 @@ const topEntry = (settings: FileSettings): OrgEntry => ({
 })
 
 function toEntry(heading: string, line: number, parent: OrgEntry, keywords: string[]): OrgEntry {
-  const [tagText = '', tags = ''] = (heading.endsWith(':') && TAGS.exec(heading)) || []
+  const [tagText = '', tags = ''] = (heading.endsWith(':') ? TAGS.exec(heading) : null) ?? []
   const words = heading.slice(0, heading.length - tagText.length).trim()
   const [firstWord = ''] = words.split(' ', 1)
   const todo = keywords.includes(firstWord) ? firstWord : null

@@ -1,6 +1,7 @@
 import {execFileSync} from 'node:child_process'
 import {expect, test} from 'vitest'
 import {entriesOf} from '../../../src/features/org/entries.ts'
+import {settingsOf} from '../../../src/features/org/settings.ts'
 import {needsProcess} from '../../support/quick.js'
 import {sandbox, whereIs} from '../../support/sandbox.js'
 
@@ -47,7 +48,8 @@ const CASES = [
 ]
 
 test.each(CASES)('reads the settings in %j', (frame, expected) => {
-  const tasks = [...entriesOf(fileOf(frame), ['TODO'])].slice(-4)
+  const text = fileOf(frame)
+  const tasks = [...entriesOf(text, ['TODO'], settingsOf(text))].slice(-4)
   expect({states: tasks.map(({todo}) => todo), tags: tasks[0].tags}).toEqual(expected)
 })
 
@@ -69,6 +71,7 @@ test('Org itself reads all of these so', () => {
 })
 
 test('a title in a block is not that of the file', () => {
-  const [top] = entriesOf('#+title: Real\n#+begin_example\n#+title: Quoted\n#+end_example\n', [])
+  const text = '#+title: Real\n#+begin_example\n#+title: Quoted\n#+end_example\n'
+  const [top] = entriesOf(text, [], settingsOf(text))
   expect(top.heading).toBe('Real')
 })

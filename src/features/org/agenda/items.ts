@@ -30,7 +30,6 @@ export function toItem(line: AgendaLine, today: string, boundary: Boundary): Age
   const {day, time, todo, priority, tags, category, repeater, plannedDay} = line
   const kind = KINDS[line.type] ?? line.type
   const isPlanned = kind === 'scheduled' || kind === 'deadline'
-  const [, position, length] = (kind === 'range' && /(\d+)\/(\d+)/.exec(line.leader ?? '')) || []
   return {
     day,
     time,
@@ -44,10 +43,16 @@ export function toItem(line: AgendaLine, today: string, boundary: Boundary): Age
     category,
     due: isPlanned && day === today && plannedDay !== day ? plannedDay : null,
     repeater,
-    range: length ? {day: Number(position), of: Number(length)} : null,
+    range: kind === 'range' ? parseRange(line.leader ?? '') : null,
     habit: line.isHabit,
     blocked: line.isBlocked,
   }
+}
+
+/** Org puts `(2/3):` before the second day of three. */
+function parseRange(leader: string): AgendaItem['range'] {
+  const [, position, length] = /(\d+)\/(\d+)/.exec(leader) ?? []
+  return length ? {day: Number(position), of: Number(length)} : null
 }
 
 /** Each day that has items is a heading. */

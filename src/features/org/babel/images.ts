@@ -1,7 +1,9 @@
 // Which of the images that a run has written go to the model.
-import {statSync} from 'node:fs'
+
 import {extname, resolve} from 'node:path'
 import type {Attachment} from '../../../base/answer.ts'
+import {tryTargetAt} from '../../../base/entries.ts'
+import {addToGroup} from '../../../base/groups.ts'
 import {tryRealPath} from '../../../base/paths.ts'
 import {inline, listSome} from '../../../base/wording.ts'
 import {type Boundary, boundaryOfReads, type Confinement} from '../../../services/access/boundary.ts'
@@ -32,8 +34,8 @@ export function attachImages(run: BabelRun, folder: string, context: Confinement
   const leftOut = new Map<string, string[]>()
   for (const path of findImages(run, folder, boundary)) {
     const verdict = judge(path, attachments.length, boundary)
-    if (typeof verdict !== 'string') attachments.push(verdict)
-    else leftOut.set(verdict, [...(leftOut.get(verdict) ?? []), inline(boundary.show(path))])
+    if (typeof verdict === 'string') addToGroup(leftOut, verdict, inline(boundary.show(path)))
+    else attachments.push(verdict)
   }
   for (const [reason, names] of leftOut) context.warn(`Not attached: ${listSome(names)}, as ${reason}.`)
   return attachments
@@ -54,12 +56,8 @@ function findImages({outcomes, startedAt}: BabelRun, home: string, boundary: Bou
 }
 
 function wasWrittenSince(path: string, time: number): boolean {
-  try {
-    const entry = statSync(path)
-    return entry.isFile() && entry.ctimeMs >= time
-  } catch {
-    return false
-  }
+  const entry = tryTargetAt(path)
+  return entry?.isFile() === true && entry.ctimeMs >= time
 }
 
 /** The attachment, or the reason why there is none. */

@@ -47,9 +47,10 @@ export function findRepeats(
   plan: RunPlan,
   boundary: Boundary,
 ): Repeats {
-  const [lost = [], held = []] = [lostRuns(record), heldRuns(record)].map((runs) =>
-    withoutMendedFailures(runs.map((past) => locate(past, plan, boundary))),
-  )
+  const locateAll = (runs: PastBlock[]): BlockToRepeat[] =>
+    withoutMendedFailures(runs.map((past) => locate(past, plan, boundary)))
+  const lost = locateAll(lostRuns(record))
+  const held = locateAll(heldRuns(record))
   // An unnamed block that was edited and run again is known under both its codes. The present one counts.
   const byPlace = new Map<string, BlockToRepeat>()
   for (const run of lost) if (byPlace.get(placeOf(run))?.changed !== false) byPlace.set(placeOf(run), run)
@@ -67,15 +68,15 @@ export function adviseRepeats({blocks, runs}: Repeats): string {
   if (blocks.length === 0) return ''
   const labels = blocks.slice(0, MAX_BLOCKS_NAMED).map((block) => {
     const name = block.name ? ` ${quoteClipped(block.name)}` : ''
-    const remark = block.changed
-      ? ' (since edited or removed)'
-      : block.failed
-        ? ' (which failed, and may have run in part)'
-        : ''
-    return `block ${block.number}${name}${describeText(block)}${remark}`
+    return `block ${block.number}${name}${describeText(block)}${remarkOn(block)}`
   })
   const rest = blocks.length > labels.length ? ` and ${blocks.length - labels.length} more` : ''
   return ` To bring back what it held, run again: ${labels.join(', ')}${rest}.${runs.length > blocks.length ? describeOrder(runs) : ''}`
+}
+
+function remarkOn({changed, failed}: BlockToRepeat): string {
+  if (changed) return ' (since edited or removed)'
+  return failed ? ' (which failed, and may have run in part)' : ''
 }
 
 function describeOrder(runs: BlockToRepeat[]): string {

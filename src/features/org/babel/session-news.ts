@@ -48,12 +48,13 @@ export function previewSessions({approved}: RunPlan, context: NewsContext): stri
 
 /** Also warns of each session that was lost or will not last. */
 export function reportSession(use: SessionUse, plan: RunPlan, context: NewsContext & Confinement): SessionNews {
-  const {kind, name, isNew, hasFailure, otherInterpreter} = use
+  const {kind, name, isNew, hasFailure, otherInterpreter, folder} = use
   const record = readRecord(use.recordFile)
   const repeats = findRepeats(record, isNew, plan, context.boundary)
   // A loss is told when it is news, and again whenever it may be the cause of a failure.
-  const recalls = isNew || (hasFailure && repeats.blocks.length > 0)
-  const ending = record?.ending ? lossOf(record)?.ending : recalls ? record?.earlier?.ending : undefined
+  const tellsEarlierLoss = isNew || (hasFailure && repeats.blocks.length > 0)
+  const earlierLoss = tellsEarlierLoss ? record?.earlier : undefined
+  const ending = (record?.ending ? lossOf(record) : earlierLoss)?.ending
   const kept = context.conversation !== null && !record?.ending
   if (ending) {
     const fate = record?.ending ? 'has ended' : 'was lost'
@@ -66,7 +67,6 @@ export function reportSession(use: SessionUse, plan: RunPlan, context: NewsConte
     const remedy = 'For another interpreter, use another :session name.'
     context.warn(`The ${titleOf(use)} goes on with ${quoteClipped(otherInterpreter)}, which started it. ${remedy}`)
   }
-  const {folder} = use
   return {
     kind,
     name,

@@ -1,5 +1,5 @@
 import {dirname} from 'node:path'
-import {ToolError} from '../../../base/errors.ts'
+import {isToolError, ToolError} from '../../../base/errors.ts'
 import type {AdmittedPath} from '../../../base/paths.ts'
 import {inline} from '../../../base/wording.ts'
 import type {Subject} from '../../../services/access/rules.ts'
@@ -25,7 +25,7 @@ export async function orgSourceOf(
   name: string | undefined,
   file: AdmittedPath | undefined,
   context: BufferContext & EditContext,
-  choice: EncodingChoice = {},
+  choice: EncodingChoice,
 ): Promise<OrgSource> {
   if (file && name === undefined)
     return {
@@ -43,12 +43,8 @@ export async function orgSourceOf(
     )
 
   const {buffer, path, subjects, caution} = await admitBuffer(name, context).catch((error: unknown) => {
-    if (
-      !(error instanceof ToolError) ||
-      !/\.org$/i.test(name) ||
-      !['not_found', 'emacs_unavailable'].includes(error.code)
-    )
-      throw error
+    const isMissing = isToolError(error, 'not_found') || isToolError(error, 'emacs_unavailable')
+    if (!isMissing || !/\.org$/i.test(name)) throw error
     throw new ToolError(error.code, error.message, `If it is a file, pass it as path. ${error.hint}`)
   })
   refuseIfStale(buffer)

@@ -81,9 +81,9 @@ async function addEdits(changes: ChangeSet, edits: CaptureEdits, context: Change
     else changes.write(path.real, await openContent(path, former, context, after), after)
   } else {
     const place = {name, file, path: path.real, folder: dirname(file)}
-    const [before, after] = [former, present].map((bytes) => Document.inBuffer(place, path, bytes.toString()))
+    const inBuffer = (bytes: Buffer): Document => Document.inBuffer(place, path, bytes.toString())
     refuseIfKey(present.toString(), path, context.boundary)
-    changes.writeBuffer(place, before, after)
+    changes.writeBuffer(place, inBuffer(former), inBuffer(present))
   }
   if (hasOverlaps)
     context.warn(

@@ -7,9 +7,13 @@ import type {UnsavedFiles} from '../../../services/emacs/unsaved.ts'
 
 export interface AgendaFiles {
   files: AdmittedPath[]
-  /** False if some may not be read, of which a warning tells. */
-  isComplete: boolean
+  /** Some may not be read, of which a warning tells. */
+  hasLeftOut: boolean
 }
+
+/** Why the boundary has not admitted a path, as words to follow "is". */
+export const describeRefusal = (error: unknown): string =>
+  toToolError(error).code === 'outside_roots' ? 'outside the roots' : 'secret or denied'
 
 /** Those of the user's agenda files that exist and may be read, in their order. The others are counted, not named. */
 export async function admitAgendaFiles(
@@ -23,7 +27,7 @@ export async function admitAgendaFiles(
       const file = boundary.admit(name)
       if (!admitted.has(file.real)) admitted.set(file.real, file)
     } catch (error) {
-      reasons.push(toToolError(error).code === 'outside_roots' ? 'outside the roots' : 'secret or denied')
+      reasons.push(describeRefusal(error))
     }
   }
   for (const reason of new Set(reasons)) {
@@ -35,5 +39,5 @@ export async function admitAgendaFiles(
   const exists = ({real}: AdmittedPath): boolean => buffers.has(real) || entryAt(real)?.isFile() === true
   const missing = [...admitted.values()].filter((file) => !exists(file)).map(({shown}) => inline(shown))
   if (missing.length > 0) warn(`org-agenda-files names what does not exist: ${listSome(missing)}.`)
-  return {files: [...admitted.values()].filter(exists), isComplete: reasons.length === 0}
+  return {files: [...admitted.values()].filter(exists), hasLeftOut: reasons.length > 0}
 }

@@ -1,6 +1,5 @@
 // Which Org files a search covers: those at a path, and the user's own notes.
 import {basename, join, relative} from 'node:path'
-import {toToolError} from '../../../base/errors.ts'
 import {type AdmittedPath, entryAt, isWithin} from '../../../base/paths.ts'
 import {inline} from '../../../base/wording.ts'
 import {skipIfSecret} from '../../../services/access/boundary.ts'
@@ -8,7 +7,7 @@ import type {OrgPlaces} from '../../../services/emacs/org-shapes.ts'
 import {findByName} from '../../search/find.ts'
 import {namePattern} from '../../search/path-pattern.ts'
 import type {SearchContext} from '../../search/scope.ts'
-import {admitAgendaFiles} from './agenda-files.ts'
+import {admitAgendaFiles, describeRefusal} from './agenda-files.ts'
 
 export interface NoteFile extends Pick<AdmittedPath, 'real' | 'shown' | 'spelt'> {
   /** The call has named it, so it must be readable. Any other is passed over. */
@@ -48,8 +47,7 @@ export async function listNoteFiles(
 const NO_FILES: NoteFiles = {files: [], isWalked: false, isComplete: true, hasLeftOut: false}
 
 export async function listAgendaFiles(places: OrgPlaces, context: SearchContext): Promise<NoteFiles> {
-  const {files, isComplete} = await admitAgendaFiles(places, context)
-  return {...NO_FILES, files, hasLeftOut: !isComplete}
+  return {...NO_FILES, ...(await admitAgendaFiles(places, context))}
 }
 
 async function filesInOrgDirectory({directory}: OrgPlaces, context: SearchContext): Promise<NoteFiles> {
@@ -62,7 +60,7 @@ async function filesInOrgDirectory({directory}: OrgPlaces, context: SearchContex
   try {
     folder = context.boundary.admit(directory)
   } catch (error) {
-    return leaveOut(toToolError(error).code === 'outside_roots' ? 'outside the roots' : 'secret or denied')
+    return leaveOut(describeRefusal(error))
   }
   if (entryAt(folder.real)?.isDirectory()) return filesAt(folder, context)
   context.warn(`org-directory names no folder: ${inline(folder.shown)}.`)

@@ -68,7 +68,7 @@ async function findById({id, search: below}: LinkAddress & {kind: 'id'}, search:
   const target = onlyOne(id, found)
   if (!below) return target
   const entries = target.anchors.search(below, target.heading)
-  return onlyOne(below, entries.map(entryIn(target)), target)
+  return onlyOne(below, targetsIn(target, entries), target)
 }
 
 async function findInFile(
@@ -94,7 +94,7 @@ async function findInFile(
   if (!name) return target
   const {anchors} = target
   const entries = /^\d+$/.test(name) ? [anchors.atLine(Number(name)) ?? []].flat() : anchors.called(name)
-  return onlyOne(name, (entries.length > 0 ? entries : anchors.search(name)).map(entryIn(target)), target)
+  return onlyOne(name, targetsIn(target, entries.length > 0 ? entries : anchors.search(name)), target)
 }
 
 async function findByName(name: string, search: TargetSearch): Promise<LinkTarget> {
@@ -148,15 +148,14 @@ async function findEverywhere(
     if (text === undefined || !reader.passOver(text, () => mayHaveName(text))) continue
     const anchors = await anchorsOf(file, text, reader)
     const entries = reader.passOver(text, () => find(anchors))
-    found.push(...entries.slice(0, MAX_CANDIDATES + 1).map(entryIn({file, anchors})))
+    found.push(...targetsIn({file, anchors}, entries.slice(0, MAX_CANDIDATES + 1)))
     if (found.length > MAX_CANDIDATES) break
   }
   return found
 }
 
-const entryIn =
-  ({file, anchors}: LinkTarget) =>
-  (entry: OrgEntry): LinkTarget => ({file, anchors, heading: isHeading(entry) ? entry : undefined})
+const targetsIn = ({file, anchors}: LinkTarget, entries: OrgEntry[]): LinkTarget[] =>
+  entries.map((entry) => ({file, anchors, heading: isHeading(entry) ? entry : undefined}))
 
 function onlyOne(name: string, found: LinkTarget[], within?: LinkTarget): LinkTarget {
   const [first, second] = found
