@@ -45,13 +45,16 @@ export class Anchors {
     }
   }
 
-  named(kind: AnchorKind, name: string): OrgEntry[] {
+  lookUp(kind: AnchorKind, name: string): OrgEntry[] {
     return this.#byName.get(`${kind}:${normalizeName(name)}`) ?? []
   }
 
-  /** By ID or custom ID, or else by title, the end of an outline path, or an alias of org-roam. The title of a file names its first entry. */
-  called(name: string): OrgEntry[] {
-    const byId = name.startsWith('#') ? this.search(name) : this.named('id', name.replace(/^id:/, ''))
+  /**
+   * Finds by ID or custom ID, or else by title, the end of an outline path, or an alias of org-roam. The title of a file
+   * names its first entry.
+   */
+  findCalled(name: string): OrgEntry[] {
+    const byId = name.startsWith('#') ? this.search(name) : this.lookUp('id', name.replace(/^id:/, ''))
     if (byId.length > 0) return byId
     const wanted = normalizeTitle(name.replace(/^\*+ */, ''))
     const isCalledSo = (entry: OrgEntry): boolean =>
@@ -59,7 +62,7 @@ export class Anchors {
         ? spellingsOf(entry).some((titles) => endsInPath(titles, wanted))
         : !name.startsWith('*') && normalizeName(entry.heading) === wanted
     const byTitle = wanted === '' ? [] : this.entries.filter(isCalledSo)
-    return byTitle.length > 0 ? byTitle : this.named('alias', name)
+    return byTitle.length > 0 ? byTitle : this.lookUp('alias', name)
   }
 
   /** Undefined past the last line with text. */
@@ -83,9 +86,9 @@ export class Anchors {
 
   /** By kind, in the order in which Org tries them. */
   #candidatesFor(text: string): OrgEntry[][] {
-    if (text.startsWith('#')) return [this.named('custom id', text.slice(1))]
-    if (text.startsWith('*')) return [this.named('title', text.slice(1))]
-    return [this.named('target', text), this.named('name', text), this.named('title', text)]
+    if (text.startsWith('#')) return [this.lookUp('custom id', text.slice(1))]
+    if (text.startsWith('*')) return [this.lookUp('title', text.slice(1))]
+    return [this.lookUp('target', text), this.lookUp('name', text), this.lookUp('title', text)]
   }
 
   #testForSubtree(root: OrgEntry | undefined): (entry: OrgEntry) => boolean {
@@ -133,7 +136,7 @@ function* namesOf(entry: OrgEntry): Generator<[AnchorKind, string]> {
   }
 }
 
-/** By their names in upper case. */
+/** The keys are in upper case. */
 function propertiesOf(entry: OrgEntry, lines: string[]): Map<string, string> {
   const start = isHeading(entry)
     ? 1 + Number(BEFORE_PROPERTIES.heading.test(lines[1] ?? ''))

@@ -19,7 +19,7 @@ export interface OrgEntry {
   outline: string[]
   todo: string | null
   priority: string | null
-  /** With those that it inherits. */
+  /** Its own tags, and those that it inherits. */
   tags: string[]
   line: number
   endLine: number
@@ -58,7 +58,7 @@ const keywordsIn = (sequence: string): string[] =>
     .map((word) => (word.endsWith(')') ? word.replace(/\(.*/, '') : word))
     .filter((word) => word !== '' && word !== '|')
 
-/** Those that hold in a file that sets none, from the user's `todoSequences` if they are known. */
+/** The TODO keywords of a file that sets none, from the user's `todoSequences` if they are known. */
 export const usualKeywordsOf = (sequences: string[] = [USUAL_SEQUENCE]): string[] => sequences.flatMap(keywordsIn)
 
 /** The states that a filter such as `TODO|NEXT` names, in lower case. */

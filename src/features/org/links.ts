@@ -2,7 +2,7 @@
 // `findLiveLinks` only those that Org takes for links. `addressOf` says what kind of place a link names.
 import {blankLiteralBlocks} from './blocks.ts'
 
-/** Those that lead to no note are known too, since what follows them is no link of its own. */
+/** The types that lead to no note are known too, since what follows them is no link of its own. */
 const TYPES = String.raw`(?:file(?:\+sys|\+emacs)?|id|docview|https?|ftp|mailto|doi|info|help|shell|elisp)`
 
 /** Every repetition is bounded, so that thousands of links that never end take linear time. */
@@ -36,7 +36,7 @@ const PATH_START = /^(?:\.\.?|~)?\//
 export interface OrgLink {
   /** Without its brackets and its description. */
   written: string
-  /** Of `written`. */
+  /** Where `written` starts in the text. */
   offset: number
   /** The range of the whole link. */
   extent: [start: number, end: number]

@@ -30,7 +30,7 @@ interface SetupFile {
 /** Reads each setup file once, however many texts of a call name it. */
 export class SetupFiles {
   readonly #byName = new Map<string, SetupFile | undefined>()
-  /** Why, by the name of the file. */
+  /** For each file that could not be read, the reason. */
   readonly #unread = new Map<string, string>()
 
   constructor(private readonly context: ReadContext) {}

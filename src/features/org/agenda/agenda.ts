@@ -4,7 +4,7 @@ import {ToolError, toToolError} from '../../../base/errors.ts'
 import type {AdmittedPath} from '../../../base/paths.ts'
 import {byteSize, count, inline, quoteClipped} from '../../../base/wording.ts'
 import type {Agenda, AgendaQuery, OrgPlaces, OrgSettings, SentFile} from '../../../services/emacs/org-shapes.ts'
-import {askOrg, type OrgContext, readOrgSettings} from '../ask-org.ts'
+import {callOrg, type OrgContext, readOrgSettings} from '../call-org.ts'
 import {filesAt, listAgendaFiles, type NoteFile} from '../notes/files.ts'
 import {type NoteContext, NoteReader} from '../notes/reader.ts'
 
@@ -37,7 +37,7 @@ export async function readAgenda(
   try {
     const files = await readDatedFiles(chosen.files, reader)
     const unread: Agenda['gaps'] = []
-    const agenda = await askOrg(
+    const agenda = await callOrg(
       {
         work: 'agenda',
         parameters: {...query, agendaFiles: files.map(({name}) => name), withDiary: !place},
@@ -55,7 +55,7 @@ export async function readAgenda(
       context,
     )
     const gaps = [...unread, ...agenda.gaps]
-    warnOfGaps(gaps, context)
+    warnOfLeftOut(gaps, context)
     const {binary, unreadable} = reader.countSkipped()
     const isComplete = chosen.isComplete && !chosen.hasLeftOut && binary + unreadable + gaps.length === 0
     return {...agenda, fileCount: chosen.files.length - binary - unreadable, isComplete}
@@ -92,7 +92,7 @@ async function readDatedFiles(chosen: NoteFile[], reader: NoteReader): Promise<S
   return files
 }
 
-function warnOfGaps(gaps: Agenda['gaps'], {boundary, warn}: AgendaContext): void {
+function warnOfLeftOut(gaps: Agenda['gaps'], {boundary, warn}: AgendaContext): void {
   for (const {file, line, reason} of gaps.slice(0, MAX_GAPS_NAMED)) {
     if (file === null) warn('A file that may not be read is left out.')
     else warn(`${quoteClipped(boundary.show(file))}${line ? `:${line}` : ''} is left out: ${reason}.`)

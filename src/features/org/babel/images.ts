@@ -33,7 +33,7 @@ export function attachImages(run: BabelRun, folder: string, context: Confinement
   const attachments: Attachment[] = []
   const leftOut = new Map<string, string[]>()
   for (const path of findImages(run, folder, boundary)) {
-    const verdict = judge(path, attachments.length, boundary)
+    const verdict = tryToAttach(path, attachments.length, boundary)
     if (typeof verdict === 'string') addToGroup(leftOut, verdict, inline(boundary.show(path)))
     else attachments.push(verdict)
   }
@@ -42,13 +42,13 @@ export function attachImages(run: BabelRun, folder: string, context: Confinement
 }
 
 /** The `:file` of each block, and the images that its code or output names and that have changed during the run. */
-function findImages({outcomes, startedAt}: BabelRun, home: string, boundary: Boundary): string[] {
+function findImages({outcomes, startedAt}: BabelRun, textFolder: string, boundary: Boundary): string[] {
   const isImage = (name: string): boolean => IMAGE_EXTENSION.test(extname(name))
   const paths = [...outcomes].flatMap(([{body}, {status, output, file, folder}]) => {
     if (status !== 'ok') return []
     const names = SEPARATORS.flatMap((separator) => `${body}\n${output}`.split(separator))
     const named = [...new Set(names.filter(isImage))]
-      .flatMap((name) => [resolve(home, name), resolve(folder ?? home, name)])
+      .flatMap((name) => [resolve(textFolder, name), resolve(folder ?? textFolder, name)])
       .filter((path) => wasWrittenSince(path, startedAt) && isWithinReach(path, boundary))
     return file && isImage(file.path) ? [file.path, ...named] : named
   })
@@ -61,7 +61,7 @@ function wasWrittenSince(path: string, time: number): boolean {
 }
 
 /** The attachment, or the reason why there is none. */
-function judge(path: string, attached: number, boundary: Boundary): Attachment | string {
+function tryToAttach(path: string, attached: number, boundary: Boundary): Attachment | string {
   if (!isWithinReach(path, boundary)) return 'that is outside the roots or secret'
   try {
     const {size, bytes: header} = readPart(path, 0, HEADER_BYTES)

@@ -33,7 +33,11 @@ export const toPastBlock = (
 ): PastBlock => ({text: textName, number, name, codeHash: shortHash(source ?? headers)})
 
 /** Whether the session holds what a block sets, has lost that, or has never had it. */
-export function standingIn(record: SessionRecord | undefined, block: Block, plan: RunPlan): 'held' | 'lost' | 'new' {
+export function standingInSession(
+  record: SessionRecord | undefined,
+  block: Block,
+  plan: RunPlan,
+): 'held' | 'lost' | 'new' {
   const isAmong = (runs: PastBlock[]): boolean =>
     runs.some((past) => !past.hasFailed && isSameBlock(past, toPastBlock(block, plan)))
   if (isAmong(heldRuns(record))) return 'held'
@@ -48,7 +52,7 @@ export function findRepeats(
   boundary: Boundary,
 ): Repeats {
   const locateAll = (runs: PastBlock[]): BlockToRepeat[] =>
-    withoutMendedFailures(runs.map((past) => locate(past, plan, boundary)))
+    withoutMendedFailures(runs.map((past) => locateBlock(past, plan, boundary)))
   const lost = locateAll(lostRuns(record))
   const held = locateAll(heldRuns(record))
   // An unnamed block that was edited and run again is known under both its codes. The present one counts.
@@ -68,7 +72,7 @@ export function adviseRepeats({blocks, runs}: Repeats): string {
   if (blocks.length === 0) return ''
   const labels = blocks.slice(0, MAX_BLOCKS_NAMED).map((block) => {
     const name = block.name ? ` ${quoteClipped(block.name)}` : ''
-    return `block ${block.number}${name}${describeText(block)}${remarkOn(block)}`
+    return `block ${block.number}${name}${describeOtherText(block)}${remarkOn(block)}`
   })
   const rest = blocks.length > labels.length ? ` and ${blocks.length - labels.length} more` : ''
   return ` To bring back what it held, run again: ${labels.join(', ')}${rest}.${runs.length > blocks.length ? describeOrder(runs) : ''}`
@@ -80,12 +84,12 @@ function remarkOn({changed, failed}: BlockToRepeat): string {
 }
 
 function describeOrder(runs: BlockToRepeat[]): string {
-  const order = runs.slice(-MAX_RUNS_NAMED).map((run) => `${run.number}${describeText(run)}`)
+  const order = runs.slice(-MAX_RUNS_NAMED).map((run) => `${run.number}${describeOtherText(run)}`)
   const verb = runs.length > order.length ? 'ended with' : 'was'
   return ` Some ran more than once, which may matter: the order ${verb} ${order.join(', ')}.`
 }
 
-const describeText = (block: BlockToRepeat): string => (block.in ? ` in ${quoteClipped(block.in)}` : '')
+const describeOtherText = (block: BlockToRepeat): string => (block.in ? ` in ${quoteClipped(block.in)}` : '')
 
 const placeOf = (block: BlockToRepeat): string => `${block.number} ${block.in}`
 
@@ -99,7 +103,7 @@ function withoutMendedFailures(runs: BlockToRepeat[]): BlockToRepeat[] {
   return runs.filter((run) => !run.failed || !good.has(placeOf(run)))
 }
 
-function locate(past: PastBlock, plan: RunPlan, boundary: Boundary): BlockToRepeat {
+function locateBlock(past: PastBlock, plan: RunPlan, boundary: Boundary): BlockToRepeat {
   const {number, name, text, codeHash, hasFailed: failed = false} = past
   if (text !== plan.textName)
     return {number, name, in: isAbsolute(text) ? boundary.show(text) : text, changed: false, failed}

@@ -7,7 +7,7 @@ import {callBatchEmacs} from '../../../services/emacs/batch.ts'
 import type {Evaluated, EvaluationWanted} from '../../../services/emacs/session-shapes.ts'
 import type {BlockOutcome} from '../../../services/emacs/shapes.ts'
 import {failIfBlank} from './blank-plot.ts'
-import {standingIn, toPastBlock} from './lost-blocks.ts'
+import {standingInSession, toPastBlock} from './lost-blocks.ts'
 import type {Block, RunPlan} from './plan.ts'
 import {reportSession, type SessionNews} from './session-news.ts'
 import {findRecord, type SessionContext, SessionsOfRun} from './sessions/client.ts'
@@ -38,15 +38,15 @@ export async function runBlocks(plan: RunPlan, context: SessionContext & Confine
   const scratch = scratchFolder(context)
   const resultFile = join(scratch, 'result.org')
   const sessions = new SessionsOfRun({...emacs, loadPath: request.loadPath, execPath: request.execPath}, context)
-  const standingOf = (block: Block): ReturnType<typeof standingIn> =>
-    block.session ? standingIn(findRecord(block.session, context), block, plan) : 'held'
+  const standingOf = (block: Block): ReturnType<typeof standingInSession> =>
+    block.session ? standingInSession(findRecord(block.session, context), block, plan) : 'held'
   // A cached result does not fill a session. Its block runs if the session has lost it, or if it alone is asked for.
   const ignoresCache = (block: Block): boolean =>
     standingOf(block) === 'lost' || (standingOf(block) === 'new' && blocks.length === 1)
   const startedAt = Date.now()
   const ended: BlockOutcome[] = []
   /** What a session has answered after the deadline had ended the Emacs that was waiting for it. */
-  let unheard: Evaluated | undefined
+  let lateOutcome: Evaluated | undefined
 
   async function replyTo(progress: BlockOutcome | EvaluationWanted): Promise<Evaluated | undefined> {
     if (progress.status !== 'waiting') {
@@ -56,7 +56,7 @@ export async function runBlocks(plan: RunPlan, context: SessionContext & Confine
     const element = approved[progress.element]
     if (!element) throw new ToolError('denied', 'It needs a block that was not shown', 'Run that block first.')
     const outcome = await sessions.evaluate(progress.evaluation, toPastBlock(element, plan))
-    if (context.softDeadline.aborted) unheard = outcome
+    if (context.softDeadline.aborted) lateOutcome = outcome
     return outcome
   }
 
@@ -77,10 +77,10 @@ export async function runBlocks(plan: RunPlan, context: SessionContext & Confine
   } catch (error) {
     context.signal.throwIfAborted()
     const cause = isToolError(error, 'timeout') ? 'It was ended at the deadline' : toToolError(error).message
-    const reason = unheard
-      ? (unheard.fault ?? 'It ran in its session until the deadline, which came before its result')
+    const reason = lateOutcome
+      ? (lateOutcome.fault ?? 'It ran in its session until the deadline, which came before its result')
       : cause
-    const {stdout, stderr} = unheard ?? readPrinted(scratch)
+    const {stdout, stderr} = lateOutcome ?? readPrinted(scratch)
     ended.push({...emptyOutcome('failed', `${reason}; any result under it is an old one`), output: stdout, stderr})
   }
   const outcomes = new Map<Block, BlockOutcome>()

@@ -31,12 +31,12 @@ export async function showResults(
           (isShown) => (isShown ? undefined : 'Emacs has no room for another window'),
           (error: unknown) => toToolError(error).message,
         ),
-        losePatience(context),
+        waitUntilTooLate(context),
       ])
   if (obstacle) warn(`The results are not on the user's screen. ${obstacle}.`)
 }
 
-async function losePatience({signal, softDeadline}: ShowContext): Promise<string> {
+async function waitUntilTooLate({signal, softDeadline}: ShowContext): Promise<string> {
   const wait = (time: number, until: AbortSignal): Promise<void> =>
     sleep(time, undefined, {signal: until}).catch(() => {})
   await wait(PATIENCE_MS.usual, softDeadline)

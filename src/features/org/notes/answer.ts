@@ -42,7 +42,7 @@ const hasSkipped = ({binary, unreadable}: SkippedNotes): boolean => binary + unr
 
 function adviceOn(
   {path, inUserNotes, tag, todo, linksTo}: NoteQuery,
-  {matchCount, fileCount, skipped, isComplete, missing}: Notes,
+  {matchCount, fileCount, skipped, isComplete, missingTerms}: Notes,
 ): string | undefined {
   if (!isComplete || (fileCount === 0 && hasSkipped(skipped))) return undefined
   if (fileCount === 0) {
@@ -51,8 +51,8 @@ function adviceOn(
     const place = path.shown === '.' ? 'the working directory' : inline(path.shown)
     return `No Org file is in ${place}. Set user_notes for the user's agenda files and org-directory, or pass ${byPath}`
   }
-  if (missing.length > 0) {
-    return `No file ${hasSkipped(skipped) ? 'that was searched ' : ''}has: ${missing.map(quoteClipped).join(', ')}.`
+  if (missingTerms.length > 0) {
+    return `No file ${hasSkipped(skipped) ? 'that was searched ' : ''}has: ${missingTerms.map(quoteClipped).join(', ')}.`
   }
   if (matchCount > 0 || tag || todo || linksTo) return undefined
   return 'Each word occurs, but no one entry has all in its own text. Try fewer.'

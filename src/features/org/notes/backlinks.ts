@@ -50,7 +50,7 @@ export class Backlinks {
     switch (address.kind) {
       case 'id': {
         if (strayId !== undefined) return normalizeName(address.id) === normalizeName(strayId)
-        const [owner] = anchors.named('id', address.id)
+        const [owner] = anchors.lookUp('id', address.id)
         return owner !== undefined && (!heading || heading === (search ? anchors.follow(search, owner) : owner))
       }
       case 'file':

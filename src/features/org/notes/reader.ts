@@ -60,13 +60,13 @@ export class NoteReader {
   }
 
   async parse(file: NoteFile, text: string): Promise<{settings: FileSettings; entries: Iterable<OrgEntry>}> {
-    const own = this.passOver(text, () => settingsOf(text))
+    const own = this.computeOver(text, () => settingsOf(text))
     const settings = await this.setupFiles.completeSettings(own, file.spelt)
     return {settings, entries: entriesOf(text, this.usualKeywords, settings)}
   }
 
   /** Does work that takes as long as the text is, within the deadline. */
-  passOver<T>(text: string, work: () => T): T {
+  computeOver<T>(text: string, work: () => T): T {
     return text.length > LONG_TEXT ? this.context.compute(work) : work()
   }
 

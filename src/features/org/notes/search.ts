@@ -16,8 +16,8 @@ import {LinkPaths} from './link-paths.ts'
 import {type NoteContext, NoteReader, type SkippedNotes} from './reader.ts'
 import {TagFilter} from './tags.ts'
 import {findTarget, type LinkTarget} from './target.ts'
-import {askForOrgPlaces, requireOrgPlaces} from './user-settings.ts'
-import {excerptOf, foldLetters, hasAll, termsIn, termsOf} from './words.ts'
+import {requireOrgPlaces, tryToReadOrgPlaces} from './user-settings.ts'
+import {excerptOf, foldLetters, hasAllTerms, termsIn, termsOf} from './words.ts'
 
 const MAX_TITLE_LENGTH = 200
 const MAX_LINK_LINES = 20
@@ -52,13 +52,13 @@ export interface Note {
 
 export interface Notes extends Omit<NoteFiles, 'files'> {
   page: Page<Note>
-  /** Of the entries that fit, on any page. */
+  /** How many entries fit, on any page. */
   matchCount: number
-  /** Of the files that were searched. */
+  /** How many files were searched. */
   fileCount: number
   skipped: SkippedNotes
   /** The words that no file has at all. */
-  missing: string[]
+  missingTerms: string[]
   target: LinkTarget | undefined
 }
 
@@ -80,7 +80,7 @@ interface NoteCriteria {
 
 export async function searchNotes(query: NoteQuery, context: NoteContext & {bridge: Bridge}): Promise<Notes> {
   const {bridge, boundary, warn} = context
-  const places = await (query.inUserNotes ? requireOrgPlaces(bridge) : askForOrgPlaces(bridge, warn))
+  const places = await (query.inUserNotes ? requireOrgPlaces(bridge) : tryToReadOrgPlaces(bridge, warn))
   const {files, ...coverage} = await listNoteFiles(query.path, query.inUserNotes ? places : undefined, context)
   const states = splitStates(query.todo)
   const usualKeywords = usualKeywordsOf(places?.todoSequences)
@@ -105,7 +105,7 @@ export async function searchNotes(query: NoteQuery, context: NoteContext & {brid
       matchCount: scan.matchCount,
       fileCount: scan.fileCount,
       skipped: reader.countSkipped(),
-      missing: [...scan.missing],
+      missingTerms: [...scan.missingTerms],
       target,
     }
   } finally {
@@ -117,7 +117,7 @@ export async function searchNotes(query: NoteQuery, context: NoteContext & {brid
 class NoteScan {
   fileCount = 0
   matchCount = 0
-  readonly missing: Set<string>
+  readonly missingTerms: Set<string>
   /** In the order of the answer. An entry that links to its own file is of least interest. */
   readonly #kept: Record<'inHeading' | 'inBody' | 'inTargetFile', NoteMatch[]> = {
     inHeading: [],
@@ -126,12 +126,12 @@ class NoteScan {
   }
 
   constructor(
-    private readonly window: Pick<NoteQuery, 'offset' | 'limit'>,
+    private readonly paging: Pick<NoteQuery, 'offset' | 'limit'>,
     private readonly reader: NoteReader,
     private readonly softDeadline: AbortSignal,
     private readonly criteria: NoteCriteria,
   ) {
-    this.missing = new Set(criteria.terms)
+    this.missingTerms = new Set(criteria.terms)
   }
 
   async add(file: NoteFile): Promise<void> {
@@ -140,38 +140,38 @@ class NoteScan {
     const text = await reader.read(file)
     if (text === undefined) return
     this.fileCount++
-    const present = reader.passOver(text, () => termsIn(text, terms))
-    for (const term of present) this.missing.delete(term)
+    const present = reader.computeOver(text, () => termsIn(text, terms))
+    for (const term of present) this.missingTerms.delete(term)
     if (present.length < terms.length) return
 
     const {settings, entries} = await reader.parse(file, text)
     const hasTags = tags.inFile(settings)
-    const findBacklinks = backlinks && reader.passOver(text, () => backlinks.inFile(file, text, settings))
+    const findBacklinks = backlinks && reader.computeOver(text, () => backlinks.inFile(file, text, settings))
     if (backlinks && !findBacklinks) return
     for (const entry of entries) {
       await checkDeadline(this.softDeadline)
       if (states.length > 0 && !states.includes(entry.todo?.toLowerCase() ?? '')) continue
       if (!hasTags(entry.tags)) continue
-      if (!reader.passOver(entry.body, () => hasAll(`${entry.heading} ${entry.body}`, terms))) continue
-      const links = findBacklinks && reader.passOver(entry.body, () => findBacklinks(entry))
+      if (!reader.computeOver(entry.body, () => hasAllTerms(`${entry.heading} ${entry.body}`, terms))) continue
+      const links = findBacklinks && reader.computeOver(entry.body, () => findBacklinks(entry))
       if (links?.length !== 0) this.#count({file, fileTitle: titleOf(settings), entry, links})
     }
   }
 
   page(): Page<Note> {
-    const {offset, limit} = this.window
+    const {offset, limit} = this.paging
     const page = pageOf(Object.values(this.#kept).flat(), offset, limit, this.matchCount)
     const noteOf = (match: NoteMatch): Note =>
-      this.reader.passOver(match.entry.body, () => toNote(match, this.criteria.terms))
+      this.reader.computeOver(match.entry.body, () => toNote(match, this.criteria.terms))
     return {...page, items: page.items.map(noteOf)}
   }
 
   #count(match: NoteMatch): void {
     const {terms, backlinks} = this.criteria
     const {inHeading, inBody, inTargetFile} = this.#kept
-    let rank = hasAll(match.entry.heading, terms) ? inHeading : inBody
+    let rank = hasAllTerms(match.entry.heading, terms) ? inHeading : inBody
     if (match.file.real === backlinks?.target.file?.real) rank = inTargetFile
-    if (rank.length < this.window.offset + this.window.limit) rank.push(match)
+    if (rank.length < this.paging.offset + this.paging.limit) rank.push(match)
     this.matchCount++
   }
 }

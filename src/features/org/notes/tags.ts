@@ -20,7 +20,7 @@ const withoutKey = (tag: string): string => tag.replace(/\(.\)$/u, '')
 
 export class TagFilter {
   readonly #wanted: string[]
-  /** By the member and the tag. */
+  /** Whether a member's regular expression matches a tag, for each pair that was tried. */
   readonly #regExpMatches = new Map<string, boolean>()
 
   constructor(
@@ -35,7 +35,7 @@ export class TagFilter {
   inFile(settings: FileSettings): (tags: string[]) => boolean {
     if (this.#wanted.length === 0) return () => true
     const groups = [...groupsIn(settings), ...this.userGroups]
-    const choices = this.#wanted.map((tag) => expand(tag, groups))
+    const choices = this.#wanted.map((tag) => expandGroups(tag, groups))
     return (tags) => choices.every((members) => tags.some((tag) => this.#isAmong(tag, members)))
   }
 
@@ -67,7 +67,7 @@ function groupsIn(settings: FileSettings): TagGroups {
 }
 
 /** The folded tag with all that it stands for. Groups may hold each other. */
-function expand(wanted: string, groups: TagGroups): string[] {
+function expandGroups(wanted: string, groups: TagGroups): string[] {
   const reached = new Set([wanted])
   for (const name of reached) {
     const members = groups.filter(({tag}) => foldLetters(tag) === name).flatMap((group) => group.members)

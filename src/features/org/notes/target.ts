@@ -59,16 +59,16 @@ export const spellTarget = ({file, heading, strayId}: LinkTarget): string =>
 
 async function findById({id, search: below}: LinkAddress & {kind: 'id'}, search: TargetSearch): Promise<LinkTarget> {
   if (id.trim() === '') throw new ToolError('invalid_input', 'links_to has an empty ID', 'Write the ID after id:.')
-  const found = await findEverywhere(id, (anchors) => anchors.named('id', id), search)
+  const found = await findEverywhere(id, (anchors) => anchors.lookUp('id', id), search)
   if (found.length === 0) {
     const absence = new ToolError('not_found', `No file that was searched has the ID ${quoteClipped(id)}`, WHERE_ELSE)
     if (below) throw absence
     return {anchors: new Anchors([]), strayId: id, absence}
   }
-  const target = onlyOne(id, found)
+  const target = requireOne(id, found)
   if (!below) return target
   const entries = target.anchors.search(below, target.heading)
-  return onlyOne(below, targetsIn(target, entries), target)
+  return requireOne(below, targetsIn(target, entries), target)
 }
 
 async function findInFile(
@@ -93,13 +93,13 @@ async function findInFile(
   }
   if (!name) return target
   const {anchors} = target
-  const entries = /^\d+$/.test(name) ? [anchors.atLine(Number(name)) ?? []].flat() : anchors.called(name)
-  return onlyOne(name, targetsIn(target, entries.length > 0 ? entries : anchors.search(name)), target)
+  const entries = /^\d+$/.test(name) ? [anchors.atLine(Number(name)) ?? []].flat() : anchors.findCalled(name)
+  return requireOne(name, targetsIn(target, entries.length > 0 ? entries : anchors.search(name)), target)
 }
 
 async function findByName(name: string, search: TargetSearch): Promise<LinkTarget> {
-  const found = await findEverywhere(name, (anchors) => anchors.called(name), search)
-  if (found.length > 0) return onlyOne(name, found)
+  const found = await findEverywhere(name, (anchors) => anchors.findCalled(name), search)
+  if (found.length > 0) return requireOne(name, found)
   const message = `No file that was searched has the name, title, heading or ID ${quoteClipped(name)}`
   return {anchors: new Anchors([]), strayId: name, absence: new ToolError('not_found', message, WHERE_ELSE)}
 }
@@ -108,13 +108,13 @@ async function findByName(name: string, search: TargetSearch): Promise<LinkTarge
 async function locateFile(path: string, {files, context}: TargetSearch): Promise<NoteFile> {
   if (path === '') throw new ToolError('invalid_input', 'links_to has an empty path', 'Write the path after file:.')
   const {boundary} = context
-  const endingSo = files.filter(({real, spelt}) => real.endsWith(`/${path}`) || spelt.endsWith(`/${path}`))
-  const [first, second] = endingSo
+  const withThatEnding = files.filter(({real, spelt}) => real.endsWith(`/${path}`) || spelt.endsWith(`/${path}`))
+  const [first, second] = withThatEnding
   if (!first || isFileWithinReach(path, context)) return boundary.admit(path)
   if (!second) return first
-  throw ambiguous(
+  throw ambiguityError(
     path,
-    endingSo.map(({shown}) => ({links_to: shown, title: ''})),
+    withThatEnding.map(({shown}) => ({links_to: shown, title: ''})),
   )
 }
 
@@ -132,7 +132,7 @@ const exists = async ({real}: NamedPath, {unsaved}: NoteContext): Promise<boolea
 
 async function anchorsOf(file: NoteFile, text: string, reader: NoteReader): Promise<Anchors> {
   const {entries} = await reader.parse(file, text)
-  return reader.passOver(text, () => new Anchors([...entries]))
+  return reader.computeOver(text, () => new Anchors([...entries]))
 }
 
 /** It stops when there are too many matches to list, as each holds on to the text of its file. */
@@ -145,9 +145,9 @@ async function findEverywhere(
   const found: LinkTarget[] = []
   for (const file of files) {
     const text = await reader.read(file)
-    if (text === undefined || !reader.passOver(text, () => mayHaveName(text))) continue
+    if (text === undefined || !reader.computeOver(text, () => mayHaveName(text))) continue
     const anchors = await anchorsOf(file, text, reader)
-    const entries = reader.passOver(text, () => find(anchors))
+    const entries = reader.computeOver(text, () => find(anchors))
     found.push(...targetsIn({file, anchors}, entries.slice(0, MAX_CANDIDATES + 1)))
     if (found.length > MAX_CANDIDATES) break
   }
@@ -157,11 +157,11 @@ async function findEverywhere(
 const targetsIn = ({file, anchors}: LinkTarget, entries: OrgEntry[]): LinkTarget[] =>
   entries.map((entry) => ({file, anchors, heading: isHeading(entry) ? entry : undefined}))
 
-function onlyOne(name: string, found: LinkTarget[], within?: LinkTarget): LinkTarget {
+function requireOne(name: string, found: LinkTarget[], within?: LinkTarget): LinkTarget {
   const [first, second] = found
   if (first && !second) return first
   if (first) {
-    throw ambiguous(
+    throw ambiguityError(
       name,
       found.map((each) => ({links_to: spellTarget(each), title: clip(each.heading?.outline.join('/') ?? '', 100)})),
     )
@@ -171,7 +171,7 @@ function onlyOne(name: string, found: LinkTarget[], within?: LinkTarget): LinkTa
   throw new ToolError('not_found', `${inline(within?.file?.shown ?? '')} has no heading ${quoteClipped(name)}`, hint)
 }
 
-function ambiguous(name: string, all: {links_to: string; title: string}[]): ToolError {
+function ambiguityError(name: string, all: {links_to: string; title: string}[]): ToolError {
   const candidates = all.slice(0, MAX_CANDIDATES)
   const amount = all.length > MAX_CANDIDATES ? `more than ${MAX_CANDIDATES} places` : count(all.length, 'place')
   const listed = listSome(candidates.map(({links_to, title}) => inline(links_to) + (title && ` (${title})`)))

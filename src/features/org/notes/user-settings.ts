@@ -17,7 +17,7 @@ export async function requireOrgPlaces(bridge: Bridge): Promise<OrgPlaces> {
 }
 
 /** For any other search, which a fault in the user's settings must not stop. */
-export async function askForOrgPlaces(bridge: Bridge, warn: Warn): Promise<OrgPlaces | undefined> {
+export async function tryToReadOrgPlaces(bridge: Bridge, warn: Warn): Promise<OrgPlaces | undefined> {
   try {
     return await bridge.callEmacsIfFree('org-places', {}, WITHOUT_THEM)
   } catch (error) {

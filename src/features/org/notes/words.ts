@@ -32,7 +32,7 @@ export function termsIn(text: string, terms: string[]): string[] {
   return terms.filter((term) => haystack.includes(term))
 }
 
-export const hasAll = (text: string, terms: string[]): boolean => termsIn(text, terms).length === terms.length
+export const hasAllTerms = (text: string, terms: string[]): boolean => termsIn(text, terms).length === terms.length
 
 /** The part of a text around the first of the terms, on one line. */
 export function excerptOf(passage: string, terms: string[]): string {

@@ -26,7 +26,7 @@ export function findEntry(
     if (atLine) return atLine
     throw new ToolError('invalid_input', 'The call names no entry', 'Pass heading, line or both.')
   }
-  const matches = anchors.called(heading).filter(isHeading)
+  const matches = anchors.findCalled(heading).filter(isHeading)
   const [first, ...others] = matches
   if (!first) {
     const titles = anchors.entries.flatMap(({outline}) => outline.slice(-1))

@@ -11,7 +11,7 @@ import type {Config} from '../../../services/config/config.ts'
 import type {EntryChanges, EntryUpdate, OrgSettings, UpdatedEntry} from '../../../services/emacs/org-shapes.ts'
 import type {Document} from '../../../services/text/document.ts'
 import {Anchors} from '../anchors.ts'
-import {askOrg, type OrgContext, readOrgSettings} from '../ask-org.ts'
+import {callOrg, type OrgContext, readOrgSettings} from '../call-org.ts'
 import {entriesOf, usualKeywordsOf} from '../entries.ts'
 import {settingsOf} from '../settings.ts'
 import {SetupFiles} from '../setup-files.ts'
@@ -57,7 +57,7 @@ export async function planUpdate(request: UpdateRequest, context: UpdateContext)
   const entry = findEntry(await readAnchors(source), source.path.shown, request, ENTRY_HINTS)
   const parent = refileTo === undefined ? undefined : await findParent(refileTo, source, files, readAnchors, context)
 
-  const updated = await askOrg(
+  const updated = await callOrg(
     {
       work: 'update',
       parameters: {...changes, entry: {file: source.name, line: entry.line}, refileTo: parent},

@@ -45,7 +45,7 @@ export const OPEN_SESSION = defineOperation<SessionOpening, OpenSession>('babel/
 /** It must never be repeated. To cancel it interrupts the block. */
 export const EVALUATE = defineOperation<BlockToEvaluate, Evaluated>('babel/evaluate')
 
-/** Those of a conversation, or with null all. The result is how many there were. */
+/** Ends the sessions of a conversation, or with null all. The result is how many there were. */
 export const STOP_SESSIONS = defineOperation<{conversation: string | null}, number>('babel/stop')
 
 export const failedEvaluation = (fault: string, facts: Partial<Evaluated> = {}): Evaluated => ({

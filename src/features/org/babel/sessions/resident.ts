@@ -1,4 +1,4 @@
-// The sessions of all conversations, as a resident of the daemon. A call without a conversation has one of its own.
+// The sessions of all conversations, as a resident of the daemon. A call without a conversation has its own pool.
 import {randomUUID} from 'node:crypto'
 import {once} from 'node:events'
 import {dirname} from 'node:path'
@@ -137,8 +137,8 @@ export class SessionPool implements Resident {
     this.#update(kept, {ending: kept.session.pid === undefined ? 'unused' : ending})
   }
 
-  #update(kept: KeptSession, news: Partial<SessionRecord>): void {
-    kept.record = {...kept.record, ...news}
+  #update(kept: KeptSession, fields: Partial<SessionRecord>): void {
+    kept.record = {...kept.record, ...fields}
     try {
       // After an upgrade, the record may be that of a new daemon's session.
       if (readRecord(kept.recordFile)?.id === kept.record.id) saveRecord(kept.recordFile, kept.record)

@@ -23,15 +23,15 @@ export class BabelSession {
   readonly #end = new AbortController()
   /** `evaluation` goes to the Emacs, and `idle` comes from it, with an outcome. */
   readonly #events = new EventEmitter()
-  readonly #isReady: Promise<unknown>
+  readonly #ready: Promise<unknown>
   #processes: {pid: number; emacsPid: number} | undefined
   #hasBlockStarted = false
-  #lastWords = failedEvaluation('Its session has ended')
+  #finalOutcome = failedEvaluation('Its session has ended')
 
   constructor({start, temporaryFolder, ...emacs}: SessionLaunch) {
     const scratchFolder = mkdtempSync(join(temporaryFolder, 'gtools-session-'))
     this.#folder = scratchFolder
-    this.#isReady = this.#nextOutcome()
+    this.#ready = this.#nextOutcome()
     callBatchEmacs(
       'babel-session',
       {...start, scratchFolder},
@@ -50,18 +50,18 @@ export class BabelSession {
 
   /** One block at a time. When `softDeadline` aborts, the block is interrupted, or else the session is ended. */
   async evaluate(evaluation: Evaluation, softDeadline: AbortSignal): Promise<Evaluated> {
-    const isOver = new AbortController()
+    const blockEnd = new AbortController()
     this.#hasBlockStarted = false
     rmSync(this.#interruptFlag, {force: true})
     // This is rejected as soon as the block is over.
-    this.#interruptAt(softDeadline, isOver.signal).catch(() => {})
+    this.#interruptAt(softDeadline, blockEnd.signal).catch(() => {})
     try {
-      await this.#isReady
+      await this.#ready
       const outcome = this.#nextOutcome()
       this.#events.emit('evaluation', evaluation)
       return this.#explainIfLate(await outcome, softDeadline)
     } finally {
-      isOver.abort()
+      blockEnd.abort()
     }
   }
 
@@ -69,7 +69,7 @@ export class BabelSession {
   end(fault: string): void {
     if (this.#end.signal.aborted) return
     const printed = this.#hasBlockStarted ? readPrinted(this.#folder) : {}
-    this.#lastWords = failedEvaluation(fault, {...printed, hasEnded: true})
+    this.#finalOutcome = failedEvaluation(fault, {...printed, hasEnded: true})
     this.#end.abort()
     removeScratch(this.#folder)
   }
@@ -81,7 +81,7 @@ export class BabelSession {
 
   /** An interrupt can look like any failure, or like none, as when the block catches it. */
   #explainIfLate(outcome: Evaluated, softDeadline: AbortSignal): Evaluated {
-    if (!softDeadline.aborted || outcome === this.#lastWords) return outcome
+    if (!softDeadline.aborted || outcome === this.#finalOutcome) return outcome
     const fate = outcome.hasEnded ? 'which has ended its session' : 'and its session is kept'
     const sequel = outcome.fault ? '' : '. It went on to its end, though a step of it may have been cut short'
     return {...outcome, fault: `It was interrupted at the deadline, ${fate}${sequel}`}
@@ -90,7 +90,7 @@ export class BabelSession {
   #nextOutcome(): Promise<Evaluated> {
     return once(this.#events, 'idle', {signal: this.#end.signal}).then(
       ([outcome]) => outcome,
-      () => this.#lastWords,
+      () => this.#finalOutcome,
     )
   }
 

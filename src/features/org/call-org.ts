@@ -1,4 +1,4 @@
-// Dates, repeaters and edits are Org's own work. `askOrg` has a batch Emacs do it with the user's `OrgSettings`. That
+// Dates, repeaters and edits are Org's own work. `callOrg` has a batch Emacs do it with the user's `OrgSettings`. That
 // Emacs opens no file: it is sent each text, and names those that it still wants.
 import type {Warn} from '../../base/answer.ts'
 import {ToolError} from '../../base/errors.ts'
@@ -59,7 +59,7 @@ export async function readOrgSettings(work: OrgWork, {bridge, warn}: OrgContext)
   return settings
 }
 
-export async function askOrg<Work extends OrgWork>(
+export async function callOrg<Work extends OrgWork>(
   {work, parameters, settings, files, setupFiles, fetchFile}: OrgTask<Work>,
   {env, signal}: OrgContext,
 ): Promise<OrgResults[Work]> {
