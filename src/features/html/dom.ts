@@ -42,6 +42,8 @@ export function textOf(node: AnyNode): string {
   return hasChildren(node) && node.type !== 'script' && node.type !== 'style' ? node.children.map(textOf).join('') : ''
 }
 
+export const singleSpaced = (text: string): string => text.replace(/\s+/g, ' ').trim()
+
 /** Without white space, of which markup has any amount. */
 export const textLength = (node: AnyNode): number => textOf(node).replace(/\s+/g, '').length
 

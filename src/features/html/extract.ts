@@ -5,7 +5,7 @@ import {type AnyNode, Document, isTag} from 'domhandler'
 import type {Warn} from '../../base/answer.ts'
 import type {Deadline} from '../../base/deadline.ts'
 import {clip, quoteClipped} from '../../base/wording.ts'
-import {parseHtml, textLength} from './dom.ts'
+import {parseHtml, singleSpaced, textLength} from './dom.ts'
 import {markFormulas} from './formulas.ts'
 import {isArticle, mainOf, targetsOf} from './layout.ts'
 import {writeMarkdown} from './markdown.ts'
@@ -36,7 +36,7 @@ export async function extract(
   {compute, warn}: Pick<Deadline, 'compute'> & {warn: Warn},
 ): Promise<Extracted> {
   const $ = compute(() => load(parseHtml(html)))
-  const title = compute(() => clip($('title:not(svg title)').first().text().replace(/\s+/g, ' ').trim(), 300)) || null
+  const title = compute(() => clip(singleSpaced($('title:not(svg title)').first().text()), 300)) || null
   const base = URL.parse(compute(() => $('base[href]').attr('href')) ?? '', url.href) ?? url
 
   // A selector is matched against the page as it was sent. All else sees the formulas as text.
@@ -66,7 +66,7 @@ function askedFor($: CheerioAPI, url: URL, {selector, fullPage}: Choice, warn: W
   if (fragment === '') return undefined
   const section = sectionAt($, fragment) ?? []
   // What was asked for stays, even if it is a banner. Only what lies inside it is cleaned.
-  for (const node of section) if (isTag(node)) removeNoise(node, true, true)
+  for (const node of section) if (isTag(node)) removeNoise(node, {alsoFurniture: true, isInContent: true})
   if (section.some((node) => textLength(node) > 0)) return ['section', textIn(section)]
   warn(`The page has no section #${quoteClipped(fragment)}, so this is all of it.`)
   return undefined
@@ -78,7 +78,7 @@ function mainContent($: CheerioAPI, html: string, base: URL, warn: Warn): Chosen
   const targets = pageLength < LITTLE.characters ? targetsOf($, base) : []
   if (targets.length > 0) warn(`The page leads on to ${clip(targets.join(' and '), 600)}`)
   const main = mainOf($) ?? root
-  removeNoise(main, true, main !== root)
+  removeNoise(main, {alsoFurniture: true, isInContent: main !== root})
   const length = textLength(main)
   if (length >= LITTLE.characters || length > pageLength * LITTLE.share) return ['main content', main.children]
   if (pageLength >= LITTLE.characters) warn('Little main content was found, so this is the whole page.')
@@ -94,6 +94,6 @@ function withFormulas(nodes: AnyNode[]): AnyNode[] {
 /** Without scripts, styles and whatever else is never text. */
 function textIn(nodes: AnyNode[]): AnyNode[] {
   const holder = new Document(nodes)
-  removeNoise(holder, false)
+  removeNoise(holder)
   return holder.children
 }

@@ -13,12 +13,8 @@ const ARTICLE_CLAIMS =
 /** Readability is best on articles, but drops parts of manuals. So it gets a page only when nothing speaks of one. */
 export function isArticle($: CheerioAPI, url: URL): boolean {
   if (MANUAL_URL.test(url.href) || $('pre, code, tt, samp, kbd, link[rel=up]').length > 0) return false
-  if (
-    $('meta[name=generator i]')
-      .toArray()
-      .some(({attribs}) => MANUAL_GENERATORS.test(attribs.content ?? ''))
-  )
-    return false
+  const generators = $('meta[name=generator i]').toArray()
+  if (generators.some(({attribs}) => MANUAL_GENERATORS.test(attribs.content ?? ''))) return false
   if ($(ARTICLE_CLAIMS).length > 0) return true
   const hasReferenceMatter = $('th, dt').length > 0 || $('h2[id], h3[id], section[id]').length > 1
   return $('script').length > 5 || ($('article').length > 0 && !hasReferenceMatter)

@@ -1,9 +1,8 @@
-import {load} from 'cheerio/slim'
 import {type AnyNode, type Element, hasChildren, isTag, isText, type Text} from 'domhandler'
 import {convert, type FormatCallback, type SelectorDefinition} from 'html-to-text'
 import {fenced, isCodeBlock, ticked} from './code.ts'
-import {childTags, headingLevel, holds, isBlock, isWithin, parseHtml, textOf} from './dom.ts'
-import {isDisplayFormula, markFormulas} from './formulas.ts'
+import {childTags, headingLevel, holds, isBlock, isWithin, singleSpaced, textOf} from './dom.ts'
+import {isDisplayFormula} from './formulas.ts'
 import {holdsRows, rowsOf, tableText} from './table.ts'
 
 type Formatter = (element: Element, walk: (nodes: AnyNode[]) => void, builder: Parameters<FormatCallback>[2]) => void
@@ -35,14 +34,7 @@ const selectors: SelectorDefinition[] = [
   {selector: 'ul', options: {itemPrefix: '- '}},
 ]
 
-/** Links are made absolute against `base`, and formulas become TeX. */
-export function toMarkdown(html: string, base: URL): string {
-  const root = parseHtml(html)
-  markFormulas(root.children)
-  return writeMarkdown(load(root).html(), base)
-}
-
-/** For HTML whose formulas are marked already. */
+/** Links are made absolute against `base`. The formulas must be marked already. */
 export function writeMarkdown(html: string, base: URL): string {
   // Code waits here behind a marker, so that no list or quotation around it can indent it.
   const blocks: string[] = []
@@ -71,19 +63,21 @@ export function writeMarkdown(html: string, base: URL): string {
   return markdown === '' ? '' : `${markdown.replace(/^\n/, '').trimEnd()}\n`
 }
 
-function formatsFor(base: URL, setAside: (block: string) => string): Record<keyof typeof SELECTORS, Formatter> {
-  const block =
-    (breaks: {leadingLineBreaks: number}, blockTransform?: (text: string) => string): Formatter =>
-    (element, walk, builder) => {
-      builder.openBlock(breaks)
-      walk(element.children)
-      builder.closeBlock({trailingLineBreaks: breaks.leadingLineBreaks, blockTransform})
-    }
-  const literalBlock = (builder: Parameters<Formatter>[2], text: string): void => {
-    builder.openBlock(PARAGRAPH)
-    builder.addLiteral(text)
-    builder.closeBlock({trailingLineBreaks: 2})
+const block =
+  (breaks: {leadingLineBreaks: number}, blockTransform?: (text: string) => string): Formatter =>
+  (element, walk, builder) => {
+    builder.openBlock(breaks)
+    walk(element.children)
+    builder.closeBlock({trailingLineBreaks: breaks.leadingLineBreaks, blockTransform})
   }
+
+const literalBlock = (builder: Parameters<Formatter>[2], text: string): void => {
+  builder.openBlock(PARAGRAPH)
+  builder.addLiteral(text)
+  builder.closeBlock({trailingLineBreaks: 2})
+}
+
+function formatsFor(base: URL, setAside: (block: string) => string): Record<keyof typeof SELECTORS, Formatter> {
   const between =
     (open: string, close = open): Formatter =>
     (element, walk, builder) => {
@@ -113,7 +107,7 @@ function formatsFor(base: URL, setAside: (block: string) => string): Record<keyo
 
   return {
     heading: (element, ...rest) =>
-      block(PARAGRAPH, (text) => text.trim() && `${'#'.repeat(headingLevel(element))} ${oneLine(text)}`)(
+      block(PARAGRAPH, (text) => text.trim() && `${'#'.repeat(headingLevel(element))} ${singleSpaced(text)}`)(
         element,
         ...rest,
       ),
@@ -145,37 +139,7 @@ function formatsFor(base: URL, setAside: (block: string) => string): Record<keyo
     checkbox({attribs}, _walk, builder) {
       if (attribs.type === 'checkbox' && 'disabled' in attribs) builder.addInline('checked' in attribs ? '[x]' : '[ ]')
     },
-    grid(element, walk, builder) {
-      const rows = rowsOf(element)
-      const [header = [], ...body] = rows
-      const onlyLaysOut =
-        rows.every((cells) => cells.length < 2) || holds(element, ({name}) => /^(table|h[1-6])$/.test(name))
-      const holdsCode = holds(element, ({name}) => name === 'pre')
-      const hasHeader = body.length > 0 && header.every(({name}) => name === 'th')
-      if (onlyLaysOut || (holdsCode && !hasHeader)) return block(PARAGRAPH)(element, walk, builder)
-      const render = (cell: Element): string => {
-        let rendered = ''
-        block({leadingLineBreaks: 0}, (text) => {
-          rendered = oneLine(text).replaceAll('|', '\\|')
-          return ''
-        })(cell, walk, builder)
-        return rendered
-      }
-      walk(element.children.filter((child) => !isTag(child) || !holdsRows(child)))
-      if (!holdsCode) return literalBlock(builder, tableText(rows, render))
-      // Code cannot stand in a row of one line, so each cell is given under the name of its column.
-      const names = header.map(render)
-      for (const cells of body) {
-        literalBlock(builder, '---')
-        cells.forEach((cell, column) => {
-          block(LINE, (text) => `${names[column] ?? ''}:${text.startsWith('\0') ? '\n' : ' '}${text}`)(
-            cell,
-            walk,
-            builder,
-          )
-        })
-      }
-    },
+    grid: formatTable,
     definition: block(LINE, (text) => text.replace(/^(?=.)/gm, '  ')),
     line: block(LINE),
     paragraphs: block(PARAGRAPH),
@@ -183,7 +147,33 @@ function formatsFor(base: URL, setAside: (block: string) => string): Record<keyo
   }
 }
 
-const oneLine = (text: string): string => text.replace(/\s+/g, ' ').trim()
+const formatTable: Formatter = (element, walk, builder) => {
+  const rows = rowsOf(element)
+  const [header = [], ...body] = rows
+  const onlyLaysOut =
+    rows.every((cells) => cells.length < 2) || holds(element, ({name}) => /^(table|h[1-6])$/.test(name))
+  const holdsCode = holds(element, ({name}) => name === 'pre')
+  const hasHeader = body.length > 0 && header.every(({name}) => name === 'th')
+  if (onlyLaysOut || (holdsCode && !hasHeader)) return block(PARAGRAPH)(element, walk, builder)
+  const render = (cell: Element): string => {
+    let rendered = ''
+    block({leadingLineBreaks: 0}, (text) => {
+      rendered = singleSpaced(text).replaceAll('|', '\\|')
+      return ''
+    })(cell, walk, builder)
+    return rendered
+  }
+  walk(element.children.filter((child) => !isTag(child) || !holdsRows(child)))
+  if (!holdsCode) return literalBlock(builder, tableText(rows, render))
+  // Code cannot stand in a row of one line, so each cell is given under the name of its column.
+  const names = header.map(render)
+  for (const cells of body) {
+    literalBlock(builder, '---')
+    cells.forEach((cell, column) => {
+      block(LINE, (text) => `${names[column] ?? ''}:${text.startsWith('\0') ? '\n' : ' '}${text}`)(cell, walk, builder)
+    })
+  }
+}
 
 /** Markdown wants its marks against the text. */
 function trimmed(nodes: AnyNode[]): AnyNode[] {

@@ -23,14 +23,21 @@ const CONTENT_NAMES = /admonition|callout|(^|[\s_-])(foot)?notes?($|[\s_-])|(^|[
 
 const isCode = ({name}: Element): boolean => name === 'pre'
 
-/** Removes what is never text and, if `alsoFurniture`, navigation and banners. Whatever holds code stays. */
-export function removeNoise(node: ParentNode, alsoFurniture: boolean, isInContent = false): void {
+interface Cleaning {
+  /** Navigation and banners go too, unless they hold code. */
+  alsoFurniture?: boolean
+  /** The node is content, where a header, a footer or an aside is the author's. */
+  isInContent?: boolean
+}
+
+/** Removes what is never text. */
+export function removeNoise(node: ParentNode, {alsoFurniture = false, isInContent = false}: Cleaning = {}): void {
   node.children = node.children.flatMap((child) => {
     if (!isTag(child)) return isComment(child) ? [] : child
     if (child.name === 'svg') return new Text(wordsOfDrawing(child))
     if (isNeverText(child)) return []
     if (alsoFurniture && isFurniture(child, isInContent) && !isCode(child) && !holds(child, isCode)) return []
-    removeNoise(child, alsoFurniture, isInContent || isContent(child))
+    removeNoise(child, {alsoFurniture, isInContent: isInContent || isContent(child)})
     return child
   })
 }

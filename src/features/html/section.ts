@@ -1,6 +1,6 @@
 import type {CheerioAPI} from 'cheerio/slim'
 import {type AnyNode, type Element, hasChildren, isTag} from 'domhandler'
-import {ToolError} from '../../base/errors.ts'
+import {messageOf, ToolError} from '../../base/errors.ts'
 import {clip, quoteClipped} from '../../base/wording.ts'
 import {headingLevel, holds, isBlock, textLength, textOf} from './dom.ts'
 
@@ -12,7 +12,7 @@ export function selected($: CheerioAPI, selector: string): AnyNode[] {
   } catch (error) {
     throw new ToolError(
       'invalid_input',
-      `The selector is not CSS: ${(error as Error).message}`,
+      `The selector is not CSS: ${messageOf(error)}`,
       'Write one such as #usage or div.content.',
     )
   }

@@ -89,8 +89,7 @@ export async function httpError(response: WebResponse, signal: AbortSignal, hidd
   const {text: whole} = await decodeBody(bytes.subarray(0, 4 * META_REACH), response, {isHtml})
   const text = isHtml ? whole.replace(/<(script|style|nav|header)\b.*?(<\/\1>|$)|<[^<>]*>/gis, ' ') : whole
   const body = clip(
-    hidden
-      .reduce((rest, secret) => rest.replaceAll(secret, '(hidden)'), text)
+    hideSecrets(text, hidden)
       .replace(/[\s\0]+/g, ' ')
       .trim(),
     500,
@@ -98,6 +97,9 @@ export async function httpError(response: WebResponse, signal: AbortSignal, hidd
   const details = {status, body, retry_after: header('retry-after')}
   return new ToolError('http_error', `${url.host} answered ${status}${body && `: ${body}`}`, adviceOn(status), details)
 }
+
+export const hideSecrets = (text: string, secrets: string[]): string =>
+  secrets.reduce((rest, secret) => rest.replaceAll(secret, '(hidden)'), text)
 
 function adviceOn(status: number): string {
   if (status === 404 || status === 410) return 'Check the URL, or look for the page with web_search.'

@@ -10,17 +10,15 @@ const KEPT = {milliseconds: 15 * 60_000, pages: 20}
 
 const cacheFolder = ({state}: Folders): string => join(state, 'web-cache')
 
-const fileOf = (key: unknown, folder: string): string =>
-  join(folder, createHash('sha256').update(JSON.stringify(key)).digest('hex'))
+const fileOf = (key: unknown, folders: Folders): string =>
+  join(cacheFolder(folders), createHash('sha256').update(JSON.stringify(key)).digest('hex'))
 
 const ageOf = (file: string): number => Date.now() - statSync(file).mtimeMs
 
 export function recallPage(key: unknown, folders: Folders): WebPage | undefined {
-  const folder = cacheFolder(folders)
+  const file = fileOf(key, folders)
   try {
-    return ageOf(fileOf(key, folder)) < KEPT.milliseconds
-      ? JSON.parse(readFileSync(fileOf(key, folder), 'utf8'))
-      : undefined
+    return ageOf(file) < KEPT.milliseconds ? JSON.parse(readFileSync(file, 'utf8')) : undefined
   } catch {
     return undefined
   }
@@ -28,11 +26,12 @@ export function recallPage(key: unknown, folders: Folders): WebPage | undefined 
 
 export function rememberPage(key: unknown, page: WebPage, folders: Folders): void {
   const folder = cacheFolder(folders)
+  const target = fileOf(key, folders)
   try {
     makePrivateFolder(folder)
-    const draft = `${fileOf(key, folder)}.${process.pid}`
+    const draft = `${target}.${process.pid}`
     writeFileSync(draft, JSON.stringify(page), {mode: 0o600})
-    renameSync(draft, fileOf(key, folder))
+    renameSync(draft, target)
     const files = readdirSync(folder).map((name) => ({file: join(folder, name), age: ageOf(join(folder, name))}))
     for (const [index, {file, age}] of files.sort((a, b) => a.age - b.age).entries()) {
       if (index >= KEPT.pages || age > KEPT.milliseconds) rmSync(file, {force: true})

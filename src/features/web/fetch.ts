@@ -11,7 +11,7 @@ import type {ConvertedDownload} from '../documents/download.ts'
 import type {Choice, Extracted} from '../html/extract.ts'
 import {fragmentOf} from '../html/section.ts'
 import {decodeBody, httpError, mediaTypeOf, readBody} from './body.ts'
-import {get, type WebContext} from './request.ts'
+import {get, type WebContext, type WebResponse} from './request.ts'
 
 const ACCEPT_HTML = 'text/html, application/xhtml+xml, text/*;q=0.9, application/json;q=0.9, */*;q=0.5'
 const ACCEPT_MARKDOWN =
@@ -37,31 +37,18 @@ export async function fetchPage(
   const response = await get(url, {headersFor, hosts: context.config.web ?? {}}, context)
   if (response.status >= 300) throw await httpError(response, context.signal)
 
-  // The bytes decide, as servers call TypeScript a video and a PDF a stream of octets.
   const type = mediaTypeOf(response)
-  const name = quoteClipped(response.url.href)
-  const refuseIfBinary = async (start: Buffer): Promise<void> => {
-    const claimsText =
-      /^\s*</.test(start.toString('latin1', 0, 99)) || /charset="?utf-16/i.test(response.header('content-type') ?? '')
-    const isPicture = /^(image|audio|font)\/(?!svg)/.test(type)
-    if (formatOf(start) || claimsText || !(isPicture || looksBinary(start))) return
-    // UTF-16 looks binary too.
-    const encoding = await chooseEncoding(sampleOf(start))
-    if (encoding && (encoding.bomLength > 0 || isWide(encoding.codec))) return
-    const size = Number(response.header('content-length')) || null
-    throw await binaryFile({name, head: start, size, claimedType: type || undefined})
-  }
-  const bytes = await readBody(response, context.signal, refuseIfBinary)
-  await refuseIfBinary(bytes)
+  const bytes = await readBody(response, context.signal, (start) => refuseIfBinary(start, response))
+  await refuseIfBinary(bytes, response)
 
   const about = {url: response.url.href, status: response.status, content_type: type}
   const format = formatOf(bytes)
   const isHtml = !format && readsAsHtml(type, bytes)
-  if (fragmentOf(url) !== '' && (!isHtml || choice.raw))
-    context.warn('A #fragment applies only to HTML that is not raw.')
-  if (choice.selector !== undefined && (!isHtml || choice.raw))
-    context.warn('selector applies only to HTML that is not raw.')
+  const isExtracted = isHtml && !choice.raw
+  if (!isExtracted && fragmentOf(url) !== '') context.warn('A #fragment applies only to HTML that is not raw.')
+  if (!isExtracted && choice.selector !== undefined) context.warn('selector applies only to HTML that is not raw.')
   if (format) {
+    const name = quoteClipped(response.url.href)
     const {convertDownload} = await import('../documents/download.ts')
     try {
       return {...about, title: null, ...(await convertDownload({bytes, format, name}, context))}
@@ -80,9 +67,23 @@ export async function fetchPage(
       part: 'body',
       content: await (await import('../documents/notebook.ts')).foldWhole(text),
     }
-  if (!isHtml || choice.raw) return {...decoded, title: null, part: 'body', content: text}
+  if (!isExtracted) return {...decoded, title: null, part: 'body', content: text}
   const {extractInTime} = await import('../html/extract-in-time.ts')
   return {...decoded, ...(await extractInTime(text, response.url, choice, context))}
+}
+
+/** The bytes decide, as servers call TypeScript a video and a PDF a stream of octets. */
+async function refuseIfBinary(start: Buffer, response: WebResponse): Promise<void> {
+  const type = mediaTypeOf(response)
+  const claimsText =
+    /^\s*</.test(start.toString('latin1', 0, 99)) || /charset="?utf-16/i.test(response.header('content-type') ?? '')
+  const isPicture = /^(image|audio|font)\/(?!svg)/.test(type)
+  if (formatOf(start) || claimsText || !(isPicture || looksBinary(start))) return
+  // UTF-16 looks binary too.
+  const encoding = await chooseEncoding(sampleOf(start))
+  if (encoding && (encoding.bomLength > 0 || isWide(encoding.codec))) return
+  const size = Number(response.header('content-length')) || null
+  throw await binaryFile({name: quoteClipped(response.url.href), head: start, size, claimedType: type || undefined})
 }
 
 /** Otherwise a site's own Markdown is better than any conversion. A redirect may add a fragment on the way. */

@@ -108,6 +108,8 @@ async function getOnce(
   }
 }
 
+const addressesOf = (found: dns.LookupAddress[]): string[] => found.map(({address}) => address)
+
 async function dispatcherFor(url: URL, hosts: HostLists): Promise<Dispatcher> {
   const proxy = getProxyForUrl(url.href)
   if (proxy === '') return new Agent({connect: {lookup: guardedLookup(url, hosts), timeout: 0}})
@@ -115,11 +117,7 @@ async function dispatcherFor(url: URL, hosts: HostLists): Promise<Dispatcher> {
   // A proxy resolves the name itself. It is checked here as far as it can be: behind a proxy there may be no resolver.
   if (!isIP(hostOf(url)) && !isListed(url, hosts.allow_hosts)) {
     const found = await dns.promises.lookup(hostOf(url), {all: true}).catch(() => [])
-    guard(
-      url,
-      found.map(({address}) => address),
-      hosts,
-    )
+    guard(url, addressesOf(found), hosts)
   }
   if (!URL.canParse(proxy)) throw new ToolError('failed', 'A proxy variable is not a URL', 'Ask the user to mend it.')
   return new ProxyAgent({uri: proxy, proxyTunnel: false})
@@ -132,11 +130,7 @@ const guardedLookup =
     dns.lookup(name, {...options, all: true}, (error, found) => {
       try {
         if (error) throw error
-        guard(
-          url,
-          found.map(({address}) => address),
-          hosts,
-        )
+        guard(url, addressesOf(found), hosts)
       } catch (refusal) {
         return callback(refusal as Error, [])
       }

@@ -1,7 +1,6 @@
 import {describe, expect, test} from 'vitest'
 import {findInside, parseHtml} from '../../../src/features/html/dom.ts'
 import {extract} from '../../../src/features/html/extract.ts'
-import {toMarkdown} from '../../../src/features/html/markdown.ts'
 import {isMath, texOf} from '../../../src/features/html/math.ts'
 
 const tex = String.raw
@@ -103,11 +102,9 @@ describe.each(Object.entries(MARKUPS))('%s', (_, markup) => {
     expect(await convert(html, choice)).toMatchObject({part, content: expect.stringContaining(written)})
   })
 
-  test('is given by toMarkdown, also in a table cell', () => {
-    expect(toMarkdown(section, BASE)).toBe(`## Half\n\n${written}`)
-    expect(toMarkdown(`<table><tr><td>${markup(false)}</td><td>${markup(true)}</td></tr></table>`, BASE)).toBe(
-      `| $${HALF_TEX}$ | $$${HALF_TEX}$$ |\n|---|---|\n`,
-    )
+  test('is given in a table cell', async () => {
+    const table = `<table><tr><td>${markup(false)}</td><td>${markup(true)}</td></tr></table>`
+    expect((await convert(table, {fullPage: true})).content).toBe(`| $${HALF_TEX}$ | $$${HALF_TEX}$$ |\n|---|---|\n`)
   })
 })
 

@@ -1,11 +1,13 @@
 // Web search. The config names a `Service` (service.ts), and query.ts knows what that takes. Its `Provider`
 // (providers.ts) knows how to ask it and how to read its answer, which `searchWeb` returns as `WebFindings`. failures.ts
 // words all that can go wrong.
+
 import {setTimeout as sleep} from 'node:timers/promises'
 import type {Deadline} from '../../../base/deadline.ts'
 import {ToolError} from '../../../base/errors.ts'
 import {clip} from '../../../base/wording.ts'
-import {decodeBody, httpError, readBody} from '../body.ts'
+import {singleSpaced} from '../../html/dom.ts'
+import {decodeBody, hideSecrets, httpError, readBody} from '../body.ts'
 import {get, type WebContext, type WebResponse} from '../request.ts'
 import {explainStatus, explainStrangeAnswer, explainTransportError} from './failures.ts'
 import {PROVIDERS, type WebFindings} from './providers.ts'
@@ -98,15 +100,17 @@ async function readFindings(
   const {text, guessedEncoding} = await decodeBody(await readBody(response, signal), response, {isHtml})
   if (guessedEncoding) warn(`The encoding of the results, ${guessedEncoding}, is a guess.`)
   // A short password may be an ordinary word of the results.
-  const body = secrets.filter(({length}) => length >= 8).reduce((rest, key) => rest.replaceAll(key, '(hidden)'), text)
+  const longSecrets = secrets.filter(({length}) => length >= 8)
+  const body = hideSecrets(text, longSecrets)
   const findings = compute(() => PROVIDERS[service.provider].read(body, warn))
   if (!findings) throw explainStrangeAnswer(service, response)
   return findings
 }
 
 function tidyFindings({results, correctedQuery, suggestedQuery}: WebFindings, query: string): WebFindings {
-  const tidy = (text: string, length = 500): string => clip(text.replace(/\s+/g, ' ').trim(), length)
-  const ifDifferent = (other = ''): string | undefined => (tidy(other) !== tidy(query) && tidy(other)) || undefined
+  const tidy = (text: string, length = 500): string => clip(singleSpaced(text), length)
+  const ifDifferent = (other = ''): string | undefined =>
+    ['', tidy(query)].includes(tidy(other)) ? undefined : tidy(other)
   return {
     results: results.map(({title, url, snippet}) => ({
       title: tidy(title, 200),
