@@ -14,7 +14,7 @@ const LABEL_CHARACTERS = 20
 /** The HTML of a page's article, if it has one. */
 export function articleOf($: CheerioAPI): string | undefined {
   protectFormulas($)
-  for (const root of $.root()) lighten(root)
+  for (const root of $.root()) dropUnusedNodes(root)
   try {
     return new Readability(parseHTML($.html()).document).parse()?.content ?? undefined
   } catch {
@@ -35,12 +35,12 @@ function protectFormulas($: CheerioAPI): void {
 }
 
 /** Readability needs a DOM of its own, whose cost is in its nodes. These are the ones that it would throw away. */
-function lighten(node: ParentNode): void {
+function dropUnusedNodes(node: ParentNode): void {
   node.children = node.children.filter((child) => {
     if (!isTag(child)) return !isComment(child)
     if (UNUSED_ELEMENTS.test(child.name) && child.attribs.type !== 'application/ld+json') return false
     child.attribs = Object.fromEntries(Object.entries(child.attribs).filter(([name]) => USED_ATTRIBUTES.test(name)))
-    lighten(child)
+    dropUnusedNodes(child)
     return true
   })
 }

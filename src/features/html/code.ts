@@ -4,14 +4,14 @@ import {textOf} from './dom.ts'
 const LINE_NAMES = /(^|\s)(line|token-line|code-line)(\s|$)/
 
 /** Undefined for a block that holds no code. */
-export function fenced(element: Element): string | undefined {
+export function toFencedBlock(element: Element): string | undefined {
   const code = codeOf(element).replace(/^\n|\n$/g, '')
-  const fence = '`'.repeat(Math.max(3, longestRun(code) + 1))
+  const fence = '`'.repeat(Math.max(3, longestBacktickRun(code) + 1))
   return code.trim() === '' ? undefined : `${fence}${languageOf(element)}\n${code}\n${fence}`
 }
 
-export function ticked(text: string): string {
-  const ticks = '`'.repeat(longestRun(text) + 1)
+export function toInlineCode(text: string): string {
+  const ticks = '`'.repeat(longestBacktickRun(text) + 1)
   const code = ticks.length > 1 ? ` ${text.trim()} ` : text.trim()
   return `${/^\s/.test(text) ? ' ' : ''}${ticks}${code}${ticks}${/\s$/.test(text) ? ' ' : ''}`
 }
@@ -24,7 +24,7 @@ export function isCodeBlock(code: Element): boolean {
   return text.includes('\n') && (standsAlone || /white-space\s*:\s*pre/.test(code.attribs.style ?? ''))
 }
 
-const longestRun = (text: string): number =>
+const longestBacktickRun = (text: string): number =>
   (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0)
 
 /** Highlighters make lines out of `br` and `div` as well as out of line feeds. */

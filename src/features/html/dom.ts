@@ -57,8 +57,8 @@ export const findInside = (node: ParentNode, test: (element: Element) => boolean
 /** Without the prefix of its namespace, as in `mml:math`. */
 export const localName = ({name}: Element): string => name.slice(name.indexOf(':') + 1)
 
-export const isWithin = ({parent}: AnyNode, ...names: string[]): boolean =>
-  parent !== null && ((isTag(parent) && names.includes(parent.name)) || isWithin(parent, ...names))
+export const hasAncestor = ({parent}: AnyNode, ...names: string[]): boolean =>
+  parent !== null && ((isTag(parent) && names.includes(parent.name)) || hasAncestor(parent, ...names))
 
 export const isBlock = ({name}: Element): boolean => /^(p|div|pre|ul|ol|dl|table|blockquote|h[1-6])$/.test(name)
 

@@ -7,10 +7,10 @@ import type {Deadline} from '../../base/deadline.ts'
 import {clip, quoteClipped} from '../../base/wording.ts'
 import {parseHtml, singleSpaced, textLength} from './dom.ts'
 import {markFormulas} from './formulas.ts'
-import {isArticle, mainOf, targetsOf} from './layout.ts'
+import {isArticle, mainOf, onwardUrlsOf} from './layout.ts'
 import {writeMarkdown} from './markdown.ts'
 import {removeNoise} from './noise.ts'
-import {fragmentOf, sectionAt, selected} from './section.ts'
+import {fragmentOf, sectionAt, selectOutermost} from './section.ts'
 
 /** With less than this, and many times as much on the rest of the page, extraction has missed the content. */
 const LITTLE = {characters: 200, share: 0.25}
@@ -42,12 +42,12 @@ export async function extract(
   // A selector is matched against the page as it was sent. All else sees the formulas as text.
   if (choice.selector === undefined) compute(() => markFormulas($.root().contents().toArray()))
 
-  let chosen = compute(() => askedFor($, url, choice, warn))
+  let chosen = compute(() => findRequestedPart($, url, choice, warn))
   if (!chosen && compute(() => isArticle($, url))) {
     const {articleOf} = await import('./article.ts')
     const article = compute(() => parseHtml(articleOf($) ?? ''))
     if (compute(() => textLength(article)) >= LITTLE.characters)
-      chosen = ['article', compute(() => textIn(article.children))]
+      chosen = ['article', compute(() => withoutNoise(article.children))]
   }
   return compute(() => {
     const [part, nodes] = chosen ?? mainContent($, html, base, warn)
@@ -59,15 +59,15 @@ export async function extract(
   })
 }
 
-function askedFor($: CheerioAPI, url: URL, {selector, fullPage}: Choice, warn: Warn): ChosenPart | undefined {
-  if (selector !== undefined) return ['section', textIn(withFormulas(selected($, selector)))]
-  if (fullPage) return ['whole page', textIn($.root().contents().toArray())]
+function findRequestedPart($: CheerioAPI, url: URL, {selector, fullPage}: Choice, warn: Warn): ChosenPart | undefined {
+  if (selector !== undefined) return ['section', withoutNoise(withFormulas(selectOutermost($, selector)))]
+  if (fullPage) return ['whole page', withoutNoise($.root().contents().toArray())]
   const fragment = fragmentOf(url)
   if (fragment === '') return undefined
   const section = sectionAt($, fragment) ?? []
   // What was asked for stays, even if it is a banner. Only what lies inside it is cleaned.
   for (const node of section) if (isTag(node)) removeNoise(node, {alsoFurniture: true, isInContent: true})
-  if (section.some((node) => textLength(node) > 0)) return ['section', textIn(section)]
+  if (section.some((node) => textLength(node) > 0)) return ['section', withoutNoise(section)]
   warn(`The page has no section #${quoteClipped(fragment)}, so this is all of it.`)
   return undefined
 }
@@ -75,15 +75,15 @@ function askedFor($: CheerioAPI, url: URL, {selector, fullPage}: Choice, warn: W
 function mainContent($: CheerioAPI, html: string, base: URL, warn: Warn): ChosenPart {
   const root = $.root()[0] as Document
   const pageLength = textLength(root)
-  const targets = pageLength < LITTLE.characters ? targetsOf($, base) : []
-  if (targets.length > 0) warn(`The page leads on to ${clip(targets.join(' and '), 600)}`)
+  const onwardUrls = pageLength < LITTLE.characters ? onwardUrlsOf($, base) : []
+  if (onwardUrls.length > 0) warn(`The page leads on to ${clip(onwardUrls.join(' and '), 600)}`)
   const main = mainOf($) ?? root
   removeNoise(main, {alsoFurniture: true, isInContent: main !== root})
   const length = textLength(main)
   if (length >= LITTLE.characters || length > pageLength * LITTLE.share) return ['main content', main.children]
   if (pageLength >= LITTLE.characters) warn('Little main content was found, so this is the whole page.')
-  else if (targets.length === 0) warn('The page has almost no text. It may need JavaScript, which is not run.')
-  return ['whole page', textIn(withFormulas(parseHtml(html).children))]
+  else if (onwardUrls.length === 0) warn('The page has almost no text. It may need JavaScript, which is not run.')
+  return ['whole page', withoutNoise(withFormulas(parseHtml(html).children))]
 }
 
 function withFormulas(nodes: AnyNode[]): AnyNode[] {
@@ -92,7 +92,7 @@ function withFormulas(nodes: AnyNode[]): AnyNode[] {
 }
 
 /** Without scripts, styles and whatever else is never text. */
-function textIn(nodes: AnyNode[]): AnyNode[] {
+function withoutNoise(nodes: AnyNode[]): AnyNode[] {
   const holder = new Document(nodes)
   removeNoise(holder)
   return holder.children

@@ -3,8 +3,8 @@
 // hidden elements can lose a formula or keep it twice.
 import {load} from 'cheerio/slim'
 import {type AnyNode, Element, isComment, isTag, isText, Text} from 'domhandler'
-import {ticked} from './code.ts'
-import {childTags, findInside, isWithin, parseHtml, textOf} from './dom.ts'
+import {toInlineCode} from './code.ts'
+import {childTags, findInside, hasAncestor, parseHtml, textOf} from './dom.ts'
 import {isMath, texOf, tidyTex} from './math.ts'
 
 /** What MathJax 2 puts before the script that has the source. */
@@ -70,7 +70,7 @@ function formulaOf(element: Element): string | undefined {
   const {name, attribs} = element
   if (isMath(element)) return formulaOfMathml(element, element)
   if (isMathScript(element)) return formulaOfScript(element)
-  if (name === 'img') return hasClass(element, PICTURES) && attribs.alt ? delimit(attribs.alt, element) : undefined
+  if (name === 'img') return hasClass(element, PICTURES) && attribs.alt ? delimitTex(attribs.alt, element) : undefined
   const isDrawing =
     name === 'mjx-container' || (hasClass(element, /(^|\s)katex(\s|$)/) && hasChild(element, KATEX_PARTS))
   if (!isDrawing && !hasClass(element, WIKI_BOXES) && !('data-mathml' in attribs)) return undefined
@@ -78,29 +78,29 @@ function formulaOf(element: Element): string | undefined {
   const math = findInside(element, isMath) ?? findInside(parseHtml(attribs['data-mathml'] ?? ''), isMath)
   if (math) return formulaOfMathml(math, element)
   const tex = findInside(element, (inner) => 'data-latex' in inner.attribs)?.attribs['data-latex']
-  if (tex) return delimit(tex, element)
+  if (tex) return delimitTex(tex, element)
   return isDrawing ? attribs['aria-label'] || ONLY_DRAWN : undefined
 }
 
 function formulaOfScript(script: Element): string {
   const source = script.children.map(textOf).join('')
   const type = script.attribs.type ?? ''
-  if (/^math\/tex/i.test(type)) return delimit(source, script)
+  if (/^math\/tex/i.test(type)) return delimitTex(source, script)
   const math = findInside(parseHtml(source), isMath)
   // The other notation is AsciiMath.
-  return math ? formulaOfMathml(math, script) : ticked(source.trim())
+  return math ? formulaOfMathml(math, script) : toInlineCode(source.trim())
 }
 
 /** MathML that has no TeX is given as it is. Its text alone would say something else: 12 for one half. */
 function formulaOfMathml(math: Element, box: Element): string {
   const tex = texOf(math)
-  return tex === undefined ? ticked(load('').html(math)) : delimit(tex, box, isDisplayed(math))
+  return tex === undefined ? toInlineCode(load('').html(math)) : delimitTex(tex, box, isDisplayed(math))
 }
 
-function delimit(source: string, element: Element, displayed = false): string {
+function delimitTex(source: string, element: Element, displayed = false): string {
   const tex = tidyTex(source)
   const dollars = displayed || isDisplayed(element) ? '$$' : '$'
-  return tex && `${dollars}${isWithin(element, 'td', 'th') ? withoutBars(tex) : tex}${dollars}`
+  return tex && `${dollars}${hasAncestor(element, 'td', 'th') ? withoutBars(tex) : tex}${dollars}`
 }
 
 const isDisplayed = (element: Element): boolean =>

@@ -28,7 +28,7 @@ export function mainOf($: CheerioAPI): Element | undefined {
 }
 
 /** Where a page that has no text of its own sends a browser. */
-export function targetsOf($: CheerioAPI, base: URL): string[] {
+export function onwardUrlsOf($: CheerioAPI, base: URL): string[] {
   const refresh = /url\s*=\s*['"]?([^'"]+)/i.exec($('meta[http-equiv=refresh i]').attr('content') ?? '')?.[1]
   const frames = $('frame[src], iframe[src]')
     .toArray()

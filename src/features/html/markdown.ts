@@ -1,7 +1,7 @@
 import {type AnyNode, type Element, hasChildren, isTag, isText, type Text} from 'domhandler'
 import {convert, type FormatCallback, type SelectorDefinition} from 'html-to-text'
-import {fenced, isCodeBlock, ticked} from './code.ts'
-import {childTags, headingLevel, holds, isBlock, isWithin, singleSpaced, textOf} from './dom.ts'
+import {isCodeBlock, toFencedBlock, toInlineCode} from './code.ts'
+import {childTags, hasAncestor, headingLevel, holds, isBlock, singleSpaced, textOf} from './dom.ts'
 import {isDisplayFormula} from './formulas.ts'
 import {holdsRows, rowsOf, tableText} from './table.ts'
 
@@ -78,13 +78,13 @@ const literalBlock = (builder: Parameters<Formatter>[2], text: string): void => 
 }
 
 function formatsFor(base: URL, setAside: (block: string) => string): Record<keyof typeof SELECTORS, Formatter> {
-  const between =
+  const wrappedIn =
     (open: string, close = open): Formatter =>
     (element, walk, builder) => {
       const text = textOf(element)
       if (text.trim() === '' || holds(element, isBlock)) return walk(element.children)
       builder.addInline(/^\s/.test(text) ? ` ${open}` : open)
-      walk(trimmed(element.children))
+      walk(trimEnds(element.children))
       builder.addInline(/\s$/.test(text) ? `${close} ` : close)
     }
   const absolute = (reference = '#'): string | undefined => {
@@ -94,16 +94,16 @@ function formatsFor(base: URL, setAside: (block: string) => string): Record<keyo
       : undefined
   }
   const codeBlock: Formatter = (element, _walk, builder) => {
-    const code = fenced(element)
+    const code = toFencedBlock(element)
     if (code !== undefined) literalBlock(builder, setAside(code))
   }
   // In a signature, stars would read as part of the code.
   const stressed =
     (mark: string): Formatter =>
     (element, walk, builder) =>
-      isWithin(element, 'dt') || textOf(element).includes('*')
+      hasAncestor(element, 'dt') || textOf(element).includes('*')
         ? walk(element.children)
-        : between(mark)(element, walk, builder)
+        : wrappedIn(mark)(element, walk, builder)
 
   return {
     heading: (element, ...rest) =>
@@ -117,17 +117,17 @@ function formatsFor(base: URL, setAside: (block: string) => string): Record<keyo
       if (isCodeBlock(element)) return codeBlock(element, walk, builder)
       if (text.trim() === '' || holds(element, isBlock)) return walk(element.children)
       const url = absolute(childTags(element).find((inner) => textOf(inner) === text)?.attribs.href)
-      builder.addInline(url === undefined ? ticked(text) : `[${ticked(text.trim())}](${url})`)
+      builder.addInline(url === undefined ? toInlineCode(text) : `[${toInlineCode(text.trim())}](${url})`)
     },
     strong: stressed('**'),
     emphasis: stressed('*'),
-    struck: between('~~'),
+    struck: wrappedIn('~~'),
     superscript: (element, ...rest) =>
-      (/[-+*/]/.test(textOf(element)) ? between('^(', ')') : between('^', ''))(element, ...rest),
+      (/[-+*/]/.test(textOf(element)) ? wrappedIn('^(', ')') : wrappedIn('^', ''))(element, ...rest),
     link(element, walk, builder) {
       const url = absolute(element.attribs.href)
       if (url === undefined || url === textOf(element).trim()) return walk(element.children)
-      between('[', `](${url})`)(element, walk, builder)
+      wrappedIn('[', `](${url})`)(element, walk, builder)
       // Markdown cannot link a whole block, such as a card.
       if (holds(element, isBlock)) literalBlock(builder, url)
     },
@@ -176,7 +176,7 @@ const formatTable: Formatter = (element, walk, builder) => {
 }
 
 /** Markdown wants its marks against the text. */
-function trimmed(nodes: AnyNode[]): AnyNode[] {
+function trimEnds(nodes: AnyNode[]): AnyNode[] {
   const texts = (node: AnyNode): Text[] => {
     if (isText(node)) return [node]
     return hasChildren(node) ? node.children.flatMap(texts) : []

@@ -20,12 +20,12 @@ export function texOf(math: Element): string | undefined {
   const annotation = [math, ...childTags(math)].flatMap(childTags).find(isTexAnnotation)
   const alternative = math.attribs.alttext ?? ''
   // In books, `alttext` is more often words for a screen reader.
-  const authors = [
+  const authorsTex = [
     annotation && textOf(annotation),
     math.attribs['data-latex'],
     /[\\^_]/.test(alternative) && alternative,
   ]
-  return authors.map((tex) => tidyTex(tex || '')).find(Boolean) ?? convert(math)
+  return authorsTex.map((tex) => tidyTex(tex || '')).find(Boolean) ?? convertToTex(math)
 }
 
 /** Comments go, as on one line they would hide what follows. kramdown puts its CDATA marks in comments too. */
@@ -39,7 +39,7 @@ export const tidyTex = (tex: string): string =>
 const isTexAnnotation = (element: Element): boolean =>
   localName(element) === 'annotation' && /\b(la)?tex\b/i.test(element.attribs.encoding ?? 'tex')
 
-function convert(math: Element): string | undefined {
+function convertToTex(math: Element): string | undefined {
   try {
     const tex = MathMLToLaTeX.convert(toPlainXml(math))
     // It pairs each lone bracket with an invisible one, which only makes the formula longer.

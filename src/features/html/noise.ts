@@ -1,5 +1,5 @@
 import {type AnyNode, type Element, hasChildren, isComment, isTag, type ParentNode, Text} from 'domhandler'
-import {holds, isWithin, textLength, textOf} from './dom.ts'
+import {hasAncestor, holds, textLength, textOf} from './dom.ts'
 
 const NEVER_TEXT = new Set(['title', 'script', 'style', 'template', 'iframe', 'object', 'canvas', 'select', 'rp'])
 const FURNITURE_ROLES = /^(navigation|banner|contentinfo|search|dialog|alertdialog|menu|menubar|toolbar)$/
@@ -79,7 +79,7 @@ function isFurniture(element: Element, isInContent: boolean): boolean {
   if (FURNITURE_NAMES.test(attribs.class ?? '')) return true
   if (CONTENT_NAMES.test(`${attribs.class} ${attribs.role}`)) return false
   // A sentence may name a button, and an accordion has its heading in one.
-  if (name === 'button') return isWithin(element, 'pre') || !isWithin(element, 'p', 'li', 'td', 'h2', 'h3', 'h4')
+  if (name === 'button') return hasAncestor(element, 'pre') || !hasAncestor(element, 'p', 'li', 'td', 'h2', 'h3', 'h4')
   if ('hidden' in attribs || /display\s*:\s*none/.test(attribs.style ?? '')) {
     // Paragraphs under an id are folded away for a button to show.
     return attribs.hidden !== 'until-found' && !('id' in attribs && holds(element, (inner) => inner.name === 'p'))

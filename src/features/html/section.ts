@@ -5,7 +5,7 @@ import {clip, quoteClipped} from '../../base/wording.ts'
 import {headingLevel, holds, isBlock, textLength, textOf} from './dom.ts'
 
 /** Each element that a CSS selector picks, unless it lies in another. */
-export function selected($: CheerioAPI, selector: string): AnyNode[] {
+export function selectOutermost($: CheerioAPI, selector: string): AnyNode[] {
   let found: AnyNode[]
   try {
     found = $.root().find(selector).toArray()
@@ -37,10 +37,10 @@ export function sectionAt($: CheerioAPI, fragment: string): AnyNode[] | undefine
   const target = $(anchor).closest('h1, h2, h3, h4, h5, h6, dt, summary, pre').get(0) ?? firstWithText(anchor)
   if (!isTag(target)) return aroundLabel(target)
   if (target.name === 'summary') return [target.parent ?? target]
-  if (target.name === 'dt') return definition(target)
+  if (target.name === 'dt') return withDefinition(target)
   const level = openingLevel(target)
   const isJustHeading = level > 0 && textLength(target) === textLength(firstHeading(target) ?? target)
-  if (isJustHeading) return underHeading(outermost(target), level)
+  if (isJustHeading) return underHeading(outermostWrapper(target), level)
   return isBlock(target) || holds(target, isBlock) ? [target] : aroundLabel(target)
 }
 
@@ -50,7 +50,7 @@ function aroundLabel(label: AnyNode): AnyNode[] {
   if (parent && isTag(parent) && !holds(parent, isBlock))
     return isBlock(parent) || parent.name === 'li' ? [parent] : aroundLabel(parent)
   const nodes = [label]
-  for (const node of following(label)) {
+  for (const node of followingSiblings(label)) {
     const startsAnother = isTag(node) && (openingLevel(node) > 0 || 'id' in node.attribs || 'name' in node.attribs)
     if (startsAnother && nodes.slice(1).some((earlier) => textLength(earlier) > 0)) break
     nodes.push(node)
@@ -67,7 +67,7 @@ function firstWithText(anchor: Element): AnyNode {
 }
 
 /** A heading is often wrapped in boxes that hold little else, and its section follows the outermost. */
-function outermost(node: Element): Element {
+function outermostWrapper(node: Element): Element {
   const {parent} = node
   const isWrapper =
     parent &&
@@ -75,17 +75,17 @@ function outermost(node: Element): Element {
     !hasTextAfter(node) &&
     openingLevel(parent) > 0 &&
     firstHeading(parent) === firstHeading(node)
-  return isWrapper ? outermost(parent) : node
+  return isWrapper ? outermostWrapper(parent) : node
 }
 
 const hasTextAfter = (node: AnyNode): boolean =>
-  [...following(node)].some(
+  [...followingSiblings(node)].some(
     (sibling) => textLength(sibling) > 0 && !(isTag(sibling) && (sibling.name === 'a' || sibling.name === 'span')),
   )
 
 function underHeading(heading: Element, level: number): AnyNode[] {
   const section: AnyNode[] = [heading]
-  for (const node of following(heading)) {
+  for (const node of followingSiblings(heading)) {
     const opening = openingLevel(node)
     if (opening > 0 && opening <= level) break
     section.push(node)
@@ -94,10 +94,10 @@ function underHeading(heading: Element, level: number): AnyNode[] {
 }
 
 /** A term, the further terms that share its definition, and that. */
-function definition(term: Element): AnyNode[] {
+function withDefinition(term: Element): AnyNode[] {
   const nodes: AnyNode[] = [term]
   let hasBody = false
-  for (const node of following(term)) {
+  for (const node of followingSiblings(term)) {
     if (hasBody && isTag(node) && node.name === 'dt') break
     hasBody ||= isTag(node) && node.name === 'dd'
     nodes.push(node)
@@ -105,7 +105,7 @@ function definition(term: Element): AnyNode[] {
   return nodes
 }
 
-function* following(node: AnyNode): Generator<AnyNode> {
+function* followingSiblings(node: AnyNode): Generator<AnyNode> {
   for (let next = node.next; next; next = next.next) yield next
 }
 

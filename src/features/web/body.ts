@@ -10,9 +10,9 @@ import {connectionError, type WebResponse} from './request.ts'
 const MAX_BYTES = 20_000_000
 
 /** Browsers look at 1,024 bytes first, but honour a later `<meta>` too. */
-const META_REACH = 16_384
+const META_SEARCH_BYTES = 16_384
 
-const LONGEST_MARK = 3
+const LONGEST_BYTE_ORDER_MARK = 3
 
 export const mediaTypeOf = ({header}: WebResponse): string =>
   header('content-type')?.split(';')[0]?.trim().toLowerCase() ?? ''
@@ -58,7 +58,7 @@ export async function decodeBody(
 ): Promise<{text: string; guessedEncoding?: string}> {
   const options = {
     transportLayerEncodingLabel: /charset\s*=\s*["']?([^"';\s]+)/i.exec(header('content-type') ?? '')?.[1],
-    maxBytes: isHtml ? META_REACH : LONGEST_MARK,
+    maxBytes: isHtml ? META_SEARCH_BYTES : LONGEST_BYTE_ORDER_MARK,
   }
   const sniffer = new Sniffer(options)
   sniffer.write(bytes)
@@ -73,20 +73,20 @@ export async function decodeBody(
   return {text: decodeBuffer(bytes, {userEncoding}), guessedEncoding}
 }
 
-/** With the start of the body, which often says what is wrong. `hidden` must not be repeated from it. */
+/** The error quotes the start of the body, which often says what is wrong. `hidden` must not be repeated from it. */
 export async function httpError(response: WebResponse, signal: AbortSignal, hidden: string[] = []): Promise<ToolError> {
   const {status, url, header} = response
   let bytes = Buffer.alloc(0)
   try {
     for await (const chunk of chunksOf(response, signal)) {
       bytes = Buffer.concat([bytes, chunk])
-      if (bytes.length > META_REACH) break
+      if (bytes.length > META_SEARCH_BYTES) break
     }
   } catch {
-    // The status is the news.
+    // The status says enough without a body.
   }
   const isHtml = mediaTypeOf(response).includes('html')
-  const {text: whole} = await decodeBody(bytes.subarray(0, 4 * META_REACH), response, {isHtml})
+  const {text: whole} = await decodeBody(bytes.subarray(0, 4 * META_SEARCH_BYTES), response, {isHtml})
   const text = isHtml ? whole.replace(/<(script|style|nav|header)\b.*?(<\/\1>|$)|<[^<>]*>/gis, ' ') : whole
   const body = clip(
     hideSecrets(text, hidden)

@@ -1,5 +1,5 @@
-// Fetching one page. `get` follows redirects past the address guard and gives a `WebResponse`, body.ts decompresses and
-// decodes that, and ../html reduces it to its main text. `fetchPage` joins them, and returns a `WebPage`.
+// Fetching one page. `getWithRedirects` takes each hop past the address guard and gives a `WebResponse`, body.ts
+// decompresses and decodes that, and ../html reduces it to its main text. `fetchPage` joins them into a `WebPage`.
 import {quoteClipped} from '../../base/wording.ts'
 import type {Confinement} from '../../services/access/boundary.ts'
 import type {DaemonContext} from '../../services/daemon/client.ts'
@@ -11,7 +11,7 @@ import type {ConvertedDownload} from '../documents/download.ts'
 import type {Choice, Extracted} from '../html/extract.ts'
 import {fragmentOf} from '../html/section.ts'
 import {decodeBody, httpError, mediaTypeOf, readBody} from './body.ts'
-import {get, type WebContext, type WebResponse} from './request.ts'
+import {getWithRedirects, type WebContext, type WebResponse} from './request.ts'
 
 const ACCEPT_HTML = 'text/html, application/xhtml+xml, text/*;q=0.9, application/json;q=0.9, */*;q=0.5'
 const ACCEPT_MARKDOWN =
@@ -22,7 +22,7 @@ export interface WebPage extends Omit<Extracted, 'part'> {
   url: string
   status: number
   content_type: string
-  /** Of a page that declares no encoding, and is not UTF-8. */
+  /** It is set for a page that declares no encoding, and is not UTF-8. */
   guessed_encoding?: string
   part: Extracted['part'] | ConvertedDownload['part'] | 'body'
   attachments?: ConvertedDownload['attachments']
@@ -34,7 +34,7 @@ export async function fetchPage(
   context: WebContext & Confinement & DaemonContext,
 ): Promise<WebPage> {
   const headersFor = (hop: URL): {accept: string} => ({accept: needsHtml(hop, choice) ? ACCEPT_HTML : ACCEPT_MARKDOWN})
-  const response = await get(url, {headersFor, hosts: context.config.web ?? {}}, context)
+  const response = await getWithRedirects(url, {headersFor, hosts: context.config.web ?? {}}, context)
   if (response.status >= 300) throw await httpError(response, context.signal)
 
   const type = mediaTypeOf(response)
@@ -86,7 +86,7 @@ async function refuseIfBinary(start: Buffer, response: WebResponse): Promise<voi
   throw await binaryFile({name: quoteClipped(response.url.href), head: start, size, claimedType: type || undefined})
 }
 
-/** Otherwise a site's own Markdown is better than any conversion. A redirect may add a fragment on the way. */
+/** Where no HTML is needed, a site's own Markdown is better than any conversion. A redirect may add a fragment on the way. */
 const needsHtml = (url: URL, {raw, selector, fullPage}: Choice & {raw: boolean}): boolean =>
   raw || fullPage || selector !== undefined || fragmentOf(url) !== ''
 

@@ -25,7 +25,7 @@ function specialRange(text: string): string | undefined {
 export function guard(url: URL, addresses: string[], {deny_hosts = [], allow_hosts = []}: HostLists): void {
   const host = hostOf(url)
   const denied = deny_hosts.find((entry) =>
-    [host, ...addresses].some((name) => fits(entry, name, url, {coversSubdomains: true})),
+    [host, ...addresses].some((name) => matchesEntry(entry, name, url, {coversSubdomains: true})),
   )
   if (denied !== undefined) {
     throw new ToolError(
@@ -45,17 +45,17 @@ export function guard(url: URL, addresses: string[], {deny_hosts = [], allow_hos
 }
 
 export const isListed = (url: URL, entries: string[] = []): boolean =>
-  entries.some((entry) => fits(entry, hostOf(url), url, {coversSubdomains: false}))
+  entries.some((entry) => matchesEntry(entry, hostOf(url), url, {coversSubdomains: false}))
 
 /** An entry is a host, perhaps with `*` and perhaps with a port. */
-function fits(entry: string, name: string, url: URL, {coversSubdomains}: {coversSubdomains: boolean}): boolean {
+function matchesEntry(entry: string, name: string, url: URL, {coversSubdomains}: {coversSubdomains: boolean}): boolean {
   const [, pattern = '', port] = ipaddr.IPv6.isValid(entry)
     ? ['', `[${entry}]`]
     : (/^(.*?)(?::(\d+))?$/.exec(entry) ?? [])
   if (port !== undefined && port !== (url.port || (url.protocol === 'https:' ? '443' : '80'))) return false
   const parsed = URL.parse(`http://${pattern}`)
-  const source = patternSource(canonical(parsed ? hostOf(parsed).replaceAll('%2A', '*') : pattern))
-  return new RegExp(`^${coversSubdomains ? '(.*\\.)?' : ''}${source}$`, 'i').test(canonical(name))
+  const source = patternSource(canonicalHost(parsed ? hostOf(parsed).replaceAll('%2A', '*') : pattern))
+  return new RegExp(`^${coversSubdomains ? '(.*\\.)?' : ''}${source}$`, 'i').test(canonicalHost(name))
 }
 
-const canonical = (host: string): string => (ipaddr.isValid(host) ? ipaddr.process(host).toString() : host)
+const canonicalHost = (host: string): string => (ipaddr.isValid(host) ? ipaddr.process(host).toString() : host)

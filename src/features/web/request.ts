@@ -44,7 +44,7 @@ interface WebRequest {
 }
 
 /** Follows redirects by hand, so that the guard sees every hop. Cookies last until the last one. */
-export async function get(
+export async function getWithRedirects(
   start: URL,
   {headersFor, hosts, credentials, staysOnHost}: WebRequest,
   context: Pick<WebContext, 'refuseIfDenied' | 'signal'>,

@@ -43,7 +43,7 @@ export function explainStatus(service: Service, response: WebResponse, {message,
     const where = clip(target.host || target.protocol, 200)
     const isBang = service.provider === 'duckduckgo' && /[!\\]/.test(response.url.searchParams.get('q') ?? '')
     return searchFailure(
-      isBang ? 'bang' : reasonForStranger(service),
+      isBang ? 'bang' : reasonForForeignAnswer(service),
       `${response.url.host} redirects the search to ${where}, and the query was not sent there`,
       {status: response.status},
     )
@@ -90,7 +90,7 @@ function findCause(service: Service, response: WebResponse, body: string): [reas
   if (status === 401 && service.isUsersOwn) return ['bad_login', `${name} wants a valid login`]
   if (status === 400 || status === 422) return ['bad_query', `${name} refuses the search`]
   if (status >= 500) return ['server']
-  return [status === 404 || status === 405 ? reasonForStranger(service) : 'unknown']
+  return [status === 404 || status === 405 ? reasonForForeignAnswer(service) : 'unknown']
 }
 
 const LIMITER = "SearXNG's limiter turned the search away"
@@ -100,7 +100,7 @@ export const CHALLENGE = 'DuckDuckGo took the search for a bot'
 const isWebPage = ({header}: WebResponse): boolean => header('content-type')?.includes('html') ?? false
 
 /** Something other than the service answered. Only an address that the user wrote can be wrong. */
-const reasonForStranger = ({isUsersOwn}: Service): Reason => (isUsersOwn ? 'wrong_url' : 'unknown')
+const reasonForForeignAnswer = ({isUsersOwn}: Service): Reason => (isUsersOwn ? 'wrong_url' : 'unknown')
 
 /** For an answer with status 200 that is no list of results. */
 export function explainStrangeAnswer(service: Service, {url}: WebResponse): ToolError {
@@ -108,7 +108,7 @@ export function explainStrangeAnswer(service: Service, {url}: WebResponse): Tool
   const isFrontPage = `${url.pathname}search` === service.url.pathname && !url.searchParams.has('q')
   if (service.provider === 'searxng' && isFrontPage) return searchFailure('limiter', LIMITER)
   return searchFailure(
-    reasonForStranger(service),
+    reasonForForeignAnswer(service),
     `${url.host} answered with something other than ${service.provider} results`,
   )
 }
@@ -120,5 +120,5 @@ export function explainTransportError(service: Service, error: unknown): unknown
   const restate = (reason: Reason): ToolError => new ToolError(code, message, HINTS[reason], {...details, reason})
   if ('cause' in details) return restate(service.isUsersOwn ? 'not_running' : 'no_network')
   const isOfFetch = (code === 'http_error' || code === 'too_large') && !('reason' in details)
-  return isOfFetch ? restate(reasonForStranger(service)) : error
+  return isOfFetch ? restate(reasonForForeignAnswer(service)) : error
 }

@@ -8,7 +8,7 @@ import {ToolError} from '../../../base/errors.ts'
 import {clip} from '../../../base/wording.ts'
 import {singleSpaced} from '../../html/dom.ts'
 import {decodeBody, hideSecrets, httpError, readBody} from '../body.ts'
-import {get, type WebContext, type WebResponse} from '../request.ts'
+import {getWithRedirects, type WebContext, type WebResponse} from '../request.ts'
 import {explainStatus, explainStrangeAnswer, explainTransportError} from './failures.ts'
 import {PROVIDERS, type WebFindings} from './providers.ts'
 import {secondsToWait} from './rate-limit.ts'
@@ -59,7 +59,10 @@ function prepareRequest(
     // The user has let the query go to this host, and to no other.
     staysOnHost: true,
   }
-  return {send: () => get(url, request, context), secrets: [apiKey, password, login].flatMap((key) => key || [])}
+  return {
+    send: () => getWithRedirects(url, request, context),
+    secrets: [apiKey, password, login].flatMap((key) => key || []),
+  }
 }
 
 /** A 429 is tried once more, if the wait leaves time for that. */
