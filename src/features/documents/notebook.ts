@@ -2,6 +2,7 @@
 // is folded away, and every line keeps its number.
 import {byteSize} from '../../base/wording.ts'
 import {FOLD_MARK} from '../../services/text/formats.ts'
+import {isViewableImage} from '../../services/text/image-types.ts'
 
 /** An output or an attachment, whose base64 may be a list of lines; or a data URL in Markdown or HTML. */
 const DATA_START =
@@ -80,7 +81,7 @@ export async function* foldNotebook(
 function noteFor(data: EmbeddedData, hasMembers: boolean): string {
   const {number, mediaType, encoded} = data
   const size = byteSize(decodeData(data).length)
-  const canBeShown = hasMembers && /^image\/(png|jpeg|gif|webp)$/.test(mediaType)
+  const canBeShown = hasMembers && isViewableImage(mediaType)
   const note = `[${mediaType}, ${size}${canBeShown ? `, member ${number}` : ''}, ${FOLD_MARK}]`
   return note + `\n${FOLDED_LINE}`.repeat(encoded.split('\n').length - 1)
 }

@@ -2,6 +2,7 @@ import {isUtf8} from 'node:buffer'
 import {isToolError, ToolError} from '../../base/errors.ts'
 import {byteSize} from '../../base/wording.ts'
 import {type Format, formatOf} from './formats.ts'
+import {IMAGE_TYPE_NAMES, isViewableImage} from './image-types.ts'
 
 /** Git looks at as many. */
 export const BINARY_SAMPLE_BYTES = 8000
@@ -71,8 +72,8 @@ function adviceOn(head: Buffer, type: string): string | undefined {
     return 'It may be a doc, xls or ppt, or have a password. Ask the user to save it as docx, xlsx or pptx, without one.'
   if (/x-(xz|bzip2|7z|rar|lz)|zstd/.test(type))
     return 'Of archives, only zip, tar and gzip are read. Ask the user to unpack it.'
-  if (/^image\/(?!png|jpeg|gif|webp)/.test(type))
-    return 'It has no text, and of images only PNG, JPEG, GIF and WebP are shown. Ask the user to convert it.'
+  if (type.startsWith('image/') && !isViewableImage(type))
+    return `It has no text, and of images only ${IMAGE_TYPE_NAMES} are shown. Ask the user to convert it.`
   return hasStrayNuls(head)
     ? 'It looks like text with a stray NUL. search_in_files finds its lines if you pass it as path.'
     : undefined

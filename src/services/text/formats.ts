@@ -1,4 +1,5 @@
 // The kinds of file that are no text, but that read_file can read all the same. Their first bytes tell them apart.
+import {IMAGE_TYPES} from './image-types.ts'
 
 /** `zip` is also the container of office documents and books. */
 export type Format = 'pdf' | 'zip' | 'gzip' | 'tar' | 'image'
@@ -12,7 +13,7 @@ const SIGNATURES: [Format, RegExp][] = [
   ['pdf', /^(\xef\xbb\xbf)?\s*%PDF-/],
   ['zip', /^PK(\x03\x04|\x05\x06)/],
   ['gzip', /^\x1f\x8b\x08/],
-  ['image', /^(\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a.*\0|RIFF.{4}WEBPVP8)/s],
+  ...IMAGE_TYPES.map(({signature}): [Format, RegExp] => ['image', signature]),
 ]
 
 export function formatOf(start: Buffer): Format | undefined {

@@ -2,6 +2,7 @@
 import {PhotonImage, resize, SamplingFilter} from '@silvia-odwyer/photon-node'
 import {imageMeta} from 'image-meta'
 import {ToolError} from '../../../base/errors.ts'
+import {imageTypeOfExtension} from '../../../services/text/image-types.ts'
 import {MAX_SIDE} from '../../images/image.ts'
 import {MAX_IMAGE_BYTES} from '../../images/limits.ts'
 import {damaged} from '../archives/archive.ts'
@@ -10,8 +11,6 @@ import {damaged} from '../archives/archive.ts'
 const MAX_PIXELS = 64_000_000
 
 const JPEG_QUALITY = 85
-
-const MEDIA_TYPES: Record<string, string> = {png: 'image/png', jpg: 'image/jpeg', gif: 'image/gif', webp: 'image/webp'}
 
 export interface ImageJob {
   kind: 'image'
@@ -39,7 +38,7 @@ export function fitImage({origin: bytes, name, staysPng}: ImageJob): FittedImage
     const message = `${name} has ${width}x${height} pixels, and the most is ${MAX_PIXELS / 1e6} million`
     throw new ToolError('too_large', message, 'Ask the user for a smaller copy.', {limit: MAX_PIXELS})
   }
-  const mediaType = MEDIA_TYPES[type] ?? 'image/png'
+  const mediaType = imageTypeOfExtension(type) ?? 'image/png'
   const original = {mediaType, isAnimated, ...uprightSize(width, height, orientation)}
   const decoded = decode(bytes, name)
   const factor = Math.max(1, Math.max(width, height) / MAX_SIDE)

@@ -1,5 +1,7 @@
 // anydoc says nothing of what it leaves out, so that is counted in the markup.
+import {extname} from 'node:path'
 import {count} from '../../../base/wording.ts'
+import {imageTypeOfExtension} from '../../../services/text/image-types.ts'
 import type {DocumentKind, Omission} from './conversion.ts'
 
 interface Clue {
@@ -85,12 +87,15 @@ const CLUES: Partial<Record<DocumentKind, Clue[]>> = {
 }
 
 const PICTURE = /\.(png|jpe?g|gif|webp|bmp|tiff?|svg|[ew]mf)$/i
-const VIEWABLE_PICTURE = /\.(png|jpe?g|gif|webp)$/i
 const RECORDING = /\.(mp[34]|m4[av]|wav|wm[av]|mov|avi)$/i
+const OTHER_MEDIA = /\.(wdp|[ot]tf|odttf|woff2?|fntdata|bin|pdf|xlsx?|docx?|pptx?)$|^ObjectReplacements\//i
 const PREVIEW = /^(docProps|Thumbnails)\/|TablePreview/
 
-/** `media` are the names of the parts that hold no markup. */
-export function listOmissions(kind: DocumentKind, parts: Map<string, string>, media: string[]): Omission[] {
+/** Whether the part with this name holds no markup. */
+export const isMedia = (name: string): boolean => [PICTURE, RECORDING, OTHER_MEDIA].some((kind) => kind.test(name))
+
+/** `parts` has the markup, and `names` names every part, the media too. */
+export function listOmissions(kind: DocumentKind, parts: Map<string, string>, names: string[]): Omission[] {
   const omissions: Omission[] = []
   for (const clue of CLUES[kind] ?? []) {
     const found = [...parts]
@@ -99,10 +104,10 @@ export function listOmissions(kind: DocumentKind, parts: Map<string, string>, me
     if (found.length > 0)
       omissions.push({what: clue.describe(found.length), member: clue.isMember ? found[0] : undefined})
   }
-  const recordings = media.filter((name) => RECORDING.test(name))
+  const recordings = names.filter((name) => RECORDING.test(name))
   if (recordings.length > 0) omissions.push({what: count(recordings.length, 'recording')})
-  const pictures = media.filter((name) => PICTURE.test(name) && !PREVIEW.test(name))
-  const viewable = pictures.find((name) => VIEWABLE_PICTURE.test(name))
+  const pictures = names.filter((name) => PICTURE.test(name) && !PREVIEW.test(name))
+  const viewable = pictures.find((name) => imageTypeOfExtension(extname(name).slice(1)))
   // The listing of a folder names them all.
   const member = viewable && pictures.length > 1 ? viewable.replace(/[^/]*$/, '') || '/' : viewable
   if (pictures.length > 0) omissions.push({what: count(pictures.length, 'picture'), member})

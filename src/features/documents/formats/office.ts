@@ -10,7 +10,7 @@ import {encrypted} from '../archives/archive.ts'
 import {type Conversion, type DocumentJob, tooLargeToConvert} from './conversion.ts'
 import {findLostText} from './lost-text.ts'
 import {dropEmptyItems, mendMarkup} from './office-markup.ts'
-import {listOmissions} from './office-omissions.ts'
+import {isMedia, listOmissions} from './office-omissions.ts'
 import {Package} from './package.ts'
 import {markSlides, readSlideMarks} from './slides.ts'
 import {spellOutStyles} from './styled-text.ts'
@@ -19,14 +19,11 @@ import WASM_FILES from './wasm-files.json' with {type: 'json'}
 /** anydoc holds a tree of each part, at over ten times its size. */
 const MAX_MARKUP_BYTES = 50_000_000
 
-const MEDIA =
-  /\.(png|jpe?g|gif|webp|bmp|tiff?|svg|[ew]mf|wdp|mp[34]|m4[av]|wav|wm[av]|mov|avi|[ot]tf|odttf|woff2?|fntdata|bin|pdf|xlsx?|docx?|pptx?)$|^ObjectReplacements\//i
-
 export const convertOffice = (job: DocumentJob): Promise<Conversion> =>
   Package.use(job, async (opened) => {
     const {kind, name} = job
     const parts = await readMarkup(opened, name)
-    const leftOut = listOmissions(kind, parts, opened.namesLike(MEDIA))
+    const leftOut = listOmissions(kind, parts, [...opened.parts.keys()])
     if (kind === 'epub' && isProtectedBook(parts)) throw encrypted(name)
     mendMarkup(kind, parts)
     const slideCount = await markSlides(kind, parts, opened)
@@ -41,7 +38,7 @@ export const convertOffice = (job: DocumentJob): Promise<Conversion> =>
 
 /** Each part as a string with one character for each byte, so that a change leaves its encoding alone. */
 async function readMarkup(opened: Package, name: string): Promise<Map<string, string>> {
-  const entries = [...opened.parts.values()].filter((entry) => !MEDIA.test(entry.name))
+  const entries = [...opened.parts.values()].filter((entry) => !isMedia(entry.name))
   if (entries.reduce((sum, {size}) => sum + size, 0) > MAX_MARKUP_BYTES)
     throw tooLargeToConvert(name, 'its markup expands to', MAX_MARKUP_BYTES)
   const parts = new Map<string, string>()
