@@ -7,7 +7,7 @@ import {type OpenContext, openContents} from './contents.ts'
 import {converterFor} from './converter-of-call.ts'
 import {tooLargeToConvert} from './formats/conversion.ts'
 import {describeGaps, refuseIfScan, withoutMembers} from './gaps.ts'
-import {answerWithImage} from './read-image.ts'
+import {attachImage} from './read-image.ts'
 
 /** As much as a body may have that was compressed only for the journey. */
 const MAX_UNPACKED_LENGTH = 20_000_000
@@ -24,7 +24,7 @@ export async function convertDownload(
 ): Promise<ConvertedDownload> {
   const path = {real: '/download', shown: name}
   const contents = await openContents({origin: bytes, path, format}, context)
-  const joined = async (chunks: AsyncIterable<string>): Promise<string> => {
+  const joinChunks = async (chunks: AsyncIterable<string>): Promise<string> => {
     let text = ''
     for await (const chunk of chunks) {
       text += chunk
@@ -32,17 +32,17 @@ export async function convertDownload(
     }
     return text
   }
-  if (contents.type === 'text') return {part: 'unpacked text', content: await joined(contents.source.chunks())}
+  if (contents.type === 'text') return {part: 'unpacked text', content: await joinChunks(contents.source.chunks())}
   if (contents.type === 'archive') {
     context.warn('Only an archive on disk can have its members read, with read_file.')
-    return {part: 'archive entries', content: await joined(listEntries(contents.archive, {path}, context))}
+    return {part: 'archive entries', content: await joinChunks(listEntries(contents.archive, {path}, context))}
   }
 
   const converter = converterFor(context)
   if (contents.type === 'image') {
-    const {summary, warnings = [], attachments} = await answerWithImage(contents, {}, {...context, converter})
+    const {description, warnings, attachments} = await attachImage(contents, {...context, converter})
     for (const warning of warnings) context.warn(warning)
-    return {part: 'image', content: `${summary.slice(name.length + 2)}\n`, attachments}
+    return {part: 'image', content: `${description}\n`, attachments}
   }
   const {kind, origin} = contents
   const conversion = await converter.convert({kind, origin, name})

@@ -1,4 +1,4 @@
-import type {Answer} from '../../base/answer.ts'
+import type {Answer, Attachment} from '../../base/answer.ts'
 import {ToolError} from '../../base/errors.ts'
 import type {NamedPath} from '../../base/paths.ts'
 import {byteSize, inline} from '../../base/wording.ts'
@@ -7,12 +7,40 @@ import type {Converter} from './conversion/converter.ts'
 
 const MAX_BYTES = 100_000_000
 
-/** The image as an attachment, which has to be a file: the image's own if that will do, or else a copy in the cache. */
-export async function answerWithImage(
-  {origin, path}: {origin: ByteOrigin; path: NamedPath},
-  data: object,
-  {converter, signal}: {converter: Converter; signal: AbortSignal},
-): Promise<Answer> {
+interface ImageSource {
+  origin: ByteOrigin
+  path: NamedPath
+}
+
+interface ImageContext {
+  converter: Converter
+  signal: AbortSignal
+}
+
+interface AttachedImage {
+  /** Such as "an image (image/png, 80x60, 2.1 kB)". */
+  description: string
+  facts: {media_type: string; width: number; height: number; size: number}
+  warnings: string[]
+  attachments: Attachment[]
+}
+
+export async function answerWithImage(image: ImageSource, data: object, context: ImageContext): Promise<Answer> {
+  const {description, facts, warnings, attachments} = await attachImage(image, context)
+  return {
+    summary: `${inline(image.path.shown)}: ${description}`,
+    data: {...data, kind: 'image', ...facts, lines: []},
+    content: '',
+    warnings,
+    attachments,
+  }
+}
+
+/** An attachment has to be a file: the image's own if that will do, or else a copy in the cache. */
+export async function attachImage(
+  {origin, path}: ImageSource,
+  {converter, signal}: ImageContext,
+): Promise<AttachedImage> {
   const name = inline(path.shown)
   const {head: bytes, isWhole} = await peek(streamOf(origin, signal), MAX_BYTES)
   if (!isWhole)
@@ -30,9 +58,8 @@ export async function answerWithImage(
   if (file === undefined)
     warnings.push(`The image is not attached: ${inline(converter.cache.folder)} cannot be written.`)
   return {
-    summary: `${name}: an image (${mediaType}, ${width}x${height}, ${byteSize(bytes.length)})${scaling}`,
-    data: {...data, kind: 'image', media_type: mediaType, width, height, size: bytes.length, lines: []},
-    content: '',
+    description: `an image (${mediaType}, ${width}x${height}, ${byteSize(bytes.length)})${scaling}`,
+    facts: {media_type: mediaType, width, height, size: bytes.length},
     warnings,
     attachments: file === undefined ? [] : [{path: file, mediaType: attached.mediaType}],
   }
