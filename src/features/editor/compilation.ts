@@ -1,9 +1,10 @@
 // The errors of a compilation buffer, with paths that the other tools take.
 import {dirname} from 'node:path'
+import {tryTargetAt} from '../../base/entries.ts'
 import {escapeRegExp, inline} from '../../base/wording.ts'
 import type {AdmittedBuffer, BufferContext} from '../../services/emacs/admit-buffer.ts'
 import type {Compilation} from '../../services/emacs/shapes.ts'
-import {isFile, ProblemFilter, SEVERITY_RANK, type ShownProblem, warnOfWithheld} from './problems.ts'
+import {explainCaution, ProblemFilter, SEVERITY_RANK, type ShownProblem, warnOfWithheld} from './problems.ts'
 
 export interface Build extends Pick<Compilation, 'command' | 'status'> {
   buffer: string
@@ -18,7 +19,7 @@ export async function readCompilation(
   const {boundary, bridge, warn} = context
   const {name, file} = buffer
   if (caution) {
-    warn(`${caution}, so its text was withheld. read_buffer asks the user for it.`)
+    warn(explainCaution(caution))
     return {buffer: name, command: null, status: null, problems: null}
   }
   const {command, status, problems, isWhole} = await bridge.callEmacs('compilation', {name, file})
@@ -29,7 +30,7 @@ export async function readCompilation(
   const open = problems.flatMap((problem) => {
     const folders = [...new Set(problem.folders.map((each) => boundary.absolute(each, folder)))]
     const candidates = folders.map((each) => boundary.absolute(problem.file, each))
-    const found = candidates.find(isFile)
+    const found = candidates.find((each) => tryTargetAt(each)?.isFile())
     if ((found ? [found] : candidates).some((each) => filter.isClosed(each))) return []
     // Without its file, the line of output is left as it is.
     const message = found ? withoutPlace(problem) : problem.message

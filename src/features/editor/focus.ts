@@ -4,7 +4,7 @@ import {isSecretText} from '../../services/access/secret-text.ts'
 import type {AdmittedBuffer, BufferContext} from '../../services/emacs/admit-buffer.ts'
 import type {BufferCheck, BufferFocus, BufferPosition, LineSpan} from '../../services/emacs/shapes.ts'
 import {confineChecks} from './checks.ts'
-import {SEVERITY_RANK, type ShownProblem} from './problems.ts'
+import {explainCaution, SEVERITY_RANK, type ShownProblem} from './problems.ts'
 
 const LINES_AROUND_POINT = 5
 
@@ -58,7 +58,7 @@ export async function readFocus(
 }
 
 function explainWithheld({buffer, caution}: AdmittedBuffer, text: string | null): string {
-  if (caution) return `${caution}, so its text was withheld. read_buffer asks the user for it.`
+  if (caution) return explainCaution(caution)
   return `The text of ${inline(buffer.name)} was withheld, as it is ${text === null ? 'too large' : 'a secret'}.`
 }
 

@@ -1,5 +1,5 @@
 // A checker or a compiler runs with the user's rights, so its messages may quote what a model must not read.
-import {statSync} from 'node:fs'
+import {tryTargetAt} from '../../base/entries.ts'
 import {clip, count, inline} from '../../base/wording.ts'
 import type {Boundary, Confinement} from '../../services/access/boundary.ts'
 import {containsPrivateKey} from '../../services/access/private-key.ts'
@@ -23,14 +23,6 @@ export interface ShownProblem extends Omit<EditorProblem, 'file'> {
 
 export const SEVERITY_RANK = {error: 0, warning: 1, note: 2}
 
-export function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile()
-  } catch {
-    return false
-  }
-}
-
 /** Judges what the messages of one answer say of files. Many name the same file, which is looked at once. */
 export class ProblemFilter {
   readonly #isClosed = new Map<string, boolean>()
@@ -49,7 +41,7 @@ export class ProblemFilter {
     return (text.match(WORD) ?? [])
       .filter((word) => /[./_]/.test(word))
       .flatMap((word) => folders.map((folder) => this.boundary.absolute(word.replace(/\.+$/, ''), folder)))
-      .some((file) => isFile(file) && this.isClosed(file))
+      .some((file) => tryTargetAt(file)?.isFile() && this.isClosed(file))
   }
 
   /** The message on one line, or a note in its place. `cause` is more text that may name what the message quotes. */
@@ -64,6 +56,9 @@ export function warnOfWithheld(amount: number, source: string, {warn}: Pick<Conf
   if (amount > 0)
     warn(`Withheld: ${count(amount, 'message')} of ${source} in files that are secret or outside the roots.`)
 }
+
+export const explainCaution = (caution: string): string =>
+  `${caution}, so its text was withheld. read_buffer asks the user for it.`
 
 export function describeProblem({path, line, column, severity, message, code}: ShownProblem): string {
   const place = [path && inline(path), line, line && column].filter(Boolean).join(':')

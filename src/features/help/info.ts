@@ -1,7 +1,10 @@
 // Info manuals are read here and not in Emacs, which would stand still for as long as it takes to unpack them.
-import {readdirSync, readFileSync} from 'node:fs'
+import {readFileSync} from 'node:fs'
 import {join} from 'node:path'
 import {gunzipSync} from 'node:zlib'
+import {tryToList} from '../../base/entries.ts'
+import {addToGroup} from '../../base/groups.ts'
+import {byName} from '../../base/walk.ts'
 
 /** Of two equal entries, that of the earlier manual comes first. */
 const FIRST_MANUALS = ['elisp', 'emacs', 'cl', 'org']
@@ -65,9 +68,9 @@ export function findManuals(folders: string[]): InfoManuals {
   const manuals = new Map<string, string[]>()
   for (const folder of folders.toReversed()) {
     const own = new Map<string, string[]>()
-    for (const file of readOr(() => readdirSync(folder), []).sort()) {
+    for (const {name: file} of tryToList(folder).sort(byName)) {
       const name = INFO_FILE.exec(file)?.[1]?.replace(/-\d+$/, '')
-      if (name) own.set(name, [...(own.get(name) ?? []), join(folder, file)])
+      if (name) addToGroup(own, name, join(folder, file))
     }
     for (const [name, files] of own) manuals.set(name, files)
   }
@@ -78,11 +81,7 @@ export function findManuals(folders: string[]): InfoManuals {
 function readNodes(manual: string, files: string[]): Map<string, InfoNode> {
   const nodes = new Map<string, InfoNode>()
   for (const file of files) {
-    const content = readOr(
-      () => (file.endsWith('.gz') ? gunzipSync(readFileSync(file)) : readFileSync(file)).toString(),
-      '',
-    )
-    for (const part of content.split('\x1f\n')) {
+    for (const part of readInfoFile(file).split('\x1f\n')) {
       const [header, quoted, plain] = NODE_HEADER.exec(part) ?? []
       const name = quoted ?? plain
       if (header && name) nodes.set(name.toLowerCase(), {name: `(${manual}) ${name}`, text: part.slice(header.length)})
@@ -101,11 +100,12 @@ function* entriesOf(nodes: Map<string, InfoNode>): Generator<[entry: string, nod
   }
 }
 
-/** Info's path names folders that do not exist, and a folder may hold anything. */
-function readOr<Value>(read: () => Value, fallback: Value): Value {
+/** A folder on Info's path may hold anything, so what cannot be read counts as empty. */
+function readInfoFile(file: string): string {
   try {
-    return read()
+    const bytes = readFileSync(file)
+    return (file.endsWith('.gz') ? gunzipSync(bytes) : bytes).toString()
   } catch {
-    return fallback
+    return ''
   }
 }

@@ -132,7 +132,7 @@ function mistakesOf(issue: z.core.$ZodIssue, file: string): ToolError[] {
   const hintFor = (key: string): string =>
     suggest(
       key,
-      [...keysOf(schema)].filter((other) => other !== key),
+      keysOf(schema).filter((other) => other !== key),
       advice,
     )
   return issue.keys.map((key) => mistake([...issue.path, key], 'is unknown', hintFor(key)))

@@ -1,7 +1,7 @@
 // Options belong to the caller, never to the model: they come from flags and the environment, not from `--input`.
 import {readFileSync} from 'node:fs'
 import {delimiter} from 'node:path'
-import {ToolError} from '../../base/errors.ts'
+import {messageOf, ToolError} from '../../base/errors.ts'
 import type {Environment} from '../../base/folders.ts'
 import {quoteClipped} from '../../base/wording.ts'
 import {MODES, type Mode, type Rule} from './permissions.ts'
@@ -124,7 +124,7 @@ function readAmendment(file: string | undefined, token: string | undefined): str
   try {
     return new TextDecoder('utf-8', {fatal: true}).decode(readFileSync(file))
   } catch (error) {
-    throw new ToolError('invalid_input', `The amendment cannot be read: ${(error as Error).message}`, hint)
+    throw new ToolError('invalid_input', `The amendment cannot be read: ${messageOf(error)}`, hint)
   }
 }
 

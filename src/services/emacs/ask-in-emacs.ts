@@ -1,9 +1,6 @@
 import {ToolError} from '../../base/errors.ts'
-import type {Asker, Revision} from '../access/prompt.ts'
+import type {Asker} from '../access/prompt.ts'
 import type {Bridge} from './bridge.ts'
-
-/** To a question that is `revisable`, Emacs answers with an object. The Lisp of an earlier release never does. */
-type EmacsAnswer = string | null | (Revision & {value: string | null})
 
 /** Puts questions to the user through the bridge, in the chat that they belong to. */
 export function askInEmacs(bridge: Bridge, conversation: string | null): Asker {
@@ -14,7 +11,7 @@ export function askInEmacs(bridge: Bridge, conversation: string | null): Asker {
       throw new ToolError('emacs_unavailable', 'There is nobody to ask', hint)
     }
     const request = {...prompt, conversation, revisable: onRevision !== undefined}
-    const answer = (await bridge.callEmacs('ask', request)) as EmacsAnswer
+    const answer = await bridge.callEmacs('ask', request)
     if (answer === null || typeof answer === 'string') return answer
     onRevision?.(answer)
     return answer.value

@@ -1,6 +1,5 @@
 // All that gtools may ask of an Emacs. `OPERATIONS` gives each operation its parameters, its result, its progress and
 // the routes by which it may travel. `gtools--operations` in lisp/gtools-operations.el has the same names and routes.
-import type {Prompt} from '../access/prompt.ts'
 import type {Captured, CaptureNote, CaptureTemplate} from './capture-shapes.ts'
 import type {
   Agenda,
@@ -27,6 +26,8 @@ import type {
   BufferId,
   Compilation,
   EditorView,
+  EmacsAnswer,
+  EmacsPrompt,
   LispSettings,
   LispSource,
   LiveBuffer,
@@ -77,7 +78,7 @@ export const OPERATIONS = {
   'babel-show': via('bridge').typed<({name: string} | {file: string | null}) & {line: number}, boolean>(),
   'capture-templates': via('bridge').typed<{make?: string}, CaptureTemplate[]>(),
   capture: via('bridge').typed<CaptureNote & {key: string}, Captured>(),
-  ask: via('bridge').typed<Prompt & {conversation: string | null}, string | null>(),
+  ask: via('bridge').typed<EmacsPrompt, EmacsAnswer>(),
   snippets: via('bridge').typed<{mode?: string}, {packages: string[]; snippets: Snippet[]}>(),
 }
 

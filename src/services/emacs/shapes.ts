@@ -1,4 +1,5 @@
 // The data that the operations of operations.ts take and give.
+import type {Prompt, Revision} from '../access/prompt.ts'
 
 // Buffers: lisp/gtools-live-buffers.el
 
@@ -230,6 +231,16 @@ export interface BlockOutcome {
   resultLine?: number
 }
 
+// Questions: lisp/gtools-question.el
+
+export interface EmacsPrompt extends Omit<Prompt, 'onRevision'> {
+  conversation: string | null
+  revisable: boolean
+}
+
+/** To a question that is `revisable`, Emacs answers with an object. The Lisp of an earlier release never does. */
+export type EmacsAnswer = string | null | (Revision & {value: string | null})
+
 // Snippets: lisp/gtools-snippets.el
 
 export interface Snippet {
@@ -239,6 +250,8 @@ export interface Snippet {
   description: string | null
   text: string
 }
+
+// The byte compiler: lisp/gtools-lisp-settings.el
 
 /** Which Emacs the user runs, and where that finds its libraries. */
 export interface LispSettings {

@@ -4,8 +4,7 @@ import {ToolError} from '../../base/errors.ts'
 import type {NamedPath} from '../../base/paths.ts'
 import {inline} from '../../base/wording.ts'
 import {isWide, UTF8} from './codec.ts'
-import type {Encoding, EncodingChoice} from './encoding.ts'
-import {HEAD_BYTES} from './encoding.ts'
+import {type Encoding, type EncodingChoice, HEAD_BYTES} from './encoding.ts'
 import {encodingRemedy} from './encoding-notices.ts'
 
 /** With fewer characters beyond ASCII than this, a Western text is often guessed to be something else. */

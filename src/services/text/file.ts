@@ -60,7 +60,7 @@ export function readSample(path: string, headBytes = HEAD_BYTES): ByteSample {
 }
 
 export function readPart(path: string, position: number, length: number): {size: number; bytes: Buffer} {
-  const file = openSync(path, READ_ONLY)
+  const file = openForReading(path)
   try {
     const {size} = fstatSync(file)
     // The files of /proc claim to be empty.
@@ -79,7 +79,7 @@ export function readPart(path: string, position: number, length: number): {size:
 
 /** Each chunk is valid only until the next: with one buffer, a gigabyte leaves no garbage behind. */
 async function* readFrom(path: string, start: number, signal: AbortSignal): AsyncGenerator<Buffer> {
-  const file = openSync(path, READ_ONLY)
+  const file = openForReading(path)
   const buffer = Buffer.allocUnsafe(CHUNK_BYTES)
   try {
     for (let position = start; ; ) {
@@ -103,7 +103,7 @@ export function holdsPrivateKey(path: string, boundary: Boundary, maxBytes = MAX
   const scanner = new KeyScanner()
   let file: number | undefined
   try {
-    file = openSync(path, READ_ONLY)
+    file = openForReading(path)
     for (let position = 0; position < maxBytes && !scanner.hasFound; position += CHUNK_BYTES) {
       const read = readSync(file, scanBuffer, 0, CHUNK_BYTES, position)
       scanner.add(scanBuffer.subarray(0, read))
