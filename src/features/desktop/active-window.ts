@@ -1,4 +1,4 @@
-// Each gives the window's place as grim takes it: `X,Y WIDTHxHEIGHT`.
+// Finds the active window in what a compositor says, and gives its place as grim takes it: `X,Y WIDTHxHEIGHT`.
 import {ToolError} from '../../base/errors.ts'
 
 interface SwayNode {
@@ -15,11 +15,11 @@ export const noActiveWindow = (): ToolError =>
 
 /** From `swaymsg -t get_tree`. */
 export function swayWindow(tree: string): string {
-  const all = (node: SwayNode): SwayNode[] => [
+  const flatten = (node: SwayNode): SwayNode[] => [
     node,
-    ...[...(node.nodes ?? []), ...(node.floating_nodes ?? [])].flatMap(all),
+    ...[...(node.nodes ?? []), ...(node.floating_nodes ?? [])].flatMap(flatten),
   ]
-  const rect = all(JSON.parse(tree)).find(({focused, pid}) => focused && pid !== undefined)?.rect
+  const rect = flatten(JSON.parse(tree)).find(({focused, pid}) => focused && pid !== undefined)?.rect
   if (!rect) throw noActiveWindow()
   return `${rect.x},${rect.y} ${rect.width}x${rect.height}`
 }

@@ -30,16 +30,16 @@ export async function cameraFor(mode: ScreenshotMode, context: CameraContext): P
 }
 
 function grimCamera(mode: ScreenshotMode, context: CameraContext): Camera {
-  const grim = commandOf('grim', 'A screenshot on Wayland, unless XDG_CURRENT_DESKTOP is GNOME or KDE,', context)
-  const of = (geometry: string): Promise<Buffer> => grim('-g', geometry.trim(), '-')
+  const grim = requireProgram('grim', 'A screenshot on Wayland, unless XDG_CURRENT_DESKTOP is GNOME or KDE,', context)
+  const captureArea = (geometry: string): Promise<Buffer> => grim('-g', geometry.trim(), '-')
   if (mode === 'screen') return () => grim('-')
   if (mode === 'region') {
-    const slurp = commandOf('slurp', 'Choosing a region', context)
-    return async () => of(String(await context.waitForUser(slurp())))
+    const slurp = requireProgram('slurp', 'Choosing a region', context)
+    return async () => captureArea(String(await context.waitForUser(slurp())))
   }
   if (context.env.HYPRLAND_INSTANCE_SIGNATURE) {
-    const hyprctl = commandOf('hyprctl', 'Finding the active window', context)
-    return async () => of(hyprlandWindow(String(await hyprctl('-j', 'activewindow'))))
+    const hyprctl = requireProgram('hyprctl', 'Finding the active window', context)
+    return async () => captureArea(hyprlandWindow(String(await hyprctl('-j', 'activewindow'))))
   }
   if (!context.env.SWAYSOCK) {
     throw new ToolError(
@@ -48,16 +48,16 @@ function grimCamera(mode: ScreenshotMode, context: CameraContext): Camera {
       'Use mode region.',
     )
   }
-  const swaymsg = commandOf('swaymsg', 'Finding the active window', context)
-  return async () => of(swayWindow(String(await swaymsg('--raw', '--type', 'get_tree'))))
+  const swaymsg = requireProgram('swaymsg', 'Finding the active window', context)
+  return async () => captureArea(swayWindow(String(await swaymsg('--raw', '--type', 'get_tree'))))
 }
 
 function maimCamera(mode: ScreenshotMode, context: CameraContext): Camera {
-  const maim = commandOf('maim', 'A screenshot on X11', context)
+  const maim = requireProgram('maim', 'A screenshot on X11', context)
   const png = ['--format=png', '--hidecursor']
   if (mode === 'screen') return () => maim(...png)
   if (mode === 'region') return () => context.waitForUser(maim(...png, '--select'))
-  const xdotool = commandOf('xdotool', 'Finding the active window', context)
+  const xdotool = requireProgram('xdotool', 'Finding the active window', context)
   return async () => {
     // Not every window manager announces the active window, but one of them always has the keyboard.
     const id = await xdotool('getactivewindow')
@@ -68,7 +68,8 @@ function maimCamera(mode: ScreenshotMode, context: CameraContext): Camera {
   }
 }
 
-function commandOf(
+/** Throws if the program is missing, and else returns the way to run it for its output. */
+function requireProgram(
   program: Program,
   purpose: string,
   {env, signal}: CameraContext,

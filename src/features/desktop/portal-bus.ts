@@ -80,12 +80,12 @@ export async function openPortal(backend: string, env: Environment, signal: Abor
         ...(target !== undefined && {target: new Variant('u', target)}),
       }
       const handle = `${PORTAL.path}/request/${bus.name?.slice(1).replaceAll('.', '_')}/gtools`
-      const ask = async (): Promise<PortalResponse> => {
+      const sendRequest = async (): Promise<PortalResponse> => {
         await call({...BUS, member: 'AddMatch', signature: 's', body: [`type='signal',path='${handle}'`]})
         await call({...PORTAL, interface: SCREENSHOT, member: 'Screenshot', signature: 'sa{sv}', body: ['', options]})
         return response
       }
-      return Promise.race([ask(), failOnceGone()]).catch((error) => {
+      return Promise.race([sendRequest(), failOnceGone()]).catch((error) => {
         throw error instanceof DBusError ? explainRefusal(error) : error
       })
     },

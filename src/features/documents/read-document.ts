@@ -40,9 +40,9 @@ export async function answerWithDocument(
   const reachable = request.isMember ? withoutMembers(whole) : whole
   const conversion = section !== undefined && unit === 'slide' ? onlySection(reachable, section) : reachable
   const {text, sections, sectionCount} = conversion
-  const all = unit ? count(sectionCount, unit) : ''
+  const extent = unit ? count(sectionCount, unit) : ''
   if (section !== undefined && sections.length === 0) {
-    const message = `${name} has no ${unit} ${quoteClipped(section)}: it has ${all}`
+    const message = `${name} has no ${unit} ${quoteClipped(section)}: it has ${extent}`
     throw new ToolError('not_found', message, `Pass the number of a ${unit} as member.`)
   }
 
@@ -54,7 +54,7 @@ export async function answerWithDocument(
     source,
     request,
     {
-      title: `${name}, ${whichPart} of ${noun}${all && ` of ${all}`}${sheetList}`,
+      title: `${name}, ${whichPart} of ${noun}${extent && ` of ${extent}`}${sheetList}`,
       data: {...data, kind, ...(unit && {[`${unit}s`]: sectionCount}), ...(unit === 'sheet' && {sheet_names: sheets})},
       describeLines(first, last) {
         const opening = sectionAt(conversion, first)
@@ -69,7 +69,7 @@ export async function answerWithDocument(
   )
 }
 
-/** No page has the number that stands for anything else. */
+/** Anything but a page's number becomes a number that no page has, and so is not found. */
 const pageNumber = (section: string): number => (/^[1-9]\d{0,8}$/.test(section) ? Number(section) : 2 ** 31)
 
 function onlySection(conversion: Conversion, name: string): Conversion {

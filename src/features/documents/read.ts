@@ -37,7 +37,7 @@ export async function readFormat(
   const {size, bytes: head} = readPart(request.path.real, 0, BINARY_SAMPLE_BYTES)
   const data = {path: request.path.shown, member: request.member, size}
   try {
-    return await answerWith(await openAsSeen(format, request, context), request, data, context)
+    return await answerWithContents(await openAsSeen(format, request, context), request, data, context)
   } catch (error) {
     throw await addTypeAndSize(error, {name: request.path.shown, head, size})
   }
@@ -55,7 +55,7 @@ async function openAsSeen(
   return {type: 'text', source: bufferText(unsaved, path, context.boundary), path}
 }
 
-async function answerWith(
+async function answerWithContents(
   contents: Contents,
   request: ReadRequest,
   data: object,
@@ -66,14 +66,14 @@ async function answerWith(
   if (contents.type === 'archive') return answerWithArchive(contents.archive, path, request, data, context)
   if (contents.type === 'text') {
     if (isNotebook(path.real)) return answerWithNotebook(contents.source, {...request, path}, data, context)
-    refuseMember(request)
+    refuseIfMemberIsGiven(request)
     const about = {title: `${inline(path.shown)}, unpacked`, data: {...data, kind: 'text'}, takesEncoding: true}
     return pagePassage(contents.source, request, about, context.budget)
   }
 
   const converter = converterFor(context)
   if (contents.type === 'image') {
-    refuseMember(request)
+    refuseIfMemberIsGiven(request)
     return answerWithImage(contents, data, {...context, converter})
   }
   const {unit} = DOCUMENT_KINDS[contents.kind]
@@ -95,7 +95,7 @@ async function answerWithArchive(
     request.member === undefined ? undefined : await findMember(archive, {path, member: request.member}, context)
   if (found?.type === 'file') {
     const contents = await openPacked(found.read, pathOfMember(path, found.name), context, request.choice)
-    return answerWith(contents, {...request, member: undefined, isMember: true}, data, context)
+    return answerWithContents(contents, {...request, member: undefined, isMember: true}, data, context)
   }
   const folder = found?.name
   const source = {...madeText('', UNKNOWN_SIZE), chunks: () => listEntries(archive, {path, folder}, context)}
@@ -106,7 +106,7 @@ async function answerWithArchive(
 /** For a text on disk that is a notebook, or of which a member is asked. */
 export function readText(source: TextSource, request: ReadRequest, context: FormatContext): Promise<Answer | Pageable> {
   const {path, member} = request
-  if (!isNotebook(path.real)) refuseMember(request)
+  if (!isNotebook(path.real)) refuseIfMemberIsGiven(request)
   return answerWithNotebook(source, request, {path: path.shown, member}, context)
 }
 
@@ -138,7 +138,7 @@ async function answerWithNotebook(
   throw new ToolError('not_found', message, 'Leave member out. The note on each image has its number.')
 }
 
-function refuseMember({path, member}: Pick<ReadRequest, 'path' | 'member'>): void {
+function refuseIfMemberIsGiven({path, member}: Pick<ReadRequest, 'path' | 'member'>): void {
   if (member === undefined) return
   const message = `${inline(path.shown)} has no members: it is no archive, workbook or other document`
   throw new ToolError('invalid_input', message, 'Leave member out.', {argument: 'member'})

@@ -52,21 +52,22 @@ export async function* textsIn(
 ): AsyncGenerator<TextOpener> {
   const contents = await openContents({origin: path.real, path, format}, context, choice)
   if (contents.type !== 'archive') return yield {isMember: false, open: () => textOf(contents, undefined, context)}
-  const latest = new Map<string, object>()
+  const lastPositions = new Map<string, number>()
+  let entryCount = 0
   for await (const entry of contents.archive()) {
     const {type, name, size, read, isHardLink, target = ''} = entry
-    const token = {}
-    latest.set(plainName(name), token)
+    const position = entryCount++
+    lastPositions.set(plainName(name), position)
     if (type === 'folder') continue
     if (mayBeSecret(path, name, context.boundary)) {
       context.warn(WITHHELD_WARNING)
-      if (isHardLink) latest.delete(plainName(target))
+      if (isHardLink) lastPositions.delete(plainName(target))
     } else if (type === 'file' && size > 0) {
       const open = async (): Promise<InnerText> => {
         const packed = await openPacked(read, pathOfMember(path, name), context, {...choice, isForMany: true})
         return textOf(packed, plainName(name), context)
       }
-      yield {isMember: true, open, isVoid: () => latest.get(plainName(name)) !== token}
+      yield {isMember: true, open, isVoid: () => lastPositions.get(plainName(name)) !== position}
     }
   }
 }

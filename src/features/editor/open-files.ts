@@ -39,14 +39,14 @@ export async function checkOpenFiles(path: string, covered: string[], context: C
     return isWithin(path, real) && !covered.includes(real)
   })
   const startedAt = Date.now()
-  const results: OpenFileCheck[] = []
+  const results: (OpenFileCheck | undefined)[] = []
   for (const buffer of wanted) {
     const admitted = admitIfAllowed(buffer, context)
     if (!admitted) warn(WITHHELD_WARNING)
     else if (admitted.caution) warn(`${admitted.caution}, so its checker was not asked.`)
-    else results.push(...(await tryCheckBuffer(admitted, startedAt, context)))
+    else results.push(await tryCheckBuffer(admitted, startedAt, context))
   }
-  return results
+  return results.filter((result) => result !== undefined)
 }
 
 /** A buffer that is killed meanwhile, or is too large, does not void what is known of the other files. */
@@ -54,28 +54,28 @@ async function tryCheckBuffer(
   admitted: AdmittedBuffer,
   startedAt: number,
   context: CheckContext,
-): Promise<OpenFileCheck[]> {
+): Promise<OpenFileCheck | undefined> {
   try {
     return await checkBuffer(admitted, startedAt, context)
   } catch (error) {
     if (isToolError(error, 'conflict') || isToolError(error, 'too_large') || isToolError(error, 'emacs_unavailable'))
-      return [{path: admitted.path.shown, checkers: [], problems: []}]
+      return {path: admitted.path.shown, checkers: [], problems: []}
     throw error
   }
 }
 
-/** Nothing for a buffer whose text is a secret. */
+/** Undefined for a buffer whose text is a secret. */
 async function checkBuffer(
   admitted: AdmittedBuffer,
   startedAt: number,
   context: CheckContext,
-): Promise<OpenFileCheck[]> {
+): Promise<OpenFileCheck | undefined> {
   const {buffer, path} = admitted
   const checks = await waitForChecks(admitted, startedAt, context)
   const {text} = await readBuffer(context.bridge, buffer)
   if (isSecretText(text, path.real, context.boundary)) {
     context.warn(WITHHELD_WARNING)
-    return []
+    return undefined
   }
   if (buffer.isStale) context.warn(`Emacs has checked an older text of ${inline(path.shown)} than is on disk.`)
   const lines = text.split('\n')
@@ -98,7 +98,7 @@ async function checkBuffer(
     name: checker,
     state: buffer.isStale && state === 'finished' ? 'stale' : state,
   }))
-  return [{path: path.shown, checkers, problems}]
+  return {path: path.shown, checkers, problems}
 }
 
 async function waitForChecks(

@@ -13,21 +13,23 @@ export interface Scene {
   compilation: AdmittedBuffer | undefined
 }
 
-const WHY = 'secret, denied or outside the roots'
+const REASONS_TO_WITHHOLD = 'secret, denied or outside the roots'
 
 export async function findScene(context: BufferContext & {conversation: string | null}): Promise<Scene> {
   const view = await context.bridge.callEmacs('editor-view', {conversation: context.conversation})
   const current = view.current ? (admitIfAllowed(view.current, context) ?? 'withheld') : undefined
-  if (current === 'withheld') context.warn(`The buffer that the user was last in is ${WHY}. Ask them what they mean.`)
+  if (current === 'withheld')
+    context.warn(`The buffer that the user was last in is ${REASONS_TO_WITHHOLD}. Ask them what they mean.`)
 
   const windows = view.windows.flatMap(({buffer, ...window}) => {
     const admitted = admitIfAllowed(buffer, context)
-    if (!admitted) context.warn(`Visible buffers that are ${WHY} were withheld.`)
+    if (!admitted) context.warn(`Visible buffers that are ${REASONS_TO_WITHHOLD} were withheld.`)
     return admitted ? {...admitted, ...window} : []
   })
 
   const compilation = view.compilation ? admitCompilation(view.compilation, context) : undefined
-  if (view.compilation && !compilation) context.warn(`The last compilation was withheld, as it is ${WHY}.`)
+  if (view.compilation && !compilation)
+    context.warn(`The last compilation was withheld, as it is ${REASONS_TO_WITHHOLD}.`)
   return {windows, current, compilation}
 }
 

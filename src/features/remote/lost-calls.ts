@@ -1,6 +1,6 @@
 // What became of a call whose answer was lost with the connection. Each run that may change something first claims its
-// name, as a file. A later call then finds the run and waits for its end, or else takes the name itself, so that a
-// request which is still on its way can never start. The journal has the rest.
+// name, as a file. A later call then finds the run and ends it, or else takes the name itself, so that a request which
+// is still on its way can never start. The journal says whether the run has made its change.
 import {readdirSync, readFileSync, rmSync, statSync, writeFileSync} from 'node:fs'
 import {join} from 'node:path'
 import {setTimeout as sleep} from 'node:timers/promises'

@@ -93,7 +93,10 @@ export class DocumentSearch {
     return [...counts].map(([path, count]) => ({path, count, isDocument: true}))
   }
 
-  /** Opens again the texts of a file that have the matches `from` up to `to`, and gives each with its share of them. */
+  /**
+   * Opens again the texts of a file that have the matches `from` up to `to`, and gives each with its share of them.
+   * `count` cannot keep the texts: one may expand to a gigabyte, and the engine says only later which of them match.
+   */
   async *reopen(path: string, from: number, to: number): AsyncGenerator<{text: InnerText; hits: Hit[]}> {
     const wanted = new Map<number, Hit[]>()
     let before = 0

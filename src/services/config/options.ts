@@ -101,14 +101,14 @@ export async function resolveOptions(sources: OptionSources): Promise<Options> {
   const allow = readOption('allow', sources)
   const approval = approvalOf(flags.approve as string | undefined)
   return {
-    format: oneOf('format', ['json', 'text'], sources) ?? 'json',
+    format: readChoice('format', ['json', 'text'], sources) ?? 'json',
     roots:
       (flags.root as string[] | undefined) ??
       readOption('root', {flags: {}, env})?.split(delimiter).filter(Boolean) ??
       [],
-    budget: amount('budget', sources),
-    timeout: amount('timeout', sources),
-    permissionMode: oneOf('permission-mode', MODES, sources),
+    budget: readAmount('budget', sources),
+    timeout: readAmount('timeout', sources),
+    permissionMode: readChoice('permission-mode', MODES, sources),
     allow: allow === undefined ? [] : (await import('./config-schema.ts')).parseRules(allow, '--allow'),
     ...approval,
     amendment: readAmendment(flags.amendment as string | undefined, approval.approve),
@@ -142,26 +142,30 @@ export const stepToken = ({approve = '', approvedSteps}: Options, token: string)
 export const readOption = (name: SetByVariable, {flags, env}: OptionSources): string | undefined =>
   (flags[name] as string | undefined) ?? (env[OPTIONS[name].variable] || undefined)
 
-function oneOf<const Choice extends string>(
+function readChoice<const Choice extends string>(
   name: SetByVariable,
   choices: readonly Choice[],
   sources: OptionSources,
 ): Choice | undefined {
   const text = readOption(name, sources)
   const choice = choices.find((each) => each === text)
-  if (text !== choice) throw invalid(name, text ?? '', choices.join(' or '))
+  if (text !== choice) throw invalidOption(name, text ?? '', choices.join(' or '))
   return choice
 }
 
-function amount(name: keyof typeof DEFAULTS, sources: OptionSources): number | undefined {
+function readAmount(name: keyof typeof DEFAULTS, sources: OptionSources): number | undefined {
   const text = readOption(name, sources)
   if (text === undefined) return undefined
   const value = Number(text)
   if (value > 0 && value <= MAXIMA[name]) return name === 'budget' ? Math.ceil(value) : value
-  throw invalid(name, text, `a number of ${OPTIONS[name].placeholder.toLowerCase()} above 0, up to ${MAXIMA[name]}`)
+  throw invalidOption(
+    name,
+    text,
+    `a number of ${OPTIONS[name].placeholder.toLowerCase()} above 0, up to ${MAXIMA[name]}`,
+  )
 }
 
-const invalid = (name: SetByVariable, text: string, expected: string): ToolError =>
+const invalidOption = (name: SetByVariable, text: string, expected: string): ToolError =>
   new ToolError(
     'invalid_input',
     `Invalid ${name}: ${quoteClipped(text)}`,

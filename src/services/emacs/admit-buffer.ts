@@ -14,18 +14,8 @@ import type {LiveBuffer} from './shapes.ts'
 /** Shells, mail and messages. A mode counts with all that derive from it. */
 export const PRIVATE_MODES = [
   ...['comint-mode', 'eshell-mode', 'term-mode', 'vterm-mode', 'eat-mode', 'mistty-mode'],
-  ...[
-    'message-mode',
-    'mail-mode',
-    'gnus-*',
-    'rmail-*',
-    'mh-*',
-    'mu4e*',
-    'notmuch-*',
-    'wl-*',
-    'mew-*',
-    'mime-view-mode',
-  ],
+  ...['message-mode', 'mail-mode', 'gnus-*', 'rmail-*', 'mh-*'],
+  ...['mu4e*', 'notmuch-*', 'wl-*', 'mew-*', 'mime-view-mode'],
   ...['erc-*', 'rcirc-*', 'circe-*', 'lui-mode', 'telega-*', 'ement-*', 'slack-*', 'jabber-*'],
 ]
 

@@ -59,7 +59,7 @@ export class UnsavedFiles {
         if (!isToolError(error, 'too_large') && !isToolError(error, 'emacs_unavailable')) throw error
       }
     }
-    if (buffer || this.#isMarkedUnsaved(path)) this.#warnOfUnseen(path)
+    if (buffer || this.#isMarkedUnsaved(path)) this.#warnOfUnseenFile(path)
     return undefined
   }
 
@@ -101,7 +101,7 @@ export class UnsavedFiles {
     )
     for (const file of seen) files.delete(file)
     const within = [...files].filter((file) => isWithin(path, file) && !this.boundary.secrets.has(file))
-    for (const file of within.slice(0, MAX_FILES_NAMED)) this.#warnOfUnseen(file)
+    for (const file of within.slice(0, MAX_FILES_NAMED)) this.#warnOfUnseenFile(file)
   }
 
   /** Whether a file is known to be unsaved without the bridge. */
@@ -116,7 +116,7 @@ export class UnsavedFiles {
     return text
   }
 
-  #warnOfUnseen(path: string): void {
+  #warnOfUnseenFile(path: string): void {
     this.warn(`${this.#showPath(path)} has unsaved changes in Emacs, which this answer does not show.`)
   }
 

@@ -34,10 +34,11 @@ export interface Line {
 }
 
 export async function readPassage(source: TextSource, {start, maxLines, maxLength}: LineRange): Promise<Passage> {
-  const counted = start.line < 0 ? await TextCursor.over(lineFeeds(source), (cursor) => cursor.countLines()) : undefined
+  const counted =
+    start.line < 0 ? await TextCursor.over(chunksWithLineFeeds(source), (cursor) => cursor.countLines()) : undefined
   const line = counted === undefined ? start.line : Math.max(1, counted + start.line + 1)
 
-  return TextCursor.over(lineFeeds(source), async (cursor) => {
+  return TextCursor.over(chunksWithLineFeeds(source), async (cursor) => {
     await cursor.skipToLine(line)
     if (line > 1 && (await cursor.peek(2)).text === '') throw pastLastLine(line, await cursor.countLines())
     await cursor.skipInLine(start.column - 1, codePoints)
@@ -91,6 +92,6 @@ function firstLines(text: string, amount = Number.POSITIVE_INFINITY): string {
 }
 
 /** A CRLF may lie across two chunks, so it is left for `splitLines` to drop. */
-async function* lineFeeds(source: TextSource): AsyncGenerator<string> {
+async function* chunksWithLineFeeds(source: TextSource): AsyncGenerator<string> {
   for await (const chunk of source.chunks()) yield source.lineEnding === 'cr' ? withLineFeeds(chunk, 'cr') : chunk
 }

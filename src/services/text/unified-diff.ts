@@ -32,8 +32,8 @@ export function hunksOf(before: string, after: string, maxLength: number): Hunks
     position.offset = start
     const oldCount = countLines(before, start, end)
     const newCount = oldCount + hunks.added - hunks.deleted - shift
-    hunks.text += `@@ -${range(position.line, oldCount)} +${range(position.line + shift, newCount)} @@\n`
-    for (const [mark, text] of sections(before, after, group, start, end)) {
+    hunks.text += `@@ -${formatRange(position.line, oldCount)} +${formatRange(position.line + shift, newCount)} @@\n`
+    for (const [mark, text] of markedRuns(before, after, group, start, end)) {
       const left = maxLength - hunks.text.length
       hunks.isWhole &&= text.length <= left
       if (left > 0) hunks.text += markLines(mark, text.slice(0, left))
@@ -57,7 +57,8 @@ export function* groupIntoHunks(before: string, after: string): Generator<[Diffe
   if (group) yield group
 }
 
-function* sections(
+/** The runs of unchanged, removed and added lines in one hunk, each after its mark. */
+function* markedRuns(
   before: string,
   after: string,
   group: Difference[],
@@ -82,7 +83,7 @@ function markLines(mark: string, lines: string): string {
 }
 
 /** An empty range is written as the line before it. */
-function range(line: number, count: number): string {
+function formatRange(line: number, count: number): string {
   if (count === 0) return `${line - 1},0`
   return count === 1 ? `${line}` : `${line},${count}`
 }

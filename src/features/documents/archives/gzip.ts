@@ -1,7 +1,7 @@
 import {pipeline} from 'node:stream'
 import {createGunzip} from 'node:zlib'
 import {expandsTooFar, explainFailure, MAX_EXPANDED_BYTES} from './archive.ts'
-import {type ByteOrigin, openAtRandom, streamOf} from './origin.ts'
+import {type ByteOrigin, openRandomAccess, streamOf} from './origin.ts'
 
 const CHUNK_BYTES = 64 * 1024
 
@@ -23,7 +23,7 @@ const HEADER = {bytes: 10, flagsAt: 3, hasExtra: 4, hasName: 8}
 
 /** The name of the file that was compressed, where gzip has kept it. */
 export function originalNameOf(origin: ByteOrigin): string | undefined {
-  const bytes = openAtRandom(origin)
+  const bytes = openRandomAccess(origin)
   const start = bytes.slice(0, CHUNK_BYTES)
   bytes.close()
   const flags = start[HEADER.flagsAt] ?? 0

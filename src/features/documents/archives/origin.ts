@@ -19,7 +19,7 @@ export interface RandomAccess {
 }
 
 /** For a format with an index, of which only the parts that are needed are read. */
-export function openAtRandom(origin: ByteOrigin): RandomAccess {
+export function openRandomAccess(origin: ByteOrigin): RandomAccess {
   if (typeof origin !== 'string')
     return {size: origin.length, slice: (start, end) => asBuffer(origin).subarray(start, end), close() {}}
   const file = openForReading(origin)

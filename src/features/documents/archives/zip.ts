@@ -11,7 +11,7 @@ import {
 import {ToolError} from '../../../base/errors.ts'
 import {inline} from '../../../base/wording.ts'
 import {type ArchiveEntry, damaged, encrypted, expandsTooFar, explainFailure, MAX_EXPANDED_BYTES} from './archive.ts'
-import {type ByteOrigin, openAtRandom, type RandomAccess} from './origin.ts'
+import {type ByteOrigin, openRandomAccess, type RandomAccess} from './origin.ts'
 
 /** Names are decoded here, as the library would refuse a whole archive over one that starts with a slash. */
 const OPTIONS = {autoClose: false, decodeStrings: false}
@@ -47,7 +47,7 @@ export class Zip {
   ) {}
 
   static async open(origin: ByteOrigin, name: string, signal?: AbortSignal): Promise<Zip> {
-    const bytes = openAtRandom(origin)
+    const bytes = openRandomAccess(origin)
     try {
       const end = findEnd(bytes)
       if (end === undefined) throw damaged(name, 'its end, which lists its entries, is missing')

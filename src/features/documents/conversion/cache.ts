@@ -10,7 +10,7 @@ import {currentBuild} from '../../../services/daemon/identity.ts'
 import {type ByteOrigin, streamOf} from '../archives/origin.ts'
 import type {Conversion} from '../formats/conversion.ts'
 
-export const MAX_CACHE_BYTES = 200_000_000
+const MAX_CACHE_BYTES = 200_000_000
 const MAX_AGE_MS = 30 * 24 * 3600_000
 
 /** A search may convert thousands of documents, and need not look through the cache after each. */

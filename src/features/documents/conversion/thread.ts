@@ -40,8 +40,10 @@ export class ConverterThread {
       for await (const [message] of messages as AsyncIterable<[WorkerMessage<ResultOf<Given>>]>) {
         if ('error' in message)
           throw new ToolError(message.error.code, message.error.message, message.error.hint, message.error.details)
-        isDone = 'isDone' in message
-        if ('isDone' in message) return
+        if ('isDone' in message) {
+          isDone = true
+          return
+        }
         yield message.result
       }
     } catch (error) {

@@ -8,17 +8,8 @@ const TABLE_OF_CONTENTS = /epub:type="toc"/
 
 /** The text in these is no prose, is given in another form, or is counted among the omissions. */
 const ASIDES = [
-  ...[
-    'mc:Fallback',
-    'w:instrText',
-    'w:delInstrText',
-    'w:del',
-    'w:moveFrom',
-    'm:oMath',
-    'a:fld',
-    'p:timing',
-    'p:extLst',
-  ],
+  ...['mc:Fallback', 'w:instrText', 'w:delInstrText', 'w:del', 'w:moveFrom', 'm:oMath'],
+  ...['a:fld', 'p:timing', 'p:extLst'],
   ...['a:tableStyleId', 'wp:align', 'wp:posOffset', 'w:fldData', 'o:FieldCodes', 'o:LinkType', 'o:LockedField'],
   ...['office:automatic-styles', 'office:annotation', 'officeooo:annotation', 'office:forms', 'office:binary-data'],
   ...['text:tracked-changes', 'text:[\\w-]+-source', 'presentation:[\\w-]+-decl', 'svg:desc', 'svg:title'],
@@ -43,13 +34,13 @@ export function findLostText(parts: Map<string, string>, markdown: string): Omis
       const words = (text.match(WORD) ?? []).filter((word) => !given.has(word))
       if (words.some((word) => !markdown.includes(word))) lost.push(text.trim())
       else for (const word of words) given.add(word)
-      if (lost.length === MAX_COUNTED) return describe(lost)
+      if (lost.length === MAX_COUNTED) return describeLostText(lost)
     }
   }
-  return describe(lost)
+  return describeLostText(lost)
 }
 
-function describe(lost: string[]): Omission[] {
+function describeLostText(lost: string[]): Omission[] {
   if (lost[0] === undefined) return []
   const amount = `${lost.length === MAX_COUNTED ? 'at least ' : ''}${count(lost.length, 'piece')}`
   return [{what: `${amount} of text, such as ${JSON.stringify(clip(lost[0].replace(/\s+/g, ' '), 30))}`}]

@@ -17,17 +17,17 @@ export async function* convertPdf(job: DocumentJob): AsyncGenerator<Conversion> 
       ...(pdf.attachmentCount > 0 ? [count(pdf.attachmentCount, 'attached file')] : []),
       ...(pdf.isXfaOnly ? ['its XFA form, which is all of its content'] : []),
     ].map((what) => ({what}))
-    const nothing = {...EMPTY_CONVERSION, sectionCount: pdf.pageCount, leftOut, remarks}
+    const emptyBatch = {...EMPTY_CONVERSION, sectionCount: pdf.pageCount, leftOut, remarks}
     const last = Math.min(job.pages?.last ?? pdf.pageCount, pdf.pageCount)
-    let batch = nothing
+    let batch = emptyBatch
     for (let number = job.pages?.first ?? 1; number <= last; number++) {
       const page = pdf.readPage(number)
       const text = `[page ${number}]\n${page ? textOf(page) : ''}\n${number < pdf.pageCount ? '\n' : ''}`
       const sections = [{name: String(number), line: 1, gaps: gapsOf(page)}]
-      batch = joinConversions(batch, {...nothing, text, lineCount: countLineFeeds(text), sections})
+      batch = joinConversions(batch, {...emptyBatch, text, lineCount: countLineFeeds(text), sections})
       if (batch.sections.length < PAGES_AT_A_TIME || number === last) continue
       yield batch
-      batch = nothing
+      batch = emptyBatch
     }
     yield batch
   } finally {

@@ -1,7 +1,7 @@
 // PDFium, the reader of Chromium, has an interface for C. This file keeps its pointers away from the rest.
 import {init} from '@embedpdf/pdfium'
 import {readWasm} from '../../../base/installation.ts'
-import {type ByteOrigin, openAtRandom} from '../archives/origin.ts'
+import {type ByteOrigin, openRandomAccess} from '../archives/origin.ts'
 import WASM_FILES from './wasm-files.json' with {type: 'json'}
 
 const PASSWORD_ERRORS = [4, 5]
@@ -41,11 +41,11 @@ export type OpenPdf = (origin: ByteOrigin) => Pdf | 'encrypted' | 'damaged'
 let loading: Promise<OpenPdf> | undefined
 
 export function loadPdfium(): Promise<OpenPdf> {
-  loading ??= start()
+  loading ??= startPdfium()
   return loading
 }
 
-async function start(): Promise<OpenPdf> {
+async function startPdfium(): Promise<OpenPdf> {
   const api = await init({wasmBinary: new Uint8Array(readWasm('converter', WASM_FILES.pdfium)).buffer})
   api.PDFiumExt_Init()
   const {pdfium} = api
@@ -117,7 +117,7 @@ async function start(): Promise<OpenPdf> {
 
   /** PDFium asks for the bytes that it needs, so a large file is never in memory. */
   function lendBytes(origin: ByteOrigin): {access: number; release(): void} {
-    const bytes = openAtRandom(origin)
+    const bytes = openRandomAccess(origin)
     const readBlock = (_: number, position: number, buffer: number, length: number): number =>
       bytes.slice(position, position + length).copy(pdfium.HEAPU8, buffer)
     const callback = pdfium.addFunction(readBlock, 'iiiii')

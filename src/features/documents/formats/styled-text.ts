@@ -17,7 +17,7 @@ const ANY_MARK = /[\ufdd0-\ufdd5]/g
 /** It reads as well on the line. */
 const NEEDS_NO_RAISING = /^(st|nd|rd|th|er|re|e|ème|[^\p{L}\p{N}+−-]*)$/u
 
-export const toBytes = (text: string): string => Buffer.from(text).toString('latin1')
+const toBytes = (text: string): string => Buffer.from(text).toString('latin1')
 
 export const fromBytes = (bytes: string): string => Buffer.from(bytes, 'latin1').toString()
 

@@ -36,7 +36,7 @@ export class WorkbookText {
 
   startSheet(name: string, {isHidden}: {isHidden: boolean}): void {
     this.#sheetNames.push(name)
-    this.#isWanted = this.job.sheet === undefined || fold(this.job.sheet) === fold(name)
+    this.#isWanted = this.job.sheet === undefined || foldSheetName(this.job.sheet) === foldSheetName(name)
     if (!this.#isWanted) return
     if (this.#sections.length > 0) this.#addLine('')
     this.#sections.push({name, line: this.#lineCount + 1})
@@ -78,7 +78,10 @@ export class WorkbookText {
     if (this.#isWanted) this.#remarks.add(sentence)
   }
 
-  /** Most have only the sheet's name and "Page 1", which come from codes. `words` is the rest. */
+  /**
+   * Most have only the sheet's name and "Page 1", which come from codes. `words` is the rest. Unlike `leaveOut`, this
+   * counts whichever sheet is being read, as an ods file keeps its headers apart from its sheets.
+   */
   leaveOutPrintHeader(words: string): void {
     if (/\p{L}/u.test(words.replaceAll('Page', '')))
       this.#omissions.set(PRINT_HEADER, (this.#omissions.get(PRINT_HEADER) ?? 0) + 1)
@@ -129,4 +132,4 @@ const columnName = (column: number): string =>
   (column >= 26 ? columnName(Math.floor(column / 26) - 1) : '') + String.fromCharCode(65 + (column % 26))
 
 /** No two sheets may differ only in case. */
-const fold = (name: string): string => name.normalize().toLowerCase()
+const foldSheetName = (name: string): string => name.normalize().toLowerCase()
