@@ -84,7 +84,7 @@ ACTION answers by itself.  CALLBACK is told if it is cancelled before that."
 
 (defun gtools--may-change-p (request)
   "Return non-nil unless REQUEST is known only to read."
-  (or (gtools--request-action request) (member (gtools--request-name request) gtools--changing-tools)))
+  (or (gtools--request-action request) (member (gtools--tool-name request) gtools--changing-tools)))
 
 (defun gtools--must-wait-p (request)
   "Return non-nil if an earlier call of its chat must end before REQUEST may run.

@@ -248,7 +248,7 @@ Call ON-END later with its text view."
   "Return how long to wait if the program misses the deadline of REQUEST."
   (+ gtools--seconds-to-stop
      ;; The program's clock stands still while the user picks a region.
-     (if (equal (gtools--request-name request) "take_screenshot") 600 0)
+     (if (equal (gtools--tool-name request) "take_screenshot") 600 0)
      (or (gtools--request-timeout request)
          (max gtools--longest-default-timeout
               (string-to-number (or (getenv "GTOOLS_TIMEOUT") ""))))))

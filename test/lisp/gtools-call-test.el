@@ -51,6 +51,16 @@
     (should-not (seq-filter (lambda (buffer) (string-search "gtools" (buffer-name buffer)))
                             (seq-difference (buffer-list) buffers)))))
 
+(ert-deftest gtools-call-keeps-the-order-of-tools-that-are-named-with-hyphens ()
+  (gtools--load-catalogue)
+  (let ((gtools-permission-mode 'apply)
+        (answer nil))
+    (gtools-call "write-file" '((path . "fresh") (content . "written first")) #'ignore)
+    (gtools-call "read-file" '((path . "fresh")) (lambda (text) (setq answer text)))
+    (should (length= gtools--held 1))
+    (gtools-test-wait (lambda () answer))
+    (should (string-search "written first" answer))))
+
 (ert-deftest gtools-call-reports-a-missing-program ()
   (dolist (gtools-program '("no-such-gtools" "/no/such/gtools" "~/project/README.md"))
     (should (string-prefix-p "error missing_dependency" (gtools-test-call "git_status")))))
