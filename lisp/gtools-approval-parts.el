@@ -80,14 +80,19 @@
             (progn (forward-line)
                    (if (re-search-forward "^@@ " end t) (match-beginning 0) end))))))
 
+(defun gtools--part-or-hunk-here (whole-part)
+  "Return the part at point, its start, its end, and the bounds of the hunk there.
+The last is nil if WHOLE-PART is non-nil, or the part has no other hunk."
+  (when (and (get-text-property (point) 'gtools-listed) (gtools--unfold-here))
+    (user-error "These are the other files; choose one"))
+  (pcase-let ((`(,part ,start ,end) (gtools--part-here)))
+    (list part start end (and (not whole-part) (> (how-many "^@@ " start end) 1) (gtools--hunk-here start end)))))
+
 (defun gtools--drop-here (whole-part)
   "Take the hunk at point out of the preview.
 Take out all of its part if WHOLE-PART is non-nil, or it has no other hunk."
-  (when (and (get-text-property (point) 'gtools-listed) (gtools--unfold-here))
-    (user-error "These are the other files; choose one"))
-  (pcase-let* ((`(,part ,start ,end) (gtools--part-here))
-               (hunk (and (not whole-part) (> (how-many "^@@ " start end) 1) (gtools--hunk-here start end)))
-               (inhibit-read-only t))
+  (pcase-let ((`(,part ,start ,end ,hunk) (gtools--part-or-hunk-here whole-part))
+              (inhibit-read-only t))
     (if hunk
         (delete-region (car hunk) (cdr hunk))
       (delete-region start end))
@@ -158,19 +163,24 @@ Take out all of its part if WHOLE-PART is non-nil, or it has no other hunk."
     (remove-overlays nil nil 'gtools-fold t)
     t))
 
-(defun gtools--line-here (start end)
+(defun gtools--go-to-hunk-header (start end)
+  "Move to the header of the hunk at point, in the part from START to END.
+Return the start of the line that point stood for.  On a header, or
+before the first, that is the next changed line."
+  (unless (gtools--hunk-here start end)
+    (goto-char start)
+    (re-search-forward "^@@ " end t))
+  (beginning-of-line)
+  (when (looking-at-p "@@ ")
+    (re-search-forward "^[-+]" end t))
+  (prog1 (line-beginning-position)
+    (goto-char (or (car (gtools--hunk-here start end)) start))))
+
+(defun gtools--old-line-here (start end)
   "Return the line that point stands for, in the text before the change.
-Point is in the part from START to END.  Outside its hunks, the answer
-is its first changed line."
+Point is in the part from START to END."
   (save-excursion
-    (unless (gtools--hunk-here start end)
-      (goto-char start)
-      (re-search-forward "^@@ " end t))
-    (beginning-of-line)
-    (when (looking-at-p "@@ ")
-      (re-search-forward "^[-+]" end t))
-    (let ((here (line-beginning-position)))
-      (goto-char (or (car (gtools--hunk-here start end)) start))
+    (let ((here (gtools--go-to-hunk-header start end)))
       (if (looking-at "@@ -\\([0-9]+\\)")
           (let ((line (+ (string-to-number (match-string 1)) (how-many "^[- ]" (point) here))))
             ;; An added line stands for the one that it replaces, if there is any.
@@ -179,14 +189,21 @@ is its first changed line."
             (if (and (< (point) here) (eq (char-after) ?-)) (1- line) line))
         1))))
 
-(defun gtools--visit-here ()
-  "Go to the line of a file or buffer that point is on in the preview."
-  (pcase-let* ((`(,part ,start ,end) (gtools--part-here))
-               (line (gtools--line-here start end)))
-    (pop-to-buffer (gtools--buffer-of-part part) '(display-buffer-use-some-window (inhibit-same-window . t)))
-    (widen)
-    (goto-char (point-min))
-    (forward-line (1- line))))
+(defun gtools--new-line-here (start end)
+  "Return the line that point stands for, in the text after the change.
+Point is in the part from START to END."
+  (save-excursion
+    (let ((here (gtools--go-to-hunk-header start end)))
+      (if (looking-at "@@ -[0-9,]+ \\+\\([0-9]+\\)")
+          (+ (string-to-number (match-string 1)) (how-many "^[+ ]" (point) here))
+        1))))
+
+(defun gtools--visit-part (part line)
+  "Go to LINE of the file or buffer of PART."
+  (pop-to-buffer (gtools--buffer-of-part part) '(display-buffer-use-some-window (inhibit-same-window . t)))
+  (widen)
+  (goto-char (point-min))
+  (forward-line (1- line)))
 
 (defun gtools--file-on (host path)
   "Return the name of the file at PATH on HOST, a prefix of TRAMP or nil.

@@ -71,11 +71,15 @@ k, K	Drop the hunk or the file at point.  Undo brings it back.
 g	Go back to what the model proposed.
 RET	Visit the line at point.
 TAB, p	Go to the next or the previous hunk."
+  (gtools--set-up-preview #'gtools-discard-edits))
+
+(defun gtools--set-up-preview (revert)
+  "Have `diff-mode' only show the text of this buffer.  REVERT draws it anew."
   (gtools--show-as-written t)
   (setq buffer-read-only t)
   ;; In a read-only diff, `diff-mode' puts its own letters before ours.
   (setq-local minor-mode-overriding-map-alist `((diff-mode-read-only . ,(make-sparse-keymap)))
-              revert-buffer-function (lambda (&rest _) (gtools-discard-edits))
+              revert-buffer-function (lambda (&rest _) (funcall revert))
               ;; Through these, other features would have `diff-mode' visit files.
               next-error-function nil
               add-log-current-defun-function #'ignore

@@ -310,7 +310,8 @@ about the calls that the model makes later."
   (unless gtools--parts
     (user-error "This call names no lines to visit"))
   (unless (gtools--unfold-here)
-    (gtools--visit-here)))
+    (pcase-let ((`(,part ,start ,end) (gtools--part-here)))
+      (gtools--visit-part part (gtools--old-line-here start end)))))
 
 (provide 'gtools-approval)
 ;;; gtools-approval.el ends here

@@ -33,10 +33,6 @@
 (defvar gtools--interpreter nil
   "The process of this Emacs's session.")
 
-(defun gtools--scratch-file (name)
-  "Return the file with NAME in `gtools--scratch-folder'."
-  (expand-file-name name gtools--scratch-folder))
-
 (defun gtools--driver-command (kind command)
   "Return a shell command to run the loop for KIND with COMMAND."
   (let ((driver (lambda (name) (shell-quote-argument (expand-file-name name gtools--drivers)))))

@@ -38,7 +38,7 @@
       (dolist (marker (mapcar mark .blocks))
         (let ((outcome (gtools--run-block marker (member marker uncached))))
           (set-buffer buffer)
-          (gtools--save-progress (expand-file-name "result.org" .scratchFolder))
+          (gtools--save-progress (gtools--scratch-file "result.org"))
           (funcall .report-progress outcome)))))
   t)
 
@@ -146,8 +146,7 @@ RESULT is the block's, and STAMP is what the file had before."
   "Return what the block has printed, and its RESULT if that is different."
   (let* ((stdout (or (plist-get gtools--outcome :stdout) ""))
          (row (lambda (cells) (mapconcat (apply-partially #'format "%s") (ensure-list cells) " | ")))
-         (value (cond ((proper-list-p result) (mapconcat row (remq 'hline result) "\n"))
-                      (t (format "%s" result))))
+         (value (if (proper-list-p result) (mapconcat row (remq 'hline result) "\n") (format "%s" result)))
          (essence (lambda (text) (replace-regexp-in-string "[^[:alpha:]1-9]+" "" (string-limit text 10000)))))
     (cond ((string-blank-p stdout) value)
           ((or (string-blank-p value) (equal (funcall essence value) (funcall essence stdout))) stdout)

@@ -32,6 +32,10 @@
 (defvar gtools--scratch-folder nil
   "Where the program finds the text so far, and what a block has printed.")
 
+(defun gtools--scratch-file (name)
+  "Return the file with NAME in `gtools--scratch-folder'."
+  (expand-file-name name gtools--scratch-folder))
+
 (defun gtools--note (&rest facts)
   "Add FACTS, a plist, to `gtools--outcome'."
   (setq gtools--outcome (org-combine-plists gtools--outcome facts)))
@@ -88,8 +92,8 @@
 What the program prints then outlasts a deadline."
   (pcase destination
     (`(t ,(and (pred stringp) error-file))
-     (let ((stdout (expand-file-name "stdout" gtools--scratch-folder))
-           (stderr (expand-file-name "stderr" gtools--scratch-folder))
+     (let ((stdout (gtools--scratch-file "stdout"))
+           (stderr (gtools--scratch-file "stderr"))
            ;; `process-file' makes a file of its own, which a kill would leave behind.
            (temporary-file-directory gtools--scratch-folder))
        (prog1 (apply run program input `((:file ,stdout) ,stderr) arguments)

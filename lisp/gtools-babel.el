@@ -91,10 +91,9 @@ If RESOLVED is non-nil, run whatever its header arguments refer to."
 
 (defun gtools--babel-load (language)
   "Load Org's support for LANGUAGE, under whichever name that has."
-  (let ((library (pcase language
-                   ((or "sh" "bash" "zsh" "fish" "csh" "ash" "dash" "ksh" "mksh" "posh") "shell")
-                   ((or "cpp" "C++" "D") "C")
-                   (_ language))))
+  (let ((library (cond ((member language `("fish" "csh" ,@gtools--posix-shells)) "shell")
+                       ((member language '("cpp" "C++" "D")) "C")
+                       (t language))))
     (when (string-match-p "\\`[[:alnum:]-]+\\'" library)
       (ignore-errors (require (intern (concat "ob-" library)) nil t)))
     library))

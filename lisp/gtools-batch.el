@@ -4,9 +4,9 @@
 
 ;;; Commentary:
 
-;; The program starts a batch Emacs for Babel blocks, and for help when no
-;; Emacs runs.  The request comes on standard input, and the messages of
-;; gtools-framing.el go to standard output.
+;; The program starts a batch Emacs for Babel blocks, for the agenda and its
+;; entries, and for help when no Emacs runs.  The request comes on standard
+;; input, and the messages of gtools-framing.el go to standard output.
 
 ;;; Code:
 

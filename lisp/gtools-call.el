@@ -80,7 +80,7 @@ ACTION answers by itself.  CALLBACK is told if it is cancelled before that."
 
 (defun gtools--requests-of (chat)
   "Return the unanswered requests of the buffer CHAT, newest first."
-  (seq-filter (lambda (request) (eq (gtools--request-buffer request) chat)) gtools--requests))
+  (gtools--of-chat chat gtools--requests))
 
 (defun gtools--may-change-p (request)
   "Return non-nil unless REQUEST is known only to read."

@@ -56,18 +56,8 @@ K	Revert the file or the move at point.
 u	Undo the latest revert.
 g	Show the diff as it is now.
 n, p	Go to the next or the previous hunk."
-  (gtools--show-as-written t)
-  (setq buffer-read-only t
-        header-line-format (gtools--offers-line gtools--chat-diff-keys))
-  ;; In a read-only diff, `diff-mode' puts its own letters before ours.
-  (setq-local minor-mode-overriding-map-alist `((diff-mode-read-only . ,(make-sparse-keymap)))
-              revert-buffer-function (lambda (&rest _) (gtools--refresh-chat-diff))
-              ;; Through these, other features would have `diff-mode' visit the files that the text names.
-              next-error-function nil
-              add-log-current-defun-function #'ignore
-              add-log-buffer-file-name-function #'ignore
-              truncate-lines nil
-              truncate-partial-width-windows nil)
+  (gtools--set-up-preview #'gtools--refresh-chat-diff)
+  (setq header-line-format (gtools--offers-line gtools--chat-diff-keys))
   (add-hook 'gtools--taken-back-functions #'gtools--refresh-chat-diffs))
 
 ;;;###autoload
@@ -139,37 +129,16 @@ What you have typed yourself is no part of it."
         (set-window-start window (line-beginning-position (- 1 row)) :noforce)
         (set-window-point window (point))))))
 
-(defun gtools--present-line-here (start end)
-  "Return the line that point stands for, in the text as it is.
-Point is in the part from START to END.  Outside its hunks, the answer
-is its first changed line."
-  (save-excursion
-    (unless (gtools--hunk-here start end)
-      (goto-char start)
-      (re-search-forward "^@@ " end t))
-    (beginning-of-line)
-    (when (looking-at-p "@@ ")
-      (re-search-forward "^[-+]" end t))
-    (let ((here (line-beginning-position)))
-      (goto-char (or (car (gtools--hunk-here start end)) start))
-      (if (looking-at "@@ -[0-9,]+ \\+\\([0-9]+\\)")
-          (+ (string-to-number (match-string 1)) (how-many "^[+ ]" (point) here))
-        1))))
-
 (defun gtools-chat-diff-visit ()
   "Go to the line at point in its file or buffer, or unfold what is folded here."
   (interactive nil gtools-chat-diff-mode)
   (gtools--select-clicked-window)
   (unless (gtools--unfold-here)
-    (pcase-let* ((`(,part ,start ,end) (gtools--part-here))
-                 (line (gtools--present-line-here start end)))
+    (pcase-let ((`(,part ,start ,end) (gtools--part-here)))
       (let-alist part
         (when (member .change '("trashed" "removed"))
           (user-error "%s is %s; k brings it back" .name .change)))
-      (pop-to-buffer (gtools--buffer-of-part part) '(display-buffer-use-some-window (inhibit-same-window . t)))
-      (widen)
-      (goto-char (point-min))
-      (forward-line (1- line)))))
+      (gtools--visit-part part (gtools--new-line-here start end)))))
 
 (defun gtools--refuse-if-diff-is-pending ()
   "Signal if the diff in this buffer is about to change."
@@ -191,10 +160,8 @@ is its first changed line."
 (defun gtools--revert-here (whole-part)
   "Revert the hunk at point, or all of its part if WHOLE-PART is non-nil."
   (gtools--refuse-if-diff-is-pending)
-  (when (and (get-text-property (point) 'gtools-listed) (gtools--unfold-here))
-    (user-error "These are the other files; choose one"))
-  (pcase-let* ((`(,part ,start ,end) (gtools--part-here))
-               (hunk (and (not whole-part) (> (how-many "^@@ " start end) 1) (car (gtools--hunk-here start end)))))
+  (pcase-let* ((`(,part ,start ,_ ,bounds) (gtools--part-or-hunk-here whole-part))
+               (hunk (car bounds)))
     ;; What follows will then come to point.
     (when (>= (point) start) (goto-char (or hunk start)))
     (gtools--change-from-diff "revert_part"

@@ -101,7 +101,7 @@ If CONVERSATION is held in a source file, that is the one."
 (defun gtools--buffer-focus (request)
   "Describe the user's place in the buffer that REQUEST names."
   (let-alist request
-    (with-current-buffer (or (gtools--find-buffer .name .file) (gtools--buffer-gone .name))
+    (with-current-buffer (gtools--require-buffer .name .file)
       (save-excursion
         (goto-char (gtools--user-point))
         (let ((with-text (and .withText (<= (buffer-size) gtools--largest-buffer))))

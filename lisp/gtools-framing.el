@@ -26,7 +26,7 @@ request first, and returns the one to carry out.  See
 `gtools--operations' for the routes."
   (let ((send-message (lambda (message)
                         (funcall send
-                                 (encode-coding-string (concat (gtools--write-json message) "\n") 'utf-8-unix)
+                                 (concat (gtools--json-bytes message) "\n")
                                  (not (eq (car message) :progress))))))
     (gtools--guard send-message
                    (lambda ()

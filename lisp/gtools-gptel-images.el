@@ -169,9 +169,10 @@ An error would leave the request hanging, so the model is told of it instead."
 
 (defun gtools--copy-image (image folder)
   "Write the bytes of IMAGE to a new file in FOLDER, and return its name."
-  (let ((coding-system-for-write 'binary))
-    (let ((inhibit-message t) (message-log-max nil))
-      (make-temp-file (expand-file-name "image" folder) nil nil (gtools--image-bytes image)))))
+  (let ((coding-system-for-write 'binary)
+        (inhibit-message t)
+        (message-log-max nil))
+    (make-temp-file (expand-file-name "image" folder) nil nil (gtools--image-bytes image))))
 
 (provide 'gtools-gptel-images)
 ;;; gtools-gptel-images.el ends here

@@ -36,6 +36,10 @@ and a field that is null is left out."
   ;; Emacs 30 returns bytes, and earlier ones return text.
   (gtools--utf-8-text (json-serialize (gtools--json-value value is-input))))
 
+(defun gtools--json-bytes (value)
+  "Return VALUE as JSON in UTF-8."
+  (encode-coding-string (gtools--write-json value) 'utf-8-unix))
+
 (defun gtools--utf-8-text (string)
   "Return STRING as text, decoded from UTF-8 if it is made of bytes."
   (if (multibyte-string-p string) string (decode-coding-string string 'utf-8-unix)))

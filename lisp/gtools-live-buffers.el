@@ -63,10 +63,12 @@
                              (and (buffer-file-name buffer) (buffer-modified-p buffer)))
                     collect (gtools--buffer-facts buffer))))
 
-(defun gtools--find-buffer (name file)
-  "Return the buffer NAME, unless it is hidden or no longer has FILE."
+(defun gtools--require-buffer (name file)
+  "Return the buffer NAME, or signal if it is gone, hidden or no longer has FILE."
   (let ((buffer (get-buffer name)))
-    (and buffer (not (gtools--hidden-p buffer)) (equal (gtools--file-of buffer) file) buffer)))
+    (unless (and buffer (not (gtools--hidden-p buffer)) (equal (gtools--file-of buffer) file))
+      (gtools--buffer-gone name))
+    buffer))
 
 (defun gtools--whole-text ()
   "Return all text of the current buffer, as the program sees it."
@@ -88,7 +90,7 @@
 (defun gtools--read-buffer (request)
   "Return the text of the buffer that REQUEST names, and the line of its point."
   (let-alist request
-    (with-current-buffer (or (gtools--find-buffer .name .file) (gtools--buffer-gone .name))
+    (with-current-buffer (gtools--require-buffer .name .file)
       (list :text (gtools--whole-text) :pointLine (line-number-at-pos nil t)))))
 
 ;;;; Changes
@@ -112,7 +114,7 @@
   "Signal what stands in the way of CHANGE."
   (let-alist change
     (cond
-     (.before (with-current-buffer (or (gtools--find-buffer .name .file) (gtools--buffer-gone .name))
+     (.before (with-current-buffer (gtools--require-buffer .name .file)
                 (gtools--check-writable)
                 (unless (equal .before (secure-hash 'sha256 (encode-coding-string (gtools--whole-text) 'utf-8-unix)))
                   (gtools--refuse-change "conflict" "has changed meanwhile" "Read it again, then repeat the call."))

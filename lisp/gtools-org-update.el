@@ -162,7 +162,8 @@ Unless DATE is exact, the time, repeater and warning that it leaves out stay."
       (org-priority value))))
 
 (defun gtools--set-tags (change)
-  "Change this entry's own tags.  CHANGE has those to `add', `remove' and `keep'."
+  "Change this entry's own tags.  CHANGE has those to `add' and `remove'.
+The others stay if it has `keepsOthers'."
   (let-alist change
     (let* ((own (org-get-tags nil t))
            (wanted (seq-uniq (append (and .keepsOthers (seq-difference own .remove)) .add))))

@@ -55,7 +55,7 @@
 (defun gtools--buffer-checks (request)
   "Describe each checker that is on in the buffer that REQUEST names."
   (let-alist request
-    (let ((buffer (or (gtools--find-buffer .name .file) (gtools--buffer-gone .name))))
+    (let ((buffer (gtools--require-buffer .name .file)))
       (with-current-buffer (or (buffer-base-buffer buffer) buffer)
         (save-restriction
           (widen)
@@ -139,7 +139,7 @@
 (defun gtools--compilation (request)
   "Describe the compilation in the buffer that REQUEST names."
   (let-alist request
-    (with-current-buffer (or (gtools--find-buffer .name .file) (gtools--buffer-gone .name))
+    (with-current-buffer (gtools--require-buffer .name .file)
       (save-excursion
         (save-restriction
           (widen)

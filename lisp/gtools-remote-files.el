@@ -20,15 +20,15 @@
 (defvar gtools--unfollowed nil
   "An alist of hosts and the changes there that buffers have yet to follow.")
 
-(defvar gtools--scratch-folder nil
+(defvar gtools--private-folder nil
   "A private folder on this machine, which goes when Emacs ends.")
 
-(defun gtools--make-scratch-folder (name)
-  "Return the folder NAME in `gtools--scratch-folder', made if need be."
-  (unless (and gtools--scratch-folder (file-directory-p gtools--scratch-folder))
-    (let ((folder (setq gtools--scratch-folder (make-temp-file "gtools-remote" :folder))))
+(defun gtools--make-private-folder (name)
+  "Return the folder NAME in `gtools--private-folder', made if need be."
+  (unless (and gtools--private-folder (file-directory-p gtools--private-folder))
+    (let ((folder (setq gtools--private-folder (make-temp-file "gtools-remote" :folder))))
       (add-hook 'kill-emacs-hook (lambda () (ignore-errors (delete-directory folder :recursive))))))
-  (let ((folder (expand-file-name name gtools--scratch-folder)))
+  (let ((folder (expand-file-name name gtools--private-folder)))
     (make-directory folder :parents)
     folder))
 
@@ -38,12 +38,8 @@
         (file-name-handler-alist nil)
         (inhibit-message t)
         (message-log-max nil))
-    (make-temp-file (expand-file-name "copy" (gtools--make-scratch-folder "copies"))
+    (make-temp-file (expand-file-name "copy" (gtools--make-private-folder "copies"))
                     nil (file-name-extension path :period) bytes)))
-
-(defun gtools--json-bytes (value)
-  "Return VALUE as JSON in UTF-8."
-  (encode-coding-string (gtools--write-json value) 'utf-8-unix))
 
 ;;;; Buffers
 

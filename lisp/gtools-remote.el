@@ -94,7 +94,7 @@ the user's rules.  Return what runs meanwhile."
       (setf (gtools--request-directory request) (expand-file-name "~/" "/")
             ;; A chat that is confined to the host must not get the usual roots here.
             (gtools--request-roots request) (or (seq-remove #'file-remote-p roots)
-                                                (and roots (list (gtools--make-scratch-folder "empty"))))))))
+                                                (and roots (list (gtools--make-private-folder "empty"))))))))
 
 (defun gtools--for-host-p (request settings)
   "Return non-nil if REQUEST belongs on its chat's host, by SETTINGS.
@@ -114,10 +114,6 @@ one of its buffers."
   (let* ((json (decode-coding-string (gtools--encode-arguments (gtools--request-arguments request)) 'utf-8))
          (value (alist-get (intern name) (gtools--read-json json 'list))))
     (and (not (equal value "")) value)))
-
-(defun gtools--conversation-of (request)
-  "Return the id of the chat of REQUEST."
-  (getenv-internal "GTOOLS_CONVERSATION" (gtools--request-environment request)))
 
 ;;;; Two journals
 

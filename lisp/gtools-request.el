@@ -142,6 +142,10 @@ That is the buffer itself if it is a chat, else the latest chat that
       (setq gtools--conversation
             (format "emacs-%d-%s" (emacs-pid) (format-time-string "%s%N")))))
 
+(defun gtools--conversation-of (request)
+  "Return the id of the chat of REQUEST."
+  (getenv-internal "GTOOLS_CONVERSATION" (gtools--request-environment request)))
+
 (defun gtools--chat-of (conversation)
   "Return the buffer whose chat has the id CONVERSATION, if any."
   (and conversation
@@ -229,7 +233,7 @@ Call ON-END later with its text view."
       ,@(mapcan (lambda (root) (list "--root" root)) roots)
       ,@(and budget (list "--budget" (number-to-string budget)))
       ,@(and timeout (list "--timeout" (number-to-string timeout)))
-      ,@(and allowed (list "--allow" (encode-coding-string (gtools--write-json (vconcat allowed)) 'utf-8)))
+      ,@(and allowed (list "--allow" (gtools--json-bytes (vconcat allowed))))
       ,@(and token (list "--approve" token)))))
 
 (defun gtools--environment (request)

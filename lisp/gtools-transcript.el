@@ -83,9 +83,7 @@ Outside a chat, show the latest conversation."
   (dolist (buffer (buffer-list))
     (with-current-buffer buffer
       (when (and (derived-mode-p 'gtools-transcript-mode)
-                 (or (not gtools--transcript-of)
-                     (member (concat "GTOOLS_CONVERSATION=" gtools--transcript-of)
-                             (gtools--request-environment request))))
+                 (or (not gtools--transcript-of) (equal gtools--transcript-of (gtools--conversation-of request))))
         (let ((gtools--stays-offline t))
           (gtools--refresh-transcript))))))
 
@@ -93,7 +91,7 @@ Outside a chat, show the latest conversation."
   "Run the command NAME with ARGUMENTS, and give CALLBACK all of it in FORMAT.
 It runs on HOST, a prefix of TRAMP, or here if that is nil."
   (let ((gtools-format format)
-        (gtools-budget 100000000)
+        (gtools-budget gtools--largest-budget)
         (gtools-roots nil)
         (default-directory (concat host "/"))
         (gtools--conversation (or gtools--transcript-of ""))
@@ -116,6 +114,10 @@ It runs on HOST, a prefix of TRAMP, or here if that is nil."
            (gtools--draw-transcript envelope)
            (when is-outdated (gtools--refresh-transcript))))))))
 
+(defun gtools--transcript-host ()
+  "Return the host of this transcript's chat, if that is another machine."
+  (and gtools--subject (file-remote-p (gtools--subject-directory gtools--subject))))
+
 (defun gtools--read-transcript (callback)
   "Give CALLBACK the envelope of this transcript.
 That of a chat on another host includes what was logged there."
@@ -126,7 +128,7 @@ That of a chat on another host includes what was logged there."
                  (let ((envelope (gtools--parse-envelope answer)))
                    (when warning (cl-callf vconcat (alist-get 'warnings envelope) (list warning)))
                    (funcall callback envelope))))))
-    (if-let* ((host (and gtools--subject (file-remote-p (gtools--subject-directory gtools--subject)))))
+    (if-let* ((host (gtools--transcript-host)))
         (gtools--call-for-transcript
          host "transcript" nil 'json
          (lambda (answer)
@@ -239,7 +241,7 @@ That of a chat on another host includes what was logged there."
 (defun gtools--host-of-call (host)
   "Return the host of this transcript's chat if HOST is non-nil.
 HOST comes from the log of that machine, which must not name another."
-  (and host gtools--subject (file-remote-p (gtools--subject-directory gtools--subject))))
+  (and host (gtools--transcript-host)))
 
 (defun gtools--show-diff (directory diff)
   "Show DIFF, whose paths are relative to DIRECTORY."

@@ -21,6 +21,9 @@
   "A conversation that the user looks at, with what a call about it needs."
   conversation name directory roots)
 
+(defconst gtools--largest-budget 100000000
+  "The largest budget that the program takes, for answers that no model reads.")
+
 (defvar-local gtools--subject nil
   "The conversation that this buffer is about, though it is not its chat.")
 
@@ -68,7 +71,7 @@ Give CALLBACK the whole envelope, in this buffer if it still lives."
                           (gtools-roots (gtools--subject-roots subject))
                           (gtools-permission-mode 'apply)
                           (gtools-format 'json)
-                          (gtools-budget 100000000))
+                          (gtools-budget gtools--largest-budget))
                       (gtools--make-request name arguments nil)))))
     (cl-labels ((run (token)
                   (gtools--launch request token (lambda (answer _) (finish (gtools--parse-envelope answer) token))))
