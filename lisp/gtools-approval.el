@@ -21,7 +21,7 @@
 (defvar gtools--queue nil
   "The requests that wait for the user, oldest first.")
 
-(defvar gtools--held nil
+(defvar gtools--held-requests nil
   "The changes that wait for an earlier one of their chat, oldest first.")
 
 (defvar gtools--allowed-ahead nil
@@ -65,7 +65,7 @@ The approval is of the preview as the user has left it."
           (message "gtools: %s" (or (alist-get 'summary (gtools--parse-envelope answer))
                                     (car (split-string answer "\n")))))
         (when .outcome (setq answer (propertize answer 'gtools-outcome .outcome)))
-        (gtools--answer request (if .attachments (gtools--attach-images request .attachments answer) answer))))))
+        (gtools--end-request request (if .attachments (gtools--attach-images request .attachments answer) answer))))))
 
 (defun gtools--attach-images (request attachments answer)
   "Return ANSWER to REQUEST, with the images that its ATTACHMENTS name.
@@ -77,7 +77,7 @@ They are read before the next call starts, which might overwrite them."
         (gtools--add-to-context answer format images buffer)
       (gtools--illustrate answer format images))))
 
-(defun gtools--answer (request answer)
+(defun gtools--end-request (request answer)
   "End REQUEST with ANSWER, in its buffer if that still lives."
   (let ((buffer (gtools--request-buffer request))
         (was-queued (memq request gtools--queue))
@@ -90,23 +90,23 @@ They are read before the next call starts, which might overwrite them."
       (when was-queued (gtools--advance))
       (when unused-edit (gtools--keep-unused-edit unused-edit)))))
 
-(defun gtools--release (request)
+(defun gtools--release-request (request)
   "Run REQUEST, which was held back.
 It will probably ask as well, so an open window stays open for it.
 Otherwise the key meant for it would be typed into another buffer."
-  (setq gtools--held (remq request gtools--held))
+  (setq gtools--held-requests (remq request gtools--held-requests))
   (when (get-buffer gtools--question-buffer)
     (setq gtools--queue (append gtools--queue (list request))))
   (gtools--run request))
 
-(defun gtools--decline (request code message hint)
+(defun gtools--decline-request (request code message hint)
   "End REQUEST, which is not running, with an error's CODE, MESSAGE and HINT."
   (when-let* ((token (alist-get 'token (gtools--request-question request))))
     (let ((gtools--stays-offline t))
       (gtools--launch-utility request "refuse" `((token . ,token))
                               (lambda (_answer) (run-hook-with-args 'gtools--logged-functions request)))))
-  (gtools--answer request (gtools--failure-text (gtools--request-name request) (list code message hint)
-                                                (gtools--request-format request))))
+  (gtools--end-request request (gtools--failure-text (gtools--request-name request) (list code message hint)
+                                                     (gtools--request-format request))))
 
 (defun gtools--advance ()
   "Show the first question of the queue, once it is up to date.
@@ -119,7 +119,7 @@ the first, and one that a new rule allows is not shown at all."
     (with-demoted-errors "gtools could not show its question: %S"
       (cond ((not request) (gtools--close-question))
             ((gtools--request-process request) (gtools--show-working))
-            (t (gtools--show-question request (append (cdr gtools--queue) gtools--held) #'gtools--refuse-all))))))
+            (t (gtools--show-question request (append (cdr gtools--queue) gtools--held-requests) #'gtools--refuse-all))))))
 
 (defun gtools--run-if-due (request)
   "Run REQUEST, which is first in the queue, unless its question is to be shown."
@@ -149,7 +149,7 @@ the first, and one that a new rule allows is not shown at all."
       (user-error "No call is waiting for your approval"))
     request))
 
-(defun gtools--seen ()
+(defun gtools--seen-request ()
   "Return the request that the user is being asked about, and can see."
   (let ((request (gtools--asked)))
     (unless (and (gtools--buffer-showing request) (get-buffer-window gtools--question-buffer 'visible))
@@ -161,7 +161,7 @@ the first, and one that a new rule allows is not shown at all."
       (user-error "This call cannot be allowed with edits; g discards them"))
     request))
 
-(defun gtools--offer (request)
+(defun gtools--offered-rules (request)
   "Return the rules that are offered with the question of REQUEST."
   (or (append (alist-get 'offer (gtools--request-question request)) nil)
       (user-error "A call like this can only be allowed once")))
@@ -170,11 +170,11 @@ the first, and one that a new rule allows is not shown at all."
   "Refuse every question and all that waits behind it, as the buffer is killed."
   (let* ((asking (seq-remove #'gtools--request-process gtools--queue))
          (chats (mapcar #'gtools--request-buffer asking))
-         (behind (seq-filter (lambda (request) (memq (gtools--request-buffer request) chats)) gtools--held)))
+         (behind (seq-filter (lambda (request) (memq (gtools--request-buffer request) chats)) gtools--held-requests)))
     (setq gtools--queue (seq-difference gtools--queue asking #'eq)
-          gtools--held (seq-difference gtools--held behind #'eq))
+          gtools--held-requests (seq-difference gtools--held-requests behind #'eq))
     (dolist (request (append asking behind))
-      (run-at-time 0 nil #'gtools--decline request
+      (run-at-time 0 nil #'gtools--decline-request request
                    "denied" "The user dismissed the question" "Do not repeat the call unasked."))))
 
 ;;;###autoload
@@ -193,7 +193,7 @@ the first, and one that a new rule allows is not shown at all."
 What you have dropped is left out, and what you have edited is written
 as you left it.  If you have dropped everything, the call is refused."
   (interactive)
-  (let* ((request (gtools--seen))
+  (let* ((request (gtools--seen-request))
          (edit (gtools--edit-of request)))
     (if (and edit (string-blank-p edit))
         (gtools-refuse)
@@ -206,9 +206,9 @@ as you left it.  If you have dropped everything, the call is refused."
 You are still asked about one that a rule or a guard singles out, and
 about the calls that the model makes later."
   (interactive)
-  (let ((request (gtools--seen)))
+  (let ((request (gtools--seen-request)))
     (setq gtools--allowed-ahead
-          (append (gtools--of-chat (gtools--request-buffer request) (append (cdr gtools--queue) gtools--held))
+          (append (gtools--of-chat (gtools--request-buffer request) (append (cdr gtools--queue) gtools--held-requests))
                   gtools--allowed-ahead))
     (gtools-allow-once)))
 
@@ -216,8 +216,8 @@ about the calls that the model makes later."
 (defun gtools-allow-in-chat ()
   "Allow the call that is shown, and the offered pattern for the rest of its chat."
   (interactive)
-  (let* ((request (gtools--seen))
-         (rules (gtools--offer request)))
+  (let* ((request (gtools--seen-request))
+         (rules (gtools--offered-rules request)))
     (when (buffer-live-p (gtools--request-buffer request))
       (with-current-buffer (gtools--request-buffer request)
         (setq gtools--allowed (append gtools--allowed rules))))
@@ -228,8 +228,8 @@ about the calls that the model makes later."
 (defun gtools-allow-always ()
   "Allow the call that is shown, and add the offered pattern to the config."
   (interactive)
-  (let* ((request (gtools--seen))
-         (rules (gtools--write-json (vconcat (gtools--offer request)))))
+  (let* ((request (gtools--seen-request))
+         (rules (gtools--write-json (vconcat (gtools--offered-rules request)))))
     (gtools--launch-utility request "allow" `((rules . ,rules))
                             (lambda (answer)
                               (message "gtools: %s" (string-trim answer))
@@ -248,12 +248,12 @@ about the calls that the model makes later."
                  (list reason)))
   (let ((request (gtools--asked))
         (has-reason (and reason (not (string-blank-p reason)))))
-    (gtools--decline request "denied"
-                     (format "The user refused to %s%s"
-                             (alist-get 'title (gtools--request-question request))
-                             (if has-reason (concat ", and said: " reason) ""))
-                     (if has-reason "Nothing was done. Act on what they said."
-                       "Nothing was done. Ask the user what they want instead."))))
+    (gtools--decline-request request "denied"
+                             (format "The user refused to %s%s"
+                                     (alist-get 'title (gtools--request-question request))
+                                     (if has-reason (concat ", and said: " reason) ""))
+                             (if has-reason "Nothing was done. Act on what they said."
+                               "Nothing was done. Ask the user what they want instead."))))
 
 ;;;###autoload
 (defun gtools-refuse-and-stop ()

@@ -73,8 +73,8 @@ HOME is the folder of the Org text."
   "Note the OUTCOME of an evaluation, and return its value or signal its fault."
   (let-alist outcome
     (when .isSkipped (signal 'gtools-skipped (list .fault)))
-    (gtools--note :stdout .stdout :exitStatus .exitStatus :caveat .caveat :folder .folder
-                  :stderr (concat (plist-get gtools--outcome :stderr) .stderr))
+    (gtools--note-outcome :stdout .stdout :exitStatus .exitStatus :caveat .caveat :folder .folder
+                          :stderr (concat (plist-get gtools--outcome :stderr) .stderr))
     (if .fault (error "%s" .fault) (read .value))))
 
 (provide 'gtools-babel-relay)

@@ -61,7 +61,7 @@ If IGNORES-CACHE is non-nil, it runs even if its cached result is current."
                       ;; The first is kept, should a block that the second runs fail.
                       (setq info (gtools--babel-info (org-element-context)))
                       (setq info (gtools--babel-info (org-element-context) :resolved))
-                      (gtools--note :hasRun nil :stdout nil :exitStatus nil :caveat nil :folder nil)
+                      (gtools--note-outcome :hasRun nil :stdout nil :exitStatus nil :caveat nil :folder nil)
                       (goto-char marker)
                       (let* ((file (gtools--claimed-file info))
                              (stamp (and file (gtools--file-stamp file)))
@@ -71,7 +71,7 @@ If IGNORES-CACHE is non-nil, it runs even if its cached result is current."
                         (setq result (org-babel-execute-src-block ignores-cache info '((:async . "no"))))
                         (and (plist-get gtools--outcome :hasRun)
                              (or (gtools--session-fault info result) (gtools--check-file info result stamp)))))
-                  (gtools-skipped (gtools--note :hasRun nil :obstacle (cadr problem)) nil)
+                  (gtools-skipped (gtools--note-outcome :hasRun nil :obstacle (cadr problem)) nil)
                   (error (error-message-string problem)))))
     (list :status (cond (fault "failed") ((plist-get gtools--outcome :hasRun) "ok") (t "skipped"))
           :reason (cond (fault (gtools--insert-fault marker info fault) fault)
@@ -83,8 +83,8 @@ If IGNORES-CACHE is non-nil, it runs even if its cached result is current."
                          (concat "Its session does not outlast this call"
                                  (and (not (plist-get gtools--outcome :exitStatus))
                                       ", and gives no exit status, so check the output"))))
-          :output (gtools--shorten (gtools--output-of (and (not (gtools--claimed-file info)) result)))
-          :stderr (gtools--shorten (or (plist-get gtools--outcome :stderr) ""))
+          :output (gtools--drop-middle (gtools--output-of (and (not (gtools--claimed-file info)) result)))
+          :stderr (gtools--drop-middle (or (plist-get gtools--outcome :stderr) ""))
           :exitStatus (plist-get gtools--outcome :exitStatus)
           :file (plist-get gtools--outcome :file)
           :folder (or (plist-get gtools--outcome :folder) (gtools--block-folder info))
@@ -119,7 +119,7 @@ RESULT is the block's, and STAMP is what the file had before."
   (when-let* ((file (gtools--claimed-file info result)))
     (if-let* ((fault (gtools--file-fault file stamp)))
         (format "Its file %s %s%s" (file-relative-name file) fault (gtools--file-advice info))
-      (gtools--note :file (list :path file :size (car (gtools--file-stamp file))))
+      (gtools--note-outcome :file (list :path file :size (car (gtools--file-stamp file))))
       nil)))
 
 (defun gtools--file-advice (info)

@@ -37,7 +37,8 @@
             (funcall .report-progress `(:status "running" :pid ,(process-id gtools--interpreter) :emacsPid ,(emacs-pid)))))
     (let (outcome)
       (while t
-        (setq outcome (gtools--evaluate (gtools--ask-program .report-progress (list :status "idle" :outcome outcome))))))))
+        (setq outcome (gtools--evaluate-block
+                       (gtools--ask-program .report-progress (list :status "idle" :outcome outcome))))))))
 
 (defun gtools--lead-org-to-interpreter ()
   "Have Org hand its code to `gtools--interpreter'.
@@ -60,7 +61,7 @@ Python would put the code into a function."
       (setq code (format "base::source(%S, print.eval=%s)$value" script (if (member "graphics" words) "TRUE" "FALSE"))))
     `(,session ,code ,type ,words ,@others)))
 
-(defun gtools--evaluate (evaluation)
+(defun gtools--evaluate-block (evaluation)
   "Carry out EVALUATION, and return a plist of its outcome."
   (let-alist evaluation
     (let* ((gtools--outcome nil)
@@ -72,7 +73,7 @@ Python would put the code into a function."
            (fault (condition-case problem
                       (cl-progv (mapcar #'car options) (mapcar #'cdr options)
                         (gtools--prepare-interpreter evaluation (alist-get :dir parameters))
-                        (setq value (gtools--execute .kind .command .body parameters))
+                        (setq value (gtools--execute-with-org .kind .command .body parameters))
                         nil)
                     (error (error-message-string problem))))
            (stdout (gtools--read-printed "stdout"))
@@ -100,7 +101,7 @@ it, or a block HAS-DIR and names another folder than the last such one."
             (error "Its session could not be started with %s" .command)))
         (setq gtools--session-folders (list .home .folder))))))
 
-(defun gtools--execute (kind command body parameters)
+(defun gtools--execute-with-org (kind command body parameters)
   "Have Org make a value of BODY and PARAMETERS, for a session of KIND and COMMAND.
 A plot is drawn to a file of our own, since the session may have left
 the folder to which its :file is relative."
@@ -123,17 +124,17 @@ the folder to which its :file is relative."
     ('("interrupted") (error "It was interrupted"))
     (`("status" ,status . ,detail)
      (when (equal detail '("last"))
-       (gtools--note :caveat "This shell tells only the status of the last command"))
+       (gtools--note-outcome :caveat "This shell tells only the status of the last command"))
      (gtools--check-status (string-to-number status)
                            (if (equal detail '("passed")) "Exit status %s of a command after which the block went on"
                              "Exit status %s")))
-    (_ (gtools--note :caveat "It has ended its session")
+    (_ (gtools--note-outcome :caveat "It has ended its session")
        (gtools--check-status (process-exit-status gtools--interpreter) "Exit status %s, which has ended its session")))
   (gtools--read-printed "stdout"))
 
 (defun gtools--check-status (status complaint)
   "Note STATUS.  Unless it is 0, signal with COMPLAINT, a format for it."
-  (gtools--note :exitStatus status)
+  (gtools--note-outcome :exitStatus status)
   (unless (zerop status) (error complaint status)))
 
 (provide 'gtools-babel-session)

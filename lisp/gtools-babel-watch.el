@@ -36,11 +36,11 @@
   "Return the file with NAME in `gtools--scratch-folder'."
   (expand-file-name name gtools--scratch-folder))
 
-(defun gtools--note (&rest facts)
+(defun gtools--note-outcome (&rest facts)
   "Add FACTS, a plist, to `gtools--outcome'."
   (setq gtools--outcome (org-combine-plists gtools--outcome facts)))
 
-(defun gtools--shorten (text)
+(defun gtools--drop-middle (text)
   "Return TEXT without its middle, if it is a string that is too long."
   (let ((half (/ gtools--longest-output 2)))
     (if (and (stringp text) (length> text gtools--longest-output))
@@ -61,7 +61,7 @@
                         gtools--approved))
   (unless gtools--admitted
     (error "It needs the block %s, which may not run" (or (nth 4 info) (nth 0 info))))
-  (gtools--note :hasRun t)
+  (gtools--note-outcome :hasRun t)
   t)
 
 (defun gtools--require-input (check info)
@@ -71,8 +71,8 @@
 
 (defun gtools--note-exit (status stderr)
   "Note the STATUS and STDERR of a program, whose output is in this buffer."
-  (gtools--note :exitStatus (and (integerp status) status) :stdout (buffer-string)
-                :stderr (concat (plist-get gtools--outcome :stderr) stderr))
+  (gtools--note-outcome :exitStatus (and (integerp status) status) :stdout (buffer-string)
+                        :stderr (concat (plist-get gtools--outcome :stderr) stderr))
   (if (eql status 0) status
     (error (if (integerp status) "Exit status %s" "It was ended by a signal: %s") status)))
 
@@ -127,7 +127,7 @@ What the program prints then outlasts a deadline."
   (advice-add 'call-process-shell-command :around #'gtools--watch-script)
   (advice-add 'org-babel-R-evaluate :filter-args #'gtools--let-plots-fail)
   (advice-add 'org-babel-insert-result :filter-args
-              (lambda (arguments) (cons (gtools--without-nul (gtools--shorten (car arguments))) (cdr arguments)))))
+              (lambda (arguments) (cons (gtools--without-nul (gtools--drop-middle (car arguments))) (cdr arguments)))))
 
 (provide 'gtools-babel-watch)
 ;;; gtools-babel-watch.el ends here

@@ -88,24 +88,24 @@ can have no Lisp evaluated."
   (process-put client 'chunks (cons bytes (process-get client 'chunks)))
   (when (string-suffix-p "\n" bytes)
     (let ((line (apply #'concat (nreverse (process-get client 'chunks)))))
-      (if (gtools--confirm client)
+      (if (gtools--client-confirms-p client)
           (gtools--serve line 'bridge
-                         (lambda (message _is-response) (gtools--send client message))
+                         (lambda (message _is-response) (gtools--send-to-client client message))
                          (lambda (request) (cons (cons 'client client) request)))
         (delete-process client)))))
 
-(defun gtools--confirm (client)
+(defun gtools--client-confirms-p (client)
   "Return non-nil if CLIENT still wants its request carried out.
 Nothing else runs in between, so an answer of yes is followed at once."
   (let ((until (+ (float-time) gtools--seconds-to-confirm))
         (confirmed nil))
     (set-process-filter client (lambda (&rest _) (setq confirmed t)))
-    (gtools--send client "\n")
+    (gtools--send-to-client client "\n")
     (while (and (not confirmed) (process-live-p client) (< (float-time) until))
       (with-local-quit (accept-process-output client 0.05 nil 0)))
     confirmed))
 
-(defun gtools--send (client bytes)
+(defun gtools--send-to-client (client bytes)
   "Send BYTES to CLIENT, unless it has gone."
   ;; A batch Emacs would die of SIGPIPE, so the end of the connection is looked for first.
   (with-local-quit (accept-process-output client 0 nil 0))

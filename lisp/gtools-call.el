@@ -41,10 +41,10 @@ calls of one buffer take effect in the order in which they are made.
 CALLBACK is called exactly once, later, with the answer as a string,
 and in this buffer if it still lives.  Any failure is such an answer
 too."
-  (let ((request (gtools--register name arguments callback)))
+  (let ((request (gtools--register-request name arguments callback)))
     (setf (gtools--request-is-direct request) gtools--called-by-user)
     (if (and (not gtools--called-by-user) (gtools--must-wait-p request))
-        (setq gtools--held (append gtools--held (list request)))
+        (setq gtools--held-requests (append gtools--held-requests (list request)))
       (gtools--run request)))
   nil)
 
@@ -53,15 +53,15 @@ too."
 ACTION answers by itself.  CALLBACK is told if it is cancelled before that."
   (if (not (gtools--requests-of (current-buffer)))
       (funcall action)
-    (let ((request (gtools--register name nil callback)))
+    (let ((request (gtools--register-request name nil callback)))
       (setf (gtools--request-action request) action)
-      (setq gtools--held (append gtools--held (list request))))))
+      (setq gtools--held-requests (append gtools--held-requests (list request))))))
 
-(defun gtools--register (name arguments callback)
+(defun gtools--register-request (name arguments callback)
   "Return a new request for the tool NAME with ARGUMENTS and CALLBACK."
   (letrec ((request (gtools--make-request name arguments
                                           (lambda (answer)
-                                            (gtools--forget request)
+                                            (gtools--forget-request request)
                                             (unwind-protect (gtools--release-ready)
                                               (funcall callback answer))))))
     (push request gtools--requests)
@@ -72,10 +72,10 @@ ACTION answers by itself.  CALLBACK is told if it is cancelled before that."
     (force-mode-line-update)
     request))
 
-(defun gtools--forget (request)
+(defun gtools--forget-request (request)
   "Have no other call wait for REQUEST any longer."
   (setq gtools--requests (remq request gtools--requests)
-        gtools--held (remq request gtools--held))
+        gtools--held-requests (remq request gtools--held-requests))
   (force-mode-line-update :all))
 
 (defun gtools--requests-of (chat)
@@ -95,12 +95,12 @@ that order.  Only reads run side by side."
 
 (defun gtools--release-ready ()
   "Start each held request whose turn has come."
-  (when-let* ((request (seq-find (lambda (held) (not (gtools--must-wait-p held))) gtools--held)))
+  (when-let* ((request (seq-find (lambda (held) (not (gtools--must-wait-p held))) gtools--held-requests)))
     (cond ((gtools--request-action request)
-           (gtools--forget request)
+           (gtools--forget-request request)
            (funcall (gtools--request-action request)))
-          ((gtools--may-change-p request) (gtools--release request))
-          (t (setq gtools--held (remq request gtools--held))
+          ((gtools--may-change-p request) (gtools--release-request request))
+          (t (setq gtools--held-requests (remq request gtools--held-requests))
              (gtools--run request)))
     (gtools--release-ready)))
 
@@ -121,7 +121,7 @@ Timers and other processes run meanwhile, and quitting ends the call.
 Since no command can run, a question is asked in the minibuffer."
   (let* (answer
          (gtools--caller-waits t)
-         (request (gtools--register name arguments (lambda (text) (setq answer text)))))
+         (request (gtools--register-request name arguments (lambda (text) (setq answer text)))))
     (setf (gtools--request-is-direct request) t)
     (gtools--run request)
     (unwind-protect
@@ -129,7 +129,7 @@ Since no command can run, a question is asked in the minibuffer."
           (if (and (memq request gtools--queue) (not (gtools--request-process request)))
               (gtools--ask-at-once request)
             (accept-process-output nil 0.01)))
-      (unless answer (gtools--cancel request)))
+      (unless answer (gtools--cancel-request request)))
     answer))
 
 (defun gtools--ask-at-once (request)
@@ -142,18 +142,18 @@ Since no command can run, a question is asked in the minibuffer."
           (gtools--run request .token)
         (gtools-refuse)))))
 
-(defun gtools--cancel (request)
+(defun gtools--cancel-request (request)
   "End REQUEST, be it running or waiting for the user."
   (let ((process (gtools--request-process request)))
-    (cond ((processp process) (gtools--stop process gtools--cancellation))
+    (cond ((processp process) (gtools--stop-program process gtools--cancellation))
           ((functionp process) (funcall process gtools--cancellation))
-          ((not process) (apply #'gtools--decline request gtools--cancellation)))))
+          ((not process) (apply #'gtools--decline-request request gtools--cancellation)))))
 
 (defun gtools--cancel-all (requests)
   "End REQUESTS, which have the newest first, so that no held one is released."
   (dolist (request requests)
     (when (memq request gtools--requests)
-      (gtools--cancel request))))
+      (gtools--cancel-request request))))
 
 ;;;###autoload
 (defun gtools-cancel (&optional everywhere)

@@ -151,7 +151,7 @@ What you have typed yourself is no part of it."
   (setq gtools--pending-diff (list 'changing))
   (gtools--call-as-user gtools--subject name arguments
                         (lambda (envelope)
-                          (gtools--report envelope)
+                          (gtools--report-envelope envelope)
                           (when (derived-mode-p 'gtools-chat-diff-mode)
                             (if (alist-get 'ok envelope)
                                 (funcall on-success (let-alist envelope .data.change_id))

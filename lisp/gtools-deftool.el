@@ -87,7 +87,7 @@ The value of BODY goes to the model as text, and so does any error."
 The answer goes to CALLBACK, or without one is returned."
   (let* ((has-answered nil)
          (answer (lambda (result)
-                   (let ((text (gtools--decode (list (encode-coding-string (format "%s" result) 'utf-8-unix)))))
+                   (let ((text (gtools--decode-chunks (list (encode-coding-string (format "%s" result) 'utf-8-unix)))))
                      (cond ((not callback) text)
                            ((not (cl-shiftf has-answered t)) (funcall callback text)))))))
     (condition-case problem

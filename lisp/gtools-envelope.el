@@ -31,7 +31,7 @@ It is one line, and an extension may have printed others around it."
 (defun gtools--failure-text (name failure format)
   "Return FAILURE of the tool NAME as the program would print it in FORMAT."
   (pcase-let* ((`(,code ,raw-message ,hint) failure)
-               (message (gtools--decode (list (encode-coding-string raw-message 'utf-8))))
+               (message (gtools--decode-chunks (list (encode-coding-string raw-message 'utf-8))))
                (summary (format "error %s: %s" code (string-replace "\n" " " message))))
     (if (eq format 'json)
         (gtools--write-json

@@ -49,7 +49,7 @@ STREAM is the response as it came, or nil if it was not streamed."
           ((plist-get last :tool_calls) (cons last :tool_calls))
           ((vectorp (plist-get last :content)) (cons last :content)))))
 
-(defun gtools--records (info)
+(defun gtools--call-records (info)
   "Return the record of each call of this turn in INFO, in gptel's order."
   (pcase-let ((`(,holder . ,key) (gtools--records-place info)))
     (nreverse (seq-take-while (lambda (item)
@@ -65,7 +65,7 @@ STREAM is the response as it came, or nil if it was not streamed."
 (defun gtools--known-calls (info streamed)
   "Return each call that INFO has, with its JSON from STREAMED if that has it."
   (let* ((calls (plist-get info :tool-use))
-         (records (gtools--records info))
+         (records (gtools--call-records info))
          (records (and (length= records (length calls)) records)))
     (mapcar (lambda (call)
               (let ((record (pop records)))
@@ -157,7 +157,7 @@ left alone."
       (dolist (call calls)
         (unless (gtools--model-call-record call)
           (setf (gtools--model-call-record call) (gtools--make-record call key))))
-      (plist-put holder key (vconcat (butlast (append (plist-get holder key) nil) (length (gtools--records info)))
+      (plist-put holder key (vconcat (butlast (append (plist-get holder key) nil) (length (gtools--call-records info)))
                                      (mapcar #'gtools--model-call-record calls))))))
 
 (defun gtools--make-record (call key)

@@ -44,7 +44,8 @@ This package is compiled without gptel, so `setf' does not know them."
 
 (defun gtools--program-tool-p (tool)
   "Return non-nil if gptel's TOOL is run by the gtools program."
-  (seq-some (lambda (entry) (and (eq (gtools--symbol entry) (gptel-tool-function tool)) (not (gtools--redefined-p entry))))
+  (seq-some (lambda (entry)
+              (and (eq (gtools--tool-symbol entry) (gptel-tool-function tool)) (not (gtools--redefined-p entry))))
             gtools--catalogue))
 
 (defun gtools--steer-request (machine)

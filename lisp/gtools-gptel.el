@@ -105,7 +105,7 @@ be approved before the request ends."
            (mode (buffer-local-value 'gtools-permission-mode (plist-get info :buffer)))
            (planner (gtools--find-tool '(:name "present_plan") gtools--gptel-tools))
            (all (gtools--without-namesakes (append gptel-tools (and planner (list planner)))))
-           (absent (seq-remove (lambda (tool) (or (eq mode 'plan) (gtools--exists-p (gptel-tool-name tool) mode)))
+           (absent (seq-remove (lambda (tool) (or (eq mode 'plan) (gtools--tool-exists-p (gptel-tool-name tool) mode)))
                                (seq-intersection all gtools--gptel-tools #'eq))))
       (plist-put info :gtools-absent absent)
       (setq-local gptel-tools (seq-difference all absent #'eq)))))

@@ -78,7 +78,7 @@ that is slow or gone leaves the last copy in place."
              (message "gtools could not read %s anew: %s" name (cadr failure))
            (setcdr (assoc file gtools--remote-instructions)
                    (and parts (cons (cons 'text (decode-coding-string (cadr parts) 'undecided))
-                                    (gtools--read-json (gtools--decode (list (car parts))) 'list)))))))
+                                    (gtools--read-json (gtools--decode-chunks (list (car parts))) 'list)))))))
       (while (and (not is-done) (or is-first (< (float-time) until)))
         (accept-process-output nil 0.005)))
     (cdr (assoc file gtools--remote-instructions))))

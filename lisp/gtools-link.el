@@ -143,7 +143,7 @@ request.  Return a function that stops the exchange."
                                                  (unless (process-live-p process) (gtools--lose-link link))))))
           (unless (processp process) (error "This method of TRAMP cannot run programs"))
           (setf (gtools--link-process link) process
-                (gtools--link-clock link) (run-at-time 1 nil #'gtools--tick link))
+                (gtools--link-clock link) (run-at-time 1 nil #'gtools--tick-link link))
           (if (memq link gtools--links) (gtools--send-soon link) (delete-process process)))
       ((error quit)
        (gtools--close-link link (list "failed" (format "Could not connect to %s (%s)" host (error-message-string problem))
@@ -163,7 +163,7 @@ request.  Return a function that stops the exchange."
 (defun gtools--lose-link (link)
   "Close LINK, whose process has ended or fallen silent."
   (let ((host (gtools--link-host link))
-        (noise (string-trim (gtools--decode (cons (gtools--link-noise link) (gtools--link-pieces link))))))
+        (noise (string-trim (gtools--decode-chunks (cons (gtools--link-noise link) (gtools--link-pieces link))))))
     (gtools--close-link
      link
      (cond ((gtools--link-is-ready link)
@@ -184,7 +184,7 @@ request.  Return a function that stops the exchange."
         "Ask the user to install it there, or to add its folder to `tramp-remote-path', and then to run \
 M-x gtools-install-remote."))
 
-(defun gtools--tick (link)
+(defun gtools--tick-link (link)
   "Count a second of LINK, and test it if it has been silent.
 Seconds in which Emacs was too busy to listen are not counted."
   (let* ((silence (cl-incf (gtools--link-silence link)))
@@ -192,7 +192,7 @@ Seconds in which Emacs was too busy to listen are not counted."
          (overdue (if is-awaited silence (- silence gtools--seconds-between-pings))))
     (if (> overdue gtools-remote-patience)
         (gtools--give-up-link link)
-      (setf (gtools--link-clock link) (run-at-time 1 nil #'gtools--tick link))
+      (setf (gtools--link-clock link) (run-at-time 1 nil #'gtools--tick-link link))
       (when (and (> overdue 0) (not (gtools--link-outbox link)))
         (gtools--send-message link "ping" 0 nil)))))
 
@@ -295,14 +295,14 @@ To send is also to receive, so a filter would get its lines out of order."
        (gtools--send-soon link))
       ("done" (gtools--end-exchange link id parts))
       ("failed" (gtools--end-exchange
-                 link id nil (list "failed" (format "On %s: %s" host (gtools--decode parts)) "Tell the user.")))
-      ("hello" (gtools--greet link (gtools--decode parts)))
+                 link id nil (list "failed" (format "On %s: %s" host (gtools--decode-chunks parts)) "Tell the user.")))
+      ("hello" (gtools--accept-hello link (gtools--decode-chunks parts)))
       ("missing" (gtools--close-link link (gtools--unfitting-program host "is not installed")))
       ("no-node" (gtools--close-link link (gtools--missing-node host)))
       ("garbled" (gtools--lose-link link))
       (_ (funcall gtools--link-message-function link kind id parts)))))
 
-(defun gtools--greet (link version)
+(defun gtools--accept-hello (link version)
   "Start to use LINK, if the VERSION of its program fits this package."
   (if (ignore-errors (not (gtools--earlier-series-p version gtools-version)))
       (progn (setf (gtools--link-is-ready link) t)

@@ -41,7 +41,7 @@
 (defconst gtools--severities ["note" "warning" "error"]
   "The name of each level of Compilation mode.")
 
-(defun gtools--position (position)
+(defun gtools--line-and-column (position)
   "Return the line and the column of POSITION, in spite of narrowing."
   (save-excursion
     (save-restriction
@@ -82,7 +82,7 @@
 (defun gtools--flymake-problem (diagnostic position)
   "Describe Flymake's DIAGNOSTIC, which is at POSITION."
   (let ((severity (flymake--severity (flymake-diagnostic-type diagnostic))))
-    `( :file nil ,@(gtools--position position)
+    `( :file nil ,@(gtools--line-and-column position)
        :severity ,(cond ((>= severity (warning-numeric-level :error)) "error")
                         ((>= severity (warning-numeric-level :warning)) "warning")
                         (t "note"))

@@ -98,13 +98,13 @@ Return a function that ends the watch."
       (watch seconds))
     (lambda () (cancel-timer timer))))
 
-(defun gtools--decode (chunks)
+(defun gtools--decode-chunks (chunks)
   "Return as text the UTF-8 bytes in CHUNKS, which has the last first.
 A stray byte or a NUL would stall the chat when it is encoded as JSON."
   (let ((text (decode-coding-string (apply #'concat (reverse chunks)) 'utf-8-unix)))
     (string-replace "\0" "\ufffd" (gtools--unicode text))))
 
-(defun gtools--start (arguments input seconds on-end)
+(defun gtools--start-program (arguments input seconds on-end)
   "Run the program with ARGUMENTS and the bytes INPUT, for at most SECONDS.
 Call ON-END once with its output, its standard error and a failure.
 Either the output or the failure is nil; that is a list of an error's
@@ -127,10 +127,10 @@ instead.  Return the process."
                     (when end-watch (funcall end-watch))
                     (release-stderr)
                     (let* ((gc-cons-threshold (max gc-cons-threshold gtools--bytes-between-collections))
-                           (text (gtools--decode output))
-                           (error-text (gtools--decode errors))
-                           (failure (gtools--failure (eq (process-status process) 'exit) (process-exit-status process)
-                                                     (process-get process 'gtools-stopped) text error-text)))
+                           (text (gtools--decode-chunks output))
+                           (error-text (gtools--decode-chunks errors))
+                           (failure (gtools--explain-exit (eq (process-status process) 'exit) (process-exit-status process)
+                                                          (process-get process 'gtools-stopped) text error-text)))
                       (funcall on-end (unless failure text) error-text failure)))))
          ;; Only by the time of its sentinel has all of the output been read.
          (note-exit (&rest _)
@@ -147,14 +147,14 @@ instead.  Return the process."
                                       :filter (lambda (_ bytes) (push bytes output))
                                       :sentinel #'note-exit))
         (unless process (release-stderr)))
-      (setq end-watch (gtools--watch-deadline seconds (apply-partially #'gtools--stop process))))
+      (setq end-watch (gtools--watch-deadline seconds (apply-partially #'gtools--stop-program process))))
     ;; A program that ends without reading is reported by its sentinel.
     (ignore-errors
       (process-send-string process input)
       (process-send-eof process))
     process))
 
-(defun gtools--failure (exited status stop-reason output errors)
+(defun gtools--explain-exit (exited status stop-reason output errors)
   "Return why a program that has ended gave no answer, or nil if it did.
 It has EXITED with STATUS, or else STATUS is the signal that killed it.
 STOP-REASON is why it was stopped, if it was.  OUTPUT and ERRORS are
@@ -170,7 +170,7 @@ what it printed."
                     (string-trim (string-limit errors 1000)))
             "Tell the user.  Running \"gtools doctor\" in a shell checks the set-up."))))
 
-(defun gtools--stop (process reason)
+(defun gtools--stop-program (process reason)
   "End PROCESS, and answer with REASON if it does not answer itself.
 REASON is a list of an error's code, message and hint."
   (when (process-live-p process)

@@ -79,7 +79,7 @@
                               (if failure
                                   (message "gtools could not refresh the buffers of %s: %s" host (cadr failure))
                                 (seq-mapn (lambda (file bytes) (gtools--follow-visits file bytes visited))
-                                          (gtools--read-json (gtools--decode (list (car parts))) 'list) (cdr parts)))
+                                          (gtools--read-json (gtools--decode-chunks (list (car parts))) 'list) (cdr parts)))
                             (funcall callback)))))))
 
 (defun gtools--follow-visits (file bytes visited)

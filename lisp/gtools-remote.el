@@ -104,12 +104,12 @@ one of its buffers."
          (host (file-remote-p folder)))
     (pcase (gtools--tool-name request)
       ((or "read_buffer" "edit_buffer" "append_to_buffer")
-       (gtools--names-buffer-of-host-p (gtools--argument request "buffer") folder))
+       (gtools--names-buffer-of-host-p (gtools--argument-of request "buffer") folder))
       ("editor_context" (gtools--buffer-of-host-p (gtools--last-buffer (gtools--conversation-of request)) host))
       ("undo_change" (not (gtools--undoes-change-here-p request)))
       (name (seq-contains-p (alist-get 'on_host settings) name)))))
 
-(defun gtools--argument (request name)
+(defun gtools--argument-of (request name)
   "Return the argument NAME of REQUEST, or nil if it is left out or empty."
   (let* ((json (decode-coding-string (gtools--encode-arguments (gtools--request-arguments request)) 'utf-8))
          (value (alist-get (intern name) (gtools--read-json json 'list))))
@@ -135,16 +135,17 @@ one of its buffers."
 (defun gtools--undoes-change-here-p (request)
   "Return non-nil if REQUEST, of `undo_change', means a change on this machine."
   (let ((changes (cdr (assoc (gtools--conversation-of request) gtools--remote-changes)))
-        (id (or (gtools--argument request "id") (gtools--argument request "since"))))
-    (and (not (gtools--argument request "whole_conversation"))
+        (id (or (gtools--argument-of request "id") (gtools--argument-of request "since"))))
+    (and (not (gtools--argument-of request "whole_conversation"))
          (eq (cdr (if id (assoc id changes) (car changes))) 'here))))
 
 (defun gtools--notices-for (request)
   "Return what the answer to REQUEST must say, though its host cannot know it."
   (when-let* (((pcase (gtools--tool-name request)
                  ("list_changes" t)
-                 ("show_change" (not (gtools--argument request "id")))
-                 ("undo_change" (or (gtools--argument request "whole_conversation") (gtools--argument request "since")))))
+                 ("show_change" (not (gtools--argument-of request "id")))
+                 ("undo_change" (or (gtools--argument-of request "whole_conversation")
+                                    (gtools--argument-of request "since")))))
               (ids (gtools--changes-made-here (gtools--conversation-of request))))
     (list (format "This does not cover the chat's changes on the user's own machine, which undo_change takes by id: %s."
                   (string-join ids ", ")))))
@@ -222,7 +223,7 @@ Between two, Emacs sees to other things."
       (funcall callback texts)
     (let ((gc-cons-threshold (max gc-cons-threshold gtools--bytes-between-collections)))
       (run-at-time 0 nil #'gtools--decode-in-turns (cdr parts) callback
-                   (append texts (list (gtools--decode (list (car parts)))))))))
+                   (append texts (list (gtools--decode-chunks (list (car parts)))))))))
 
 (defun gtools--finish-on-host (request texts stop-reason lost finish)
   "Follow what REQUEST has done, whose run has ended with TEXTS.
@@ -235,7 +236,7 @@ runs.  Then call FINISH."
                (failure (let-alist (gtools--read-json end 'list)
                           (if .lacksFolder
                               (gtools--missing-directory directory)
-                            (gtools--failure .status (or .status .signal) stop-reason output errors))))
+                            (gtools--explain-exit .status (or .status .signal) stop-reason output errors))))
                (envelope (and (not failure) (gtools--parse-envelope errors))))
     ;; The model never sees an answer that asks for approval.
     (unless (or failure (equal (let-alist envelope .error.code) "approval_required"))

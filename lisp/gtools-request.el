@@ -188,16 +188,16 @@ the third argument.  Return the process."
          (gtools-program (gtools--request-program request))
          (exec-path (gtools--request-path request))
          (command-line (gtools--command-line request (gtools--local-roots request) token))
-         (process-environment (append variables (gtools--environment request)))
+         (process-environment (append variables (gtools--program-environment request)))
          (input (gtools--encode-arguments (gtools--request-arguments request)))
          (amendment-file (and amendment (let ((coding-system-for-write 'utf-8-unix))
                                           (make-temp-file "gtools-amendment" nil nil amendment)))))
-    (gtools--start (append command-line (and amendment (list "--amendment" amendment-file)))
-                   input (gtools--seconds-to-wait request)
-                   (lambda (output errors failure)
-                     (when amendment-file (ignore-errors (delete-file amendment-file)))
-                     (gtools--serve-stderr errors)
-                     (funcall finish output (and output (gtools--parse-envelope errors)) failure)))))
+    (gtools--start-program (append command-line (and amendment (list "--amendment" amendment-file)))
+                           input (gtools--seconds-to-wait request)
+                           (lambda (output errors failure)
+                             (when amendment-file (ignore-errors (delete-file amendment-file)))
+                             (gtools--serve-stderr errors)
+                             (funcall finish output (and output (gtools--parse-envelope errors)) failure)))))
 
 (defun gtools--local-roots (request)
   "Return the roots of REQUEST, or signal if they or its directory are not here."
@@ -236,7 +236,7 @@ Call ON-END later with its text view."
       ,@(and allowed (list "--allow" (gtools--json-bytes (vconcat allowed))))
       ,@(and token (list "--approve" token)))))
 
-(defun gtools--environment (request)
+(defun gtools--program-environment (request)
   "Return the environment of REQUEST, with what Emacs knows now of its files."
   (cl-flet ((variable (name separator files)
               (encode-coding-string (concat name "=" (string-join files separator)) 'utf-8)))

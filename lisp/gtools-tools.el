@@ -26,19 +26,19 @@
   "Return the specs of all tools that exist in this buffer's permission mode.
 Apply `gptel-make-tool' or `llm-make-tool' to each.  They are fresh
 copies: gptel rewrites a spec in place, after which llm cannot read it."
-  (seq-filter (lambda (spec) (gtools--exists-p (plist-get spec :name) gtools-permission-mode))
+  (seq-filter (lambda (spec) (gtools--tool-exists-p (plist-get spec :name) gtools-permission-mode))
               (gtools--all-specs)))
 
 (defun gtools--all-specs ()
   "Return the specs of all tools, whatever their modes."
-  (append (mapcar #'gtools--spec (seq-remove #'gtools--redefined-p (or gtools--catalogue (gtools--load-catalogue))))
+  (append (mapcar #'gtools--tool-spec (seq-remove #'gtools--redefined-p (or gtools--catalogue (gtools--load-catalogue))))
           (mapcar #'gtools--own-spec gtools--own-tools)))
 
 (defun gtools--redefined-p (tool)
   "Return non-nil if `gtools-deftool' has taken the name of TOOL."
-  (memq (gtools--symbol tool) gtools--own-tools))
+  (memq (gtools--tool-symbol tool) gtools--own-tools))
 
-(defun gtools--exists-p (name mode)
+(defun gtools--tool-exists-p (name mode)
   "Return non-nil unless the catalogue has the tool NAME, but not for MODE."
   (let ((tool (seq-find (lambda (tool) (equal (alist-get 'name tool) name)) gtools--catalogue)))
     (or (not tool) (seq-contains-p (alist-get 'modes tool) mode #'string=))))
@@ -61,9 +61,9 @@ See `gtools-get-all'."
   "Read the catalogue anew, define its tools, and return it."
   (let ((tools (seq-filter (lambda (tool) (alist-get 'available tool)) (gtools--read-catalogue))))
     (dolist (stale (seq-remove #'gtools--redefined-p gtools--catalogue))
-      (makunbound (gtools--symbol stale))
-      (fmakunbound (gtools--symbol stale)))
-    (mapc #'gtools--define (seq-remove #'gtools--redefined-p tools))
+      (makunbound (gtools--tool-symbol stale))
+      (fmakunbound (gtools--tool-symbol stale)))
+    (mapc #'gtools--define-tool (seq-remove #'gtools--redefined-p tools))
     (setq gtools--changing-tools
           (mapcan (lambda (tool) (let-alist tool (and (member .effect '("write" "execute")) (list .name)))) tools))
     (setq gtools--catalogue tools)))
@@ -102,16 +102,16 @@ A later program still serves an earlier package, but not the other way round."
 
 ;;;; Specs
 
-(defun gtools--symbol (tool)
+(defun gtools--tool-symbol (tool)
   "Return the symbol that names the function and the variable of TOOL."
   (intern (concat "gtools/" (string-replace "_" "-" (alist-get 'name tool)))))
 
-(defun gtools--spec (tool)
+(defun gtools--tool-spec (tool)
   "Return a new spec of TOOL."
   (let-alist tool
     (list :name .name
           :description .description
-          :function (gtools--symbol tool)
+          :function (gtools--tool-symbol tool)
           :args (mapcar (pcase-lambda (`(,name . ,schema))
                           `( :name ,(symbol-name name)
                              ,@(gtools--schema-spec schema)
@@ -141,26 +141,26 @@ Limits and defaults are left out, as the description states them."
 
 ;;;; Functions
 
-(defun gtools--define (tool)
+(defun gtools--define-tool (tool)
   "Define the variable and the function of TOOL."
-  (let* ((symbol (gtools--symbol tool))
-         (spec (gtools--spec tool))
+  (let* ((symbol (gtools--tool-symbol tool))
+         (spec (gtools--tool-spec tool))
          (name (plist-get spec :name))
          (parameters (plist-get spec :args)))
-    (set symbol (gtools--spec tool))
+    (set symbol (gtools--tool-spec tool))
     (put symbol 'variable-documentation
          (format "The spec of the tool %s.  See `gtools-get-all'." name))
     ;; Not a closure: in Emacs 28, a compiled `interactive' form cannot see lexical variables.
     (defalias symbol
       (eval `(lambda (&rest values)
-               (interactive (cons (apply-partially #'gtools--display ,name)
+               (interactive (cons (apply-partially #'gtools--show-answer ,name)
                                   (gtools--read-arguments ',parameters current-prefix-arg)))
                (let ((gtools--called-by-user (called-interactively-p 'any)))
-                 (gtools--apply ,name ',parameters values)))
+                 (gtools--call-with-values ,name ',parameters values)))
             t)
-      (gtools--docstring spec))))
+      (gtools--tool-docstring spec))))
 
-(defun gtools--apply (name parameters values)
+(defun gtools--call-with-values (name parameters values)
   "Call the tool NAME with VALUES: perhaps a callback, then those of PARAMETERS.
 After any of these may come an alist of further arguments, by name."
   (let* ((callback (and (functionp (car values)) (pop values)))
@@ -193,7 +193,7 @@ optional parameter is known for what it is, if it comes last."
         last
       (length parameters))))
 
-(defun gtools--docstring (spec)
+(defun gtools--tool-docstring (spec)
   "Return the documentation of the function of the tool that has SPEC."
   (let ((parameters (plist-get spec :args))
         (upcased (lambda (parameter) (upcase (string-replace "_" "-" (plist-get parameter :name))))))
@@ -222,7 +222,7 @@ optional parameter is known for what it is, if it comes last."
                     (t (read-string prompt)))))
           parameters))
 
-(defun gtools--display (name answer)
+(defun gtools--show-answer (name answer)
   "Show ANSWER of the tool NAME in a buffer."
   (let ((directory default-directory)
         (inhibit-read-only t))

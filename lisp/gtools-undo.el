@@ -93,7 +93,7 @@ Give CALLBACK the whole envelope, in this buffer if it still lives."
   (run-hook-with-args 'gtools--logged-functions request)
   (run-hook-with-args 'gtools--taken-back-functions conversation))
 
-(defun gtools--report (envelope)
+(defun gtools--report-envelope (envelope)
   "Tell the user how the call with ENVELOPE went."
   (let-alist envelope
     (message "gtools: %s"
@@ -106,7 +106,7 @@ Give CALLBACK the whole envelope, in this buffer if it still lives."
 
 (defun gtools--undo (subject arguments)
   "Have `undo_change' take back what ARGUMENTS name in SUBJECT, and report."
-  (gtools--call-as-user subject "undo_change" arguments #'gtools--report))
+  (gtools--call-as-user subject "undo_change" arguments #'gtools--report-envelope))
 
 ;;;###autoload
 (defun gtools-undo-chat ()

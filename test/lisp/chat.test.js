@@ -316,7 +316,7 @@ describe.skipIf(!GPTEL_DIR).each([
     const model = await scriptedModel([turn, [write('later')]])
     const forms = `(let ((chat (current-buffer)))
       (insert "Go") (gptel-send) (gtools-test-wait (lambda () ${condition})) ${stop} (round-trip-settle)
-      (should-not (or gtools--queue gtools--held gtools--question-buffers (get-buffer "*gtools approval*")))
+      (should-not (or gtools--queue gtools--held-requests gtools--question-buffers (get-buffer "*gtools approval*")))
       (when (buffer-live-p chat) (should-not gtools--machines) (princ (buffer-string))))`
     const text = await chat(box, model, forms, {mode})
     expect([model.requests.length <= 1, readdirSync(box.project)]).toEqual([true, before])
@@ -324,7 +324,7 @@ describe.skipIf(!GPTEL_DIR).each([
   }
 
   test('ends a running call and those behind it', async () => {
-    const text = await stopWhen('gtools--held', [['slow', {}], write('a')], 'apply')
+    const text = await stopWhen('gtools--held-requests', [['slow', {}], write('a')], 'apply')
     expect(text.match(/⊘ \w+/g)).toEqual(stop.includes('kill') ? null : ['⊘ slow', '⊘ write_file'])
   })
   test('withdraws a question', () => stopWhen('gtools--queue', [write('a'), write('b')], 'normal'))

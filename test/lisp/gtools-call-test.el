@@ -57,7 +57,7 @@
         (answer nil))
     (gtools-call "write-file" '((path . "fresh") (content . "written first")) #'ignore)
     (gtools-call "read-file" '((path . "fresh")) (lambda (text) (setq answer text)))
-    (should (length= gtools--held 1))
+    (should (length= gtools--held-requests 1))
     (gtools-test-wait (lambda () answer))
     (should (string-search "written first" answer))))
 
@@ -125,7 +125,7 @@
   (let* ((gtools-program (gtools-test-program "exec sleep 600"))
          (answer (gtools--await-user #'ignore))
          (failure nil))
-    (gtools--start nil "" 0.05 (lambda (_output _errors reason) (setq failure reason)))
+    (gtools--start-program nil "" 0.05 (lambda (_output _errors reason) (setq failure reason)))
     (accept-process-output nil 0.5)
     (should-not failure)
     (funcall answer nil)

@@ -59,7 +59,7 @@
   (gtools-get-all)
   (mapc #'gtools-test-create '("a" "b"))
   (gtools-test-question)
-  (should gtools--held)
+  (should gtools--held-requests)
   (kill-buffer "*gtools approval*")
   (should (string-prefix-p "error denied: The user dismissed" (gtools-test-await 2))))
 

@@ -95,7 +95,7 @@ test('a change that was given up on is not made later, and its files are restore
   const stall = `(call-process "sh" nil nil nil "-c" "while [ -d ${box.path('gate')} ]; do sleep 0.05; done")`
   const user = await liveEmacs(
     box,
-    `(advice-add 'gtools--send :after (lambda (_ line) (when (equal line ${lisp('{"result":true}\n')}) ${stall})))`,
+    `(advice-add 'gtools--send-to-client :after (lambda (_ line) (when (equal line ${lisp('{"result":true}\n')}) ${stall})))`,
   )
   await user.type('open', 'typed')
   const edits = ['saved', 'open'].map((path) => ({path, old_text: 'old', new_text: 'new'}))
