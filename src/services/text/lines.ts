@@ -14,7 +14,7 @@ export interface TextPosition {
   column: number
 }
 
-export interface LineRange {
+export interface PassageRange {
   /** A negative line counts from the end. */
   start: TextPosition
   maxLines?: number
@@ -33,7 +33,7 @@ export interface Line {
   text: string
 }
 
-export async function readPassage(source: TextSource, {start, maxLines, maxLength}: LineRange): Promise<Passage> {
+export async function readPassage(source: TextSource, {start, maxLines, maxLength}: PassageRange): Promise<Passage> {
   const counted =
     start.line < 0 ? await TextCursor.over(chunksWithLineFeeds(source), (cursor) => cursor.countLines()) : undefined
   const line = counted === undefined ? start.line : Math.max(1, counted + start.line + 1)
