@@ -81,7 +81,7 @@ export async function planSandbox(request: SandboxRequest, context: ShellContext
   const exposure = startExposure({project, cache, own}, context)
   keepWaysToProject(exposure, [request.folder.spelt, env.PWD ?? '', ...absolutePathsIn(command, folders.home)])
   const toolchain = addToolchain(exposure, {folder, virtualenvs: found.virtualenvs}, context)
-  if (namesGit && found.repositories.length > 0) await addGitSettings(exposure, context)
+  await addGitSettings(exposure, {withUsersOwn: namesGit && found.repositories.length > 0}, context)
   const outside = (await findOutsideSecrets(exposure, {keySearch, own}, context)).filter(
     (path) => !isWithin(project, path) && !isWithin(path, project) && exposure.shows(path),
   )

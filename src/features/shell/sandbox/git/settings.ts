@@ -10,10 +10,22 @@ import {addCopy, addSettingsFile} from '../toolchain/settings.ts'
 
 const HARMLESS_KEYS = String.raw`^(core\.(excludesfile|attributesfile|autocrlf|eol|quotepath)|safe\.directory|init\.defaultbranch)$`
 
+/** Many test suites commit in a scratch repository, and git refuses to do that for nobody. */
+const STAND_IN_AUTHOR = '[user]\n\tname = gtools sandbox\n\temail = sandbox@localhost\n'
+
+type SettingsContext = Pick<ShellContext, 'env' | 'folders' | 'signal'>
+
 export async function addGitSettings(
   exposure: Exposure,
-  {env, folders, signal}: Pick<ShellContext, 'env' | 'folders' | 'signal'>,
+  {withUsersOwn}: {withUsersOwn: boolean},
+  context: SettingsContext,
 ): Promise<void> {
+  const own = withUsersOwn ? await takeHarmlessSettings(exposure, context) : ''
+  addCopy(join(context.folders.home, '.gitconfig'), STAND_IN_AUTHOR + own, exposure)
+}
+
+/** Returns them as the text of a config, and shows the files that they name. */
+async function takeHarmlessSettings(exposure: Exposure, {env, folders, signal}: SettingsContext): Promise<string> {
   const args = ['config', '--global', '--includes', '--null', '--get-regexp', HARMLESS_KEYS]
   const output = runProgram({program: 'git', args, cwd: '/', env: gitEnvironment(env), signal, succeeded: () => true})
   const files = ['ignore', 'attributes'].map((name) => join(folders.userConfig, 'git', name))
@@ -23,5 +35,5 @@ export async function addGitSettings(
     if (key.endsWith('file')) files.push(expandHome(value, folders.home))
   }
   for (const file of files) addSettingsFile(file, exposure)
-  if (config !== '') addCopy(join(folders.home, '.gitconfig'), config, exposure)
+  return config
 }
