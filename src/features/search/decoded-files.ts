@@ -1,6 +1,7 @@
 // The engines compare bytes, and take them for UTF-8. In Windows-1251 `привет` is other bytes than in the pattern, and in
 // Shift-JIS `表` ends in the byte of a backslash. So such a file is decoded into a scratch folder, and searched there.
 import {isAscii} from 'node:buffer'
+import {closeSync, readSync} from 'node:fs'
 import {mkdir, writeFile} from 'node:fs/promises'
 import {dirname, join} from 'node:path'
 import {systemCode, ToolError} from '../../base/errors.ts'
@@ -9,6 +10,7 @@ import {count} from '../../base/wording.ts'
 import {BINARY_SAMPLE_BYTES, looksBinary} from '../../services/text/binary.ts'
 import {isSingleByte, isWide, UTF8} from '../../services/text/codec.ts'
 import {
+  type ByteSample,
   chooseEncoding,
   cookieOf,
   type Encoding,
@@ -18,7 +20,7 @@ import {
   PLAIN_UTF8,
 } from '../../services/text/encoding.ts'
 import {type DecodedFile, laterBytesNotice, listFiles, warnOfEncodings} from '../../services/text/encoding-notices.ts'
-import {openText, readSample} from '../../services/text/file.ts'
+import {openForReading, openText, readSample} from '../../services/text/file.ts'
 import {type TextSource, withoutWarnings} from '../../services/text/source.ts'
 import {readingsWithTrailBytes} from '../../services/text/trail-bytes.ts'
 import type {Engine, FileCount, Hit} from './engine.ts'
@@ -71,7 +73,7 @@ export class DecodedFiles {
   /** A quick look, as it is taken at every file that matches. One that cannot be read is left to the engine. */
   isUtf8(path: string, {hasHighBytes = false} = {}): boolean {
     try {
-      const sample = readSample(this.#absolute(path))
+      const sample = peekAt(this.#absolute(path))
       if (!isPlainUtf8(sample)) return false
       if (hasHighBytes && sample.size > HEAD_BYTES && isAscii(sample.head))
         this.#noteUnsearched(path, 'taken for UTF-8 by its first 4 MiB; if it is not, pass it as path, with encoding')
@@ -220,6 +222,28 @@ export class DecodedFiles {
 
   #shown(path: string): string {
     return this.context.boundary.show(this.#absolute(path))
+  }
+}
+
+let peekBuffer: Buffer | undefined
+
+/**
+ * As `readSample`, but with neither a `stat` nor a buffer for each of 100,000 files. The sample is valid only until the
+ * next, and the size of a long file says only that there is more than its head.
+ */
+function peekAt(path: string): ByteSample {
+  peekBuffer ??= Buffer.allocUnsafe(HEAD_BYTES + 1)
+  const file = openForReading(path)
+  try {
+    let size = 0
+    while (size < peekBuffer.length) {
+      const read = readSync(file, peekBuffer, size, peekBuffer.length - size, size)
+      if (read === 0) break
+      size += read
+    }
+    return {size, head: peekBuffer.subarray(0, Math.min(size, HEAD_BYTES))}
+  } finally {
+    closeSync(file)
   }
 }
 

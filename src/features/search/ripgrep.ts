@@ -1,6 +1,7 @@
 import type {Readable} from 'node:stream'
 import type {Warn} from '../../base/answer.ts'
 import {ToolError} from '../../base/errors.ts'
+import {addToGroup} from '../../base/groups.ts'
 import {decodeUtf8, splitRecords} from '../../base/process/records.ts'
 import {type Exit, runProgram} from '../../base/process/run.ts'
 import {BEYOND_PLAIN_ASCII, type Engine, type Hit, readCounts, readHits, readPaths} from './engine.ts'
@@ -11,10 +12,20 @@ import {type Scope, type SearchContext, warnOfUnreadable, withoutDot} from './sc
 /** PCRE2 gives up on a file that is not UTF-8. */
 const REFUSED_FILE = /^(?:rg: )?\.\/(.*): PCRE2: error matching: UTF-8.*\n/gm
 
+/** A name at any depth, or all that is in a folder of that name. None of its characters means more within braces. */
+const NAME_GLOB = /^\*\*\/((?:[\w .-]|\*(?!\*))+)(\/\*\*)?$/
+
 const MAX_JSON_LENGTH = 16_000_000
 
 const SMALL_CHUNK_BYTES = 8000
 const PAUSE_MS = 1
+
+interface RunOptions {
+  signal?: AbortSignal
+  /** The files that PCRE2 gives up on are added to this, in place of a warning. */
+  refused?: string[]
+  input?: Readable
+}
 
 export function ripgrep(
   scope: Scope,
@@ -23,9 +34,7 @@ export function ripgrep(
 ): Engine {
   const rg = (
     args: string[],
-    signal = context.softDeadline,
-    refused?: string[],
-    input?: Readable,
+    {signal = context.softDeadline, refused, input}: RunOptions = {},
   ): AsyncIterable<Buffer> =>
     runProgram({
       program: 'ripgrep',
@@ -54,10 +63,10 @@ export function ripgrep(
     ...(clue ? [`--type-add=wanted:*${clue.replace(/[a-z]/gi, eitherCase)}*`, '--type=wanted'] : []),
     ...['--glob=!.git', '.'],
   ]
-  const reading = (paths: string[]): string[] => [...['--text', '--no-mmap'], ...paths.map((path) => `./${path}`)]
+  const reading = (paths: string[]): string[] => ['--text', '--no-mmap', ...paths.map((path) => `./${path}`)]
   const locate = (sources: string[], input?: Readable): AsyncIterable<Hit[]> => {
     const run = (args: string[]): AsyncIterable<Buffer> =>
-      rg([...args, '--threads=1', '--line-number', ...sources], context.signal, undefined, input)
+      rg([...args, '--threads=1', '--line-number', ...sources], {signal: context.signal, input})
     if (query.multiline) return readSpans(run([...matching(), '--json']))
     // With `.*`, a line is one match. Otherwise ripgrep records each, and a long line can have millions.
     return readHits(run([...matching(`(?:${closedRegex}).*`), '--no-heading', '--column', '--max-columns=1']))
@@ -69,18 +78,21 @@ export function ripgrep(
     // file is among those that it lists, but not among those that it gives a count for.
     async *countAll(clue, leftOut) {
       const listed = await takeAllUpTo(readPaths(rg(['--files', ...walking(clue)])), leftOut.maxFilesToAccount)
-      if (!listed) return yield* readCounts(rg([...counting, ...walking(clue)], context.softDeadline, leftOut.refused))
+      const {refused} = leftOut
+      if (!listed) return yield* readCounts(rg([...counting, ...walking(clue)], {refused}))
       const searched = new Set<string>()
-      const output = rg([...counting, '--include-zero', ...walking(clue)], context.softDeadline, leftOut.refused)
+      const output = rg([...counting, '--include-zero', ...walking(clue)], {refused})
       for await (const counts of readCounts(inLargeChunks(output))) {
         for (const {path, count} of counts) if (count > 0 || !isNamedPdf(scope, path)) searched.add(path)
         yield counts.filter(({count}) => count > 0)
       }
       leftOut.passedOver = listed.filter((path) => !searched.has(path))
     },
-    count: (paths, refused) => readCounts(rg([...counting, ...reading(paths)], context.softDeadline, refused)),
+    count: (paths, refused) => readCounts(rg([...counting, ...reading(paths)], {refused})),
     list: (globs) =>
-      readPaths(rg(['--files', ...globs.map((glob) => `--iglob=${glob}`), '--iglob=!.git', ...walking()])),
+      readPaths(
+        rg(['--files', ...joinNameGlobs(globs).map((glob) => `--iglob=${glob}`), '--iglob=!.git', ...walking()]),
+      ),
     // Without a memory map, a disk image that has no line feed would be read into memory as one line.
     listBeyondAscii: (clue) =>
       readPaths(
@@ -89,6 +101,18 @@ export function ripgrep(
     locate: (paths) => locate(reading(paths)),
     locateIn: (text) => locate(['--text', '--encoding=none', '-'], text),
   }
+}
+
+/** ripgrep tries one glob with many choices faster than many globs, and each search has dozens for the secrets. */
+function joinNameGlobs(globs: string[]): string[] {
+  const namesByEnding = new Map<string, string[]>()
+  const others: string[] = []
+  for (const glob of globs) {
+    const [, name, ending = ''] = NAME_GLOB.exec(glob) ?? []
+    if (name === undefined) others.push(glob)
+    else addToGroup(namesByEnding, ending, name)
+  }
+  return [...others, ...[...namesByEnding].map(([ending, names]) => `**/{${names.join(',')}}${ending}`)]
 }
 
 /** Undefined if there are more. */
