@@ -1,5 +1,5 @@
 import {readByteOrderMark} from './byte-order-mark.ts'
-import {ToolError} from './errors.ts'
+import {messageOf, ToolError} from './errors.ts'
 
 const MAX_DEPTH = 100
 
@@ -11,7 +11,7 @@ export function parseJson(source: Buffer | string, origin: string): unknown {
   } catch (error) {
     const hint = 'JSON is UTF-8, has double quotes, and has no comments and no comma after a last item.'
     // V8 quotes the text around the mistake, which in the config may be a key.
-    const reason = (error as Error).message.replace(/, (\.\.\.)?".*/s, '')
+    const reason = messageOf(error).replace(/, (\.\.\.)?".*/s, '')
     throw new ToolError('invalid_input', `${origin} is not valid JSON: ${reason}`, hint)
   }
   refuseIfDeep(value, origin)

@@ -7,6 +7,13 @@ export const head = (text: string, length: number): string =>
 
 export const clip = (text: string, length: number): string => (text.length <= length ? text : `${head(text, length)}…`)
 
+/** The first of the longest, or an empty text if there is none. */
+export const longestOf = (texts: string[]): string =>
+  texts.reduce((longest, text) => (text.length > longest.length ? text : longest), '')
+
+/** Each line keeps its line feed, so that joined they are the text. */
+export const linesWithEnds = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? []
+
 /** A name as it is, or as a JSON string when it would break its line or could not be copied from it. */
 export const inline = (name: string): string => (/[\0-\x1f]|^[" ]| $/.test(name) ? JSON.stringify(name) : name)
 

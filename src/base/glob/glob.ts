@@ -6,7 +6,7 @@ import {expand} from 'brace-expansion'
 import picomatch from 'picomatch'
 import {ToolError} from '../errors.ts'
 import {BEYOND_ASCII, inEitherForm, unicodeForms} from '../unicode.ts'
-import {escapeRegExp, quoteClipped} from '../wording.ts'
+import {escapeRegExp, longestOf, quoteClipped} from '../wording.ts'
 import {joinByWildcards, splitAtWildcards} from './wildcards.ts'
 
 const MAX_ALTERNATIVES = 2000
@@ -50,7 +50,7 @@ export function literalOf(glob: string): string | undefined {
 /** Text that every match of a glob without braces holds, in either Unicode form. It may be empty. */
 export function requiredTextOf(glob: string): string {
   const runs = glob.replace(/[\\[].*/s, '').split(/\/?\*+\/?|\?|[^*?]?[^\0-\x7f]+/)
-  return runs.reduce((longest, run) => (run.length > longest.length ? run : longest))
+  return longestOf(runs)
 }
 
 /** Splits at the commas that are neither escaped nor within braces or brackets. */

@@ -17,7 +17,8 @@ export class FirstSorted<Item extends {path: string}> {
 
   add(item: Item): void {
     if (this.isTooLate(item.path)) return
-    if (this.#items.push(item) > 2 * this.capacity) this.#lastKept = this.sorted()[this.capacity - 1]?.path
+    this.#items.push(item)
+    if (this.#items.length > 2 * this.capacity) this.#lastKept = this.sorted()[this.capacity - 1]?.path
   }
 
   sorted(): Item[] {

@@ -1,5 +1,5 @@
 import type {Answer, Pageable} from '../answer.ts'
-import {head} from '../wording.ts'
+import {head, linesWithEnds} from '../wording.ts'
 import type {Page} from './page.ts'
 
 const PIECE = /[^\n]{1,32}(?:\r?\n)?|\n/gu
@@ -9,7 +9,7 @@ const PIECE = /[^\n]{1,32}(?:\r?\n)?|\n/gu
  * so that a line longer than the budget can be read in parts. Joined, the pieces are the text.
  */
 export function toPieces(text: string, {isWhole, startsPage}: {isWhole: boolean; startsPage: boolean}): string[] {
-  const lines = text.match(/[^\n]*\n|[^\n]+/g) ?? []
+  const lines = linesWithEnds(text)
   const opening = startsPage ? (lines.shift()?.match(PIECE) ?? []) : []
   if (!isWhole && !lines.at(-1)?.endsWith('\n')) lines.pop()
   return [...opening, ...lines]

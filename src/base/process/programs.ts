@@ -24,7 +24,7 @@ const PROGRAMS = {
 
 export type Program = keyof typeof PROGRAMS
 
-export const programs = Object.keys(PROGRAMS) as Program[]
+export const PROGRAM_NAMES = Object.keys(PROGRAMS) as Program[]
 
 export function findProgram(program: Program, env: Environment): string | undefined {
   const entry = PROGRAMS[program]

@@ -1,7 +1,7 @@
 // A model writes a regular expression as it would for ripgrep, which is what search_in_files takes. Here that becomes one
 // for JavaScript, which can tell its groups, with a `ReplacementTemplate` for what replaces each match.
-import {ToolError} from '../../base/errors.ts'
-import {clip, count} from '../../base/wording.ts'
+import {messageOf, ToolError} from '../../base/errors.ts'
+import {clip, count, longestOf} from '../../base/wording.ts'
 
 export interface Regex {
   expression: RegExp
@@ -13,7 +13,7 @@ export interface Regex {
 }
 
 /** The text to put in the place of a match. */
-export type ReplacementTemplate = (match: RegExpExecArray | RegExpMatchArray) => string
+export type ReplacementTemplate = (match: RegExpExecArray) => string
 
 /** An escape, a set, a count, the start of a group, or any one character. */
 const TOKEN =
@@ -60,7 +60,7 @@ export function parseRegex(pattern: string): Regex {
     const expression = new RegExp(tokens.map(translate).join(''), `gu${lineFlags}${ignoresCase ? 'i' : ''}`)
     return {expression, spansLines, ignoresCase, clue: findClue(tokens)}
   } catch (error) {
-    const {message} = error as Error
+    const message = messageOf(error)
     throw invalidPattern(message.slice(message.lastIndexOf(': ') + 2))
   }
 }
@@ -101,7 +101,7 @@ function findClue(tokens: string[]): string {
     if (depth === 0 && isPlain && !isRepeated) runs[runs.length - 1] += token.replace(/^\\/, '')
     else runs.push('')
   }
-  return runs.reduce((longest, run) => (run.length > longest.length ? run : longest))
+  return longestOf(runs)
 }
 
 /** `$1`, `${1}`, `${name}` and `$<name>` are groups, `$0` and `$&` the whole match, and `$$` is a dollar sign. */

@@ -1,7 +1,7 @@
 // The files that a replacement must open: those that a search covers, and that hold a text which every match has.
 import {ToolError} from '../../base/errors.ts'
 import type {AdmittedPath, NamedPath} from '../../base/paths.ts'
-import {head} from '../../base/wording.ts'
+import {head, longestOf} from '../../base/wording.ts'
 import type {EncodingChoice} from '../../services/text/encoding.ts'
 import {toQuery} from './query.ts'
 import {absoluteIn, type SearchContext} from './scope.ts'
@@ -31,7 +31,7 @@ export async function findCandidates(
   {clue, ignoresCase, ...where}: CandidateQuery,
   context: SearchContext,
 ): Promise<Candidates> {
-  const [longest = ''] = clue.split(NOT_SEARCHABLE).sort((a, b) => b.length - a.length)
+  const longest = longestOf(clue.split(NOT_SEARCHABLE))
   const pattern =
     longest === '' ? {pattern: '^', literal: false} : {pattern: head(longest, MAX_CLUE_LENGTH), literal: true}
   const query = {...toQuery({...pattern, case_sensitive: true, multiline: false}), ignoreCase: ignoresCase}

@@ -3,6 +3,7 @@ import {join} from 'node:path'
 import {escapeGlob, expandBraces, globRegExp, refuseIfTooComplex, splitGlobs} from '../../base/glob/glob.ts'
 import {asPrefix, tryRealPath} from '../../base/paths.ts'
 import {BEYOND_ASCII} from '../../base/unicode.ts'
+import {longestOf} from '../../base/wording.ts'
 
 export interface PathPattern {
   /** The path is relative to the folder that is walked. */
@@ -91,8 +92,7 @@ function clueOf(pattern: string): string {
       .replace(/[{[].*[}\]]/s, (group) => (group.includes('/') ? '/' : '*'))
       .split('/')
       .at(-1) ?? ''
-  const runs = name.match(/[\w .-]+/g) ?? []
-  return runs.reduce((longest, run) => (run.length > longest.length ? run : longest), '')
+  return longestOf(name.match(/[\w .-]+/g) ?? [])
 }
 
 function namesHidden(glob: string, folder: string): boolean {

@@ -13,7 +13,7 @@ import type {ChangeContext} from './context.ts'
 import {PathSet} from './path-set.ts'
 import {type PreviewPart, stepsOf} from './preview.ts'
 import type {Proposal} from './proposal.ts'
-import {type BufferStep, isIncidental, pathsOf, type Step, type WriteStep} from './steps.ts'
+import {type BufferStep, isIncidental, isRelocation, pathsOf, type Step, type WriteStep} from './steps.ts'
 
 const AMENDMENTS_NAMED = 20
 
@@ -156,7 +156,7 @@ function rebuild(
     if (step.action === 'write') {
       const [before, after] = changes.contentsOf(step)
       amended.appendWrite(step.path, before, outcome ?? after, step.mode)
-    } else amended.append(step, 'fingerprint' in step ? changes.treeOf(step) : undefined)
+    } else amended.append(step, isRelocation(step) ? changes.treeOf(step) : undefined)
   }
   for (const step of changes.buffers) {
     const outcome = outcomes.get(step)

@@ -2,7 +2,7 @@
 // text. Hunks are placed by where they start in the old text; their counts need not be kept up.
 
 import {ToolError} from '../../base/errors.ts'
-import {clip} from '../../base/wording.ts'
+import {clip, linesWithEnds} from '../../base/wording.ts'
 import type {PreviewPart} from './preview.ts'
 
 /** A line of a diff, without its line feed. Its number counts from 1. */
@@ -79,7 +79,7 @@ export interface HunkBase {
 
 /** The text that the hunks make of the old one. A line that the user has typed ends as its neighbours do. */
 export function applyHunks(hunks: Hunk[], {text, proposed}: HunkBase): string {
-  const old = text.match(/[^\n]*\n|[^\n]+/g) ?? []
+  const old = linesWithEnds(text)
   const proposedLines = new Set(
     proposed.flatMap(({lines}) => lines.flatMap((line) => (line.text.startsWith('+') ? line.text.slice(1) : []))),
   )
@@ -108,7 +108,8 @@ export function applyHunks(hunks: Hunk[], {text, proposed}: HunkBase): string {
         else append(proposedLines.has(content) ? `${content}\n` : content.replace(/\r$/, '') + lineEndHere())
       } else if (!line.text.startsWith('\\')) {
         const present = old[next++]
-        if (present === undefined || bare(present) !== bare(content)) throw mismatch(line, next, present)
+        if (present === undefined || withoutLineEnd(present) !== withoutLineEnd(content))
+          throw mismatch(line, next, present)
         if (!line.text.startsWith('-')) append(present)
       }
     }
@@ -117,13 +118,13 @@ export function applyHunks(hunks: Hunk[], {text, proposed}: HunkBase): string {
   return output.join('')
 }
 
-const bare = (line: string): string => line.replace(/\r?\n?$/, '')
+const withoutLineEnd = (line: string): string => line.replace(/\r?\n?$/, '')
 
 const mismatch = (line: DiffLine, number: number, present: string | undefined): ToolError =>
   mistakeAt(
     line,
     present === undefined
       ? `The old text has no line ${number}`
-      : `Line ${number} of the old text is ${JSON.stringify(clip(bare(present), 100))}, not this`,
+      : `Line ${number} of the old text is ${JSON.stringify(clip(withoutLineEnd(present), 100))}, not this`,
     'Only + lines can be edited. To keep a - line, turn its - into a space; to change another line, mark it - and add a + line.',
   )

@@ -9,8 +9,9 @@ import {listSome} from '../../base/wording.ts'
 import type {Boundary} from '../access/boundary.ts'
 import type {ChangeSet} from './change-set.ts'
 import type {ChangeContext} from './context.ts'
-import {isGitFolder, LEAVE_IT, named} from './preflight.ts'
-import {type RelocationStep, routeOf} from './steps.ts'
+import {showInline} from './path-names.ts'
+import {isGitFolder, LEAVE_IT} from './preflight.ts'
+import {isRelocation, type RelocationStep, routeOf} from './steps.ts'
 import {bytesOf, type FileTree} from './tree.ts'
 
 type CargoContext = Pick<ChangeContext, 'boundary' | 'signal'>
@@ -19,7 +20,7 @@ type CargoContext = Pick<ChangeContext, 'boundary' | 'signal'>
 export async function checkCargo(changes: ChangeSet, context: CargoContext): Promise<string | undefined> {
   const cargo: string[][] = []
   for (const step of changes.steps) {
-    if ('fingerprint' in step) cargo.push(await cargoOf(step, changes.treeOf(step), context))
+    if (isRelocation(step)) cargo.push(await cargoOf(step, changes.treeOf(step), context))
   }
   const names = cargo.flat()
   return names.length > 0 ? listSome(names) : undefined
@@ -31,7 +32,7 @@ async function cargoOf(step: RelocationStep, {entries}: FileTree, {boundary, sig
   for (const {suffix, rawPath} of entries) {
     await checkDeadline(signal)
     const path = step.path + suffix
-    // That of a dependent step is not yet where the step will find it.
+    // The entry of a dependent step is not yet where that step will find it.
     const onDisk = bytesOf(rawPath).toString()
     if (/\/\.git$/i.test(suffix)) repositories.add(dirname(path))
     const isBareHead = /\/HEAD$/i.test(suffix) && !/\/\.git\//i.test(suffix) && isGitFolder(dirname(onDisk))
@@ -41,8 +42,8 @@ async function cargoOf(step: RelocationStep, {entries}: FileTree, {boundary, sig
     if (checkSecrecy(step, suffix, onDisk, boundary) && !isInLatest) secrets.push(path)
   }
   return [
-    ...[...repositories].map((path) => `the git repository ${named(path, boundary)}`),
-    ...secrets.map((path) => `the secret ${named(path, boundary)}`),
+    ...[...repositories].map((path) => `the git repository ${showInline(path, boundary)}`),
+    ...secrets.map((path) => `the secret ${showInline(path, boundary)}`),
   ]
 }
 
@@ -58,7 +59,7 @@ function checkSecrecy(step: RelocationStep, suffix: string, onDisk: string, boun
   const isOnlyInTrash = step.action === 'trash' ? willBeSecret : step.action === 'untrash' && wasSecret
   if (isOnlyInTrash) return false
   const problem = wasSecret
-    ? `The secret ${named(source, boundary)} would be no secret as ${named(target, boundary)}`
-    : `${named(source, boundary)} would take the place of the secret ${named(target, boundary)}`
+    ? `The secret ${showInline(source, boundary)} would be no secret as ${showInline(target, boundary)}`
+    : `${showInline(source, boundary)} would take the place of the secret ${showInline(target, boundary)}`
   throw new ToolError('denied', problem, LEAVE_IT)
 }

@@ -1,4 +1,4 @@
-// The write path. A tool gathers each `Step` that it wants in a `ChangeSet`, and returns that in a `Proposal`.
+// A tool gathers each `Step` that it wants in a `ChangeSet`, and returns that in a `Proposal`.
 // preflight.ts checks it, preview.ts shows it, and transaction.ts carries it out whole or not at all. journal.ts keeps
 // it as a `JournalEntry`, from which undo.ts makes the inverse change.
 import {dirname} from 'node:path'
@@ -12,6 +12,8 @@ import {
   type BufferStep,
   digestOf,
   endsOf,
+  finalPathOf,
+  isRelocation,
   isRewrite,
   pathsOf,
   type RelocationStep,
@@ -92,7 +94,7 @@ export class ChangeSet {
     return endsOf(step).some(
       (path) =>
         [...ancestry(path)].some((each) => isInTheWay(each, each !== path)) ||
-        ('fingerprint' in step && this.#aboveTouched.has(path)),
+        (isRelocation(step) && this.#aboveTouched.has(path)),
     )
   }
 
@@ -116,8 +118,7 @@ export class ChangeSet {
 
   /** Adds a step, after those that make its missing parents. */
   #addWithParents(step: Step): this {
-    const target = step.action === 'move' ? step.destination : step.path
-    const parents = [...ancestry(dirname(target))]
+    const parents = [...ancestry(dirname(finalPathOf(step)))]
     const existing = parents.findIndex((parent) => entryAt(parent))
     const base = parents[existing] ?? '/'
     if (!entryAt(base)?.isDirectory()) {

@@ -102,7 +102,7 @@ export function overwriteInPlace(path: string, bytes: Buffer): void {
       withSyncedFile(path, flags | O_APPEND, (end) => fs.writeFileSync(end, bytes.subarray(size)))
     fs.writeFileSync(file, bytes.subarray(0, size))
     // A write clears the set-id bits.
-    if (fs.fstatSync(file).mode !== mode) fs.fchmodSync(file, mode & 0o7777)
+    if (fs.fstatSync(file).mode !== mode) fs.fchmodSync(file, permissionsOf({mode}))
   })
 }
 

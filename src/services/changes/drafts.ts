@@ -20,8 +20,8 @@ const TWINS_PER_RUN = 200
 const FEW_TWINS = 3
 
 export class Drafts {
-  #twins: Twin[] = []
-  #unsynced: string[] = []
+  readonly #twins: Twin[] = []
+  readonly #unsynced: string[] = []
 
   /** `folder` is that of the change in the journal. */
   constructor(
@@ -55,16 +55,19 @@ export class Drafts {
 
   #finishTwins(): void {
     const twins = this.#twins.splice(0)
-    if (twins.length <= FEW_TWINS) for (const {original, draft} of twins) this.#copyAttributes([original, draft])
-    else
+    if (twins.length <= FEW_TWINS) {
+      for (const {original, draft} of twins) this.#copyAttributes([original, draft])
+    } else {
       for (let start = 0; start < twins.length; start += TWINS_PER_RUN)
         this.#copyForMany(twins.slice(start, start + TWINS_PER_RUN))
+    }
     for (const {draft, mode} of twins) chmodSync(draft, mode)
   }
 
   /** cp takes many files only into a folder, under their own names. So both sides are links that are named by number. */
   #copyForMany(twins: Twin[]): void {
-    const [from, to] = [join(this.folder, 'originals'), join(this.folder, 'twins')]
+    const from = join(this.folder, 'originals')
+    const to = join(this.folder, 'twins')
     try {
       for (const folder of [from, to]) mkdirSync(folder)
       for (const [number, {original, draft}] of twins.entries()) {

@@ -4,9 +4,9 @@ import {inline} from '../../base/wording.ts'
 import {type Content, Document} from '../text/document.ts'
 import {describeFormatChange} from './contents.ts'
 import type {ChangeContext} from './context.ts'
-import {describeLines} from './lists.ts'
+import {describeLines, type LineRange} from './lists.ts'
 import {losesBytes} from './rewound-text.ts'
-import {type FirstAndLast, mergeBack} from './three-way.ts'
+import {mergeBack} from './three-way.ts'
 
 /** The text of the buffer with the change from `before` to `after`, which are two versions of its file. */
 export function mergeIntoBuffer(
@@ -35,7 +35,7 @@ function withText(present: Document, text: string, source: Document): Content {
   return {text, bytes: Buffer.from(text)}
 }
 
-const refusal = ({path}: Document, problem: string, lines: FirstAndLast[] = []): ToolError =>
+const refusal = ({path}: Document, problem: string, lines: LineRange[] = []): ToolError =>
   new ToolError(
     'unsaved_buffer',
     `${inline(path.shown)} has unsaved changes in Emacs, and ${problem}`,

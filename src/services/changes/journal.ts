@@ -114,16 +114,15 @@ function keptFile({folder}: StoredChange, name: string): Buffer | undefined {
 }
 
 /** Undefined if it is missing or damaged. */
-export function keptContent(change: StoredChange, digest: string): Buffer | undefined {
-  const bytes = keptFile(change, digest)
-  return bytes && digestOf(bytes) === digest ? bytes : undefined
-}
+export const keptContent = (change: StoredChange, digest: string): Buffer | undefined =>
+  ifIntact(keptFile(change, digest), digest)
 
 /** What the change has written. Undefined if it is large or damaged, or the change is from release 0.1.0. */
-export function keptResult(change: StoredChange, digest: string): Buffer | undefined {
-  const bytes = keptFile(change, RESULT + digest)
-  return bytes && digestOf(bytes) === digest ? bytes : undefined
-}
+export const keptResult = (change: StoredChange, digest: string): Buffer | undefined =>
+  ifIntact(keptFile(change, RESULT + digest), digest)
+
+const ifIntact = (bytes: Buffer | undefined, digest: string): Buffer | undefined =>
+  bytes && digestOf(bytes) === digest ? bytes : undefined
 
 export const lostContent = ({entry, folder}: StoredChange, digest: string): ToolError =>
   new ToolError(

@@ -6,7 +6,8 @@ import {MAX_LINKS, tryRealPath} from '../../base/paths.ts'
 import {inline} from '../../base/wording.ts'
 import type {Boundary} from '../access/boundary.ts'
 import type {ChangeSet} from './change-set.ts'
-import type {LinkStep} from './steps.ts'
+import {showInline} from './path-names.ts'
+import {finalPathOf, type LinkStep} from './steps.ts'
 
 /** `targetAt` tells the links as they will be, since one new link can lead through another. */
 export function refuseIfLinkLeadsAstray(
@@ -15,7 +16,7 @@ export function refuseIfLinkLeadsAstray(
   boundary: Boundary,
 ): void {
   const {end, links} = follow(path, targetAt)
-  const what = `The link ${inline(boundary.show(path))} to ${inline(target)}`
+  const what = `The link ${showInline(path, boundary)} to ${inline(target)}`
   const hint = 'Leave that link out, or ask the user to make it.'
   if ([...links, end].some((place) => boundary.secrets.hasAlready(place)))
     throw new ToolError('denied', `${what} would lead to a secret`, hint)
@@ -50,7 +51,7 @@ export function aliasesThrough({path, target}: LinkStep, {steps}: ChangeSet): st
   const folder = tryRealPath(resolve(dirname(path), target))
   const prefix = `${folder}/`
   const arrivals = steps
-    .map((step) => (step.action === 'move' ? step.destination : step.path))
+    .map(finalPathOf)
     .filter((each) => each.startsWith(prefix) && !each.includes('/', prefix.length))
   const present = tryToList(folder).map(({name}) => name)
   return [...present, ...arrivals.map((each) => basename(each))].map((name) => join(path, name))

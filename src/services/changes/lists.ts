@@ -2,6 +2,7 @@
 
 import {listSome} from '../../base/wording.ts'
 
+/** The lines count from 1. */
 export type LineRange = [first: number, last: number]
 
 /** Such as "lines 3-4, 9". */

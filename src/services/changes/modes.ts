@@ -1,5 +1,6 @@
 // The permission bits of files and folders, as steps hold them.
 
+export const STICKY = 0o1000
 export const SET_GROUP_ID = 0o2000
 export const SET_ID = 0o6000
 

@@ -5,11 +5,10 @@ import {checkDeadline} from '../../base/deadline.ts'
 import {ToolError} from '../../base/errors.ts'
 import {ancestry} from '../../base/paths.ts'
 import {inline} from '../../base/wording.ts'
+import {STICKY} from './modes.ts'
 import {bytesOf, type FileTree, type TreeEntry} from './tree.ts'
 
 type Parent = Pick<TreeEntry, 'dev' | 'mode' | 'uid'>
-
-const STICKY = 0o1000
 
 const IN_STICKY_FOLDER = "belongs to another user, in a folder where only an entry's owner may remove it"
 

@@ -11,7 +11,7 @@ import {isLocked} from './modes.ts'
 import {type PreviewPart, partsOfPreview, stepsOf} from './preview.ts'
 import {describeConflict, type Rewind, type RewindAction, type RewindContext} from './rewind.ts'
 import type {RewoundText} from './rewound-text.ts'
-import {digestOf, inverse, type Step} from './steps.ts'
+import {digestOf, inverse, isRelocation, type Step} from './steps.ts'
 import {readTree} from './tree.ts'
 import type {Entry} from './tree-model.ts'
 
@@ -49,22 +49,29 @@ export async function makeNetDiff(rewind: Rewind, context: RewindContext): Promi
     await checkDeadline(signal)
     if (paired.has(entry)) continue
     const step = findNetStep(entry, own, rewind)
-    const isRelocation = step && 'fingerprint' in step && entry.source !== undefined
-    if (step) changes.append(step, isRelocation ? await readTree(entry.source ?? '', signal) : undefined)
+    if (!step) continue
+    const {source} = entry
+    changes.append(step, isRelocation(step) && source !== undefined ? await readTree(source, signal) : undefined)
   }
 
   const parts = context
     .compute(() => [...partsOfPreview(changes, boundary)])
     .map((part) => ({...part, key: keyOf(part)}))
-  // The move of a file comes right before its diff.
-  const placeOf = ({step, name}: NetPart): string => ('destination' in step ? step.destination : (step.path ?? name))
-  parts.sort((a, b) => (placeOf(a) === placeOf(b) ? +a.hasContent - +b.hasContent : placeOf(a) < placeOf(b) ? -1 : 1))
+  parts.sort(byPlace)
   const notes = rewind.conflicts.map((conflict) =>
     conflict.error
       ? `Not shown: ${describeConflict(conflict)}.`
       : `${describeConflict(conflict)}, which may hide a change, and is in the way of an undo.`,
   )
   return {changes, parts, notes: [...new Set(notes)]}
+}
+
+const placeOf = ({step, name}: NetPart): string => ('destination' in step ? step.destination : (step.path ?? name))
+
+/** The move of a file comes right before its diff. */
+function byPlace(a: NetPart, b: NetPart): number {
+  if (placeOf(a) === placeOf(b)) return Number(a.hasContent) - Number(b.hasContent)
+  return placeOf(a) < placeOf(b) ? -1 : 1
 }
 
 /** The text of a binary file or of a summary does not tell what they hold, so their digests count too. */
@@ -88,7 +95,7 @@ function findRemade(ownSteps: Map<Entry, RewindAction['step'][]>): Map<Entry, En
   return remade
 }
 
-/** That of what is new is told where it is made, but a read-only folder must be unlocked for a revert in it. */
+/** A new entry's mode is shown with its creation. A read-only folder gets a step too, as a revert in it must unlock it. */
 function addMode(changes: ChangeSet, entry: Entry, original: Entry, {model}: Rewind): void {
   const {kind, source: path, sourceMode: newMode, isTrashed} = entry
   const oldMode = original.mode
@@ -124,7 +131,7 @@ async function addText(changes: ChangeSet, path: string, text: RewoundText, form
   else changes.appendWrite(path, former, present, former ? formerMode : modeAt(path))
 }
 
-/** The one step that has brought an entry to where it is, if any. That of a file's creation is in its text. */
+/** The one step that has brought an entry to where it is, if any. A file's creation is shown with its text instead. */
 function findNetStep(entry: Entry, own: RewindAction['step'][], {model, actions}: Rewind): Step | undefined {
   const {source, origin, place, isTrashed, target, mode} = entry
   const [latest] = own

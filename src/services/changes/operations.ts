@@ -23,7 +23,16 @@ import {Drafts} from './drafts.ts'
 import {keepContent, markAsBegun, type StoredChange, writeEntry} from './journal.ts'
 import {permissionsOf} from './modes.ts'
 import {crossesFileSystems, refuseIfUncopyable, refuseIfUnmovable} from './movable.ts'
-import {digestOf, numberOf, pathsOf, type RelocationStep, routeOf, type Step, type WriteStep} from './steps.ts'
+import {
+  digestOf,
+  isRelocation,
+  numberOf,
+  pathsOf,
+  type RelocationStep,
+  routeOf,
+  type Step,
+  type WriteStep,
+} from './steps.ts'
 import {announceInTrash} from './trash.ts'
 import {type FileTree, fingerprintOf, hasChanged, readTree} from './tree.ts'
 
@@ -44,7 +53,7 @@ export type Scratch = (path: string) => string
 
 export function scratchOf({entry}: StoredChange, step: Step): Scratch {
   const number = numberOf(entry.steps, step)
-  const origin = 'fingerprint' in step ? routeOf(step)[0] : undefined
+  const origin = isRelocation(step) ? routeOf(step)[0] : undefined
   return (path) => join(dirname(path), `.gtools-${entry.id}-${number}${path === origin ? '-old' : ''}.tmp`)
 }
 
@@ -152,7 +161,7 @@ export async function prepareInTurn(
   if (step.action === 'mkdir' && entryAt(step.path)) throw changedMeanwhile(step.path)
   markAsBegun(change, step)
   if (step.action === 'mkdir') return {finish: () => createFolder(step.path, step.mode)}
-  if (!('fingerprint' in step)) return prepare(change, step, changes, means)
+  if (!isRelocation(step)) return prepare(change, step, changes, means)
   const [from, to] = routeOf(step)
   const tree = await readTree(from, means.signal)
   await refuseIfUnmovable(tree, to, means.signal)

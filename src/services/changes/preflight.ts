@@ -18,9 +18,11 @@ import type {ChangeContext} from './context.ts'
 import {aliasesThrough} from './links.ts'
 import {isLocked} from './modes.ts'
 import {refuseIfUnmovable} from './movable.ts'
+import {showInline} from './path-names.ts'
 import {PathSet} from './path-set.ts'
 import {
   isIncidental,
+  isRelocation,
   isRewrite,
   isSecretIn,
   type ModeStep,
@@ -43,30 +45,36 @@ export async function preflight(
     const tops = pathsOf(step)
     for (const top of tops) {
       refuseIfOutOfReach(top, boundary, step, vacated.covers(top) ? top : realEntry(top))
-      if ('fingerprint' in step || 'target' in step) refuseIfVital(top, boundary)
+      if (isRelocation(step) || 'target' in step) refuseIfVital(top, boundary)
     }
-    if (step.action === 'unlink' || 'fingerprint' in step) vacated.add('target' in step ? step.path : routeOf(step)[0])
+    if (step.action === 'unlink' || isRelocation(step)) vacated.add('target' in step ? step.path : routeOf(step)[0])
     if (step.action === 'link')
       for (const alias of aliasesThrough(step, changes)) affected.push({kind: 'path', value: step.path, alias})
-    for (const {suffix} of 'fingerprint' in step ? changes.treeOf(step).entries : [{suffix: ''}]) {
+    for (const {suffix} of isRelocation(step) ? changes.treeOf(step).entries : [{suffix: ''}]) {
       await checkDeadline(signal)
       const paths = tops.map((top) => top + suffix)
       if (step.action !== 'chmod') await unsaved.refuseIfAny(paths)
       const isDiscarded = step.action === 'trash' && suffix !== ''
       if (!isIncidental(step)) for (const value of paths) affected.push({kind: 'path', value, isDiscarded})
     }
-    if (step.action === 'write') refuseIfItBecomesSecret(step, changes, boundary)
-    if (step.action === 'write') refuseIfFolded(step, changes, boundary)
+    if (step.action === 'write') {
+      refuseIfItBecomesSecret(step, changes, boundary)
+      refuseIfFolded(step, changes, boundary)
+    }
     // The disk does not yet have what a dependent step will find. If that is refused in its turn, all is rolled back.
     if (step.isDependent) continue
     if (step.action === 'chmod') refuseIfModeIsFixed(step, boundary)
     else refuseIfReadOnly(step, boundary)
-    if ('fingerprint' in step) await refuseIfUnmovable(changes.treeOf(step), routeOf(step)[1], signal)
+    if (isRelocation(step)) await refuseIfUnmovable(changes.treeOf(step), routeOf(step)[1], signal)
   }
   for (const {name, path, file, after} of changes.buffers) {
-    if (path !== null) refuseIfItBecomesSecret({path, after}, changes, boundary)
-    if (path !== null) refuseIfOutOfReach(path, boundary)
-    affected.push(path === null ? {kind: 'buffer', value: name} : {kind: 'path', value: path, alias: file ?? path})
+    if (path === null) {
+      affected.push({kind: 'buffer', value: name})
+      continue
+    }
+    refuseIfItBecomesSecret({path, after}, changes, boundary)
+    refuseIfOutOfReach(path, boundary)
+    affected.push({kind: 'path', value: path, alias: file ?? path})
   }
   await changeBuffers(bridge, changes, {onlyCheck: true})
   return affected
@@ -81,7 +89,11 @@ export function refuseIfOutOfReach(path: string, boundary: Boundary, step?: Step
   if (step ? isSecretIn(step, real, boundary.secrets) : boundary.secrets.has(real))
     throw secretError(boundary.show(path))
   if (real !== path)
-    throw new ToolError('conflict', `${named(path, boundary)} now leads through a link`, 'Make the change by hand.')
+    throw new ToolError(
+      'conflict',
+      `${showInline(path, boundary)} now leads through a link`,
+      'Make the change by hand.',
+    )
   refuseIfProtected(path, boundary)
 }
 
@@ -96,7 +108,7 @@ function refuseIfItBecomesSecret(
   if (isPublicText(text) || isPublicBytes(bytes)) return
   throw new ToolError(
     'denied',
-    `${named(path, boundary)} would be a secret with that text`,
+    `${showInline(path, boundary)} would be a secret with that text`,
     'Under such a name, write only whole certificates or public keys. For anything else, ask the user.',
   )
 }
@@ -108,7 +120,7 @@ function refuseIfFolded({path, before, after}: WriteStep, changes: ChangeSet, bo
   if (!isNotebook(path) || !isFolded(after) || isFolded(before)) return
   throw new ToolError(
     'invalid_input',
-    `${named(path, boundary)} would hold the note that read_file shows in the place of an image, and not the image`,
+    `${showInline(path, boundary)} would hold the note that read_file shows in the place of an image, and not the image`,
     'Call edit_file on the lines around that note, and leave its own line alone.',
   )
 }
@@ -116,15 +128,13 @@ function refuseIfFolded({path, before, after}: WriteStep, changes: ChangeSet, bo
 /** To the system `link/` is the folder behind the link, but few who write it mean that the folder should go. */
 export function refuseIfSlashedLink({real, spelt, claimsFolder}: AdmittedPath, boundary: Boundary): void {
   if (!claimsFolder || linkTarget(spelt) === undefined) return
-  const link = named(spelt, boundary)
+  const link = showInline(spelt, boundary)
   throw new ToolError(
     'invalid_input',
     `${link} is a link, so with a final slash it is not clear what is meant`,
-    `Pass ${link} without the slash for the link, or ${named(real, boundary)} for what it leads to.`,
+    `Pass ${link} without the slash for the link, or ${showInline(real, boundary)} for what it leads to.`,
   )
 }
-
-export const named = (path: string, boundary: Boundary): string => inline(boundary.show(path))
 
 /** A place goes by two names when it is a link. */
 const spellings = (paths: string[]): string[] => paths.flatMap((path) => [realEntry(path), realPath(path)])
@@ -144,13 +154,13 @@ export function refuseIfProtected(path: string, boundary: Boundary): void {
   if (known.own.some((folder) => isWithin(folder, path))) {
     throw new ToolError(
       'denied',
-      `${named(path, boundary)} is part of gtools' own config, state or installation`,
+      `${showInline(path, boundary)} is part of gtools' own config, state or installation`,
       LEAVE_IT,
     )
   }
   for (const place of ancestry(path)) {
     if (known.notOfGit.has(place)) continue
-    if (isGitFolder(place)) throw new ToolError('denied', `${named(path, boundary)} is git's own data`, LEAVE_IT)
+    if (isGitFolder(place)) throw new ToolError('denied', `${showInline(path, boundary)} is git's own data`, LEAVE_IT)
     known.notOfGit.add(place)
   }
 }
@@ -166,7 +176,7 @@ export function refuseIfVital(path: string, boundary: Boundary): void {
   const what = boundary.roots.includes(vital) ? 'the root' : 'the vital folder'
   throw new ToolError(
     'denied',
-    `${named(path, boundary)} ${vital === path ? 'is' : 'holds'} ${what} ${inline(vital)}`,
+    `${showInline(path, boundary)} ${vital === path ? 'is' : 'holds'} ${what} ${inline(vital)}`,
     LEAVE_IT,
   )
 }
@@ -174,7 +184,7 @@ export function refuseIfVital(path: string, boundary: Boundary): void {
 function refuseIfModeIsFixed({path, newMode}: ModeStep, boundary: Boundary): void {
   if (isLocked('folder', newMode)) refuseIfVital(path, boundary)
   if ([0, entryAt(path)?.uid].includes(process.getuid?.())) return
-  const message = `${named(path, boundary)} belongs to another user, so its mode cannot be changed`
+  const message = `${showInline(path, boundary)} belongs to another user, so its mode cannot be changed`
   throw new ToolError('denied', message, 'Tell the user.')
 }
 
@@ -186,11 +196,15 @@ function refuseIfReadOnly(step: Step, boundary: Boundary): void {
 export function refuseIfUnwritable(path: string, boundary: Boundary): void {
   const obstacle = obstacleToWriting(path)
   if (obstacle === 'EROFS') {
-    const message = `${named(path, boundary)} is on a read-only file system`
+    const message = `${showInline(path, boundary)} is on a read-only file system`
     throw new ToolError('denied', message, 'Choose another place, or tell the user.')
   }
   if (obstacle !== undefined)
-    throw new ToolError('denied', `${named(path, boundary)} is read-only`, 'Ask the user whether to make it writable.')
+    throw new ToolError(
+      'denied',
+      `${showInline(path, boundary)} is read-only`,
+      'Ask the user whether to make it writable.',
+    )
 }
 
 /** The system lets root write anything, but a mode without write bits still says "do not". */

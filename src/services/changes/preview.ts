@@ -7,6 +7,7 @@ import {countLines, type Hunks, hunksOf} from '../text/unified-diff.ts'
 import type {ChangeSet} from './change-set.ts'
 import {describeFormatChange, isOpaque} from './contents.ts'
 import {isUsualMode, showMode} from './modes.ts'
+import {showInline} from './path-names.ts'
 import type {BufferStep, RelocationStep, Step, WriteStep} from './steps.ts'
 import {
   type Change,
@@ -79,7 +80,7 @@ export function* partsOfPreview(
   }
   const lineOf = (step: Step | Summary): PreviewPart => {
     const text = `${describe(step, changes, boundary)}\n`
-    const name = inline(boundary.show(step.path))
+    const name = showInline(step.path, boundary)
     return {text, isWhole: true, added: 0, deleted: 0, step, name, heading: text, hasContent: false, remark: ''}
   }
   for (const step of stepsToShow(changes.steps)) {
@@ -140,7 +141,7 @@ const remarkOnMode = (kind: string, mode: number | undefined): string =>
   mode === undefined || isUsualMode(kind, mode) ? '' : ` (mode ${showMode(mode)})`
 
 function describe(step: Step | Summary, changes: ChangeSet, boundary: Boundary): string {
-  const path = inline(boundary.show(step.path))
+  const path = showInline(step.path, boundary)
   switch (step.action) {
     case 'summary':
       return describeSummary(step, path)
@@ -171,6 +172,6 @@ function describeOpaqueWrite(step: WriteStep, path: string, changes: ChangeSet):
 function describeRelocation(step: RelocationStep, path: string, changes: ChangeSet, boundary: Boundary): string {
   const below = changes.treeOf(step).entries.length - 1
   const what = below > 0 ? `${path} (a folder of ${count(below, 'entry', 'entries')})` : path
-  if (step.action === 'move') return `move ${what} to ${inline(boundary.show(step.destination))}`
+  if (step.action === 'move') return `move ${what} to ${showInline(step.destination, boundary)}`
   return step.action === 'trash' ? `move ${what} to the trash` : `restore ${what} from the trash`
 }

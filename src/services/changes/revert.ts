@@ -11,10 +11,10 @@ import {ChangeSet} from './change-set.ts'
 import {modeAt} from './disk.ts'
 import {isLocked, unlocked} from './modes.ts'
 import type {NetPart} from './net-diff.ts'
-import {named} from './preflight.ts'
+import {showInline} from './path-names.ts'
 import {Rewind, type RewindContext} from './rewind.ts'
 import {losesBytes} from './rewound-text.ts'
-import {inverse, type MoveStep, routeOf, type Step} from './steps.ts'
+import {inverse, isRelocation, type MoveStep, routeOf, type Step} from './steps.ts'
 import {changeOf, type Summary} from './summaries.ts'
 import {placeInTrash} from './trash.ts'
 import {type FileTree, fingerprintOf, readTree} from './tree.ts'
@@ -83,13 +83,12 @@ function revertHunk(
   if (hunks.length === 1) return former
 
   if (former instanceof Document && present instanceof Document) {
-    const text = differences
-      .reduceRight(
-        (edited, {oldStart, oldEnd, newStart, newEnd}) =>
-          edited.slice(0, newStart) + former.text.slice(oldStart, oldEnd) + edited.slice(newEnd),
-        present.text,
-      )
-      .replace(present.hasBom ? /^\ufeff/ : /^/, '')
+    const reverted = differences.reduceRight(
+      (edited, {oldStart, oldEnd, newStart, newEnd}) =>
+        edited.slice(0, newStart) + former.text.slice(oldStart, oldEnd) + edited.slice(newEnd),
+      present.text,
+    )
+    const text = present.hasBom ? reverted.replace(/^\ufeff/, '') : reverted
     if (!losesBytes(present.raw, text, former)) return present.editRaw(splicesBetween(present.raw, text))
   }
   const message = `That hunk of ${name} has bytes that are not text, so it cannot be reverted by itself`
@@ -101,12 +100,12 @@ function refuseIfFolderIsTrashed(step: Step, net: ChangeSet, {boundary}: RewindC
   if (step.action !== 'move' && step.action !== 'trash') return
   const folder = net.steps.find(({action, path}) => action === 'trash' && isWithin(path, dirname(step.path)))
   if (!folder) return
-  const message = `${named(step.path, boundary)} belongs in ${named(folder.path, boundary)}, which is in the trash`
+  const message = `${showInline(step.path, boundary)} belongs in ${showInline(folder.path, boundary)}, which is in the trash`
   throw new ToolError('conflict', message, 'Revert the trashing of that folder first.')
 }
 
 const conflict = (path: string, problem: string, hint: string, {boundary}: RewindContext): ToolError =>
-  new ToolError('conflict', `${named(path, boundary)} ${problem}, so nothing was reverted`, hint)
+  new ToolError('conflict', `${showInline(path, boundary)} ${problem}, so nothing was reverted`, hint)
 
 function refuseIfTaken(path: string, context: RewindContext): void {
   if (entryAt(path)) throw conflict(path, 'exists again', 'Revert or move what is there first.', context)
@@ -117,8 +116,10 @@ function addMove(changes: ChangeSet, move: MoveStep, tree: FileTree): void {
   const {path, destination} = move
   const locked = modeAt(path) ?? 0
   const isFolder = tree.entries[0]?.kind === 'folder'
-  if (!isFolder || !isLocked('folder', locked) || !entryAt(dirname(destination)))
-    return void changes.relocate(move, tree)
+  if (!isFolder || !isLocked('folder', locked) || !entryAt(dirname(destination))) {
+    changes.relocate(move, tree)
+    return
+  }
   const open = unlocked('folder', locked)
   changes.append({action: 'chmod', path, oldMode: locked, newMode: open}).append(move, tree)
   changes.append({action: 'chmod', path: destination, oldMode: open, newMode: locked})
@@ -128,7 +129,7 @@ async function addInverse(changes: ChangeSet, made: Step, context: RewindContext
   const {folders, signal} = context
   const step = {...inverse(made), isDependent: undefined}
   if (step.action === 'link' || step.action === 'mkdir') refuseIfTaken(step.path, context)
-  if ('fingerprint' in step) {
+  if (isRelocation(step)) {
     const move = step.action === 'trash' ? {...step, ...placeInTrash(step.path, folders)} : step
     const [from, to] = routeOf(move)
     refuseIfTaken(to, context)

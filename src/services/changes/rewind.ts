@@ -10,16 +10,20 @@ import {inline} from '../../base/wording.ts'
 import type {Config} from '../config/config-schema.ts'
 import {cautionFor} from '../emacs/admit-buffer.ts'
 import {Document} from '../text/document.ts'
+import {MAX_FILE_BYTES} from './contents.ts'
 import type {ChangeContext} from './context.ts'
 import type {StoredChange} from './journal.ts'
 import {describeLines} from './lists.ts'
 import {isLocked} from './modes.ts'
+import {toNamedPath} from './path-names.ts'
 import {refuseIfOutOfReach} from './preflight.ts'
 import {type Obstacle, RewoundText, type Version} from './rewound-text.ts'
 import {
   type BufferStep,
   type FolderStep,
+  finalPathOf,
   inverse,
+  isRelocation,
   type LinkStep,
   type ModeStep,
   pathsOf,
@@ -30,8 +34,6 @@ import {
 } from './steps.ts'
 import {type FileTree, fingerprintOf, readTree} from './tree.ts'
 import {type Entry, type EntryPlace, knownEntriesOf, modelTree, newEntry, readEntry, TreeModel} from './tree-model.ts'
-
-const MAX_FILE_BYTES = 100 * 1024 * 1024
 
 export type RewindContext = Pick<
   ChangeContext,
@@ -93,8 +95,8 @@ export class Rewind {
         for (const path of pathsOf(step))
           refuseIfOutOfReach(path, this.context.boundary, step, this.model.realEntry(path))
         this.#noteSummary(step)
-        if (step.action === 'write') await this.#write(change, step)
-        else if ('fingerprint' in step) await this.#relocate(step)
+        if (step.action === 'write') await this.#rewindWrite(change, step)
+        else if (isRelocation(step)) await this.#relocate(step)
         else if (step.action === 'chmod') this.#changeMode(step)
         else if ('target' in step) this.#makeOrRemoveLink(step)
         else this.#makeOrRemoveFolder(step)
@@ -128,6 +130,10 @@ export class Rewind {
     return {name: path.startsWith('/') ? this.context.boundary.show(path) : path, problem, lines: []}
   }
 
+  #noteConflict(path: string, problem: string): void {
+    this.conflicts.push(this.#conflict(path, problem))
+  }
+
   #noteSummary(step: Step): void {
     for (const path of pathsOf(step)) {
       const isShownAlone = this.#summaries.has(path) && this.#summaries.get(path) === undefined
@@ -139,18 +145,22 @@ export class Rewind {
     if (!this.#missing.has(path)) this.#missing.set(path, this.#conflict(path, problem))
   }
 
-  async #write(change: StoredChange, {path, before, after, mode}: WriteStep): Promise<void> {
+  async #rewindWrite(change: StoredChange, {path, before, after, mode}: WriteStep): Promise<void> {
     const version = (digest: string | null): Version => ({change, digest, isOfBuffer: false})
     if (before === null) {
       const entry = {...newEntry('file'), mode}
-      this.model.put(entry, this.#clear(path))
+      this.model.put(entry, this.#makeRoomAt(path))
       this.actions.push({entry, step: {action: 'create', path}})
-      const text = new RewoundText(this.#named(path), undefined, undefined, this.context)
+      const text = new RewoundText(toNamedPath(path, this.context.boundary), undefined, undefined, this.context)
       this.texts.set(entry, text)
       return text.takeOut(version(null), version(after))
     }
     const entry = this.model.find(path)
-    if (!entry) return after === null ? void this.#missing.delete(path) : this.#noteMissing(path)
+    if (!entry) {
+      if (after === null) this.#missing.delete(path)
+      else this.#noteMissing(path)
+      return
+    }
     const text = await this.#textOf(entry, path)
     await text?.takeOut(version(before), version(after))
     if (!text || text.bytes) return
@@ -168,18 +178,16 @@ export class Rewind {
     await text?.takeOut(version(after), version(before))
   }
 
-  #named(path: string): {real: string; shown: string} {
-    return {real: path, shown: this.context.boundary.show(path)}
-  }
-
-  /** That of its buffer, if the file has unsaved changes. */
+  /** If the file has unsaved changes, this is the text of its buffer. */
   async #textOf(entry: Entry, path: string): Promise<RewoundText | undefined> {
     const {source, isTrashed, kind} = entry
     if (this.texts.has(entry)) return this.texts.get(entry)
-    if (source === undefined || kind !== 'file' || statSync(source).size > MAX_FILE_BYTES)
-      return void this.conflicts.push(this.#conflict(path, 'has changed since'))
+    if (source === undefined || kind !== 'file' || statSync(source).size > MAX_FILE_BYTES) {
+      this.#noteConflict(path, 'has changed since')
+      return undefined
+    }
     const {context} = this
-    const named = this.#named(isTrashed ? path : source)
+    const named = toNamedPath(isTrashed ? path : source, this.context.boundary)
     let unsaved: Document | undefined
     await this.#attempt(path, async () => {
       const buffer = isTrashed ? undefined : await context.unsaved.bufferToChange(source)
@@ -194,7 +202,7 @@ export class Rewind {
     const {name, path} = place
     const known = this.buffers.get(path ?? name)
     if (known) return known
-    const named = path === null ? {real: '', shown: name} : this.#named(path)
+    const named = path === null ? {real: '', shown: name} : toNamedPath(path, this.context.boundary)
     const buffer = (await this.context.bridge.callEmacs('buffers')).find((each) =>
       path === null ? each.name === name && !each.file && !each.listsFolder : each.file && realPath(each.file) === path,
     )
@@ -207,7 +215,7 @@ export class Rewind {
 
   async #relocate(step: RelocationStep): Promise<void> {
     const {signal} = this.context
-    const destination = step.action === 'move' ? step.destination : step.path
+    const destination = finalPathOf(step)
     const entry = step.action === 'untrash' ? await this.#takeFromTrash(step) : this.model.find(step.path)
     if (!entry) this.#noteMissing(step.path, step.action === 'untrash' ? 'is no longer in the trash' : 'is gone')
     if (step.action !== 'untrash') this.#moveMissing(step.path, step.action === 'move' ? destination : undefined)
@@ -221,12 +229,12 @@ export class Rewind {
     const isComparable = isAsOnDisk && texts.length === 0
     const hasChanged = isComparable ? fingerprint !== step.fingerprint : texts.some(({isMerged}) => isMerged)
     if (step.action === 'trash') {
-      if (hasChanged) this.conflicts.push(this.#conflict(step.path, 'has changed since'))
+      if (hasChanged) this.#noteConflict(step.path, 'has changed since')
       this.model.remove(entry)
       this.#trash.set(step.trashed, entry)
     } else {
       if (hasChanged) this.carried.add(this.context.boundary.show(step.path))
-      this.model.put(entry, this.#clear(destination))
+      this.model.put(entry, this.#makeRoomAt(destination))
     }
     this.actions.push({entry, step: {...step, fingerprint}, tree, isAsOnDisk})
   }
@@ -253,11 +261,16 @@ export class Rewind {
   /** Only the bits that the step has changed are set back, so a later change of the others is kept. */
   #changeMode({path, oldMode, newMode}: ModeStep): void {
     const entry = this.model.find(path)
-    if (!entry) return void this.#noteMissing(path)
+    if (!entry) {
+      this.#noteMissing(path)
+      return
+    }
     const mode = entry.mode ?? oldMode
     const changed = oldMode ^ newMode
-    if (entry.kind === 'link' || ![oldMode & changed, newMode & changed].includes(mode & changed))
-      return void this.conflicts.push(this.#conflict(path, 'has been given another mode since'))
+    if (entry.kind === 'link' || ![oldMode & changed, newMode & changed].includes(mode & changed)) {
+      this.#noteConflict(path, 'has been given another mode since')
+      return
+    }
     entry.mode = (mode & ~changed) | (newMode & changed)
     this.modes.set(entry, {wasUnlocked: this.modes.get(entry)?.wasUnlocked || !isLocked(entry.kind, entry.mode)})
   }
@@ -267,13 +280,13 @@ export class Rewind {
     const step = {action, path, target}
     if (action === 'link' && entry?.target !== target) {
       const link = {...newEntry('link'), target}
-      this.model.put(link, this.#clear(path))
+      this.model.put(link, this.#makeRoomAt(path))
       this.actions.push({entry: link, step})
     } else if (action === 'unlink' && !entry) this.#missing.delete(path)
     else if (action === 'unlink' && entry?.target === target) {
       this.model.remove(entry)
       this.actions.push({entry, step})
-    } else if (action === 'unlink') this.conflicts.push(this.#conflict(path, 'has changed since'))
+    } else if (action === 'unlink') this.#noteConflict(path, 'has changed since')
   }
 
   #makeOrRemoveFolder({action, path, isParent, mode}: FolderStep): void {
@@ -281,26 +294,26 @@ export class Rewind {
     const step = {action, path, isParent}
     if (action === 'mkdir' && !entry) {
       const folder = {...newEntry('folder'), mode}
-      this.model.put(folder, this.#clear(path))
+      this.model.put(folder, this.#makeRoomAt(path))
       this.actions.push({entry: folder, step})
     } else if (action === 'rmdir' && !entry) this.#missing.delete(path)
     else if (action === 'rmdir' && entry && isEmptyFolder(entry)) {
       this.model.remove(entry)
       this.actions.push({entry, step})
-    } else if (!isParent) this.conflicts.push(this.#conflict(path, 'has changed since'))
+    } else if (!isParent) this.#noteConflict(path, 'has changed since')
   }
 
   /** Makes room at a path, and the folders above it. What is in the way is somebody else's, and a conflict. */
-  #clear(path: string): EntryPlace {
+  #makeRoomAt(path: string): EntryPlace {
     const occupant = this.model.find(path)
     if (occupant) {
-      this.conflicts.push(this.#conflict(path, 'exists again'))
+      this.#noteConflict(path, 'exists again')
       this.model.remove(occupant)
     }
     let parent = this.model.find(dirname(path))
     if (parent?.kind !== 'folder') {
       parent = newEntry('folder')
-      this.model.put(parent, this.#clear(dirname(path)))
+      this.model.put(parent, this.#makeRoomAt(dirname(path)))
       this.actions.push({entry: parent, step: {action: 'mkdir', path: dirname(path), isParent: true}})
     }
     return {parent, name: basename(path)}

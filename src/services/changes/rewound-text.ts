@@ -11,8 +11,9 @@ import {splicesBetween} from '../text/splices.ts'
 import {guessOf, opaque} from './contents.ts'
 import type {ChangeContext} from './context.ts'
 import {keptContent, keptResult, lostContent, MAX_MERGED_BYTES, type StoredChange} from './journal.ts'
+import type {LineRange} from './lists.ts'
 import {digestOf} from './steps.ts'
-import {type FirstAndLast, findEdits, findLines, mergeBack} from './three-way.ts'
+import {findEdits, findLines, mergeBack} from './three-way.ts'
 
 /** The content before or after a step. A null digest stands for none. */
 export interface Version {
@@ -26,7 +27,7 @@ export interface Version {
 export interface Obstacle {
   /** It follows the name of the file or buffer. */
   problem: string
-  lines: FirstAndLast[]
+  lines: LineRange[]
 }
 
 type TextContext = Pick<ChangeContext, 'boundary' | 'compute' | 'warn'>
@@ -36,7 +37,8 @@ export class RewoundText {
   bytes: Buffer | undefined
   isMerged = false
   readonly obstacles: Obstacle[] = []
-  #run: {base: Version; former: Version} | undefined
+  /** The steps that `takeOut` has put off, as one. */
+  #putOff: {base: Version; former: Version} | undefined
   /** In place of a guess that has turned out wrong. */
   #codec: Codec | undefined
 
@@ -56,16 +58,16 @@ export class RewoundText {
 
   /** Takes out the step that made `base` of `former`. It may be put off until `settle`. */
   async takeOut(base: Version, former: Version): Promise<void> {
-    if (this.#run?.former.digest !== base.digest) await this.settle()
-    this.#run = {base: this.#run?.base ?? base, former}
+    if (this.#putOff?.former.digest !== base.digest) await this.settle()
+    this.#putOff = {base: this.#putOff?.base ?? base, former}
     if (former.digest === null || base.digest === null) await this.settle()
   }
 
   async settle(): Promise<void> {
-    const run = this.#run
-    this.#run = undefined
-    if (!run || run.base.digest === run.former.digest) return
-    const {base, former} = run
+    const putOff = this.#putOff
+    this.#putOff = undefined
+    if (!putOff || putOff.base.digest === putOff.former.digest) return
+    const {base, former} = putOff
     const digest = this.bytes ? digestOf(this.bytes) : null
     const isOfSameKind = former.digest === null || former.isOfBuffer === (this.buffer !== undefined)
     if (digest === base.digest && isOfSameKind) this.bytes = formerBytes(former)
@@ -83,12 +85,12 @@ export class RewoundText {
     }
     if (isSummarised) return {present: this.present && opaque(this.present), former: this.bytes && opaque(this.bytes)}
     // Bytes come back whatever they are, even if they no longer pass for text.
-    const open = async (bytes: Buffer | undefined, codec: Codec | undefined, loud: boolean) =>
-      bytes && ((await this.#open(bytes, codec, loud ? context : undefined)) ?? opaque(bytes))
-    const former = await open(this.bytes, this.#codec, true)
+    const open = async (bytes: Buffer | undefined, codec: Codec | undefined, {warns}: {warns: boolean}) =>
+      bytes && ((await this.#open(bytes, codec, warns ? context : undefined)) ?? opaque(bytes))
+    const former = await open(this.bytes, this.#codec, {warns: true})
     // Two guesses could differ, and the diff would then show changes in lines whose bytes stay.
     const guess = former instanceof Document ? guessOf(former) : undefined
-    return {present: await open(this.present, this.#codec ?? guess, guess === undefined), former}
+    return {present: await open(this.present, this.#codec ?? guess, {warns: guess === undefined}), former}
   }
 
   async #merge(bytes: Buffer, base: Version, former: Version): Promise<void> {
@@ -181,7 +183,7 @@ export class RewoundText {
     return Document.of(this.path, bytes, withoutWarnings(context), {codec}).catch(() => undefined)
   }
 
-  #note(problem: string, lines: FirstAndLast[] = []): void {
+  #note(problem: string, lines: LineRange[] = []): void {
     this.obstacles.push({problem, lines})
   }
 }

@@ -6,10 +6,10 @@ import type {ChangeContext} from './context.ts'
 import {idsUndoneBy} from './entry.ts'
 import {describeUnreadable, isAtHand, pastChanges} from './history.ts'
 import {KEPT, type StoredChange, timeOf} from './journal.ts'
-import {named} from './preflight.ts'
+import {showInline} from './path-names.ts'
 import {withoutRebuilt} from './rebuilt.ts'
 import {Rewind, type RewindContext} from './rewind.ts'
-import {withoutTakenBack} from './taken-back.ts'
+import {withoutUndoneSteps} from './undone-steps.ts'
 
 /** Its lists have the latest first. */
 export interface Series {
@@ -83,7 +83,7 @@ export function refuseIfIncomplete({gaps: [gap]}: Series): void {
  */
 export async function rewindSeries({all, standing, reverts}: Series, context: RewindContext): Promise<Rewind> {
   const trim = (changes: StoredChange[]): StoredChange[] =>
-    withoutTakenBack(changes, new Set(standing), new Set(reverts))
+    withoutUndoneSteps(changes, new Set(standing), new Set(reverts))
   let best = await Rewind.of(trim(all), context)
   for (const changes of all.length > standing.length ? [trim(standing), all] : []) {
     if (best.conflicts.length === 0) break
@@ -92,7 +92,7 @@ export async function rewindSeries({all, standing, reverts}: Series, context: Re
   }
   const lesser = withoutRebuilt(best.changes, best.conflicts, context.boundary)
   if (!lesser) return best
-  const names = listSome(lesser.folders.map((folder) => named(folder, context.boundary)))
+  const names = listSome(lesser.folders.map((folder) => showInline(folder, context.boundary)))
   context.warn(`These ignored outputs have been written since, and are left out: ${names}.`)
   return Rewind.of(lesser.changes, context)
 }

@@ -108,8 +108,14 @@ export function inverse(step: Step): Step {
 /** The user's paths that a step names. */
 export const pathsOf = (step: Step): string[] => (step.action === 'move' ? [step.path, step.destination] : [step.path])
 
+/** Where the step's entry ends up, or for one that goes, where it was. */
+export const finalPathOf = (step: Step): string => (step.action === 'move' ? step.destination : step.path)
+
+export const isRelocation = (step: Step): step is RelocationStep => 'fingerprint' in step
+
 export const isRewrite = (step: Step): boolean => step.action === 'write' && step.before !== null && step.after !== null
 
+/** Whether it only makes or removes a folder that holds another step's file. */
 export const isIncidental = (step: Step): boolean => 'isParent' in step && step.isParent === true
 
 /** Where a step that relocates takes its entry from, and where to. */
@@ -119,7 +125,7 @@ export function routeOf(step: RelocationStep): [from: string, to: string] {
 }
 
 /** All paths that a step changes, with any in the trash. */
-export const endsOf = (step: Step): string[] => ('fingerprint' in step ? routeOf(step) : [step.path])
+export const endsOf = (step: Step): string[] => (isRelocation(step) ? routeOf(step) : [step.path])
 
 /** Whether a path of one list is, holds or lies in a path of the other. */
 export const pathsOverlap = (some: string[], others: string[]): boolean =>
@@ -130,7 +136,7 @@ const isThere = (path: string): boolean => existsSync(path) || linkTarget(path) 
 
 /** Whether a path that a step names is secret. What a step writes is judged apart, by its text. */
 export function isSecretIn(step: Step, path: string, secrets: Secrets): boolean {
-  if ('fingerprint' in step) return secrets.has(path, routeOf(step).find(isThere) ?? path)
+  if (isRelocation(step)) return secrets.has(path, routeOf(step).find(isThere) ?? path)
   if (step.action === 'mkdir' || step.action === 'rmdir') return secrets.has(asPrefix(path))
   return 'target' in step ? secrets.has(path) : secrets.hasAlready(path)
 }

@@ -10,6 +10,7 @@ import {digestAt, prepareWrite, refuseIfChanged, replaceWithCopy, scratchOf, try
 import {
   endsOf,
   type FolderStep,
+  isRelocation,
   type LinkStep,
   type ModeStep,
   type RelocationStep,
@@ -22,7 +23,7 @@ import {announceInTrash} from './trash.ts'
 /** It leaves alone what another program has changed. Only `isAsBefore` tells whether it has worked. */
 export function takeBack(change: StoredChange, step: Step, env: Environment): void {
   if (step.action === 'write') takeBackWrite(change, step, env)
-  else if ('fingerprint' in step) takeBackRelocation(change, step, env)
+  else if (isRelocation(step)) takeBackRelocation(change, step, env)
   else if (step.action === 'chmod') takeBackMode(step)
   else if ('target' in step) takeBackLink(step)
   else takeBackFolder(step)
@@ -40,7 +41,7 @@ export function isAsBefore(step: Step): boolean {
   if (step.action === 'write') return digestAt(step.path) === step.before
   if (step.action === 'chmod') return modeAt(step.path) === step.oldMode
   if ('target' in step) return (step.action === 'unlink') === (linkTarget(step.path) === step.target)
-  if (!('fingerprint' in step)) return (step.action === 'rmdir') === (entryAt(step.path) !== undefined)
+  if (!isRelocation(step)) return (step.action === 'rmdir') === (entryAt(step.path) !== undefined)
   const [from, to] = routeOf(step)
   return entryAt(from) !== undefined && entryAt(to) === undefined
 }

@@ -1,15 +1,14 @@
 // Takes a change out of a text that has been edited since. It is a three-way merge of lines, whose base is the text as
 // the change left it.
 import {diff3Merge, diffIndices} from 'node-diff3'
-
-/** The first and the last line, counted from 1. */
-export type FirstAndLast = [first: number, last: number]
+import {linesWithEnds} from '../../base/wording.ts'
+import type {LineRange} from './lists.ts'
 
 export interface Merge {
   /** Where the two overlap, every later line stays, and only what is left of the change is taken out. */
   text: string
   /** In the present text. */
-  overlaps: FirstAndLast[]
+  overlaps: LineRange[]
 }
 
 /** Puts `lines` in the place of those of the base from `start` up to `end`. */
@@ -19,19 +18,17 @@ interface LineEdit {
   lines: string[]
 }
 
-const splitLines = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? []
-
 const isUnended = (text: string): boolean => text !== '' && !text.endsWith('\n')
 
 /** It can take quadratic time, and so belongs in `compute`. */
 export function mergeBack(former: string, base: string, present: string): Merge {
   // The final newline is merged apart from the last line, so that to add lines after that one is no edit of it.
   const lineEnd = [present, base, former].find((text) => text.includes('\n'))?.match(/\r?\n/)?.[0] ?? '\n'
-  const linesOf = (text: string): string[] => splitLines(isUnended(text) ? text + lineEnd : text)
+  const linesOf = (text: string): string[] => linesWithEnds(isUnended(text) ? text + lineEnd : text)
   const staysUnended = isUnended(present) === isUnended(base) ? isUnended(former) : isUnended(present)
 
   const pieces: string[] = []
-  const overlaps: FirstAndLast[] = []
+  const overlaps: LineRange[] = []
   for (const {ok, conflict} of diff3Merge(linesOf(former), linesOf(base), linesOf(present))) {
     if (!conflict) {
       pieces.push(ok.join(''))
@@ -51,7 +48,7 @@ function mergeNeighbours(former: string[], base: string[], present: string[]): M
     start,
     end: start + length,
     lines: buffer2Content,
-    range: [first + 1, first + Math.max(1, buffer2Content.length)] satisfies FirstAndLast,
+    range: [first + 1, first + Math.max(1, buffer2Content.length)] satisfies LineRange,
   }))
   const isKept = base.map(() => true)
   for (const {start, end} of later) isKept.fill(false, start, end)
@@ -60,7 +57,7 @@ function mergeNeighbours(former: string[], base: string[], present: string[]): M
   const overlapping = new Set<(typeof later)[number]>()
   for (const edit of editsBetween(base, former)) {
     const rivals = later.filter((other) => overlap(edit, other))
-    if (rivals.some((rival) => includes(rival, edit))) continue
+    if (rivals.some((rival) => alreadyDoes(rival, edit))) continue
     for (const rival of rivals) overlapping.add(rival)
     if (rivals.length === 0 || isKept.slice(edit.start, edit.end).includes(true)) edits.push(edit)
     isKept.fill(false, edit.start, edit.end)
@@ -91,7 +88,7 @@ const overlap = (one: LineEdit, other: LineEdit): boolean =>
   (one.start < other.end && other.start < one.end) || (one.start === other.start && one.end === other.end)
 
 /** Whether the later edit has already done what this one would. */
-function includes(later: LineEdit, {start, end, lines}: LineEdit): boolean {
+function alreadyDoes(later: LineEdit, {start, end, lines}: LineEdit): boolean {
   if (start < later.start || end > later.end) return false
   const isOneForOne = later.lines.length === later.end - later.start && lines.length === end - start
   if (isOneForOne) return later.lines[start - later.start] === lines[0]
@@ -100,9 +97,9 @@ function includes(later: LineEdit, {start, end, lines}: LineEdit): boolean {
 }
 
 /** Where lines of one text are in another that has them too. */
-export function findLines(ranges: FirstAndLast[], text: string, other: string): FirstAndLast[] {
+export function findLines(ranges: LineRange[], text: string, other: string): LineRange[] {
   if (text === other) return ranges
-  const edits = diffIndices(splitLines(text), splitLines(other))
+  const edits = diffIndices(linesWithEnds(text), linesWithEnds(other))
   const find = (line: number): number => {
     const last = edits.findLast(({buffer1: [start, length]}) => start + length < line)
     return last ? line + last.buffer2[0] + last.buffer2[1] - last.buffer1[0] - last.buffer1[1] : line
@@ -111,8 +108,8 @@ export function findLines(ranges: FirstAndLast[], text: string, other: string): 
 }
 
 /** The lines of the other text that differ from the base. */
-export const findEdits = (base: string, other: string): FirstAndLast[] =>
-  diffIndices(splitLines(base), splitLines(other)).map(({buffer2: [start, length]}) => [
+export const findEdits = (base: string, other: string): LineRange[] =>
+  diffIndices(linesWithEnds(base), linesWithEnds(other)).map(({buffer2: [start, length]}) => [
     start + 1,
     start + Math.max(1, length),
   ])

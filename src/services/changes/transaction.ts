@@ -16,7 +16,7 @@ import type {GitChange} from './git-steps.ts'
 import * as journal from './journal.ts'
 import {type PreparedStep, prepare, prepareInTurn} from './operations.ts'
 import {describeLeftBehind, describeStanding, rollBack, settleFailure} from './rollback.ts'
-import {type BufferStep, routeOf, type Step} from './steps.ts'
+import {type BufferStep, isRelocation, routeOf, type Step} from './steps.ts'
 
 type RecoveryContext = Pick<ChangeContext, 'env' | 'folders' | 'warn'>
 
@@ -151,7 +151,7 @@ async function onDiskOf<Result>(step: Step, work: () => Result | Promise<Result>
   try {
     return await work()
   } catch (error) {
-    throw diskError(error, 'fingerprint' in step ? routeOf(step)[1] : step.path) ?? error
+    throw diskError(error, isRelocation(step) ? routeOf(step)[1] : step.path) ?? error
   }
 }
 

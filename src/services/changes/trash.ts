@@ -8,14 +8,20 @@ import {ancestry, entryAt, isWithin, realPath} from '../../base/paths.ts'
 import {localTime} from '../../base/time.ts'
 import {head, inline} from '../../base/wording.ts'
 import {createFile} from './disk.ts'
+import {STICKY} from './modes.ts'
 import {deviceOf} from './movable.ts'
 import type {TrashStep} from './steps.ts'
 
 /** At three bytes each, so many characters leave room in a file name for a number and `.trashinfo`. */
 const MAX_NAME_LENGTH = 76
 
+export type TrashPlace = Pick<TrashStep, 'trashed' | 'info'>
+
+export const isFreeInTrash = ({trashed, info}: TrashPlace, taken?: Set<string>): boolean =>
+  !taken?.has(trashed) && !entryAt(trashed) && !(info && entryAt(info))
+
 /** A name in the right trash that is still free, and not `taken` by another step. */
-export function placeInTrash(path: string, folders: Folders, taken?: Set<string>): Pick<TrashStep, 'trashed' | 'info'> {
+export function placeInTrash(path: string, folders: Folders, taken?: Set<string>): TrashPlace {
   const isMac = process.platform === 'darwin'
   const trash = isMac ? join(folders.home, '.Trash') : trashFor(path, folders)
   if (isWithin(trash, path) || isWithin(path, trash)) {
@@ -30,7 +36,7 @@ export function placeInTrash(path: string, folders: Folders, taken?: Set<string>
     const place = isMac
       ? {trashed: join(trash, free), info: null}
       : {trashed: join(trash, 'files', free), info: join(trash, 'info', `${free}.trashinfo`)}
-    if (!taken?.has(place.trashed) && !entryAt(place.trashed) && !(place.info && entryAt(place.info))) return place
+    if (isFreeInTrash(place, taken)) return place
   }
 }
 
@@ -67,7 +73,7 @@ function trashFor(path: string, {userData}: Folders): string {
     [...ancestry(dirname(path))].find((folder) => folder === '/' || deviceOf(dirname(folder)) !== device) ?? '/'
   const uid = process.getuid?.()
   const shared = entryAt(join(volume, '.Trash'))
-  const isSticky = shared?.isDirectory() && (shared.mode & 0o1000) !== 0
+  const isSticky = shared?.isDirectory() && (shared.mode & STICKY) !== 0
   const trash = join(volume, isSticky ? `.Trash/${uid}` : `.Trash-${uid}`)
   const existing = entryAt(trash)
   if (existing) return existing.isDirectory() && existing.uid === uid ? trash : home

@@ -3,7 +3,7 @@
 import {basename, dirname, join} from 'node:path'
 import {ancestry, entryAt, linkTarget, realEntry} from '../../base/paths.ts'
 import {permissionsOf} from './modes.ts'
-import {type FileTree, readTree, type TreeEntry} from './tree.ts'
+import {type FileTree, readTree, type TreeEntry, toRawPath} from './tree.ts'
 
 export interface EntryPlace {
   parent: Entry
@@ -119,7 +119,7 @@ export async function modelTree(
 
 const standIn = ({kind}: Entry, path: string): TreeEntry => ({
   suffix: '',
-  rawPath: Buffer.from(path).toString('latin1'),
+  rawPath: toRawPath(path),
   kind,
   size: 0,
   mode: 0,

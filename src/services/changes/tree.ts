@@ -38,8 +38,10 @@ export interface FileTree {
 
 export const bytesOf = (rawPath: string): Buffer => Buffer.from(rawPath, 'latin1')
 
+export const toRawPath = (path: string): string => Buffer.from(path).toString('latin1')
+
 export async function readTree(top: string, signal: AbortSignal): Promise<FileTree> {
-  const start = Buffer.from(top).toString('latin1')
+  const start = toRawPath(top)
   const entries = [readEntry(start, start)]
   if (entries[0]?.kind !== 'folder') return {top, entries}
   const walk = new FolderWalk(start, listFolder)

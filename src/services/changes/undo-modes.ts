@@ -1,5 +1,7 @@
 // The steps of an undo that set modes back. What is read-only is unlocked before any other step needs it, and what
 // becomes read-only is locked last.
+
+import {byPath} from '../../base/paging/first-sorted.ts'
 import type {ChangeSet} from './change-set.ts'
 import {isLocked, unlocked} from './modes.ts'
 import type {Rewind} from './rewind.ts'
@@ -47,7 +49,7 @@ const inOrderOfPaths = (
       const path = pathOf(entry)
       return path === undefined ? [] : {entry, path}
     })
-    .sort((a, b) => (a.path < b.path ? -1 : 1))
+    .sort(byPath)
 
 function addModeChange(changes: ChangeSet, path: string, oldMode?: number, newMode?: number): void {
   if (oldMode !== undefined && newMode !== undefined && oldMode !== newMode)

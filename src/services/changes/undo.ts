@@ -5,13 +5,13 @@ import {readFileSync} from 'node:fs'
 import {dirname} from 'node:path'
 import {checkDeadline} from '../../base/deadline.ts'
 import {ToolError} from '../../base/errors.ts'
-import {entryAt, isWithin} from '../../base/paths.ts'
+import {isWithin} from '../../base/paths.ts'
 import {listSome} from '../../base/wording.ts'
 import {ChangeSet} from './change-set.ts'
 import {type Conflict, describeConflict, type Rewind, type RewindAction, type RewindContext} from './rewind.ts'
 import type {RewoundText} from './rewound-text.ts'
 import {pathsOverlap, type RelocationStep, routeOf, type TrashStep} from './steps.ts'
-import {placeInTrash} from './trash.ts'
+import {isFreeInTrash, placeInTrash, type TrashPlace} from './trash.ts'
 import {fingerprintOf, readTree} from './tree.ts'
 import type {Entry} from './tree-model.ts'
 import {addFinalModes, addModesForTrash, addUnlockings, workingModeOf} from './undo-modes.ts'
@@ -129,7 +129,7 @@ async function addAction(
 
 /** The journal says where each entry lay in the trash at the time. Here it gets the place that it has, or can have. */
 function placeAllInTrash(actions: RewindAction[], unshortened: RewindAction[], context: RewindContext): RewindAction[] {
-  const places = new Map<Entry, Pick<TrashStep, 'trashed' | 'info'>>()
+  const places = new Map<Entry, TrashPlace>()
   for (const {entry, step} of unshortened.toReversed())
     if (step.action === 'untrash') places.set(entry, {trashed: step.trashed, info: step.info})
   const taken = new Set<string>()
@@ -142,13 +142,9 @@ function placeAllInTrash(actions: RewindAction[], unshortened: RewindAction[], c
 }
 
 /** Its former place if that can be had, since the change that first trashed it will look for it there. */
-function freePlaceInTrash(
-  {path, trashed, info}: TrashStep,
-  taken: Set<string>,
-  {folders}: RewindContext,
-): Pick<TrashStep, 'trashed' | 'info'> {
+function freePlaceInTrash({path, trashed, info}: TrashStep, taken: Set<string>, {folders}: RewindContext): TrashPlace {
   const fresh = placeInTrash(path, folders, taken)
-  const isFree = !taken.has(trashed) && !entryAt(trashed) && !(info && entryAt(info))
+  const isFree = isFreeInTrash({trashed, info}, taken)
   const place = isFree && dirname(trashed) === dirname(fresh.trashed) ? {trashed, info} : fresh
   taken.add(place.trashed)
   return place
@@ -169,7 +165,7 @@ function shorten(actions: RewindAction[]): RewindAction[] {
     seen.add(key)
     const earlier = short[index]
     const isAlone = earlier && !short.slice(index + 1).some((between) => touches(between, placesOf(earlier)))
-    const joined = isAlone ? join(earlier, action) : undefined
+    const joined = isAlone ? joinActions(earlier, action) : undefined
     if (joined) short.splice(index, 1)
     short.push(...(joined ?? [action]))
   }
@@ -177,7 +173,7 @@ function shorten(actions: RewindAction[]): RewindAction[] {
 }
 
 /** What does the work of both, which may be nothing. Undefined if they do not belong together. */
-function join(first: RewindAction, second: RewindAction): RewindAction[] | undefined {
+function joinActions(first: RewindAction, second: RewindAction): RewindAction[] | undefined {
   if ('tree' in first && 'tree' in second) {
     if (first.entry !== second.entry) return undefined
     const step = joinRelocations(first.step, second.step)

@@ -6,19 +6,20 @@ import {readFileSync, statSync} from 'node:fs'
 import {basename, dirname} from 'node:path'
 import {checkDeadline} from '../../base/deadline.ts'
 import {ToolError} from '../../base/errors.ts'
-import {ancestry, linkTarget, type NamedPath} from '../../base/paths.ts'
+import {ancestry, linkTarget} from '../../base/paths.ts'
 import {listSome} from '../../base/wording.ts'
 import {type Content, Document} from '../text/document.ts'
 import {ChangeSet} from './change-set.ts'
-import {opaque, openContent} from './contents.ts'
+import {MAX_FILE_BYTES, opaque, openContent} from './contents.ts'
 import type {ChangeContext} from './context.ts'
 import {type FoundMove, findMoves} from './find-moves.ts'
 import {mergeIntoBuffer, replaceInBuffer} from './into-buffer.ts'
 import {MAX_MERGED_BYTES} from './journal.ts'
 import {refuseIfLinkLeadsAstray} from './links.ts'
 import {isLocked, isUsualMode, SET_GROUP_ID, SET_ID, unlocked} from './modes.ts'
+import {showInline, toNamedPath} from './path-names.ts'
 import {PathSet} from './path-set.ts'
-import {named, refuseIfOutOfReach, refuseIfUnwritable, refuseIfVital} from './preflight.ts'
+import {refuseIfOutOfReach, refuseIfUnwritable, refuseIfVital} from './preflight.ts'
 import {isRewrite, pathsOf} from './steps.ts'
 import {placeInTrash} from './trash.ts'
 import {type FileTree, fingerprintOf, readTree} from './tree.ts'
@@ -40,8 +41,6 @@ export type PlanContext = Pick<
 >
 
 type WantedFile = Extract<WantedState, {kind: 'file'}>
-
-const MAX_FILE_BYTES = 100 * 1024 * 1024
 
 /** The entries may be in any order. Missing parents are made, and what is already so is no step. */
 export const planEntries = (wanted: WantedEntry[], options: WantedOptions, context: PlanContext): Promise<ChangeSet> =>
@@ -90,7 +89,7 @@ class Planner {
     for (const entry of entries.toReversed()) this.#setMode(entry)
 
     if (this.#withoutSetId.size > 0) {
-      const names = listSome([...this.#withoutSetId].map((path) => named(path, boundary)))
+      const names = listSome([...this.#withoutSetId].map((path) => showInline(path, boundary)))
       warn(`No tool sets a set-user-id or set-group-id bit, so that is left out of the mode of ${names}.`)
     }
     return this.#changes
@@ -108,7 +107,7 @@ class Planner {
       if (!present || (present.kind === wanted.kind && (wanted.kind !== 'link' || wanted.target === present.target)))
         continue
       if (wanted.kind === 'folder' && wanted.mode === undefined && !this.#wanted.cleared.covers(path)) {
-        const message = `${named(path, boundary)} is not a folder, so nothing can be put in it`
+        const message = `${showInline(path, boundary)} is not a folder, so nothing can be put in it`
         throw new ToolError('conflict', message, 'Move it out of the way first.')
       }
       if (!boundary.contains(path)) throw boundary.outside(path)
@@ -192,20 +191,22 @@ class Planner {
     const {context} = this
     const {path, bytes} = wanted
     const {size, nlink, dev, ino} = statSync(source, {bigint: true})
-    const former = size > MAX_FILE_BYTES ? undefined : readFileSync(source)
-    if (!former) throw tooLarge(path, context)
+    if (size > MAX_FILE_BYTES) throw tooLarge(path, context)
+    const former = readFileSync(source)
     const replacesBuffer = this.options.unsaved === 'replace'
     if (former.equals(bytes) && !replacesBuffer) return
     const buffer = await context.unsaved.bufferToChange(source)
     if (former.equals(bytes) && !buffer) return
 
     const open = (content: Buffer, earlier?: Content): Promise<Content> =>
-      buffer ? openContent(this.#name(path), content, context, earlier) : this.#open(path, content, earlier)
+      buffer
+        ? openContent(toNamedPath(path, context.boundary), content, context, earlier)
+        : this.#open(path, content, earlier)
     const before = await open(former)
     const after = await open(bytes, before)
     if (buffer) {
       refuseIfOutOfReach(source, context.boundary)
-      const present = await Document.openBuffer(buffer, this.#name(source), context)
+      const present = await Document.openBuffer(buffer, toNamedPath(source, context.boundary), context)
       const edited = replacesBuffer ? replaceInBuffer(present, after) : mergeIntoBuffer(present, before, after, context)
       this.#changes.write(source, present, edited)
     } else if (nlink === 1n || this.#isSummarised(path) || this.#isFirstName(`${dev}:${ino}`, wanted))
@@ -217,7 +218,7 @@ class Planner {
     const first = this.#hardLinked.get(inode) ?? wanted
     this.#hardLinked.set(inode, first)
     if (first.bytes.equals(wanted.bytes)) return first === wanted
-    const [one, other] = [first, wanted].map(({path}) => named(path, this.context.boundary))
+    const [one, other] = [first, wanted].map(({path}) => showInline(path, this.context.boundary))
     const message = `${one} and ${other} are hard links to one file, so they cannot get different content`
     throw new ToolError('conflict', message, 'Remove one of them first, in a call of its own.')
   }
@@ -271,7 +272,8 @@ class Planner {
 
   async #open(path: string, bytes: Buffer, earlier?: Content): Promise<Content> {
     if (bytes.length > MAX_FILE_BYTES) throw tooLarge(path, this.context)
-    return this.#isSummarised(path) ? opaque(bytes) : openContent(this.#name(path), bytes, this.context, earlier)
+    if (this.#isSummarised(path)) return opaque(bytes)
+    return openContent(toNamedPath(path, this.context.boundary), bytes, this.context, earlier)
   }
 
   #place(entry: Entry, path: string): void {
@@ -281,16 +283,12 @@ class Planner {
   #isSummarised(path: string): boolean {
     return this.#changes.summaryOf(path) !== undefined
   }
-
-  #name(path: string): NamedPath {
-    return {real: path, shown: this.context.boundary.show(path)}
-  }
 }
 
 const tooLarge = (path: string, {boundary}: PlanContext): ToolError =>
   new ToolError(
     'too_large',
-    `${named(path, boundary)} is, or would become, larger than the 100 MiB that can be changed and undone`,
+    `${showInline(path, boundary)} is, or would become, larger than the 100 MiB that can be changed and undone`,
     'Ask the user to make this change.',
     {limit: MAX_FILE_BYTES},
   )

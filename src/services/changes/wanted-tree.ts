@@ -1,6 +1,7 @@
 // What a caller wants to be at some paths, put in order and made complete.
 import {readdirSync} from 'node:fs'
 import {dirname, join} from 'node:path'
+import {byPath} from '../../base/paging/first-sorted.ts'
 import {ancestry} from '../../base/paths.ts'
 import {PathSet} from './path-set.ts'
 import type {TreeModel} from './tree-model.ts'
@@ -45,5 +46,5 @@ export function toWantedTree(given: WantedEntry[], model: TreeModel): WantedTree
   )
   const leftovers = emptied.flatMap(({path}) => readdirSync(path).map((name) => join(path, name)))
   for (const path of [...nothings, ...leftovers]) if (!entries.has(path)) entries.set(path, {path, kind: 'nothing'})
-  return {entries: new Map([...entries].sort(([a], [b]) => (a < b ? -1 : 1))), parents, cleared}
+  return {entries: new Map([...entries].sort(([, a], [, b]) => byPath(a, b))), parents, cleared}
 }

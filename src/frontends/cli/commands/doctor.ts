@@ -4,7 +4,7 @@ import {toToolError} from '../../../base/errors.ts'
 import type {Environment} from '../../../base/folders.ts'
 import {makePrivateFolder} from '../../../base/make-folder.ts'
 import {suggest} from '../../../base/nearest.ts'
-import {findProgram, installCommand, type Program, programs} from '../../../base/process/programs.ts'
+import {findProgram, installCommand, PROGRAM_NAMES, type Program} from '../../../base/process/programs.ts'
 import {wholeText} from '../../../base/process/records.ts'
 import {runProgram} from '../../../base/process/run.ts'
 import {explainStateError} from '../../../base/state-folder.ts'
@@ -52,7 +52,7 @@ export default defineTool({
   async run(_args, {boundary, config: values, bridge, env, folders, signal, toolbox, warn}) {
     const tools = await toolbox.listTools()
     const found = await Promise.all(
-      programs.map(async (name) => ({
+      PROGRAM_NAMES.map(async (name) => ({
         name,
         path: findProgram(name, env) ?? null,
         version: await versionOf(name, env, signal),

@@ -11,7 +11,7 @@ import {findChange} from '../../../services/changes/history.ts'
 import {keptDiff} from '../../../services/changes/journal.ts'
 import {cutLists, describeCuts, lengthToFit} from '../../../services/changes/lists.ts'
 import {makeNetDiff, type NetPart} from '../../../services/changes/net-diff.ts'
-import {named} from '../../../services/changes/preflight.ts'
+import {showInline} from '../../../services/changes/path-names.ts'
 import {listPart} from '../../../services/changes/preview.ts'
 import {readSeries, rewindSeries} from '../../../services/changes/series.ts'
 import {countFiles} from '../../../services/changes/summaries.ts'
@@ -103,7 +103,7 @@ async function showConversation(given: string | undefined, offset: number, conte
 const listNetPart = (part: NetPart, boundary: Boundary) => ({
   ...listPart(part),
   ...('destination' in part.step && {
-    name: `${part.name} → ${named(part.step.destination, boundary)}`,
+    name: `${part.name} → ${showInline(part.step.destination, boundary)}`,
     path: part.step.destination,
   }),
   key: part.key,

@@ -5,6 +5,7 @@ import {PathSet} from './path-set.ts'
 import {
   type BufferStep,
   isIncidental,
+  isRelocation,
   isRewrite,
   pathsOf,
   pathsOverlap,
@@ -17,7 +18,7 @@ import {
  * The changes, latest first, without the steps that no longer count. `reverts` have each taken back all that was done to
  * a text, or all of a move. What was written on a path that has been moved stays, as the move depends on it.
  */
-export function withoutTakenBack(
+export function withoutUndoneSteps(
   changes: StoredChange[],
   standing: Set<StoredChange>,
   reverts: Set<StoredChange>,
@@ -63,8 +64,6 @@ export function withoutTakenBack(
     entry: {...entry, steps: entry.steps.filter(isKept), buffers: entry.buffers?.filter(isKept)},
   }))
 }
-
-const isRelocation = (step: Step): step is RelocationStep => 'fingerprint' in step
 
 /** A step that has brought something back, with those that took it away. None if another step had to do with it meanwhile. */
 function findRoundTrip(back: RelocationStep, earlier: Step[]): Step[] {
