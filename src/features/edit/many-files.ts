@@ -31,7 +31,7 @@ export async function editFiles(
   usualChoice: EncodingChoice,
   context: EditContext & Pick<Deadline, 'compute' | 'signal'>,
 ): Promise<{files: EditedFile[]; matches: number}> {
-  const located = edits.map((edit) => ({edit, ...identify(edit.path.real)}))
+  const located = edits.map((edit) => ({edit, ...identifyFile(edit.path.real)}))
   const sizes = new Map(located.map(({identity, size}) => [identity, size]))
   const files = new Map<string, EditedFile>()
   const withBadEdit = new Set<string>()
@@ -62,7 +62,7 @@ export async function editFiles(
 }
 
 /** By inode, since two hard links are one file. */
-export function identify(path: string): {identity: string; size: number} {
+export function identifyFile(path: string): {identity: string; size: number} {
   if (!entryAt(path)) return {identity: path, size: 0}
   const {dev, ino, size} = statSync(path, {bigint: true})
   return {identity: `${dev}:${ino}`, size: Number(size)}

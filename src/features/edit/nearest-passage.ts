@@ -54,7 +54,7 @@ export function findNearest(text: string, wanted: string): NearText | undefined 
 
   let end = best.start
   for (let line = 0; line < Math.min(height, SHOWN.lines); line++) end = lineEnd(text, end)
-  return {line: countLines(text, 0, best.start) + 1, text: excerpt(text.slice(best.start, end), wanted)}
+  return {line: lineAt(text, best.start), text: excerpt(text.slice(best.start, end), wanted)}
 }
 
 /** Visits each run of three characters within a line, ignoring white space and the case of ASCII letters. */

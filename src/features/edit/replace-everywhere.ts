@@ -9,7 +9,7 @@ import {WITHHELD_WARNING} from '../../services/access/secrets.ts'
 import {refuseIfUnwritable} from '../../services/changes/preflight.ts'
 import {Document, type EditContext} from '../../services/text/document.ts'
 import {withoutWarnings} from '../../services/text/source.ts'
-import {type EditedFile, identify, MAX_TOTAL_BYTES} from './many-files.ts'
+import {type EditedFile, identifyFile, MAX_TOTAL_BYTES} from './many-files.ts'
 import type {Substitution} from './substitution.ts'
 
 const MAX_FILES = 2000
@@ -32,7 +32,7 @@ export async function replaceEverywhere(
   let bytes = 0
   for (const path of candidates) {
     await checkDeadline(context.signal)
-    const {identity} = identify(path.real)
+    const {identity} = identifyFile(path.real)
     if (seen.has(identity)) continue
     seen.add(identity)
     try {

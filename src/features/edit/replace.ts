@@ -11,6 +11,7 @@ import {noMatch} from './no-match.ts'
 import {refuseIfMaySplitCharacter} from './split-characters.ts'
 
 const MAX_LINES_LISTED = 20
+const MAX_MATCHES_COUNTED = 1000
 
 /** A shorter text is edited in a moment, and to watch the deadline meanwhile would cost a thread for each edit. */
 const LONG_TEXT = 20_000
@@ -51,12 +52,12 @@ function replaceMatches(document: Document, {oldText, newText, all}: TextReplace
   if (first === -1) throw noMatch(document, from, to)
   if (!all && text.includes(from, first + 1)) throw ambiguous(document, text, from)
 
-  const pattern = [...splicesBetween(from, to)]
+  const splicesOfMatch = [...splicesBetween(from, to)]
   let count = 0
   function* splices(): Generator<Splice> {
     for (let at = first; at !== -1; at = text.indexOf(from, at + from.length)) {
       count++
-      for (const {start, end, text} of pattern) yield {start: at + start, end: at + end, text}
+      for (const {start, end, text} of splicesOfMatch) yield {start: at + start, end: at + end, text}
     }
   }
   return {document: isRaw ? document.editRaw(splices()) : document.edit(splices()), count}
@@ -77,14 +78,15 @@ function ambiguous({path}: Document, text: string, wanted: string): ToolError {
   let count = 0
   let line = 1
   let lineStart = 0
-  for (let at = text.indexOf(wanted); at !== -1 && count <= 1000; at = text.indexOf(wanted, at + 1)) {
-    if (++count > MAX_LINES_LISTED) continue
+  for (let at = text.indexOf(wanted); at !== -1 && count <= MAX_MATCHES_COUNTED; at = text.indexOf(wanted, at + 1)) {
+    count++
+    if (count > MAX_LINES_LISTED) continue
     const start = lineStartOf(text, at)
     line += countLines(text, lineStart, start)
     lineStart = start
     if (lines.at(-1) !== line) lines.push(line)
   }
-  const times = count > 1000 ? 'over 1000' : count
+  const times = count > MAX_MATCHES_COUNTED ? `over ${MAX_MATCHES_COUNTED}` : count
   const message = `The text occurs ${times} times in ${inline(path.shown)}, at ${lines.length === 1 ? 'line' : 'lines'} ${lines.join(', ')}${count > MAX_LINES_LISTED ? ', …' : ''}`
   return new ToolError('ambiguous', message, 'Add lines around it until it is unique, or set replace_all.', {lines})
 }

@@ -52,7 +52,7 @@ export async function countMatchesInTree(
   const clue = filter?.clue ?? ''
   const isWanted = (path: string): boolean => isVisibleIn(scope, path) && (filter?.matches(path) ?? true)
   // Were the warning to depend on a match, a series of searches could spell out a secret. It comes from the names.
-  const isOpen = (path: string): boolean =>
+  const isSearchable = (path: string): boolean =>
     isWanted(path) && !secrets.has(absoluteIn(scope, path)) && isReportable(absoluteIn(scope, path), context)
   const warnOfSecrets = async (): Promise<void> => {
     // Each glob slows the walk, and most of them name hidden files.
@@ -82,7 +82,7 @@ export async function countMatchesInTree(
     if (search.decodesAll) {
       for await (const paths of paced(engine.listBeyondAscii(clue))) {
         for (const path of paths) {
-          if (isOpen(path) && !decoded.isUtf8(path, {hasHighBytes: true})) suspects.set(path, {path, count: 0})
+          if (isSearchable(path) && !decoded.isUtf8(path, {hasHighBytes: true})) suspects.set(path, {path, count: 0})
         }
       }
     }
@@ -92,14 +92,14 @@ export async function countMatchesInTree(
     }
     const isSuspect = (path: string): boolean => (search.decodesAll ? suspects.has(path) : !decoded.isUtf8(path))
     for await (const counts of paced(engine.countAll(clue, leftOut))) {
-      for (const file of counts.filter(({path}) => isOpen(path))) {
+      for (const file of counts.filter(({path}) => isSearchable(path))) {
         // A PDF need not hold a NUL, and its bytes may match.
         if (documents?.takes(file.path)) documentPaths.add(file.path)
         else if (isSuspect(file.path)) suspects.set(file.path, file)
         else add(file)
       }
     }
-    for (const path of leftOut.refused.filter(isOpen)) suspects.set(path, {path, count: 0, isRefused: true})
+    for (const path of leftOut.refused.filter(isSearchable)) suspects.set(path, {path, count: 0, isRefused: true})
     for (const path of suspects.keys()) if (documents?.takes(path)) documentPaths.add(path)
     for (const path of documentPaths) suspects.delete(path)
     for await (const file of decoded.recount([...suspects.values()].sort(byPath))) add(file)
@@ -115,7 +115,7 @@ export async function countMatchesInTree(
   const countPassedOver = async (all: string[] | undefined): Promise<void> => {
     passedOver.isCounted = all !== undefined
     for await (const paths of paced([all?.sort() ?? []])) {
-      for (const path of paths.filter((each) => isOpen(each) && !decoded.hasDealtWith(each))) {
+      for (const path of paths.filter((each) => isSearchable(each) && !decoded.hasDealtWith(each))) {
         if (documents?.takes(path)) documentPaths.add(path)
         else passedOver.add(absoluteIn(scope, path))
       }

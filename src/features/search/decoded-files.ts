@@ -4,6 +4,7 @@ import {isAscii} from 'node:buffer'
 import {closeSync, readSync} from 'node:fs'
 import {mkdir, writeFile} from 'node:fs/promises'
 import {dirname, join} from 'node:path'
+import {checkDeadline} from '../../base/deadline.ts'
 import {systemCode, ToolError} from '../../base/errors.ts'
 import {scratchFolder} from '../../base/scratch.ts'
 import {count} from '../../base/wording.ts'
@@ -123,8 +124,7 @@ export class DecodedFiles {
   }
 
   async #copyIfNeeded({path, count, isRefused}: Suspect): Promise<FileCount> {
-    await new Promise(setImmediate)
-    this.context.softDeadline.throwIfAborted()
+    await checkDeadline(this.context.softDeadline)
     if (!isRefused && (await this.#needsNoGuess(path))) return {path, count}
     const source = await this.#open(path)
     if (!source || source.isInBuffer) return {path, count}

@@ -5,13 +5,13 @@ import type {Match} from './matches.ts'
 /** `path:line: text` for each match, and `line- text` for context. No line of context is printed twice. */
 export function matchView(matches: Match[]): string {
   const rows: string[] = []
-  let printed = {text: '', line: 0}
+  let printed = {textId: '', line: 0}
   matches.forEach((match, index) => {
     const {path, line, text, end_line = line, before, after = []} = match
-    if (nameText(match) !== printed.text) printed = {text: nameText(match), line: -1}
+    if (textIdOf(match) !== printed.textId) printed = {textId: textIdOf(match), line: -1}
     const next = matches[index + 1]
     const leading = (before ?? []).filter((row) => row.line > printed.line)
-    const trailing = after.filter((row) => !next || nameText(next) !== printed.text || row.line < next.line)
+    const trailing = after.filter((row) => !next || textIdOf(next) !== printed.textId || row.line < next.line)
     if (before && index > 0 && (leading[0]?.line ?? line) > printed.line + 1) rows.push('--')
 
     const [first, ...others] = splitLines(`${text}\n`, line)
@@ -26,7 +26,8 @@ export function matchView(matches: Match[]): string {
   return rows.map((row) => `${row}\n`).join('')
 }
 
-const nameText = ({path, member}: Match): string => `${path}\0${member}`
+/** It tells apart the files, and the members of an archive. */
+const textIdOf = ({path, member}: Match): string => `${path}\0${member}`
 
 /** Such as " (page 4)". */
 function describePlace({member, page, slide, sheet}: Match): string {

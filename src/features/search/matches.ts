@@ -82,7 +82,9 @@ async function locateHits({engine, decoded}: Search, wanted: Wanted[]): Promise<
     for await (const batch of isCopied ? decoded.locate(paths) : engine.locate(paths)) {
       for (const hit of batch) {
         const range = progress.get(hit.path)
-        if (range && range.seen++ >= range.from && range.seen <= range.to) range.hits.push(hit)
+        if (!range) continue
+        if (range.from <= range.seen && range.seen < range.to) range.hits.push(hit)
+        range.seen++
       }
       if (group.every(({seen, to}) => seen >= to)) break
     }
@@ -115,20 +117,25 @@ async function matchesInFile(
 ): Promise<Match[]> {
   const real = absoluteIn(scope, file.path)
   const path = context.boundary.show(real)
-  const settled = file.encoding && {codec: file.encoding.codec}
-  const source = await openText({real, shown: path}, withoutWarnings(context), settled ?? choice).catch(
+  const knownChoice = file.encoding && {codec: file.encoding.codec}
+  const source = await openText({real, shown: path}, withoutWarnings(context), knownChoice ?? choice).catch(
     (error: unknown) => {
       if (isToolError(error, 'binary_file')) return undefined
       throw error
     },
   )
   if (!source) return hits.map(({line, byte}) => ({path, line, column: byte + 1, text: '(binary file)', cut: true}))
-  if (!settled) decoded.noteEncoding(file.path, source.encoding)
+  if (!knownChoice) decoded.noteEncoding(file.path, source.encoding)
   if (source.lineEnding === 'cr')
     context.warn(`${inline(path)} ends its lines with CR alone, so it was searched as one line.`)
 
   const countedMark = engine.readsMarks || file.isCopied ? 0 : source.encoding.bomLength
-  return describeHits(hits, {path, source, countedMark, byteLength: measureOf(source, file)}, request, context.budget)
+  return describeHits(
+    hits,
+    {path, source, countedMark, byteLength: byteCounterFor(source, file)},
+    request,
+    context.budget,
+  )
 }
 
 /** A text, and how the engine has counted its bytes. */
@@ -192,7 +199,7 @@ function lineStarts(first: number, last: number): Spot[] {
 }
 
 /** Counts bytes as the engine did: in UTF-8 when the file was decoded, else as they lie in it. */
-function measureOf(source: TextSource, file: FileCount): (text: string) => number {
+function byteCounterFor(source: TextSource, file: FileCount): (text: string) => number {
   if (file.isCopied || source.encoding.bomLength > 0) return (text) => Buffer.byteLength(text)
   // U+FFFD stands for one stray byte.
   return (text) => source.encoding.codec.byteLength(text.replaceAll('\ufffd', '?'))

@@ -20,7 +20,7 @@ const MAX_JSON_LENGTH = 16_000_000
 const SMALL_CHUNK_BYTES = 8000
 const PAUSE_MS = 1
 
-interface RunOptions {
+interface RipgrepOptions {
   signal?: AbortSignal
   /** The files that PCRE2 gives up on are added to this, in place of a warning. */
   refused?: string[]
@@ -34,7 +34,7 @@ export function ripgrep(
 ): Engine {
   const rg = (
     args: string[],
-    {signal = context.softDeadline, refused, input}: RunOptions = {},
+    {signal = context.softDeadline, refused, input}: RipgrepOptions = {},
   ): AsyncIterable<Buffer> =>
     runProgram({
       program: 'ripgrep',

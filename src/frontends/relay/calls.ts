@@ -7,7 +7,7 @@ import {wholeBytes} from '../../base/process/records.ts'
 import {startDetached} from '../../base/process/run.ts'
 import {scratchFolder} from '../../base/scratch.ts'
 import type {Surroundings} from '../../base/surroundings.ts'
-import type {Frame} from './frames.ts'
+import type {Frame, FramePart} from './frames.ts'
 
 /** How long a call has to end by itself before it is killed. */
 const STOP_MS = 5000
@@ -20,7 +20,7 @@ interface RelayedCall {
   hasBridge: boolean
 }
 
-/** Each runs as it would if Emacs had started it here. */
+/** Each call runs as it would if Emacs had started it here. */
 export class RelayedCalls {
   readonly #running = new Map<number, {pid: number; ended: Promise<unknown>}>()
 
@@ -29,8 +29,8 @@ export class RelayedCalls {
     private readonly socket: string,
   ) {}
 
-  /** The parts are the call, its input, and perhaps an amendment. Those of the answer are its end and its two outputs. */
-  async run({id, parts: [header, input, amendment]}: Frame): Promise<(Buffer | string)[]> {
+  /** The frame has the call, its input, and perhaps an amendment. The answer has how it ended, and its two outputs. */
+  async run({id, parts: [header, input, amendment]}: Frame): Promise<FramePart[]> {
     const {args, folder, env, hasBridge}: RelayedCall = JSON.parse(String(header))
     const cwd = expandHome(folder, this.surroundings.folders.home)
     if (!statSync(cwd, {throwIfNoEntry: false})?.isDirectory()) return [JSON.stringify({lacksFolder: true}), '', '']

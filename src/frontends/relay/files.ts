@@ -4,6 +4,7 @@ import {resolve} from 'node:path'
 import {buffer} from 'node:stream/consumers'
 import {asPrefix, isWithin, realEntry, tryRealPath} from '../../base/paths.ts'
 import {MAX_IMAGE_BYTES} from '../../features/images/limits.ts'
+import type {FramePart} from './frames.ts'
 
 /** Emacs reads a larger file anew only when the user asks. */
 const MAX_FOLLOWED_BYTES = 32_000_000
@@ -23,14 +24,14 @@ interface FollowedFile {
 }
 
 /** The list of `FollowedFile`s, and then the bytes of each. */
-export function followFiles({visited, changes}: FollowRequest): (Buffer | string)[] {
+export function followFiles({visited, changes}: FollowRequest): FramePart[] {
   const changed = changes.flatMap(({folder, files}) =>
     files
       .filter(({isRepository}) => !isRepository)
       .map(({path, destination}) => ({from: resolve(folder, path), to: destination && resolve(folder, destination)})),
   )
   const followed: FollowedFile[] = []
-  const contents: (Buffer | string)[] = []
+  const contents: FramePart[] = []
   for (const file of visited) {
     const entry = realEntry(file)
     const moved = changed.reduce(
@@ -49,7 +50,7 @@ export function followFiles({visited, changes}: FollowRequest): (Buffer | string
 }
 
 /** What `gtools--look-at-file` finds out, and then the first bytes. Nothing, if there is no such file. */
-export async function lookAtFile(folder: string, name: string, maxBytes: number): Promise<(Buffer | string)[]> {
+export async function lookAtFile(folder: string, name: string, maxBytes: number): Promise<FramePart[]> {
   const path = resolve(folder, name)
   const stats = statSync(path, {throwIfNoEntry: false})
   if (!stats?.isFile()) return []
@@ -58,7 +59,7 @@ export async function lookAtFile(folder: string, name: string, maxBytes: number)
 }
 
 /** One that is gone is empty. Of one that is too large, Emacs gets just enough to see that. */
-export const readAttachments = (paths: string[]): (Buffer | string)[] =>
+export const readAttachments = (paths: string[]): FramePart[] =>
   paths.map((path) => {
     const stats = statSync(path, {throwIfNoEntry: false})
     if (!stats?.isFile()) return ''

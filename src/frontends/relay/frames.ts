@@ -4,6 +4,9 @@
 
 const MARK = 'gtools-relay'
 
+/** A text is sent as UTF-8. */
+export type FramePart = Buffer | string
+
 export interface Frame {
   kind: string
   id: number
@@ -11,7 +14,7 @@ export interface Frame {
 }
 
 /** Each part starts with a dot, so that an empty one is there too. */
-export const encodeFrame = (kind: string, id: number, parts: (Buffer | string)[]): string =>
+export const encodeFrame = (kind: string, id: number, parts: FramePart[]): string =>
   `${[MARK, kind, id, ...parts.map((part) => `.${Buffer.from(part).toString('base64')}`)].join(' ')}\n`
 
 /** Undefined for any other line. */

@@ -10,7 +10,7 @@ import type {Surroundings} from '../../base/surroundings.ts'
 import {forgetOldRuns} from '../../features/remote/lost-calls.ts'
 import {RelayedCalls} from './calls.ts'
 import {followFiles, lookAtFile, readAttachments} from './files.ts'
-import {decodeFrame, encodeFrame, type Frame} from './frames.ts'
+import {decodeFrame, encodeFrame, type Frame, type FramePart} from './frames.ts'
 import {Tunnel} from './tunnel.ts'
 
 /** Emacs writes at least once a minute. A connection that has died in silence may never be closed. */
@@ -22,7 +22,7 @@ export async function serveRelay(surroundings: Surroundings, hangUp: AbortSignal
   // A terminal would cut long lines, and echo them.
   if (stdin.isTTY) stdin.setRawMode(true)
   let sending: Promise<unknown> = Promise.resolve()
-  const send = (kind: string, id: number, ...parts: (Buffer | string)[]): void => {
+  const send = (kind: string, id: number, ...parts: FramePart[]): void => {
     sending = sending.then(() => write(1, Buffer.from(encodeFrame(kind, id, parts))))
   }
   const tunnel = await Tunnel.open(surroundings.env, send)
@@ -30,7 +30,7 @@ export async function serveRelay(surroundings: Surroundings, hangUp: AbortSignal
   const silence = setTimeout(() => stdin.destroy(), MAX_SILENCE_MS)
   hangUp.addEventListener('abort', () => stdin.destroy())
 
-  const requests: Record<string, (frame: Frame) => Promise<(Buffer | string)[]>> = {
+  const requests: Record<string, (frame: Frame) => Promise<FramePart[]>> = {
     run: (frame) => calls.run(frame),
     follow: async ({parts}) => followFiles(JSON.parse(String(parts[0]))),
     look: ({parts: [folder, name, maxBytes]}) =>

@@ -122,6 +122,8 @@ describe.each([
   ['~/*/data', 'data/a'],
   ['project/!a', '!a'],
   ['CAFÉ?', 'caféé'],
+  ['my notes', 'My Notes/a'],
+  ['a,b', 'a,b'],
 ])('the secret %j in %j', (pattern, name) => {
   const committed = () =>
     repository({[name]: 'canary\n', open: 'text\n'}).configure({secrets: {add: [pattern]}, shell: {enabled: true}})

@@ -55,7 +55,7 @@ export function toTool(definition: ToolDefinition, file: string): Tool {
           ...patterns.map((value): Subject => ({kind: 'command', value: String(value)})),
         ]
         for (const subject of subjects) context.refuseIfDenied(subject)
-        if (effect === 'write') await refuseIfUnwritable(paths, context)
+        if (effect === 'write') await refuseIfProtectedOrUnsaved(paths, context)
         const verdict = await definition.preflight?.(args, preflightContextOf(context))
         if (isObject(verdict) && verdict.isError)
           throw new ToolError('invalid_input', textOf(verdict.content), 'Mend the call as it says.')
@@ -95,7 +95,7 @@ function admitPaths(
   return {args, paths}
 }
 
-async function refuseIfUnwritable(paths: AdmittedPath[], {boundary, unsaved}: Context): Promise<void> {
+async function refuseIfProtectedOrUnsaved(paths: AdmittedPath[], {boundary, unsaved}: Context): Promise<void> {
   for (const {real} of paths) refuseIfProtected(real, boundary)
   if (paths.length > 0) await unsaved.refuseIfAny(paths.map(({real}) => real))
 }

@@ -1,4 +1,4 @@
-import {count} from '../../../base/wording.ts'
+import {count, snakeCase} from '../../../base/wording.ts'
 import {defineTool} from '../../../pipeline/command/tool-command.ts'
 
 /** They are about the project, and so run where it lies. */
@@ -22,7 +22,7 @@ export default defineTool({
   async run(_args, {config, folders, toolbox}) {
     const tools = (await toolbox.listTools()).filter(({category}) => HOST_CATEGORIES.includes(category))
     const namesOf = (some: typeof tools): string[] =>
-      some.flatMap(({name, aliases = []}) => [name, ...aliases].map((each) => each.replaceAll('-', '_')))
+      some.flatMap(({name, aliases = []}) => [name, ...aliases].map(snakeCase))
     const {deny = [], ask = []} = config.permissions ?? {}
     return {
       summary: `${count(tools.length, 'tool')} run on the host, under ${count(deny.length + ask.length, 'rule')} from here`,

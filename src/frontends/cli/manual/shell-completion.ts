@@ -35,7 +35,7 @@ function valueOfOption(placeholder: string | undefined): CompletedFlag['takes'] 
 
 const flagsOf = (tool: Tool): CompletedFlag[] => Object.entries(tool.parameters).map(flagOf)
 
-const globalFlags = (): CompletedFlag[] => [
+const sharedFlags = (): CompletedFlag[] => [
   {name: '--input', description: INPUT_DESCRIPTION, takes: 'text'},
   {name: '--help', description: 'Show the help', takes: 'nothing'},
   ...optionDefinitions.map(
@@ -60,9 +60,9 @@ export function bashCompletion(tools: Tool[]): string {
   if ((COMP_CWORD == 1)); then
     words=${quote(`${tools.map(({name}) => kebabCase(name)).join(' ')} --help --version`)}
   else case $command:\${COMP_WORDS[COMP_CWORD - 1]} in
-${[...valuesOf('*', globalFlags()), ...tools.flatMap((tool) => valuesOf(kebabCase(tool.name), flagsOf(tool)))].join('\n')}
+${[...valuesOf('*', sharedFlags()), ...tools.flatMap((tool) => valuesOf(kebabCase(tool.name), flagsOf(tool)))].join('\n')}
     *) [[ $word == -* ]] && case $command in
-${tools.map((tool) => `      ${kebabCase(tool.name)}) words=${quote(names([...flagsOf(tool), ...globalFlags()]))} ;;`).join('\n')}
+${tools.map((tool) => `      ${kebabCase(tool.name)}) words=${quote(names([...flagsOf(tool), ...sharedFlags()]))} ;;`).join('\n')}
     esac ;;
   esac fi
   COMPREPLY=($(compgen -W "$words" -- "$word"))
@@ -92,7 +92,7 @@ _gtools() {
 ${tools.map((tool) => `    ${quote(`${kebabCase(tool.name)}:${titleOf(tool)}`)}`).join('\n')}
   )
   ((CURRENT == 2)) && { _describe command commands; return }
-  local -a shared=(${globalFlags().map(specOf).join(' ')})
+  local -a shared=(${sharedFlags().map(specOf).join(' ')})
   shift words && ((CURRENT--))
   case $words[1] in
 ${tools.map((tool) => `    ${kebabCase(tool.name)}) _arguments $shared ${specsOf(tool).join(' ')} ;;`).join('\n')}
