@@ -43,8 +43,8 @@
       (insert (propertize
                (concat (format "  %-9s" .change)
                        (propertize .name 'font-lock-face 'diff-file-header)
-                       (and (> .added 0) (propertize (format " +%d" .added) 'font-lock-face 'diff-indicator-added))
-                       (and (> .deleted 0) (propertize (format " -%d" .deleted) 'font-lock-face 'diff-indicator-removed))
+                       (and (> .added 0) (concat " " (propertize (format "+%d" .added) 'font-lock-face 'diff-indicator-added)))
+                       (and (> .deleted 0) (concat " " (propertize (format "-%d" .deleted) 'font-lock-face 'diff-indicator-removed)))
                        (and .buffer (propertize (if .path "  in its unsaved buffer, not on disk" "  a buffer, with no file")
                                                 'font-lock-face 'warning))
                        "\n")

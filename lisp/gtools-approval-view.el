@@ -146,7 +146,7 @@ ON-KILL is called if the user kills the buffer."
       (setq gtools--parts (gtools--split-preview .preview .parts))
       (if gtools--parts (gtools--insert-part-list) (insert "\n"))
       (gtools--insert-proposal (if gtools--parts (mapconcat #'cdr gtools--parts "") .preview))
-      (message "gtools asks to %s (M-x gtools-review)" .title)
+      (message "gtools asks to %s (%s)" .title (gtools--review-key))
       (gtools--take-edit-back request .token))
     (gtools--mark-changes)
     (goto-char (point-min))

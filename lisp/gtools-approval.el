@@ -27,7 +27,7 @@
 (defvar gtools--allowed-ahead nil
   "The requests that the user has allowed before they were asked about them.")
 
-(defvar gtools--era 0
+(defvar gtools--change-count 0
   "Goes up whenever files or rules change, which may outdate a question.")
 
 (defvar gtools--logged-functions nil
@@ -36,10 +36,10 @@
 (defvar gtools--turn-ended-functions (list #'gtools--stop-waiting-for)
   "Called with a chat's buffer when its request to the model has ended.")
 
-(defun gtools--run (request &optional token)
+(defun gtools--run-request (request &optional token)
   "Run REQUEST, with the approval TOKEN if any, until it has an answer.
 The approval is of the preview as the user has left it."
-  (setf (gtools--request-era request) gtools--era)
+  (setf (gtools--request-change-count request) gtools--change-count)
   (gtools--launch request token (apply-partially #'gtools--handle-reply request token)
                   (and token (gtools--edit-of request))))
 
@@ -53,12 +53,12 @@ The approval is of the preview as the user has left it."
       (when .error.details.amendment_error
         (gtools--allow-nothing-ahead (gtools--request-buffer request)))
       (add-to-list 'gtools--queue request :append #'eq)
-      (gtools--advance))
+      (gtools--advance-queue))
      ;; The user may have typed elsewhere in the file.  They are asked about the change as it applies now.
      ((and .error.details.approval_outdated (gtools--amendable-p (gtools--request-question request)))
-      (gtools--run request))
+      (gtools--run-request request))
      (t (when .data.written
-          (cl-incf gtools--era)
+          (cl-incf gtools--change-count)
           (when token (gtools--forget-edit request)))
         ;; The user who has approved learns how it went, as the model does.
         (when token
@@ -87,7 +87,7 @@ They are read before the next call starts, which might overwrite them."
     (unwind-protect
         (with-current-buffer (if (buffer-live-p buffer) buffer (current-buffer))
           (funcall (gtools--request-callback request) answer))
-      (when was-queued (gtools--advance))
+      (when was-queued (gtools--advance-queue))
       (when unused-edit (gtools--keep-unused-edit unused-edit)))))
 
 (defun gtools--release-request (request)
@@ -97,7 +97,7 @@ Otherwise the key meant for it would be typed into another buffer."
   (setq gtools--held-requests (remq request gtools--held-requests))
   (when (get-buffer gtools--question-buffer)
     (setq gtools--queue (append gtools--queue (list request))))
-  (gtools--run request))
+  (gtools--run-request request))
 
 (defun gtools--decline-request (request code message hint)
   "End REQUEST, which is not running, with an error's CODE, MESSAGE and HINT."
@@ -108,7 +108,7 @@ Otherwise the key meant for it would be typed into another buffer."
   (gtools--end-request request (gtools--failure-text (gtools--request-name request) (list code message hint)
                                                      (gtools--request-format request))))
 
-(defun gtools--advance ()
+(defun gtools--advance-queue ()
   "Show the first question of the queue, once it is up to date.
 The second of two edits to one file is thus shown as it applies after
 the first, and one that a new rule allows is not shown at all."
@@ -126,11 +126,11 @@ the first, and one that a new rule allows is not shown at all."
   (let-alist (gtools--request-question request)
     ;; If an edited preview is out of date, its token will say so.
     (cond ((gtools--being-amended-p request))
-          ((/= (gtools--request-era request) gtools--era)
-           (gtools--run request))
+          ((/= (gtools--request-change-count request) gtools--change-count)
+           (gtools--run-request request))
           ((and (memq request gtools--allowed-ahead) (not (gtools--singled-out-p (gtools--request-question request))))
            (setq gtools--allowed-ahead (remq request gtools--allowed-ahead))
-           (gtools--run request .token)))))
+           (gtools--run-request request .token)))))
 
 (defun gtools--singled-out-p (question)
   "Return non-nil if QUESTION comes from a rule or a guard, not just from the mode."
@@ -142,7 +142,7 @@ the first, and one that a new rule allows is not shown at all."
   (setq gtools--allowed-ahead
         (seq-remove (lambda (request) (eq (gtools--request-buffer request) chat)) gtools--allowed-ahead)))
 
-(defun gtools--asked ()
+(defun gtools--asked-request ()
   "Return the request that the user is being asked about."
   (let ((request (car gtools--queue)))
     (when (or (not request) (gtools--request-process request))
@@ -151,9 +151,9 @@ the first, and one that a new rule allows is not shown at all."
 
 (defun gtools--seen-request ()
   "Return the request that the user is being asked about, and can see."
-  (let ((request (gtools--asked)))
+  (let ((request (gtools--asked-request)))
     (unless (and (gtools--buffer-showing request) (get-buffer-window gtools--question-buffer 'visible))
-      (gtools--advance)
+      (gtools--advance-queue)
       (user-error "This is the question; answer again to allow it"))
     (when (memq this-command '(gtools-allow-once gtools-allow-rest gtools-allow-in-chat gtools-allow-always))
       (with-current-buffer gtools--question-buffer (gtools--refuse-if-typed-ahead)))
@@ -183,8 +183,8 @@ the first, and one that a new rule allows is not shown at all."
   (interactive)
   (if gtools--question-buffers
       (pop-to-buffer (car gtools--question-buffers))
-    (gtools--asked)
-    (gtools--advance)
+    (gtools--asked-request)
+    (gtools--advance-queue)
     (pop-to-buffer gtools--question-buffer)))
 
 ;;;###autoload
@@ -197,8 +197,8 @@ as you left it.  If you have dropped everything, the call is refused."
          (edit (gtools--edit-of request)))
     (if (and edit (string-blank-p edit))
         (gtools-refuse)
-      (gtools--run request (alist-get 'token (gtools--request-question request)))
-      (gtools--advance))))
+      (gtools--run-request request (alist-get 'token (gtools--request-question request)))
+      (gtools--advance-queue))))
 
 ;;;###autoload
 (defun gtools-allow-rest ()
@@ -221,7 +221,7 @@ about the calls that the model makes later."
     (when (buffer-live-p (gtools--request-buffer request))
       (with-current-buffer (gtools--request-buffer request)
         (setq gtools--allowed (append gtools--allowed rules))))
-    (cl-incf gtools--era)
+    (cl-incf gtools--change-count)
     (gtools-allow-once)))
 
 ;;;###autoload
@@ -233,20 +233,20 @@ about the calls that the model makes later."
     (gtools--launch-utility request "allow" `((rules . ,rules))
                             (lambda (answer)
                               (message "gtools: %s" (string-trim answer))
-                              (cl-incf gtools--era)
-                              (when gtools--queue (gtools--advance))))
+                              (cl-incf gtools--change-count)
+                              (when gtools--queue (gtools--advance-queue))))
     ;; This chat need not wait for the config to be written.
     (gtools-allow-in-chat)))
 
 ;;;###autoload
 (defun gtools-refuse (&optional reason)
   "Refuse the call that is shown.  The model gets REASON, if there is one."
-  (interactive (let ((request (gtools--asked))
+  (interactive (let ((request (gtools--asked-request))
                      (reason (read-string "Reason for the model (optional): ")))
-                 (unless (eq request (gtools--asked))
+                 (unless (eq request (gtools--asked-request))
                    (user-error "That call was cancelled meanwhile"))
                  (list reason)))
-  (let ((request (gtools--asked))
+  (let ((request (gtools--asked-request))
         (has-reason (and reason (not (string-blank-p reason)))))
     (gtools--decline-request request "denied"
                              (format "The user refused to %s%s"
@@ -267,10 +267,10 @@ about the calls that the model makes later."
 
 (defun gtools--enter-amendable-preview ()
   "Go to the preview that is shown, or signal if it cannot be amended."
-  (unless (gtools--amendable-p (gtools--request-question (gtools--asked)))
+  (unless (gtools--amendable-p (gtools--request-question (gtools--asked-request)))
     (user-error "This call can only be allowed or refused as a whole"))
   (unless (eq (current-buffer) (get-buffer gtools--question-buffer))
-    (gtools--advance)
+    (gtools--advance-queue)
     (pop-to-buffer gtools--question-buffer)))
 
 (defun gtools-drop-hunk ()

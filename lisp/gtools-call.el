@@ -45,7 +45,7 @@ too."
     (setf (gtools--request-is-direct request) gtools--called-by-user)
     (if (and (not gtools--called-by-user) (gtools--must-wait-p request))
         (setq gtools--held-requests (append gtools--held-requests (list request)))
-      (gtools--run request)))
+      (gtools--run-request request)))
   nil)
 
 (defun gtools--call-in-turn (name callback action)
@@ -101,7 +101,7 @@ that order.  Only reads run side by side."
            (funcall (gtools--request-action request)))
           ((gtools--may-change-p request) (gtools--release-request request))
           (t (setq gtools--held-requests (remq request gtools--held-requests))
-             (gtools--run request)))
+             (gtools--run-request request)))
     (gtools--release-ready)))
 
 (defun gtools--tighten-waiting-calls (mode)
@@ -110,8 +110,8 @@ that order.  Only reads run side by side."
     (dolist (request (gtools--requests-of (current-buffer)))
       (unless (memq (gtools--request-mode request) stricter)
         (setf (gtools--request-mode request) mode)
-        (cl-incf gtools--era))))
-  (when gtools--queue (gtools--advance)))
+        (cl-incf gtools--change-count))))
+  (when gtools--queue (gtools--advance-queue)))
 
 (add-hook 'gtools--mode-switched-functions #'gtools--tighten-waiting-calls)
 
@@ -123,7 +123,7 @@ Since no command can run, a question is asked in the minibuffer."
          (gtools--caller-waits t)
          (request (gtools--register-request name arguments (lambda (text) (setq answer text)))))
     (setf (gtools--request-is-direct request) t)
-    (gtools--run request)
+    (gtools--run-request request)
     (unwind-protect
         (while (not answer)
           (if (and (memq request gtools--queue) (not (gtools--request-process request)))
@@ -135,11 +135,11 @@ Since no command can run, a question is asked in the minibuffer."
 (defun gtools--ask-at-once (request)
   "Put REQUEST before all other questions, and ask about it in the minibuffer."
   (setq gtools--queue (cons request (remq request gtools--queue)))
-  (gtools--advance)
+  (gtools--advance-queue)
   (unless (gtools--request-process request)
     (let-alist (gtools--request-question request)
       (if (y-or-n-p (format "May gtools %s? " .title))
-          (gtools--run request .token)
+          (gtools--run-request request .token)
         (gtools-refuse)))))
 
 (defun gtools--cancel-request (request)

@@ -22,7 +22,7 @@
   (gtools--update-reminder)
   (gtools--display-unselected)
   (let ((inhibit-message nil))
-    (message "gtools has a note for you to finish (M-x gtools-review)")))
+    (message "gtools has a note for you to finish (%s)" (gtools--review-key))))
 
 (defun gtools--forget-capture ()
   "Stop counting the current capture among the questions that wait."

@@ -22,15 +22,18 @@
 (autoload 'gtools--connect-ahead "gtools-remote")
 (autoload 'gtools-menu "gtools-menu" nil t)
 (autoload 'gtools-resume-chat "gtools-chat-state")
+(declare-function gptel-tool-name "ext:gptel-request")
 (defvar gptel-display-buffer-action)
 (defvar gptel-mode)
 (defvar gptel-tools)
 (defvar gptel-use-tools)
 
 (defcustom gtools-chat-tags nil
-  "The tags of the tools that `gtools' turns on, or nil for all tools.
-See `gtools-presets' for the tags."
-  :type '(repeat symbol)
+  "Which tools `gtools' turns on in a new chat.
+If nil, that is all but those with the tag `extra', since a model reads
+the schema of every tool in every request.  If t, it is all tools.  A
+list of tags means the tools that have any of them; see `gtools-presets'."
+  :type '(choice (const :tag "The usual tools" nil) (const :tag "All tools" t) (repeat :tag "Tags" symbol))
   :group 'gtools)
 
 (defcustom gtools-system-prompt
@@ -119,10 +122,26 @@ The header line shows the permission mode, and what is running or waiting.
   (setq-local gptel-use-tools (or gptel-use-tools t)
               ;; Saving the chat would otherwise turn off `gptel-mode' before that has saved its state.
               change-major-mode-with-file-name nil
-              gptel-tools (gtools--without-namesakes (append gptel-tools (gtools--tools-with-tags gtools-chat-tags))))
+              gptel-tools (gtools--without-namesakes (append gptel-tools (gtools--chat-tools))))
+  (add-hook 'gtools--new-tools-functions #'gtools--offer-new-tools)
   (add-hook 'gptel-prompt-transform-functions #'gtools--add-system-prompt 80)
   (add-hook 'after-save-hook #'gtools--return-to-root nil t)
   (gtools--join-header-line))
+
+(defun gtools--chat-tools ()
+  "Return gptel's tools that `gtools-chat-tags' chooses."
+  (pcase gtools-chat-tags
+    ('nil (seq-difference gtools--gptel-tools (gtools--tools-with-tags '(extra)) #'eq))
+    ('t gtools--gptel-tools)
+    (tags (gtools--tools-with-tags tags))))
+
+(defun gtools--offer-new-tools (tools)
+  "Turn on in each open chat those of the new TOOLS that a new chat would have."
+  (dolist (buffer (buffer-list))
+    (with-current-buffer buffer
+      (when gtools-chat-mode
+        (setq gptel-tools (gtools--without-namesakes
+                           (append gptel-tools (seq-intersection tools (gtools--chat-tools) #'eq))))))))
 
 (defun gtools--take-down-chat ()
   "Make the current buffer a plain gptel chat again."
@@ -141,15 +160,16 @@ The header line shows the permission mode, and what is running or waiting.
 
 (defun gtools--add-system-prompt (machine)
   "Add our part to the system prompt of a request.  MACHINE is gptel's for it."
-  (when-let* ((text (with-current-buffer (plist-get (gptel-fsm-info machine) :buffer)
-                      (and gtools-chat-mode (gtools--system-prompt))))
+  (when-let* ((text (let ((tools gptel-tools))
+                      (with-current-buffer (plist-get (gptel-fsm-info machine) :buffer)
+                        (and gtools-chat-mode (gtools--system-prompt tools)))))
               (variable (if (boundp 'gptel-system-prompt) 'gptel-system-prompt 'gptel--system-message)))
     (pcase-let* ((`(,system . ,template) (gptel--parse-directive (symbol-value variable) 'raw))
                  (joined (if system (concat system "\n\n" text) text)))
       (set (make-local-variable variable) (if template (cons joined template) joined)))))
 
-(defun gtools--system-prompt ()
-  "Return this chat's part of the system prompt, as it is now."
+(defun gtools--system-prompt (tools)
+  "Return this chat's part of the system prompt, for a request with TOOLS."
   (concat (format-spec gtools-system-prompt
                        `((?r . ,(directory-file-name (file-local-name (expand-file-name default-directory))))
                          (?d . ,(let ((system-time-locale "C")) (format-time-string "%A, %F")))
@@ -158,7 +178,16 @@ The header line shows the permission mode, and what is running or waiting.
           (when-let* ((host (file-remote-p default-directory)))
             (format "  The project is on %s, where the tools for files, search, git, code and the shell run.  \
 Those for Emacs, Org, the web and the screen run on the user's own machine." host))
+          (gtools--describe-absent-extras tools)
           (with-demoted-errors "gtools could not read the project's instructions: %S" (gtools--instructions))))
+
+(defun gtools--describe-absent-extras (tools)
+  "Return a sentence about the extra tools that are not among TOOLS, or nil.
+An answer may point to one of them, and the user may ask for its work."
+  (when-let* ((names (seq-difference (mapcar #'gptel-tool-name (gtools--tools-with-tags '(extra)))
+                                     (mapcar #'gptel-tool-name tools))))
+    (format "  These tools are off: %s.  If yours will not do, ask the user to put @gtools in their next message."
+            (string-join names ", "))))
 
 ;;;; The header line
 

@@ -176,7 +176,7 @@ CUT are those whose arguments are not whole."
                                                "The tool %s is turned off in this chat"
                                              "There is no tool %s")
                                            name)
-                                  "Use the tools that you are offered, or ask the user to turn it on."))))))
+                                  "Use the tools that you are offered, or ask the user to turn it on, as with @gtools."))))))
             (plist-get info :tool-use))))
 
 ;;;; Stopping

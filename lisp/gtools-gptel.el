@@ -44,6 +44,9 @@ cheaper."
   :type '(repeat (cons symbol (cons string (repeat symbol))))
   :group 'gtools)
 
+(defvar gtools--new-tools-functions nil
+  "Functions to call with the tools that are new, after all were made anew.")
+
 ;;;###autoload
 (defun gtools-register-gptel ()
   "Make the available tools known to gptel, and add `gtools-presets'.
@@ -76,7 +79,10 @@ stale tools everywhere.  Return the tools."
   (let ((stale gtools--gptel-tools))
     (gtools--unlist-tools stale)
     (setq gtools--gptel-tools (mapcar #'gtools--make-gptel-tool (gtools--all-specs)))
-    (when stale (gtools--replace-stale-tools stale)))
+    (when stale
+      (gtools--replace-stale-tools stale)
+      (run-hook-with-args 'gtools--new-tools-functions
+                          (seq-difference gtools--gptel-tools (gtools--successors stale stale) #'eq))))
   (pcase-dolist (`(,name ,description . ,tags) gtools-presets)
     (gptel-make-preset name :description description
                        :tools (list :append (mapcar #'gtools--gptel-path (gtools--tools-with-tags tags)))))

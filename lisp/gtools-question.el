@@ -116,7 +116,7 @@ Add the user's edit, and ask for a reason if they refuse a plan."
       (gtools--update-reminder)
       (gtools--display-question)
       (let ((inhibit-message nil))
-        (message "gtools asks: %s (M-x gtools-review)" .question))
+        (message "gtools asks: %s (%s)" .question (gtools--review-key)))
       (current-buffer))))
 
 (defun gtools--edit-question ()

@@ -125,7 +125,7 @@ That is the buffer itself if it is a chat, else the latest chat that
   (process nil :documentation "Non-nil while it runs: a process, or a function that stops it for a reason.")
   (question nil :documentation "The details of the approval that it waits for.")
   (action nil :documentation "For a tool of the user's own, the function that runs it.")
-  (era nil :documentation "The value of `gtools--era' when it last started.")
+  (change-count nil :documentation "The value of `gtools--change-count' when it last started.")
   (is-direct nil :documentation "Non-nil if the user has made it, or Lisp that waits for it.")
   (remote-folder (and (file-remote-p default-directory) default-directory)
                  :documentation "The chat's directory, if that is on another host.")

@@ -88,8 +88,8 @@ Give CALLBACK the whole envelope, in this buffer if it still lives."
 
 (defun gtools--note-taken-back (request conversation)
   "Bring all up to date that REQUEST, a change in CONVERSATION, may have outdated."
-  (cl-incf gtools--era)
-  (when gtools--queue (gtools--advance))
+  (cl-incf gtools--change-count)
+  (when gtools--queue (gtools--advance-queue))
   (run-hook-with-args 'gtools--logged-functions request)
   (run-hook-with-args 'gtools--taken-back-functions conversation))
 

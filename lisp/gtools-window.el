@@ -27,7 +27,7 @@
 (defvar gtools--seconds-to-linger 10
   "How long the user's place is held while no model is known to be at work.")
 
-(defvar gtools--reminder (propertize "[M-x gtools-review] " 'face 'warning)
+(defvar gtools--reminder nil
   "Stands in the mode line while a question waits.")
 
 (defvar gtools--question-buffers nil
@@ -76,7 +76,12 @@
   "Have the mode line say whether any question waits."
   (setq mode-line-misc-info (remq gtools--reminder mode-line-misc-info))
   (when (or gtools--question-buffers (get-buffer gtools--question-buffer))
+    (setq gtools--reminder (propertize (format "[gtools asks: %s] " (gtools--review-key)) 'face 'warning))
     (push gtools--reminder mode-line-misc-info)))
+
+(defun gtools--review-key ()
+  "Return what the user can type to go to the question that waits."
+  (substring-no-properties (substitute-command-keys "\\[gtools-review]")))
 
 (defun gtools--display-unselected ()
   "Show the current buffer in a window that typing does not go to."

@@ -1,6 +1,6 @@
 import type {Answer} from './answer.ts'
 import {type ErrorCode, exitStatusOf, toToolError} from './errors.ts'
-import {clip} from './wording.ts'
+import {clip, oneLine} from './wording.ts'
 
 export interface ListedAttachment {
   path: string
@@ -27,8 +27,6 @@ export interface Reply extends Required<Pick<Answer, 'content' | 'outcome' | 'ch
   envelope: Envelope
   hasBareSummary?: boolean
 }
-
-export const oneLine = (text: string): string => text.replace(/\s*[\r\n]\s*/g, ' ')
 
 export function success(tool: string, answer: Answer, given: Record<string, unknown>, warnings: string[]): Reply {
   const next = answer.resume ? {...given, ...answer.resume} : null

@@ -20,6 +20,8 @@ export const inline = (name: string): string => (/[\0-\x1f]|^[" ]| $/.test(name)
 /** The caller's own text, short enough to repeat in a summary or an error. */
 export const quoteClipped = (text: string): string => inline(clip(text, 100))
 
+export const oneLine = (text: string): string => text.replace(/\s*[\r\n]\s*/g, ' ')
+
 const MAX_LISTED = 5
 
 /** For a sentence: "a, b, c, d, e and 2 more". */

@@ -6,7 +6,7 @@ import {inline, quoteClipped} from '../base/wording.ts'
 import {describeEntry} from '../features/files/entry.ts'
 import {findByName} from '../features/search/find.ts'
 import {namePattern} from '../features/search/path-pattern.ts'
-import {uncovered} from '../features/search/scope.ts'
+import {describeUncovered} from '../features/search/scope.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
 import type {Context} from '../pipeline/tool.ts'
 import {admitPath} from '../services/access/admit-arguments.ts'
@@ -51,7 +51,7 @@ export default defineTool({
 
     const subject = `for ${quoteClipped(args.pattern)} in ${inline(folder.shown)}`
     return pageable({...found, items: files}, (page) => ({
-      summary: describePage(page, 'path', 'paths', subject) + (foundNothing ? uncovered(scope) : ''),
+      summary: describePage(page, 'path', 'paths', subject) + (foundNothing ? describeUncovered(scope) : ''),
       data: {files: page.items, total: page.total ?? null},
       content: page.items.map(({path, type}) => `${inline(type === 'directory' ? `${path}/` : path)}\n`).join(''),
     }))

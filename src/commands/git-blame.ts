@@ -6,7 +6,7 @@ import {type BlamedLine, type Origin, readBlame} from '../features/git/blame.ts'
 import {findBlob, openBlob} from '../features/git/blob.ts'
 import {dayOf} from '../features/git/commit.ts'
 import {openRepository} from '../features/git/repository.ts'
-import {resolveCommit, shortHash} from '../features/git/revisions.ts'
+import {abbreviateHash, resolveCommit} from '../features/git/revisions.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
 import {admitPath} from '../services/access/admit-arguments.ts'
 import {isWide} from '../services/text/codec.ts'
@@ -113,9 +113,9 @@ function runsView(runs: BlameRun[]): string {
   const described = new Set<string>()
   const heading = ({hash, date, author, subject}: BlameRun): string => {
     if (hash === null) return 'not committed'
-    if (described.has(hash)) return shortHash(hash)
+    if (described.has(hash)) return abbreviateHash(hash)
     described.add(hash)
-    return `${shortHash(hash)} ${dayOf(date ?? '')} ${author}: ${subject}`
+    return `${abbreviateHash(hash)} ${dayOf(date ?? '')} ${author}: ${subject}`
   }
   return runs.map((run) => `${heading(run)}\n${numbered(run.lines)}`).join('')
 }

@@ -7,7 +7,7 @@ import {describeUpstream, type ListedBranch, listBranches} from '../features/git
 import {dayOf} from '../features/git/commit.ts'
 import {repositoryPath} from '../features/git/parameters.ts'
 import {openRepository, type Repository} from '../features/git/repository.ts'
-import {shortHash} from '../features/git/revisions.ts'
+import {abbreviateHash} from '../features/git/revisions.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
 import {LONG_TIMEOUT} from '../services/config/options.ts'
 
@@ -72,5 +72,5 @@ function branchLine(branch: ListedBranch): string {
     upstream !== null && describeUpstream(branch),
     work_tree !== null && !current && `checked out at ${inline(work_tree)}`,
   ].filter(Boolean)
-  return `${current ? '*' : ' '} ${name}${facts.length > 0 ? ` (${facts.join(', ')})` : ''} ${shortHash(commit)} ${dayOf(date)} ${subject}\n`
+  return `${current ? '*' : ' '} ${name}${facts.length > 0 ? ` (${facts.join(', ')})` : ''} ${abbreviateHash(commit)} ${dayOf(date)} ${subject}\n`
 }

@@ -5,7 +5,7 @@ import {describeChanges, pageChanges} from '../features/git/change-report.ts'
 import {resolveComparison} from '../features/git/comparison.ts'
 import {exclusionsOf, type FileChange, ignoredInDiff, readDiff} from '../features/git/diff.ts'
 import {fileInRepository, repositoryPath} from '../features/git/parameters.ts'
-import {explainSilence} from '../features/git/presence.ts'
+import {explainEmptyResult} from '../features/git/presence.ts'
 import {openRepository, pathspec} from '../features/git/repository.ts'
 import {explainSubmodules, inspectSubmodules, withSubmodules} from '../features/git/submodules.ts'
 import {warnOfStoredForms} from '../features/git/unfiltered-version.ts'
@@ -61,7 +61,7 @@ export default defineTool({
     ]
     await warnOfStoredForms(repository, diff.files)
     explainSubmodules(files, context.warn)
-    if (file && files.length === 0) await explainSilence(repository, file)
+    if (file && files.length === 0) await explainEmptyResult(repository, file)
 
     const undone = stagedOnly(index?.files ?? [], changed)
     if (undone[0]) {

@@ -8,9 +8,9 @@ import {type Commit, dayOf} from '../features/git/commit.ts'
 import {toSeconds} from '../features/git/dates.ts'
 import {readLog} from '../features/git/log.ts'
 import {fileInRepository, repositoryPath} from '../features/git/parameters.ts'
-import {explainSilence} from '../features/git/presence.ts'
+import {explainEmptyResult} from '../features/git/presence.ts'
 import {openRepository, type Repository} from '../features/git/repository.ts'
-import {headCommit, resolveCommit, resolveRange, shortHash, splitRange} from '../features/git/revisions.ts'
+import {abbreviateHash, headCommit, resolveCommit, resolveRange, splitRange} from '../features/git/revisions.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
 
 export default defineTool({
@@ -48,7 +48,7 @@ export default defineTool({
     const found: Page<Commit> = history
       ? await takePage(history, {offset: args.offset, limit: args.n}, context.warn)
       : {items: [], offset: args.offset, rest: 'none', total: 0}
-    if (file && found.total === 0) await explainSilence(repository, file, {needsHistory: true})
+    if (file && found.total === 0) await explainEmptyResult(repository, file, {needsHistory: true})
     if (BEYOND_ASCII.test(args.changed_text ?? ''))
       context.warn('git finds text beyond ASCII only in UTF-8 files. For others, pass a part of it that is ASCII.')
     if (repository.layout.isShallow && found.rest === 'none')
@@ -88,5 +88,5 @@ async function resolveRevisions(repository: Repository, ref: string | undefined)
 
 function commitLine({hash, date, committed, author, subject}: Commit, showsCommitDay: boolean): string {
   const commitDay = showsCommitDay && dayOf(committed) !== dayOf(date) ? ` (committed ${dayOf(committed)})` : ''
-  return `${shortHash(hash)} ${dayOf(date)}${commitDay} ${author}: ${subject}\n`
+  return `${abbreviateHash(hash)} ${dayOf(date)}${commitDay} ${author}: ${subject}\n`
 }

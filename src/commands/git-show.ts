@@ -7,7 +7,7 @@ import {blobOfSide, findSide} from '../features/git/conflicts.ts'
 import {readDiff} from '../features/git/diff.ts'
 import {fileInRepository, repositoryPath} from '../features/git/parameters.ts'
 import {openRepository} from '../features/git/repository.ts'
-import {emptyTree, resolveCommit, shortHash} from '../features/git/revisions.ts'
+import {abbreviateHash, emptyTree, resolveCommit} from '../features/git/revisions.ts'
 import {unfilterVersion, warnOfStoredForms} from '../features/git/unfiltered-version.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
 import {encodingParameter, parseEncoding} from '../services/text/encoding-argument.ts'
@@ -48,7 +48,7 @@ export default defineTool({
       }
       const source = await openBlob(repository, file, find, choice)
       const about = {
-        title: `${inline(file.shown)} ${conflict ? `(${conflict.side})` : `at ${shortHash(hash)}`}`,
+        title: `${inline(file.shown)} ${conflict ? `(${conflict.side})` : `at ${abbreviateHash(hash)}`}`,
         data: {path: file.shown, commit: hash || null, side: conflict?.side},
         resume: {offset: undefined},
         takesEncoding: true,
@@ -65,10 +65,12 @@ export default defineTool({
     const {files, patch} = await readDiff(repository, [parent ?? (await emptyTree(repository)), hash], undefined)
     await warnOfStoredForms(repository, files)
     const where =
-      parent && merged.length > 0 ? `by merging ${merged.map(shortHash).join(' and ')} into ${shortHash(parent)}` : ''
+      parent && merged.length > 0
+        ? `by merging ${merged.map(abbreviateHash).join(' and ')} into ${abbreviateHash(parent)}`
+        : ''
     return pageChanges(
       {
-        summary: `commit ${shortHash(hash)}: ${describeChanges(files, where)}`,
+        summary: `commit ${abbreviateHash(hash)}: ${describeChanges(files, where)}`,
         data: {repository: repository.show(''), commit: {...commit, subject: clip(commit.subject, 300)}},
         heading: `${commit.author} <${commit.email}> ${commit.date}\n`,
         message,

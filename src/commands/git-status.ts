@@ -6,7 +6,7 @@ import {describeUpstream} from '../features/git/branches.ts'
 import {changeLine} from '../features/git/change.ts'
 import {repositoryPath} from '../features/git/parameters.ts'
 import {openRepository, type Repository} from '../features/git/repository.ts'
-import {shortHash} from '../features/git/revisions.ts'
+import {abbreviateHash} from '../features/git/revisions.ts'
 import {AREAS, type Area, type Branch, readStatus, type StatusEntry} from '../features/git/status.ts'
 import {explainSubmodules, inspectSubmodules, withSubmodules} from '../features/git/submodules.ts'
 import {listUntracked, summarizeUntracked} from '../features/git/untracked.ts'
@@ -86,7 +86,7 @@ function entryLine(entry: StatusEntry): string {
 }
 
 function describeBranch({branch, commit, upstream, ahead, behind, operation}: Branch): string {
-  const facts = [branch === null ? `detached at ${shortHash(commit ?? '')}` : `on ${branch}`]
+  const facts = [branch === null ? `detached at ${abbreviateHash(commit ?? '')}` : `on ${branch}`]
   if (commit === null) facts.push('no commits yet')
   if (upstream !== null) facts.push(describeUpstream({upstream, ahead, behind}))
   if (operation !== null) facts.push(`${operation} in progress`)

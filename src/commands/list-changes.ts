@@ -5,12 +5,12 @@ import {clip, count} from '../base/wording.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
 import type {Boundary} from '../services/access/boundary.ts'
 import {
+  describeScope,
   describeUnreadable,
   isAtHand,
   isReachable,
   type PastChange,
   pastChanges,
-  whereAtHand,
 } from '../services/changes/history.ts'
 import {cutLists, lengthToFit, listsIn} from '../services/changes/lists.ts'
 import {bufferOutcomesOf, outcomesOf} from '../services/changes/preview.ts'
@@ -44,7 +44,7 @@ export default defineTool({
       const listLength = lengthToFit(lists, budget)
       const isCut = lists.some((list) => list.length > listLength)
       return {
-        summary: describePage(page, 'change', 'changes', args.all ? '' : whereAtHand(conversation)),
+        summary: describePage(page, 'change', 'changes', args.all ? '' : describeScope(conversation)),
         data: {changes: page.items.map((item) => cutLists(item, listLength)), total: changes.length},
         content: page.items
           .map(

@@ -42,7 +42,7 @@ export default defineTool({
         page,
         'item',
         'items',
-        `${days} in ${count(fileCount, args.path ? 'Org file' : 'agenda file')}`,
+        `${days} in ${count(fileCount, agenda.isOfAgendaFiles ? 'agenda file' : 'Org file')}`,
       ),
       data: {from, to, today, items: page.items, total: items.length, files_read: fileCount},
       content: itemsView(page.items, today),

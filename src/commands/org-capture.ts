@@ -2,7 +2,7 @@ import {content, dryRun, optionalList, text} from '../base/arguments/parameters.
 import {ToolError} from '../base/errors.ts'
 import {cutToFit} from '../base/paging/pieces.ts'
 import {inline} from '../base/wording.ts'
-import {type Filling, fillTemplate, type GivenNote, unfilled} from '../features/org/capture/fill.ts'
+import {type Filling, fillTemplate, fillWithoutTemplate, type GivenNote} from '../features/org/capture/fill.ts'
 import {previewFilling} from '../features/org/capture/preview.ts'
 import {reportCancelled, reportFiled} from '../features/org/capture/report.ts'
 import {findTemplate, textOfTemplate} from '../features/org/capture/templates.ts'
@@ -80,7 +80,8 @@ export default defineTool({
 /** An Emacs with an earlier release of the package places the title and the text itself, and would drop the rest. */
 function fill({fields}: CaptureTemplate, given: GivenNote): Filling {
   if (fields) return fillTemplate(fields, given)
-  if (fields === null || !(given.date || given.tags.length > 0 || given.answers.length > 0)) return unfilled(given)
+  if (fields === null || !(given.date || given.tags.length > 0 || given.answers.length > 0))
+    return fillWithoutTemplate(given)
   throw new ToolError(
     'emacs_unavailable',
     'This Emacs has an older gtools package than the program, and takes no answers, tags or date',

@@ -32,7 +32,7 @@ export default defineTool({
     if (format) return (await import('../features/documents/read.ts')).readFormat(format, request, context)
     const source = await openText(path, context, request.choice)
     if (isNotebook(path.real) || member !== undefined)
-      return (await import('../features/documents/read.ts')).readText(source, request, context)
+      return (await import('../features/documents/read.ts')).readNotebook(source, request, context)
     const about = {title: inline(path.shown), data: {path: path.shown}, takesEncoding: true}
     return pagePassage(source, args, about, context.budget)
   },

@@ -4,7 +4,7 @@ import {count, inline, quoteClipped} from '../base/wording.ts'
 import {describeFiles} from '../features/edit/many-files.ts'
 import {noMatchAnywhere} from '../features/edit/no-match-anywhere.ts'
 import {type ReplacedFile, replaceEverywhere} from '../features/edit/replace-everywhere.ts'
-import {reportReplacement, totalOf} from '../features/edit/replacement-report.ts'
+import {countReplacements, reportReplacement} from '../features/edit/replacement-report.ts'
 import {literalSubstitution, regexSubstitution, type Substitution} from '../features/edit/substitution.ts'
 import {findCandidates} from '../features/search/candidates.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
@@ -75,7 +75,7 @@ async function replaceInFiles(
     }
     const changes = new ChangeSet()
     for (const {before, after} of files) changes.write(before.path.real, before, after)
-    const object = `${count(totalOf(files), 'match', 'matches')} in ${describeFiles(files)}`
+    const object = `${count(countReplacements(files), 'match', 'matches')} in ${describeFiles(files)}`
     return {verb: ['replace', 'replaced'], object, changes}
   })
   return reportReplacement(change, files, gaps)

@@ -3,7 +3,7 @@ import {flag, path, text} from '../base/arguments/parameters.ts'
 import {ToolError} from '../base/errors.ts'
 import {findProgram, missingProgram} from '../base/process/programs.ts'
 import {count, indented, inline, quoteClipped} from '../base/wording.ts'
-import {destructiveIn, simpleCommands} from '../features/shell/command.ts'
+import {findDestructiveCommand, simpleCommands} from '../features/shell/command.ts'
 import {isShellEnabled, refuseIfShellIsOff} from '../features/shell/enabled.ts'
 import {reportJob} from '../features/shell/jobs/report.ts'
 import {settleJob} from '../features/shell/jobs/settle.ts'
@@ -122,7 +122,7 @@ function answerFor(job: Job, context: Context): Answer | Pageable {
 
 /** Without an overlay, nothing could bring back what it removes. */
 function refuseIfDestructive(command: string, obstacle: string): void {
-  const destructive = destructiveIn(command)
+  const destructive = findDestructiveCommand(command)
   if (destructive === undefined) return
   const hint =
     'Call move_to_trash, move_file, write_file or edit_file, which can be undone. For anything else, ask the user.'

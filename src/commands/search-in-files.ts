@@ -8,7 +8,7 @@ import {matchView, remarksOn} from '../features/search/match-view.ts'
 import {readMatches} from '../features/search/matches.ts'
 import {isDocument} from '../features/search/passed-over.ts'
 import {toQuery} from '../features/search/query.ts'
-import {absoluteIn, uncovered} from '../features/search/scope.ts'
+import {absoluteIn, describeUncovered} from '../features/search/scope.ts'
 import {search} from '../features/search/search.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
 import {encodingParameter, parseEncoding} from '../services/text/encoding-argument.ts'
@@ -68,7 +68,7 @@ export default defineTool({
     const hasMatches = totals?.files !== 0
     const undecoded =
       decoded.unsearchedCount > 0 ? `; ${count(decoded.unsearchedCount, 'file')} could not be decoded` : ''
-    const nothing = `no matches ${subject} in ${inline(args.path.shown)}${args.glob ? ` (${quoteClipped(args.glob)})` : ''}${uncovered(scope)}${undecoded}`
+    const nothing = `no matches ${subject} in ${inline(args.path.shown)}${args.glob ? ` (${quoteClipped(args.glob)})` : ''}${describeUncovered(scope)}${undecoded}`
     const gaps = totals ? passedOver.describe({hasMatches}) : []
     const failureCount = found.documents?.failureCount ?? 0
     if (failureCount > 0) gaps.push(`${count(failureCount, 'document')} could not be searched`)

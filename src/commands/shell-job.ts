@@ -5,13 +5,13 @@ import {describePage, pageable, pageOf} from '../base/paging/page.ts'
 import {localTime} from '../base/time.ts'
 import {quoteClipped} from '../base/wording.ts'
 import {isShellEnabled, refuseIfShellIsOff} from '../features/shell/enabled.ts'
-import {findJob, jobsAtHand, stopJobs, waitForJob} from '../features/shell/jobs/control.ts'
+import {findJob, listReachableJobs, stopJobs, waitForJob} from '../features/shell/jobs/control.ts'
 import {describeEnding, reportJob, reportPage} from '../features/shell/jobs/report.ts'
 import {settleJob} from '../features/shell/jobs/settle.ts'
 import type {Job} from '../features/shell/jobs/store.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
 import type {Context} from '../pipeline/tool.ts'
-import {whereAtHand} from '../services/changes/history.ts'
+import {describeScope} from '../services/changes/history.ts'
 import {LONG_TIMEOUT} from '../services/config/options.ts'
 
 const PAGE_SIZE = 20
@@ -60,7 +60,9 @@ export default defineTool({
 
 function listJobs(offset: number, context: Context): Pageable {
   // What still runs must not be lost behind pages of short commands.
-  const jobs = jobsAtHand(context).sort((a, b) => Number(a.ending !== undefined) - Number(b.ending !== undefined))
+  const jobs = listReachableJobs(context).sort(
+    (a, b) => Number(a.ending !== undefined) - Number(b.ending !== undefined),
+  )
   return pageable(pageOf(jobs, offset, PAGE_SIZE), (page) => {
     const items = page.items.map((job) => ({
       id: job.id,
@@ -74,7 +76,7 @@ function listJobs(offset: number, context: Context): Pageable {
       seconds: Math.max(0, Math.round(((job.ending?.time ?? Date.now()) - job.startedAt) / 1000)),
     }))
     return {
-      summary: describePage(page, 'job', 'jobs', whereAtHand(context.conversation)),
+      summary: describePage(page, 'job', 'jobs', describeScope(context.conversation)),
       data: {jobs: items, total: jobs.length},
       content: items.map(({id, state, seconds, command}) => `${id} ${state}, ${seconds} s: ${command}\n`).join(''),
     }

@@ -4,7 +4,7 @@ import {clip, count, inline, listSome, quoteClipped} from '../base/wording.ts'
 import {defineTool} from '../pipeline/command/tool-command.ts'
 import type {Context} from '../pipeline/tool.ts'
 import {idsUndoneBy} from '../services/changes/entry.ts'
-import {findChange, findLatestToUndo, type PastChange, whereAtHand} from '../services/changes/history.ts'
+import {describeScope, findChange, findLatestToUndo, type PastChange} from '../services/changes/history.ts'
 import {KEPT, type StoredChange} from '../services/changes/journal.ts'
 import {readSeries, refuseIfIncomplete, rewindSeries, type Series} from '../services/changes/series.ts'
 import {planUndo} from '../services/changes/undo.ts'
@@ -64,7 +64,7 @@ async function findById(id: string, context: Context): Promise<PastChange> {
 
 async function findOne(id: string | undefined, context: Context): Promise<Series> {
   const change = id === undefined ? await findLatestToUndo(context) : await findById(id, context)
-  if (!change) throw notFound(`There is no change to undo ${whereAtHand(context.conversation)}`)
+  if (!change) throw notFound(`There is no change to undo ${describeScope(context.conversation)}`)
   const {entry, undoneBy} = change
   if (undoneBy !== null)
     throw new ToolError('conflict', `Change ${entry.id} is already undone`, `To redo it, undo ${undoneBy}.`)

@@ -34,8 +34,8 @@ export default defineTool({
 
   async prepare(args, context) {
     const url = parseUrl(args.url)
-    const {guard} = await import('../features/web/guard.ts')
-    guard(url, [], context.config.web ?? {})
+    const {refuseIfHostIsClosed} = await import('../features/web/guard.ts')
+    refuseIfHostIsClosed(url, [], context.config.web ?? {})
     const choice = {raw: args.raw, selector: args.selector, fullPage: args.full_page}
     const key = [url.href, choice]
     const kept = args.offset > 0 ? recallPage(key, context.folders) : undefined

@@ -1,10 +1,10 @@
 import type {Call as HookCall, Result} from '../../types/extension.d.ts'
 import {withDeadline} from '../base/deadline.ts'
-import {failure, oneLine, type Reply} from '../base/envelope.ts'
+import {failure, type Reply} from '../base/envelope.ts'
 import {messageOf, ToolError, toToolError} from '../base/errors.ts'
 import {isObject} from '../base/json.ts'
 import {textView} from '../base/text-view.ts'
-import {head} from '../base/wording.ts'
+import {head, oneLine} from '../base/wording.ts'
 import type {Hooks, Tool} from './tool.ts'
 
 const CUT_WARNING = 'What a middleware added is cut to the budget.'

@@ -88,6 +88,18 @@ test.each([
   expect(error).toMatchObject({code, message: expect.stringContaining(message)})
 })
 
+test('without Emacs or a path, it reads the Org files directly in the folder, and says so', async () => {
+  const entry = (title) => `* TODO ${title}\nSCHEDULED: ${stamp(0)}\n`
+  const box = orgSandbox({
+    'tasks.org': entry('Near'),
+    '.hidden.org': entry('Hidden'),
+    'manual/example.org': entry('Far'),
+  })
+  const {summary, data, warnings} = await box.call(TOOL, {})
+  expect([titles(data), summary]).toEqual([['Near'], expect.stringMatching(/ in 1 Org file$/)])
+  expect(warnings).toContainEqual(expect.stringContaining('directly in this folder were read: tasks.org.'))
+})
+
 test('tag takes inherited tags and groups, and todo takes states', async () => {
   const entry = (heading) => `* ${heading}\nSCHEDULED: ${stamp(0)}\n`
   const text = ['TODO Plan :boss:', 'NEXT Ship :P@one:urgent:', 'DONE Rest :sofa:'].map(entry).join('')

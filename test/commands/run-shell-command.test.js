@@ -3,7 +3,7 @@ import {once} from 'node:events'
 import {existsSync, mkdirSync} from 'node:fs'
 import {createServer} from 'node:net'
 import {describe, expect, onTestFinished, test} from 'vitest'
-import {destructiveIn} from '../../src/features/shell/command.ts'
+import {findDestructiveCommand} from '../../src/features/shell/command.ts'
 import {eventually} from '../support/emacs.js'
 import {privateKey} from '../support/fixtures.js'
 import {CERTIFICATE, KEY, OTHER_CERTIFICATE} from '../support/keys.js'
@@ -67,7 +67,7 @@ test.each([
     'true # then; rm a',
   ].map((line) => [line, false]),
 ])('%j is plainly destructive: %s', (line, expected) => {
-  expect(destructiveIn(line) !== undefined).toBe(expected)
+  expect(findDestructiveCommand(line) !== undefined).toBe(expected)
 })
 
 describe.skipIf(!CAN_SANDBOX)('in the sandbox', () => {

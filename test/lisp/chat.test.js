@@ -57,6 +57,31 @@ describe.skipIf(!GPTEL_DIR)('starting', () => {
     expect(model.requests[0].messages[0].content).toMatch(expected)
   })
 
+  test('a chat has at most 24 kB of schemas, and is told of the rest, which @gtools turns on', async () => {
+    const model = await scriptedModel(['one', 'two'])
+    const box = exampleProject().configure({shell: {enabled: true}})
+    await chat(box, model, `${SEND} (round-trip-send "@gtools Go on")`, {mode: 'plan'})
+    const [usual, all] = model.requests
+    expect(Buffer.byteLength(JSON.stringify(usual.tools))).toBeLessThanOrEqual(24_000)
+    expect(toolNames(usual)).toEqual(expect.arrayContaining(['run_shell_command', 'present_plan', 'org_agenda']))
+    const [, absent] = /These tools are off: (.*?)\./.exec(usual.messages[0].content)
+    expect([...toolNames(usual), ...absent.split(', ')].sort()).toEqual(toolNames(all).sort())
+    expect(all.messages[0].content).not.toMatch(/tools are off/)
+  })
+
+  test('an open chat gets a tool that has become available, but not one that the user has turned off', async () => {
+    const model = await scriptedModel([])
+    const forms = `(setq gptel-tools (remq (gptel-get-tool "web_fetch") gptel-tools))
+      (make-directory "~/.config/gtools" t)
+      (write-region "{\\"shell\\": {\\"enabled\\": true}}" nil "~/.config/gtools/config.json")
+      (gtools-register-gptel) ${SEND}`
+    await chat(exampleProject(), model, forms)
+    const names = toolNames(model.requests[0])
+    expect(['run_shell_command', 'web_fetch', 'git_blame'].filter((name) => names.includes(name))).toEqual([
+      'run_shell_command',
+    ])
+  })
+
   const own = (name, category) =>
     `(gptel-make-tool :name "${name}" :category "${category}" :description "Mine" :function (lambda () "mine"))`
 

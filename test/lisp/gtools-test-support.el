@@ -29,7 +29,7 @@ Call MEANWHILE while it is awaited."
 
 (defun gtools-test-question ()
   "Wait until a question can be answered, and return its text."
-  (gtools-test-wait (lambda () (ignore-errors (gtools--asked))))
+  (gtools-test-wait (lambda () (ignore-errors (gtools--asked-request))))
   (with-current-buffer "*gtools approval*" (buffer-string)))
 
 (defun gtools-test-press (key)

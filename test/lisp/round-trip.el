@@ -28,7 +28,7 @@
 (defun round-trip-approve ()
   "Allow each question that comes, and print a line for it."
   (run-at-time 0 0.05 (lambda ()
-                        (when (ignore-errors (gtools--asked))
+                        (when (ignore-errors (gtools--asked-request))
                           (princ "[asked]\n")
                           (gtools-allow-once)))))
 

@@ -5,7 +5,7 @@ import {tryEntryAt, tryToList} from '../../base/entries.ts'
 import {type AdmittedPath, isWithin, workTreeOf} from '../../base/paths.ts'
 import {byName, FolderWalk} from '../../base/walk.ts'
 import type {Boundary} from '../../services/access/boundary.ts'
-import {ignoreTest} from '../search/ignore-files.ts'
+import {createIgnoreTest} from '../search/ignore-files.ts'
 import {holdsHome} from '../shell/sandbox/sandbox.ts'
 import {tryToReadStart} from '../shell/sandbox/toolchain/file-start.ts'
 import type {CompileContext} from './context.ts'
@@ -30,7 +30,7 @@ export async function listLispFiles(
   folder: string,
   {folders, signal}: Pick<CompileContext, 'folders' | 'signal'>,
 ): Promise<string[]> {
-  const isIgnored = ignoreTest({folder, hidden: false, ignored: false}, '.rgignore', folders)
+  const isIgnored = createIgnoreTest({folder, hidden: false, ignored: false}, '.rgignore', folders)
   const files: string[] = []
   const walk = new FolderWalk(folder, (each) => tryToList(each).sort(byName))
   for (const {path, entry} of walk) {

@@ -1,6 +1,6 @@
 import type {Surroundings} from '../../base/surroundings.ts'
 import type {StepToConfirm} from '../../services/access/policy.ts'
-import type {Config} from '../../services/config/config-schema.ts'
+import type {Config} from '../../services/config/config.ts'
 import type {DaemonContext} from '../../services/daemon/client.ts'
 import type {EditContext} from '../../services/text/document.ts'
 

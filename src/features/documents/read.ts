@@ -104,7 +104,11 @@ async function answerWithArchive(
 }
 
 /** For a text on disk that is a notebook, or of which a member is asked. */
-export function readText(source: TextSource, request: ReadRequest, context: FormatContext): Promise<Answer | Pageable> {
+export function readNotebook(
+  source: TextSource,
+  request: ReadRequest,
+  context: FormatContext,
+): Promise<Answer | Pageable> {
   const {path, member} = request
   if (!isNotebook(path.real)) refuseIfMemberIsGiven(request)
   return answerWithNotebook(source, request, {path: path.shown, member}, context)

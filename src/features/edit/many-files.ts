@@ -6,13 +6,13 @@ import {ToolError, toToolError} from '../../base/errors.ts'
 import {type AdmittedPath, entryAt} from '../../base/paths.ts'
 import {inline} from '../../base/wording.ts'
 import {admitPath} from '../../services/access/admit-arguments.ts'
-import {Document, type EditContext} from '../../services/text/document.ts'
+import {Document, type EditContext, MAX_FILE_BYTES} from '../../services/text/document.ts'
 import {type EncodingChoice, isChosen} from '../../services/text/encoding.ts'
 import {parseEncoding} from '../../services/text/encoding-argument.ts'
 import {replace, type TextReplacement} from './replace.ts'
 
 /** All the files are in memory at once, in several forms. Together they may be as large as one file may be. */
-export const MAX_TOTAL_BYTES = 100 * 1024 * 1024
+export const MAX_TOTAL_BYTES = MAX_FILE_BYTES
 
 export interface FileEdit extends TextReplacement {
   /** Admitted, but perhaps not there. */

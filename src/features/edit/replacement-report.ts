@@ -14,7 +14,7 @@ const SAMPLE_LINE_LENGTH = 200
 /** So much of a long line is shown before its first change. */
 const LEAD_LENGTH = 60
 
-export const totalOf = (files: ReplacedFile[]): number => files.reduce((sum, file) => sum + file.count, 0)
+export const countReplacements = (files: ReplacedFile[]): number => files.reduce((sum, file) => sum + file.count, 0)
 
 export function reportReplacement(change: ChangeAnswer, files: ReplacedFile[], gaps: string): Pageable {
   const {summary, data} = change.withFirst(0)
@@ -29,7 +29,7 @@ export function reportReplacement(change: ChangeAnswer, files: ReplacedFile[], g
       const listed = counts.slice(0, length)
       const rest = counts.length - listed.length
       const lines = listed.map(({path, count}) => `${inline(path)}: ${count}\n`)
-      if (rest > 0) lines.push(`and ${count(rest, 'more file')} with ${totalOf(files.slice(length))}\n`)
+      if (rest > 0) lines.push(`and ${count(rest, 'more file')} with ${countReplacements(files.slice(length))}\n`)
       return {
         summary: summary + gaps,
         changes: change.changes,
@@ -37,7 +37,7 @@ export function reportReplacement(change: ChangeAnswer, files: ReplacedFile[], g
           written,
           change_id,
           syntax_errors,
-          count: totalOf(files),
+          count: countReplacements(files),
           files: listed,
           ...(rest > 0 && {files_left_out: rest}),
           buffers,

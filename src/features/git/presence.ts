@@ -6,7 +6,7 @@ import {notFound} from '../../services/access/not-found.ts'
 import {pathspec, type Repository, type RepositoryFile} from './repository.ts'
 
 /** Before answering "nothing" about a file: a misspelt one is an error, and of one that git never saw, it says so. */
-export async function explainSilence(
+export async function explainEmptyResult(
   repository: Repository,
   file: RepositoryFile,
   {needsHistory = false} = {},

@@ -4,7 +4,7 @@ import {suggest} from '../../base/nearest.ts'
 import {quoteClipped} from '../../base/wording.ts'
 import type {Repository} from './repository.ts'
 
-export const shortHash = (hash: string): string => hash.slice(0, 10)
+export const abbreviateHash = (hash: string): string => hash.slice(0, 10)
 
 /** Undefined on a branch that has no commits yet. */
 export const headCommit = (repository: Repository): Promise<string | undefined> => tryResolve(repository, 'HEAD')

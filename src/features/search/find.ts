@@ -5,7 +5,7 @@ import {findProgram, missingProgram} from '../../base/process/programs.ts'
 import {decodeUtf8, splitRecords} from '../../base/process/records.ts'
 import {type Exit, runProgram} from '../../base/process/run.ts'
 import {isReportable} from '../files/entry.ts'
-import {ignoreTest} from './ignore-files.ts'
+import {createIgnoreTest} from './ignore-files.ts'
 import type {PathPattern} from './path-pattern.ts'
 import {absoluteIn, isVisibleIn, type Scope, type SearchContext, warnOfUnreadable, withoutDot} from './scope.ts'
 
@@ -29,7 +29,8 @@ export async function findByName(
 ): Promise<Page<string>> {
   const program = (['fd', 'find'] as const).find((each) => findProgram(each, context.env))
   if (!program) throw missingProgram('fd')
-  const isIgnored = program === 'find' ? ignoreTest(scope, '.fdignore', context.folders, context.warn) : () => false
+  const isIgnored =
+    program === 'find' ? createIgnoreTest(scope, '.fdignore', context.folders, context.warn) : () => false
   const output = runProgram({
     program,
     args: program === 'fd' ? fdArguments(scope, query) : findArguments(scope, query),

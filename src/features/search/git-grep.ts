@@ -4,7 +4,7 @@ import {installCommand, missingProgram} from '../../base/process/programs.ts'
 import {runProgram} from '../../base/process/run.ts'
 import {gitEnvironment} from '../git/environment.ts'
 import {BEYOND_PLAIN_ASCII, type Engine, readCounts, readHits, readPaths} from './engine.ts'
-import {ignoreTest} from './ignore-files.ts'
+import {createIgnoreTest} from './ignore-files.ts'
 import {startsAsBinary} from './passed-over.ts'
 import {invalidRegex, type Query} from './query.ts'
 import {type Scope, type SearchContext, warnOfUnreadable} from './scope.ts'
@@ -59,7 +59,7 @@ export function gitGrep(
   const unhidden = scope.hidden ? [] : [':(exclude,glob)**/.*', ':(exclude,glob)**/.*/**']
   const walking = (clue: string): string[] => [`:(glob,icase)**/*${clue}*`, ...unhidden]
   const literally = (paths: string[]): string[] => paths.map((path) => `:(literal)${path}`)
-  const isIgnored = ignoreTest(scope, '.rgignore', context.folders, context.warn)
+  const isIgnored = createIgnoreTest(scope, '.rgignore', context.folders, context.warn)
   async function* listHolding(bytes: string, clue: string): AsyncGenerator<string[]> {
     // In the C locale, the pattern is one for bytes.
     const args = ['--files-with-matches', '--text', '--perl-regexp', '-e', bytes]

@@ -35,7 +35,7 @@ interface FolderRules {
 }
 
 /** `ownFile` is the program's own ignore file, which outranks the others. */
-export function ignoreTest(
+export function createIgnoreTest(
   scope: Scope,
   ownFile: string,
   folders: Folders,

@@ -29,7 +29,7 @@ export const isVisibleIn = ({hidden}: Scope, relative: string): boolean =>
 export const withoutDot = (path: string): string => (path.startsWith('./') ? path.slice(2) : path)
 
 /** For the summary of an empty answer: where else it could be. */
-export function uncovered({hidden, ignored}: Scope): string {
+export function describeUncovered({hidden, ignored}: Scope): string {
   const kinds = [!hidden && 'hidden', !ignored && 'ignored'].filter(Boolean)
   return kinds.length === 0 ? '' : `, ${kinds.join(' and ')} files aside`
 }

@@ -7,7 +7,7 @@ import {skipIfSecret} from '../../services/access/boundary.ts'
 import {isSecretText} from '../../services/access/secret-text.ts'
 import {WITHHELD_WARNING} from '../../services/access/secrets.ts'
 import type {Engine, LeftOut} from './engine.ts'
-import {ignoreTest} from './ignore-files.ts'
+import {createIgnoreTest} from './ignore-files.ts'
 import {absoluteIn, isVisibleIn, type Scope, type SearchContext} from './scope.ts'
 
 /** `files` are the unsaved ones in the scope's folder, by their real paths. */
@@ -19,7 +19,7 @@ export async function withUnsaved(
   context: SearchContext,
 ): Promise<Engine> {
   const folder = scratchFolder(context)
-  const isIgnored = ignoreTest(scope, '.rgignore', context.folders, context.warn)
+  const isIgnored = createIgnoreTest(scope, '.rgignore', context.folders, context.warn)
   const copied = new Set<string>()
   for (const path of files.map((file) => file.slice(asPrefix(scope.folder).length))) {
     const real = absoluteIn(scope, path)

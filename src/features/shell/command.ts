@@ -30,7 +30,7 @@ export function simpleCommands(line: string): string[][] {
   return commands.filter((words) => words.length > 0)
 }
 
-export const destructiveIn = (line: string): string | undefined =>
+export const findDestructiveCommand = (line: string): string | undefined =>
   simpleCommands(line)
     .find((words) => DESTRUCTIVE.test(words[0] ?? '') || DESTRUCTIVE_FORMS.test(words.join(' ')))
     ?.join(' ')

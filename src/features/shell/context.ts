@@ -2,7 +2,7 @@
 // it writes, and jobs/ runs it and answers for it.
 import type {Folders} from '../../base/folders.ts'
 import type {Prompt} from '../../services/access/prompt.ts'
-import type {Config} from '../../services/config/config-schema.ts'
+import type {Config} from '../../services/config/config.ts'
 import type {GitContext} from '../git/repository.ts'
 
 /** What the shell needs of a call. Each function takes the part that it uses. */

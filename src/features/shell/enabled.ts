@@ -1,5 +1,5 @@
 import {ToolError} from '../../base/errors.ts'
-import type {Config} from '../../services/config/config-schema.ts'
+import type {Config} from '../../services/config/config.ts'
 
 export const isShellEnabled = (config: Config): boolean => config.shell?.enabled === true
 

@@ -1,9 +1,11 @@
 // Lets `next` continue in the very text that the first page came from.
+
 import {createHash} from 'node:crypto'
-import {readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync} from 'node:fs'
+import {readdirSync, readFileSync, rmSync, statSync} from 'node:fs'
 import {join} from 'node:path'
 import type {Folders} from '../../base/folders.ts'
 import {makePrivateFolder} from '../../base/make-folder.ts'
+import {replaceFile} from '../../base/replace-file.ts'
 import type {WebPage} from './fetch.ts'
 
 const KEPT = {milliseconds: 15 * 60_000, pages: 20}
@@ -26,12 +28,9 @@ export function recallPage(key: unknown, folders: Folders): WebPage | undefined 
 
 export function rememberPage(key: unknown, page: WebPage, folders: Folders): void {
   const folder = cacheFolder(folders)
-  const target = fileOf(key, folders)
   try {
     makePrivateFolder(folder)
-    const draft = `${target}.${process.pid}`
-    writeFileSync(draft, JSON.stringify(page), {mode: 0o600})
-    renameSync(draft, target)
+    replaceFile(fileOf(key, folders), JSON.stringify(page))
     const files = readdirSync(folder).map((name) => ({file: join(folder, name), age: ageOf(join(folder, name))}))
     for (const [index, {file, age}] of files.sort((a, b) => a.age - b.age).entries()) {
       if (index >= KEPT.pages || age > KEPT.milliseconds) rmSync(file, {force: true})

@@ -22,7 +22,11 @@ function specialRange(text: string): string | undefined {
 }
 
 /** Throws `denied` unless the URL may be fetched from these addresses, which its name resolved to. */
-export function guard(url: URL, addresses: string[], {deny_hosts = [], allow_hosts = []}: HostLists): void {
+export function refuseIfHostIsClosed(
+  url: URL,
+  addresses: string[],
+  {deny_hosts = [], allow_hosts = []}: HostLists,
+): void {
   const host = hostOf(url)
   const denied = deny_hosts.find((entry) =>
     [host, ...addresses].some((name) => matchesEntry(entry, name, url, {coversSubdomains: true})),

@@ -8,9 +8,9 @@ import type {Deadline} from '../../base/deadline.ts'
 import {ToolError} from '../../base/errors.ts'
 import {quoteClipped} from '../../base/wording.ts'
 import type {Subject} from '../../services/access/rules.ts'
-import type {Config} from '../../services/config/config-schema.ts'
+import type {Config} from '../../services/config/config.ts'
 import {Cookies} from './cookies.ts'
-import {guard, type HostLists, isListed} from './guard.ts'
+import {type HostLists, isListed, refuseIfHostIsClosed} from './guard.ts'
 import {hostOf, isWeb} from './url.ts'
 
 const MAX_REDIRECTS = 10
@@ -91,7 +91,7 @@ async function getOnce(
   hosts: HostLists,
   signal: AbortSignal,
 ): Promise<WebResponse> {
-  guard(url, [], hosts)
+  refuseIfHostIsClosed(url, [], hosts)
   const dispatcher = await dispatcherFor(url, hosts)
   // The signal aborts when the call ends, however it ends.
   signal.addEventListener('abort', () => {
@@ -117,7 +117,7 @@ async function dispatcherFor(url: URL, hosts: HostLists): Promise<Dispatcher> {
   // A proxy resolves the name itself. It is checked here as far as it can be: behind a proxy there may be no resolver.
   if (!isIP(hostOf(url)) && !isListed(url, hosts.allow_hosts)) {
     const found = await dns.promises.lookup(hostOf(url), {all: true}).catch(() => [])
-    guard(url, addressesOf(found), hosts)
+    refuseIfHostIsClosed(url, addressesOf(found), hosts)
   }
   if (!URL.canParse(proxy)) throw new ToolError('failed', 'A proxy variable is not a URL', 'Ask the user to mend it.')
   return new ProxyAgent({uri: proxy, proxyTunnel: false})
@@ -130,7 +130,7 @@ const guardedLookup =
     dns.lookup(name, {...options, all: true}, (error, found) => {
       try {
         if (error) throw error
-        guard(url, addressesOf(found), hosts)
+        refuseIfHostIsClosed(url, addressesOf(found), hosts)
       } catch (refusal) {
         return callback(refusal as Error, [])
       }

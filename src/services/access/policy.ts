@@ -4,7 +4,7 @@
 import {ToolError} from '../../base/errors.ts'
 import {literalOf} from '../../base/glob/glob.ts'
 import type {Surroundings} from '../../base/surroundings.ts'
-import type {Config} from '../config/config-schema.ts'
+import type {Config} from '../config/config.ts'
 import {type Options, stepToken} from '../config/options.ts'
 import type {Decision, Effect, Mode, PermissionDefaults, Rule} from '../config/permissions.ts'
 import type {Grounds, PermissionRequest} from './approval.ts'

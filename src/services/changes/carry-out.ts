@@ -13,7 +13,7 @@ import {preflight, refuseIfProtected} from './preflight.ts'
 import {bufferOutcomesOf, listPart, outcomesOf, type PreviewPart, partsOfPreview, previewUpTo} from './preview.ts'
 import type {Proposal} from './proposal.ts'
 import {checkSyntax, type SyntaxErrorPlace} from './syntax-errors.ts'
-import {lockChanges, recover, transact} from './transaction.ts'
+import {transact, withChangesLocked} from './transaction.ts'
 
 const KEPT_DIFF_LENGTH = 1_000_000
 
@@ -39,18 +39,16 @@ export async function carryOut(call: ChangingCall, context: ChangeContext): Prom
   // This comes before the plan, since it would be the real cause of its errors.
   for (const {value} of call.subjects) refuseIfProtected(value, context.boundary)
   await call.beforeLock?.()
-  const release = call.isDryRun ? undefined : await lockChanges(context)
-  try {
-    if (release) recover(context)
-    const planned = await call.plan()
-    const syntax = await checkSyntax(planned.changes, context)
-    const proposal = await permitProposal(planned, syntax.warnings, call, context)
-    const {errors, warnings} = proposal === planned ? syntax : await checkSyntax(proposal.changes, context)
-    for (const warning of warnings) context.warn(warning)
-    return await apply(proposal, errors, call, context)
-  } finally {
-    release?.()
-  }
+  return call.isDryRun ? planAndApply(call, context) : withChangesLocked(context, () => planAndApply(call, context))
+}
+
+async function planAndApply(call: ChangingCall, context: ChangeContext): Promise<ChangeAnswer> {
+  const planned = await call.plan()
+  const syntax = await checkSyntax(planned.changes, context)
+  const proposal = await permitProposal(planned, syntax.warnings, call, context)
+  const {errors, warnings} = proposal === planned ? syntax : await checkSyntax(proposal.changes, context)
+  for (const warning of warnings) context.warn(warning)
+  return apply(proposal, errors, call, context)
 }
 
 /** Returns what is to be applied: the proposal, or what the user has made of it. */

@@ -5,7 +5,7 @@ import {dirname} from 'node:path'
 import {ToolError} from '../../base/errors.ts'
 import {ancestry, entryAt} from '../../base/paths.ts'
 import {inline} from '../../base/wording.ts'
-import type {BufferPlace} from '../emacs/buffers.ts'
+import type {BufferPlace} from '../emacs/shapes.ts'
 import type {Content} from '../text/document.ts'
 import {isOpaque} from './contents.ts'
 import {

@@ -6,9 +6,6 @@ import type {Codec} from '../text/codec.ts'
 import {type Content, Document} from '../text/document.ts'
 import {withoutWarnings} from '../text/source.ts'
 
-/** The largest file that the write path reads whole. */
-export const MAX_FILE_BYTES = 100 * 1024 * 1024
-
 /** It is binary, or secret, or in a folder that is only summed up. */
 class OpaqueContent implements Content {
   readonly text = ''

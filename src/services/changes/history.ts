@@ -109,5 +109,5 @@ export function isAtHand(
   )
 }
 
-export const whereAtHand = (conversation: string | null): string =>
+export const describeScope = (conversation: string | null): string =>
   conversation === null ? 'under the working directory' : 'in this conversation'

@@ -16,7 +16,7 @@ const MAX_QUOTED_LINES = 20
 const MAX_LINE_LENGTH = 200
 
 /** Lines of the new text. One that has none is a removal, just before the line `first`. */
-interface Place {
+interface ChangedLines {
   first: number
   length: number
   removed: string
@@ -44,9 +44,9 @@ export async function describePlaces(
 }
 
 /** It finds one more than are listed, so that the answer can say whether there are others. */
-function findPlaces(changes: ChangeSet, step: WriteStep | BufferStep): Place[] {
+function findPlaces(changes: ChangeSet, step: WriteStep | BufferStep): ChangedLines[] {
   const [before = '', after = ''] = changes.contentsOf(step).map(viewOf)
-  const places: Place[] = []
+  const places: ChangedLines[] = []
   let first = 1
   let counted = 0
   for (const {oldStart, oldEnd, newStart, newEnd} of differences(before, after)) {
@@ -59,7 +59,7 @@ function findPlaces(changes: ChangeSet, step: WriteStep | BufferStep): Place[] {
   return places
 }
 
-function listPlaces(places: Place[]): string {
+function listPlaces(places: ChangedLines[]): string {
   const listed = places.slice(0, MAX_PLACES)
   const written = listed.flatMap(({first, length}): LineRange[] => (length > 0 ? [[first, first + length - 1]] : []))
   const gaps = listed.flatMap(({first, length}): LineRange[] =>
@@ -75,7 +75,7 @@ function listPlaces(places: Place[]): string {
     .join('; ')
 }
 
-function quoteLines(places: Place[], side: 'removed' | 'added'): string[] {
+function quoteLines(places: ChangedLines[], side: 'removed' | 'added'): string[] {
   const texts = places.map((place) => place[side]).filter((text) => text !== '')
   const lines = texts.flatMap((text) => text.replace(/\n$/, '').split('\n', MAX_QUOTED_LINES + 1))
   const mark = side === 'added' ? '+' : '-'

@@ -1,16 +1,16 @@
 // A `Rewind` works out what the files and buffers would be without some changes. It plays the inverse of their steps on
 // a `TreeModel` and on a `RewoundText` for each text, and writes nothing. What stands in the way is a `Conflict`, and
 // does not stop it. undo.ts makes a change of the result, and net-diff.ts a diff.
+
 import {readdirSync, readFileSync, statSync} from 'node:fs'
 import {basename, dirname} from 'node:path'
 import {checkDeadline} from '../../base/deadline.ts'
 import {systemCode, ToolError, toToolError} from '../../base/errors.ts'
 import {isWithin, realPath} from '../../base/paths.ts'
 import {inline} from '../../base/wording.ts'
-import type {Config} from '../config/config-schema.ts'
+import type {Config} from '../config/config.ts'
 import {cautionFor} from '../emacs/admit-buffer.ts'
-import {Document} from '../text/document.ts'
-import {MAX_FILE_BYTES} from './contents.ts'
+import {Document, MAX_FILE_BYTES} from '../text/document.ts'
 import type {ChangeContext} from './context.ts'
 import type {StoredChange} from './journal.ts'
 import {describeLines} from './lists.ts'

@@ -2,7 +2,7 @@
 // with nothing in between are taken out as one. Where somebody else has edited the text, they are merged out.
 import type {NamedPath} from '../../base/paths.ts'
 import {BEYOND_ASCII} from '../../base/unicode.ts'
-import type {BufferPlace} from '../emacs/buffers.ts'
+import type {BufferPlace} from '../emacs/shapes.ts'
 import {type Codec, codecFor} from '../text/codec.ts'
 import {type Content, Document} from '../text/document.ts'
 import {GUESSABLE_ENCODINGS} from '../text/guess.ts'

@@ -3,7 +3,7 @@ import {createHash} from 'node:crypto'
 import {existsSync} from 'node:fs'
 import {asPrefix, isWithin, linkTarget} from '../../base/paths.ts'
 import type {Secrets} from '../access/secrets.ts'
-import type {BufferPlace} from '../emacs/buffers.ts'
+import type {BufferPlace} from '../emacs/shapes.ts'
 
 interface AnyStep {
   /** It finds its paths as earlier steps of its change leave them, and so cannot be prepared ahead. */

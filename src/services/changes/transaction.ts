@@ -20,6 +20,20 @@ import {type BufferStep, isRelocation, routeOf, type Step} from './steps.ts'
 
 type RecoveryContext = Pick<ChangeContext, 'env' | 'folders' | 'warn'>
 
+/** Runs the work while no other change is made, once any change that was interrupted has been rolled back. */
+export async function withChangesLocked<Result>(
+  context: RecoveryContext & Pick<ChangeContext, 'softDeadline'>,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  const release = await lockChanges(context)
+  try {
+    recover(context)
+    return await work()
+  } finally {
+    release()
+  }
+}
+
 /** It gives up at the soft deadline, while there is still time to say who holds the lock. */
 export async function lockChanges({
   folders,
@@ -156,7 +170,7 @@ async function onDiskOf<Result>(step: Step, work: () => Result | Promise<Result>
 }
 
 /** Rolls back the change of a process that died, if there is one. The caller holds the lock. */
-export function recover({env, folders, warn}: RecoveryContext): void {
+function recover({env, folders, warn}: RecoveryContext): void {
   if (!existsSync(folders.pendingChange)) return
   const change = journal.readChange(folders.pendingChange)
   if ('entry' in change) {

@@ -18,7 +18,8 @@ import {type LineEnding, withLineFeeds} from './line-ends.ts'
 import {decodeText, refuseIfKey, type TextSource, warnIfChoiceIsUnused, withoutWarnings} from './source.ts'
 import {type Splice, splicesBetween} from './splices.ts'
 
-const MAX_BYTES = 100 * 1024 * 1024
+/** The largest file that a change may read or write. */
+export const MAX_FILE_BYTES = 100 * 1024 * 1024
 
 /** The bytes of a file, and their text as the diff shows it: with its byte order mark and its own line ends. */
 export interface Content {
@@ -309,7 +310,7 @@ const sourceOf = (path: NamedPath, bytes: Buffer, context: Confinement, choice?:
   decodeText({...sampleOf(bytes), path, async *rest() {}}, context, choice)
 
 function refuseIfLarge({shown}: NamedPath, size: number): void {
-  if (size <= MAX_BYTES) return
+  if (size <= MAX_FILE_BYTES) return
   const message = `${inline(shown)} is, or would become, larger than the 100 MiB that can be edited`
-  throw new ToolError('too_large', message, 'Ask the user to make this change.', {limit: MAX_BYTES})
+  throw new ToolError('too_large', message, 'Ask the user to make this change.', {limit: MAX_FILE_BYTES})
 }

@@ -1,12 +1,12 @@
 // From logged calls to what is shown: each with its view and its children, and adjacent ones in groups.
+
 import {resolve} from 'node:path'
 import type {Group, LoggedCall, View} from '../../../types/extension.d.ts'
 import type {Warn} from '../../base/answer.ts'
-import {oneLine} from '../../base/envelope.ts'
 import {expandHome} from '../../base/folders.ts'
 import {addToGroup} from '../../base/groups.ts'
 import {withoutPrefix} from '../../base/remote-chat.ts'
-import {clip} from '../../base/wording.ts'
+import {clip, oneLine} from '../../base/wording.ts'
 import {namesTool} from '../access/rules.ts'
 import {drawCall, drawGroup} from './draw.ts'
 import type {LoggingHost} from './host-log.ts'

@@ -68,3 +68,9 @@ test('an MCP client gets the image', async () => {
   const {content} = await client.callTool({name: 'read_file', arguments: {path: 'dot.webp'}})
   expect(content).toContainEqual({type: 'image', mimeType: 'image/webp', data: sample('dot.webp').toString('base64')})
 })
+
+test('an answer in plain text says where the image is that it cannot show', async () => {
+  const box = sandbox({'dot.png': sample('dot.png')})
+  const {stdout} = await box.run(['read-file', 'dot.png', '--format', 'text'])
+  expect(stdout).toContain(`\nText cannot show the image. To see it, open "${box.path('dot.png')}"`)
+})

@@ -1,7 +1,7 @@
 import {spawnSync} from 'node:child_process'
 import {expect, test} from 'vitest'
 import {foldersOf} from '../../../src/base/folders.ts'
-import {ignoreTest} from '../../../src/features/search/ignore-files.ts'
+import {createIgnoreTest} from '../../../src/features/search/ignore-files.ts'
 import {FD} from '../../support/fixtures.js'
 import {repository, whereIs} from '../../support/sandbox.js'
 
@@ -72,7 +72,7 @@ test.each([
   const names = [...kept, ...ignored]
   const box = repository({'.gitignore': rules, ...files})
   box.write(Object.fromEntries(names.map((name) => [`${folder}/${name}`, ''])))
-  const isIgnored = ignoreTest(
+  const isIgnored = createIgnoreTest(
     {folder: box.path(folder), hidden: false, ignored: false},
     '.rgignore',
     foldersOf(box.env),
@@ -85,7 +85,7 @@ test('of a file that is too long, the last lines apply, with a warning', () => {
   const box = repository({'.gitignore': `first\n${'other\n'.repeat(10_000)}last\n`})
   const warnings = []
   const scope = {folder: box.project, hidden: false, ignored: false}
-  const isIgnored = ignoreTest(scope, '.rgignore', foldersOf(box.env), (warning) => warnings.push(warning))
+  const isIgnored = createIgnoreTest(scope, '.rgignore', foldersOf(box.env), (warning) => warnings.push(warning))
   expect(['first', 'last'].filter(isIgnored)).toEqual(['last'])
   expect(warnings).toEqual([expect.stringContaining('too long')])
 })

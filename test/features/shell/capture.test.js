@@ -384,11 +384,13 @@ describe.skipIf(!CAN_OVERLAY)('a writable command', () => {
       `(setq gtools-program ${lisp(BIN)} answer nil) (require 'gtools-test-support) (switch-to-buffer "chat") ${call}`,
     )
     const question = () =>
-      eventually(() => user('(gtools--asked) (with-current-buffer "*gtools approval*" (buffer-string))'))
+      eventually(() => user('(gtools--asked-request) (with-current-buffer "*gtools approval*" (buffer-string))'))
     const shown = await question()
-    await user('(cl-incf gtools--era) (gtools--advance) nil')
+    await user('(cl-incf gtools--change-count) (gtools--advance-queue) nil')
     expect(await question()).toBe(shown)
-    await user("(gtools--run (gtools--asked) (alist-get 'token (gtools--request-question (gtools--asked)))) nil")
+    await user(
+      "(gtools--run-request (gtools--asked-request) (alist-get 'token (gtools--request-question (gtools--asked-request)))) nil",
+    )
     await eventually(async () => expect(await user('answer')).toContain('written as change'))
     expect(shown).toContain(`+${box.read('a.txt')}`)
     expect((await box.data('shell_job', {}, {env: {GTOOLS_CONVERSATION: ''}})).total).toBe(1)

@@ -163,7 +163,8 @@ describe.skipIf(!CAN_SANDBOX)('git in the shell', () => {
   test("a test suite can commit in a scratch repository, but not under the user's name", async () => {
     const box = layOut(withShell(repository()), {
       '~/.gitconfig': '[user]\nname = canary\nemail = canary@example.com\n',
-      'suite.sh': "cd /tmp; git init -q scratch; cd scratch; git commit -qm One --allow-empty; git log --format='%an <%ae>'",
+      'suite.sh':
+        "cd /tmp; git init -q scratch; cd scratch; git commit -qm One --allow-empty; git log --format='%an <%ae>'",
     })
     expect((await shell(box, 'sh suite.sh 2>/dev/null')).output).toBe('gtools sandbox <sandbox@localhost>\n')
   })

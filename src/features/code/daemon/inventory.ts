@@ -5,7 +5,7 @@ import {tryToList} from '../../../base/entries.ts'
 import type {Folders} from '../../../base/folders.ts'
 import {asPrefix, entryAt} from '../../../base/paths.ts'
 import {FolderWalk} from '../../../base/walk.ts'
-import {ignoreTest} from '../../search/ignore-files.ts'
+import {createIgnoreTest} from '../../search/ignore-files.ts'
 import {DiskFile} from './disk-file.ts'
 import type {Source} from './source.ts'
 
@@ -86,7 +86,7 @@ export class Inventory {
 
   #scan(): Map<string, DiskFile> {
     const found = new Map<string, DiskFile>()
-    const isIgnored = ignoreTest({folder: this.folder, hidden: false, ignored: false}, '.rgignore', this.folders)
+    const isIgnored = createIgnoreTest({folder: this.folder, hidden: false, ignored: false}, '.rgignore', this.folders)
     const prefixLength = asPrefix(this.folder).length
     const walk = new FolderWalk(this.folder, (folder) => this.#watchAndList(folder))
     for (const {path, entry} of walk) {

@@ -1,10 +1,12 @@
 // A project's Python environment, read from the disk. Its interpreter may be any script, and runs the code in each .pth
 // file, so it is never started: the servers get a stand-in from the state folder.
-import {existsSync, readFileSync, renameSync, statSync, writeFileSync} from 'node:fs'
+
+import {existsSync, readFileSync, statSync} from 'node:fs'
 import {dirname, isAbsolute, join, resolve} from 'node:path'
 import {tryToList} from '../../../base/entries.ts'
 import {makePrivateFolder} from '../../../base/make-folder.ts'
 import {ancestry, entryAt, isWithin, tryRealPath} from '../../../base/paths.ts'
+import {replaceFile} from '../../../base/replace-file.ts'
 import {quoteForShell, shortHash} from '../../../base/wording.ts'
 import {overlaySettings, settingAt} from './settings.ts'
 import type {Launch, LaunchSite} from './spec.ts'
@@ -106,8 +108,7 @@ function writeStandIn(script: string, {spec, root, folders}: LaunchSite): string
   const path = join(folder, 'stand-in')
   makePrivateFolder(folder)
   // The server of another daemon may be running it.
-  writeFileSync(`${path}.${process.pid}`, `#!/bin/sh\n${script}\n`, {mode: 0o700})
-  renameSync(`${path}.${process.pid}`, path)
+  replaceFile(path, `#!/bin/sh\n${script}\n`, 0o700)
   return path
 }
 

@@ -1,9 +1,10 @@
 // Conversions, kept by the content that they came from. The cache lies in the state folder, which no tool can read.
 // A cache that cannot be read or written only costs time, so its failures are passed over.
-import {lstatSync, readdirSync, readFileSync, renameSync, rmSync, utimesSync, writeFileSync} from 'node:fs'
+
+import {lstatSync, readdirSync, readFileSync, rmSync, utimesSync} from 'node:fs'
 import {join} from 'node:path'
-import {threadId} from 'node:worker_threads'
 import {makePrivateFolder} from '../../../base/make-folder.ts'
+import {replaceFile} from '../../../base/replace-file.ts'
 import {shortHash} from '../../../base/wording.ts'
 import {containsPrivateKey} from '../../../services/access/private-key.ts'
 import {currentBuild} from '../../../services/daemon/identity.ts'
@@ -83,11 +84,9 @@ export class ConversionCache {
   /** Returns the path of the file, if it could be written. */
   write(name: string, content: string | Uint8Array): string | undefined {
     const path = join(this.folder, name)
-    const draft = `${path}.${process.pid}-${threadId}`
     try {
       makePrivateFolder(this.folder)
-      writeFileSync(draft, content, {mode: 0o600})
-      renameSync(draft, path)
+      replaceFile(path, content)
       this.#writtenSincePruning += Math.max(BLOCK_BYTES, Buffer.byteLength(content))
       if (this.#writtenSincePruning > BYTES_BETWEEN_PRUNINGS) this.#prune()
       return path

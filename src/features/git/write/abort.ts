@@ -4,7 +4,7 @@ import {ToolError} from '../../../base/errors.ts'
 import type {GitState} from '../../../services/changes/git-steps.ts'
 import {readConflicts} from '../conflicts.ts'
 import {joinNames, type Repository} from '../repository.ts'
-import {shortHash} from '../revisions.ts'
+import {abbreviateHash} from '../revisions.ts'
 import {checkRewrite, findUncommitted} from './checkout.ts'
 import type {PreparedWrite, WriteContext} from './context.ts'
 import {entryForGit} from './disk-entry.ts'
@@ -47,7 +47,7 @@ export async function prepareAbort(repository: Repository, context: WriteContext
   const {git, file: indexFile} = copyIndex(repository)
   await stageForAbort(git, head, names)
   const diff = await previewDiff(repository, [await writeTree(git), head.commit ?? 'HEAD'])
-  const merge = `the merge of ${mergedCommits(head).map(shortHash).join(' and ')} into ${describeHead(head)}`
+  const merge = `the merge of ${mergedCommits(head).map(abbreviateHash).join(' and ')} into ${describeHead(head)}`
   const kept = 'undo_change brings the merge back as it was, with every resolution and edit in these files.\n'
   const write: GitWrite = {
     tool: 'git_merge',

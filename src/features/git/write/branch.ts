@@ -5,7 +5,7 @@ import {clip, inline, listSome, quoteClipped} from '../../../base/wording.ts'
 import {type ListedBranch, listBranches} from '../branches.ts'
 import {readCommit} from '../commit.ts'
 import type {Repository} from '../repository.ts'
-import {resolveCommit, shortHash} from '../revisions.ts'
+import {abbreviateHash, resolveCommit} from '../revisions.ts'
 import {nothingToDo} from './answer.ts'
 import {checkRewrite, findUncommitted, refuseIfWorkIsInTheWay, warnOfSubmodules} from './checkout.ts'
 import type {PreparedWrite, WriteContext} from './context.ts'
@@ -117,7 +117,7 @@ export async function prepareSwitch(
 }
 
 async function describeCommit(repository: Repository, hash: string): Promise<string> {
-  return `${shortHash(hash)} [${clip((await readCommit(repository, hash)).subject, 100)}]`
+  return `${abbreviateHash(hash)} [${clip((await readCommit(repository, hash)).subject, 100)}]`
 }
 
 /** As with git, a branch that just one remote has is made from that. */
@@ -187,6 +187,6 @@ async function refuseIfCommitsAreLeft(repository: Repository, {branch, commit}: 
   if (branch !== null || commit === null) return
   const held = ['--not', target, '--branches', '--tags', '--remotes']
   if ((await repository.text(['rev-list', '--max-count=1', commit, ...held, '--'])) === '') return
-  const message = `HEAD is detached at ${shortHash(commit)}, which no branch holds, so a switch would lose that commit`
+  const message = `HEAD is detached at ${abbreviateHash(commit)}, which no branch holds, so a switch would lose that commit`
   throw new ToolError('conflict', message, 'Call with action create first, to give it a branch.')
 }

@@ -4,7 +4,7 @@ import {clip, count, indented, inline, listSome} from '../../../base/wording.ts'
 import type {GitState} from '../../../services/changes/git-steps.ts'
 import {readCommit} from '../commit.ts'
 import {type Repository, type RepositoryFile, splitNames} from '../repository.ts'
-import {shortHash} from '../revisions.ts'
+import {abbreviateHash} from '../revisions.ts'
 import {AREAS, readStatus} from '../status.ts'
 import {type Report, toAnswer} from './answer.ts'
 import {checkCommitContent} from './commit-checks.ts'
@@ -102,7 +102,7 @@ async function refuseIfUnamendable(repository: Repository, {commit}: Head): Prom
   if (commit === null) throw new ToolError('invalid_input', 'There is no commit to amend yet', 'Leave out amend.')
   const remote = await findRemoteWith(repository, commit)
   if (remote === undefined) return
-  const message = `Commit ${shortHash(commit)} is pushed, as ${remote} has it, so it is not amended`
+  const message = `Commit ${abbreviateHash(commit)} is pushed, as ${remote} has it, so it is not amended`
   throw new ToolError('conflict', message, 'Leave out amend, to make a new commit.')
 }
 
@@ -128,8 +128,8 @@ async function nothingToCommit(repository: Repository, files: RepositoryFile[]):
 const placeOf = ({branch}: Head): string => (branch === null ? 'on a detached HEAD' : `on ${branchName(branch)}`)
 
 function describeDraft({head, amend}: Draft): string {
-  if (amend) return `amend commit ${shortHash(head.commit ?? '')} ${placeOf(head)}`
-  const merged = mergedCommits(head).map(shortHash).join(' and ')
+  if (amend) return `amend commit ${abbreviateHash(head.commit ?? '')} ${placeOf(head)}`
+  const merged = mergedCommits(head).map(abbreviateHash).join(' and ')
   return `commit ${merged && `the merge of ${merged} `}${placeOf(head)}`
 }
 
@@ -161,9 +161,11 @@ async function reportCommit(repository: Repository, draft: Draft, after: GitStat
   if (after.branch === null) warn('No branch holds this commit. git_branch can create one here.')
 
   const diff = byHooks.length > 0 ? await previewDiff(repository, [head.commit, hash]) : draft.diff
-  const verb = amend ? `amended ${shortHash(head.commit ?? '')} to` : `committed${head.merge ? ' the merge as' : ''}`
+  const verb = amend
+    ? `amended ${abbreviateHash(head.commit ?? '')} to`
+    : `committed${head.merge ? ' the merge as' : ''}`
   return {
-    summary: `${verb} ${shortHash(hash)} ${placeOf(after)} [${clip(subject, 100)}]: ${diff.totals}`,
+    summary: `${verb} ${abbreviateHash(hash)} ${placeOf(after)} [${clip(subject, 100)}]: ${diff.totals}`,
     data: {
       commit: hash,
       branch: after.branch && branchName(after.branch),

@@ -1,7 +1,7 @@
 import {ToolError} from '../../../base/errors.ts'
 import {count, indented, quoteClipped} from '../../../base/wording.ts'
 import type {Repository} from '../repository.ts'
-import {resolveCommit, shortHash} from '../revisions.ts'
+import {abbreviateHash, resolveCommit} from '../revisions.ts'
 import {nothingToDo, type Report} from './answer.ts'
 import {checkRewrite, findUncommitted, refuseIfWorkIsInTheWay, warnOfSubmodules} from './checkout.ts'
 import {reportConflicts} from './conflict-report.ts'
@@ -79,7 +79,7 @@ export async function prepareMerge(repository: Repository, ref: string, context:
       const merged = await previewDiff(repository, [ours, after.commit ?? theirs])
       const how = after.commit === theirs ? 'by a fast-forward to' : 'as commit'
       return {
-        summary: `merged ${route} ${how} ${shortHash(after.commit ?? '')}: ${merged.totals}`,
+        summary: `merged ${route} ${how} ${abbreviateHash(after.commit ?? '')}: ${merged.totals}`,
         data: {state: 'merged', commit: after.commit, conflicts: [], files: merged.files},
         content: merged.listing,
         diff: merged.text,

@@ -7,7 +7,7 @@ import {ToolError, toToolError} from '../../../base/errors.ts'
 import {count, headAndTail, indented} from '../../../base/wording.ts'
 import {ChangeSet} from '../../../services/changes/change-set.ts'
 import type {BranchStep, GitState, GitStep, HeadStep} from '../../../services/changes/git-steps.ts'
-import {lockChanges, recordMadeChange, recover} from '../../../services/changes/transaction.ts'
+import {recordMadeChange, withChangesLocked} from '../../../services/changes/transaction.ts'
 import type {Repository} from '../repository.ts'
 import {type Report, toAnswer} from './answer.ts'
 import type {WriteContext} from './context.ts'
@@ -46,15 +46,8 @@ const MAX_OUTPUT_LINES = 5
 /** How lint-staged, pre-commit and their like report a step that has gone well. */
 const PROGRESS = /^\s*(\[(STARTED|COMPLETED|SKIPPED)\]|[✔❯⋯↓] |$)|\.{3}(\(no files to check\))?(Passed|Skipped)$/
 
-export async function performWrite(repository: Repository, write: GitWrite, context: WriteContext): Promise<Pageable> {
-  const release = await lockChanges(context)
-  try {
-    recover(context)
-    return await performLocked(repository, write, context)
-  } finally {
-    release()
-  }
-}
+export const performWrite = (repository: Repository, write: GitWrite, context: WriteContext): Promise<Pageable> =>
+  withChangesLocked(context, () => performLocked(repository, write, context))
 
 async function performLocked(repository: Repository, write: GitWrite, context: WriteContext): Promise<Pageable> {
   const {action, command, expected, rewritten = [], exposedToHooks = []} = write

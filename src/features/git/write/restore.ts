@@ -8,6 +8,7 @@ import {secretError, WITHHELD_WARNING} from '../../../services/access/secrets.ts
 import {permissionsOf} from '../../../services/changes/modes.ts'
 import type {Proposal} from '../../../services/changes/proposal.ts'
 import {planEntries, type WantedEntry} from '../../../services/changes/wanted-entries.ts'
+import {MAX_FILE_BYTES} from '../../../services/text/document.ts'
 import {holdsPrivateKey} from '../../../services/text/file.ts'
 import {findSides, readConflicts} from '../conflicts.ts'
 import {DIFF_FLAGS} from '../environment.ts'
@@ -26,8 +27,6 @@ interface RestoreArguments {
   ref: string | undefined
   path: AdmittedPath | undefined
 }
-
-const MAX_BYTES = 100 * 1024 * 1024
 
 export async function planRestore(args: RestoreArguments, context: WriteContext): Promise<Proposal> {
   const {ref} = args
@@ -152,9 +151,9 @@ async function checkOut(
     input: names.map((name) => `${source.get(name)}\n`).join(''),
   })
   const bytes = sizes.split('\n').reduce((sum, size) => sum + (Number(size) || 0), 0)
-  if (bytes > MAX_BYTES) {
+  if (bytes > MAX_FILE_BYTES) {
     const message = `These files have ${byteSize(bytes)}, more than the 100 MiB that one call restores`
-    throw new ToolError('too_large', message, 'Name fewer files, or ask the user.', {limit: MAX_BYTES})
+    throw new ToolError('too_large', message, 'Name fewer files, or ask the user.', {limit: MAX_FILE_BYTES})
   }
   const target = join(realPath(folder), 'files')
   await git.text(['checkout-index', `--prefix=${target}/`, '-z', '--stdin'], {input: joinNames(names)})

@@ -8,7 +8,7 @@ import {inline} from '../../../base/wording.ts'
 import type {GitState, PendingMerge} from '../../../services/changes/git-steps.ts'
 import {operationInProgress} from '../operation.ts'
 import type {Repository} from '../repository.ts'
-import {shortHash} from '../revisions.ts'
+import {abbreviateHash} from '../revisions.ts'
 import {readIndex} from './index-entries.ts'
 
 export type Head = Omit<GitState, 'index'>
@@ -44,7 +44,7 @@ export const isSameHead = (one: Head, other: Head): boolean =>
 export const branchName = (ref: string): string => ref.replace(/^refs\/(heads|remotes)\//, '')
 
 export const describeHead = ({branch, commit}: Head): string =>
-  branch === null ? `the detached HEAD at ${shortHash(commit ?? '')}` : branchName(branch)
+  branch === null ? `the detached HEAD at ${abbreviateHash(commit ?? '')}` : branchName(branch)
 
 /** Anything may be done during a bisection. */
 export async function refuseIfBusy(repository: Repository, {mayBeMerging = false} = {}): Promise<void> {

@@ -15,7 +15,7 @@ import type {StoredChange} from '../../../services/changes/journal.ts'
 import {listBranches} from '../branches.ts'
 import {GITLINK} from '../change.ts'
 import {type GitContext, openRepository, type Repository} from '../repository.ts'
-import {shortHash} from '../revisions.ts'
+import {abbreviateHash} from '../revisions.ts'
 import type {WriteContext} from './context.ts'
 import {followInEmacs} from './follow.ts'
 import {differingNames, INDEX_TAGS, keepNames, nameOfEntry} from './index-entries.ts'
@@ -78,7 +78,7 @@ function describeStep(step: GitStep): string {
   if (step.action === 'branch')
     return `${step.after === null ? 'delete' : 'create'} the branch ${branchName(step.branch)}`
   const {action, before, after} = step
-  const [from, to] = [before, after].map(({commit}) => (commit === null ? 'no commit' : shortHash(commit)))
+  const [from, to] = [before, after].map(({commit}) => (commit === null ? 'no commit' : abbreviateHash(commit)))
   if (before.branch !== after.branch) return `switch from ${describeHead(before)} to ${describeHead(after)}`
   const moves =
     from === to ? [] : [`move ${after.branch === null ? 'HEAD' : describeHead(after)} from ${from} to ${to}`]
@@ -134,7 +134,7 @@ class RepositoryModel {
     if (isFinalBecause) return `The journal does not have its files, as ${isFinalBecause}`
     if (now.branch !== before.branch) return `HEAD is now on ${describeHead(now)}, not on ${describeHead(before)}`
     if (now.commit !== before.commit)
-      return `Commit ${shortHash(before.commit ?? '')} is no longer the tip of ${describeHead(now)}`
+      return `Commit ${abbreviateHash(before.commit ?? '')} is no longer the tip of ${describeHead(now)}`
     if (now.merge?.heads !== before.merge?.heads) return now.merge ? 'A merge is in progress' : 'That merge has ended'
     const lost = this.#findLostCommit(after.commit)
     if (lost) return lost
@@ -147,7 +147,7 @@ class RepositoryModel {
     if (action === 'fast-forward' || before.commit === null) return undefined
     if (after.commit !== null && (await isAncestor(this.repository, before.commit, after.commit))) return undefined
     const remote = await findRemoteWith(this.repository, before.commit)
-    return remote && `Commit ${shortHash(before.commit)} is pushed, as ${remote} has it`
+    return remote && `Commit ${abbreviateHash(before.commit)} is pushed, as ${remote} has it`
   }
 
   #tipOf(branch: string): string | null {
@@ -157,7 +157,7 @@ class RepositoryModel {
   #findLostCommit(commit: string | null): string | undefined {
     return commit === null || tipOf(this.repository, commit)
       ? undefined
-      : `Git no longer has commit ${shortHash(commit)}`
+      : `Git no longer has commit ${abbreviateHash(commit)}`
   }
 
   async #findOtherWorkTree(branch: string): Promise<string | undefined> {

@@ -1,11 +1,13 @@
 // The agenda. `readAgenda` gathers the texts of the agenda files, or of those in a folder, and has Org draw its agenda of
 // them. items.ts turns each `AgendaLine` into the `AgendaItem` that a model gets, and words it.
+import {readdirSync} from 'node:fs'
+import {join} from 'node:path'
 import {ToolError, toToolError} from '../../../base/errors.ts'
 import type {AdmittedPath} from '../../../base/paths.ts'
-import {byteSize, count, inline, quoteClipped} from '../../../base/wording.ts'
+import {byteSize, count, inline, listSome, quoteClipped} from '../../../base/wording.ts'
 import type {Agenda, AgendaQuery, OrgPlaces, OrgSettings, SentFile} from '../../../services/emacs/org-shapes.ts'
 import {callOrg, type OrgContext, readOrgSettings} from '../call-org.ts'
-import {filesAt, listAgendaFiles, type NoteFile} from '../notes/files.ts'
+import {filesAt, listAgendaFiles, type NoteFile, type NoteFiles} from '../notes/files.ts'
 import {type NoteContext, NoteReader} from '../notes/reader.ts'
 
 const MAX_TEXT_LENGTH = 20_000_000
@@ -18,6 +20,8 @@ type AgendaContext = OrgContext & NoteContext
 
 export interface AgendaReading extends Agenda {
   fileCount: number
+  /** The files are those of the user's `org-agenda-files`. */
+  isOfAgendaFiles: boolean
   /** False if something was left out, of which a warning tells. */
   isComplete: boolean
 }
@@ -27,12 +31,11 @@ export async function readAgenda(
   query: Pick<AgendaQuery, 'from' | 'to' | 'tags'>,
   context: AgendaContext,
 ): Promise<AgendaReading> {
-  if (!place && !context.bridge.exists) {
-    const hint = 'Pass an Org file or folder as path, or ask the user to run M-x gtools-bridge-mode in Emacs.'
-    throw new ToolError('emacs_unavailable', 'No Emacs has its bridge on, so org-agenda-files is not known', hint)
-  }
+  const standIns = place || context.bridge.exists ? undefined : await listStandIns(context)
   const settings = await readOrgSettings('agenda', context)
-  const chosen = place ? await filesAt(place, context) : await listAgendaFiles(requirePlaces(settings), context)
+  const chosen =
+    standIns ?? (place ? await filesAt(place, context) : await listAgendaFiles(requirePlaces(settings), context))
+  const isOfAgendaFiles = !place && !standIns
   const reader = new NoteReader({}, [], context)
   try {
     const files = await readDatedFiles(chosen.files, reader)
@@ -40,7 +43,7 @@ export async function readAgenda(
     const agenda = await callOrg(
       {
         work: 'agenda',
-        parameters: {...query, agendaFiles: files.map(({name}) => name), withDiary: !place},
+        parameters: {...query, agendaFiles: files.map(({name}) => name), withDiary: isOfAgendaFiles},
         settings,
         files,
         setupFiles: reader.setupFiles,
@@ -58,10 +61,27 @@ export async function readAgenda(
     warnOfLeftOut(gaps, context)
     const {binary, unreadable} = reader.countSkipped()
     const isComplete = chosen.isComplete && !chosen.hasLeftOut && binary + unreadable + gaps.length === 0
-    return {...agenda, fileCount: chosen.files.length - binary - unreadable, isComplete}
+    return {...agenda, fileCount: chosen.files.length - binary - unreadable, isOfAgendaFiles, isComplete}
   } finally {
     reader.warnOfGaps()
   }
+}
+
+/** Without Emacs, the working directory is taken as Org takes a folder in `org-agenda-files`: without its subfolders. */
+async function listStandIns(context: AgendaContext): Promise<NoteFiles> {
+  const {real: folder} = context.boundary.admit('.')
+  const agendaFiles = readdirSync(folder)
+    .filter((name) => /^[^.].*\.org$/.test(name))
+    .map((name) => join(folder, name))
+  const found = await listAgendaFiles({agendaFiles, remoteAgendaFileCount: 0}, context)
+  const remedy = 'Pass an Org file or folder as path, or ask the user to run M-x gtools-bridge-mode in Emacs.'
+  if (found.files.length === 0)
+    throw new ToolError('emacs_unavailable', 'No Emacs has its bridge on, so org-agenda-files is not known', remedy)
+  const names = listSome(found.files.map(({shown}) => inline(shown)))
+  context.warn(
+    `org-agenda-files is not known, so only the Org files directly in this folder were read: ${names}. For others, pass path.`,
+  )
+  return found
 }
 
 function requirePlaces(settings: OrgSettings | undefined): OrgPlaces {

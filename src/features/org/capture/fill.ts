@@ -163,7 +163,7 @@ function describeDefault(prompt: CapturePrompt, date: OrgDate | undefined): stri
 }
 
 /** The arguments as they are, where the template is not known. */
-export const unfilled = ({text, title, tags, date, answers}: GivenNote): Filling => ({
+export const fillWithoutTemplate = ({text, title, tags, date, answers}: GivenNote): Filling => ({
   note: {
     text,
     title,

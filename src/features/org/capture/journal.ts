@@ -12,7 +12,7 @@ import {permissionsOf} from '../../../services/changes/modes.ts'
 import {refuseIfProtected} from '../../../services/changes/preflight.ts'
 import {previewUpTo} from '../../../services/changes/preview.ts'
 import {mergeBack} from '../../../services/changes/three-way.ts'
-import {lockChanges, recordMadeChange, recover} from '../../../services/changes/transaction.ts'
+import {recordMadeChange, withChangesLocked} from '../../../services/changes/transaction.ts'
 import type {CaptureEdits, CaptureVersions} from '../../../services/emacs/capture-shapes.ts'
 import {isWithinReach} from '../../../services/emacs/reach.ts'
 import {Document} from '../../../services/text/document.ts'
@@ -41,13 +41,8 @@ export async function journalCapture(capture: MadeCapture, context: ChangeContex
     if (changes.isEmpty) return null
     const {text, isWhole} = await previewUpTo(MAX_DIFF_LENGTH, changes, context)
     const about = {tool: 'org_capture', summary: capture.summary, conversation: context.conversation}
-    const release = await lockChanges(context)
-    try {
-      recover(context)
-      return await recordMadeChange(changes, about, isWhole ? text : `${text}\n[The rest is not kept.]\n`, context)
-    } finally {
-      release()
-    }
+    const diff = isWhole ? text : `${text}\n[The rest is not kept.]\n`
+    return await withChangesLocked(context, () => recordMadeChange(changes, about, diff, context))
   } catch (error) {
     context.warn(`undo_change cannot take this back: ${toToolError(error).message}.`)
     return null

@@ -5,6 +5,8 @@ import type {Confinement} from '../../../services/access/boundary.ts'
 import type {OrgPlaces} from '../../../services/emacs/org-shapes.ts'
 import type {UnsavedFiles} from '../../../services/emacs/unsaved.ts'
 
+export type AgendaPlaces = Pick<OrgPlaces, 'agendaFiles' | 'remoteAgendaFileCount'>
+
 export interface AgendaFiles {
   files: AdmittedPath[]
   /** Some may not be read, of which a warning tells. */
@@ -17,7 +19,7 @@ export const describeRefusal = (error: unknown): string =>
 
 /** Those of the user's agenda files that exist and may be read, in their order. The others are counted, not named. */
 export async function admitAgendaFiles(
-  {agendaFiles, remoteAgendaFileCount}: OrgPlaces,
+  {agendaFiles, remoteAgendaFileCount}: AgendaPlaces,
   {boundary, unsaved, warn}: Confinement & {unsaved: UnsavedFiles},
 ): Promise<AgendaFiles> {
   const admitted = new Map<string, AdmittedPath>()

@@ -26,7 +26,7 @@ export function answerWithNotes(query: NoteQuery, notes: Notes, warn: Warn): Pag
     .filter(Boolean)
     .join(' ')
   return pageable(notes.page, (page) => ({
-    summary: describePage(page, 'entry', 'entries', subject) + describeGaps(notes),
+    summary: describePage(page, 'entry', 'entries', subject) + describeOwnLinks(notes) + describeGaps(notes),
     data: {
       entries: page.items,
       total: page.total ?? null,
@@ -36,6 +36,12 @@ export function answerWithNotes(query: NoteQuery, notes: Notes, warn: Warn): Pag
     },
     content: page.items.map(noteView).join(''),
   }))
+}
+
+function describeOwnLinks({matchCount, ownLinkCount}: Notes): string {
+  if (ownLinkCount === 0) return ''
+  if (ownLinkCount === matchCount) return '; no other file links to it'
+  return `; the last ${ownLinkCount === 1 ? 'one is' : `${ownLinkCount} are`} in that file itself`
 }
 
 const hasSkipped = ({binary, unreadable}: SkippedNotes): boolean => binary + unreadable > 0

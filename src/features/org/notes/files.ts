@@ -7,7 +7,7 @@ import type {OrgPlaces} from '../../../services/emacs/org-shapes.ts'
 import {findByName} from '../../search/find.ts'
 import {namePattern} from '../../search/path-pattern.ts'
 import type {SearchContext} from '../../search/scope.ts'
-import {admitAgendaFiles, describeRefusal} from './agenda-files.ts'
+import {type AgendaPlaces, admitAgendaFiles, describeRefusal} from './agenda-files.ts'
 
 export interface NoteFile extends Pick<AdmittedPath, 'real' | 'shown' | 'spelt'> {
   /** The call has named it, so it must be readable. Any other is passed over. */
@@ -46,7 +46,7 @@ export async function listNoteFiles(
 
 const NO_FILES: NoteFiles = {files: [], isWalked: false, isComplete: true, hasLeftOut: false}
 
-export async function listAgendaFiles(places: OrgPlaces, context: SearchContext): Promise<NoteFiles> {
+export async function listAgendaFiles(places: AgendaPlaces, context: SearchContext): Promise<NoteFiles> {
   return {...NO_FILES, ...(await admitAgendaFiles(places, context))}
 }
 

@@ -54,6 +54,8 @@ export interface Notes extends Omit<NoteFiles, 'files'> {
   page: Page<Note>
   /** How many entries fit, on any page. */
   matchCount: number
+  /** How many of those lie in the very file whose backlinks were asked for. They come last. */
+  ownLinkCount: number
   /** How many files were searched. */
   fileCount: number
   skipped: SkippedNotes
@@ -103,6 +105,7 @@ export async function searchNotes(query: NoteQuery, context: NoteContext & {brid
       ...coverage,
       page: {...scan.page(), ...(!coverage.isComplete && {rest: 'timeout', total: undefined})},
       matchCount: scan.matchCount,
+      ownLinkCount: scan.ownLinkCount,
       fileCount: scan.fileCount,
       skipped: reader.countSkipped(),
       missingTerms: [...scan.missingTerms],
@@ -117,6 +120,7 @@ export async function searchNotes(query: NoteQuery, context: NoteContext & {brid
 class NoteScan {
   fileCount = 0
   matchCount = 0
+  ownLinkCount = 0
   readonly missingTerms: Set<string>
   /** In the order of the answer. An entry that links to its own file is of least interest. */
   readonly #kept: Record<'inHeading' | 'inBody' | 'inTargetFile', NoteMatch[]> = {
@@ -160,7 +164,10 @@ class NoteScan {
 
   page(): Page<Note> {
     const {offset, limit} = this.paging
-    const page = pageOf(Object.values(this.#kept).flat(), offset, limit, this.matchCount)
+    // The links within a file are rarely wanted, so they start a page of their own.
+    const beforeOwn = this.matchCount - this.ownLinkCount - offset
+    const length = beforeOwn > 0 ? Math.min(limit, beforeOwn) : limit
+    const page = pageOf(Object.values(this.#kept).flat(), offset, length, this.matchCount)
     const noteOf = (match: NoteMatch): Note =>
       this.reader.computeOver(match.entry.body, () => toNote(match, this.criteria.terms))
     return {...page, items: page.items.map(noteOf)}
@@ -171,6 +178,7 @@ class NoteScan {
     const {inHeading, inBody, inTargetFile} = this.#kept
     let rank = hasAllTerms(match.entry.heading, terms) ? inHeading : inBody
     if (match.file.real === backlinks?.target.file?.real) rank = inTargetFile
+    if (rank === inTargetFile && !backlinks?.target.heading) this.ownLinkCount++
     if (rank.length < this.paging.offset + this.paging.limit) rank.push(match)
     this.matchCount++
   }

@@ -14,7 +14,7 @@ type JobsContext = Pick<Surroundings, 'conversation' | 'folders'> & {boundary: B
 const POLL_MS = 50
 
 /** The jobs of the conversation, or without one, all in or around the working directory. The newest first. */
-export function jobsAtHand({boundary, conversation, folders}: JobsContext): Job[] {
+export function listReachableJobs({boundary, conversation, folders}: JobsContext): Job[] {
   const here = boundary.workingDirectory
   return readJobs(folders)
     .filter(({project}) => boundary.contains(project))

@@ -1,12 +1,14 @@
 // Each command that the shell runs is a `Job`, with a folder in gtools' state: its record, its output, and until it is
 // settled, what it has written. run.ts runs one, within its call or in the daemon (resident.ts). Any later call reads
 // the folder, so a job can be looked at when its runner is gone.
-import {existsSync, mkdirSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync} from 'node:fs'
+
+import {existsSync, mkdirSync, readdirSync, readFileSync, statSync} from 'node:fs'
 import {basename, join} from 'node:path'
 import {systemCode} from '../../../base/errors.ts'
 import type {Folders} from '../../../base/folders.ts'
 import {makePrivateFolder} from '../../../base/make-folder.ts'
 import {isRunning, startTimeOf} from '../../../base/process/liveness.ts'
+import {replaceFile} from '../../../base/replace-file.ts'
 import {inStateFolder} from '../../../base/state-folder.ts'
 import {forceRemove} from '../overlay/force-remove.ts'
 import {upperOf} from '../overlay/mount.ts'
@@ -107,11 +109,7 @@ function claimFolder(folders: Folders): string {
 }
 
 export function saveJob(job: Job): Job {
-  const draft = join(job.home, `draft-${process.pid}`)
-  inStateFolder(job.home, () => {
-    writeFileSync(draft, JSON.stringify(job), {mode: 0o600})
-    renameSync(draft, join(job.home, RECORD))
-  })
+  inStateFolder(job.home, () => replaceFile(join(job.home, RECORD), JSON.stringify(job)))
   return job
 }
 

@@ -1,10 +1,12 @@
 // The arguments of bubblewrap. Nothing is there but what is mounted, and later mounts cover earlier ones.
-import {existsSync, renameSync, writeFileSync} from 'node:fs'
+
+import {existsSync} from 'node:fs'
 import {join} from 'node:path'
 import {tryEntryAt} from '../../../base/entries.ts'
 import type {Environment} from '../../../base/folders.ts'
 import {makePrivateFolder} from '../../../base/make-folder.ts'
 import {isWithin} from '../../../base/paths.ts'
+import {replaceFile} from '../../../base/replace-file.ts'
 import {runtimeFolder} from '../../../base/scratch.ts'
 import {shortHash} from '../../../base/wording.ts'
 import type {Exposure} from './places/exposure.ts'
@@ -70,7 +72,6 @@ function fileWith(text: string, env: Environment): string {
   const file = join(folder, shortHash(text))
   if (existsSync(file)) return file
   makePrivateFolder(folder)
-  writeFileSync(`${file}.${process.pid}`, text)
-  renameSync(`${file}.${process.pid}`, file)
+  replaceFile(file, text, 0o644)
   return file
 }

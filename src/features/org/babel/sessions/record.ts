@@ -1,9 +1,11 @@
 // What is known of a session outside the daemon, and after it. Only the process that keeps the session writes this.
-import {existsSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync} from 'node:fs'
+
+import {existsSync, readdirSync, readFileSync, rmSync, statSync} from 'node:fs'
 import {dirname, join} from 'node:path'
 import type {Folders} from '../../../../base/folders.ts'
 import {makePrivateFolder} from '../../../../base/make-folder.ts'
 import {isRunning} from '../../../../base/process/liveness.ts'
+import {replaceFile} from '../../../../base/replace-file.ts'
 import {inStateFolder} from '../../../../base/state-folder.ts'
 import {shortHash} from '../../../../base/wording.ts'
 import type {SessionName} from '../../../../services/emacs/shapes.ts'
@@ -59,11 +61,9 @@ export function readRecord(file: string): SessionRecord | undefined {
 }
 
 export function saveRecord(file: string, record: SessionRecord): void {
-  const draft = `${file}.${process.pid}`
   inStateFolder(dirname(file), () => {
     makePrivateFolder(dirname(file))
-    writeFileSync(draft, JSON.stringify({version: VERSION, ...record}), {mode: 0o600})
-    renameSync(draft, file)
+    replaceFile(file, JSON.stringify({version: VERSION, ...record}))
   })
 }
 

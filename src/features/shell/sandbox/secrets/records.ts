@@ -1,9 +1,11 @@
 // What the sandbox keeps in the state folder between calls: one file of JSON for each kind and subject.
-import {existsSync, readFileSync, renameSync, rmSync, type Stats, statSync, writeFileSync} from 'node:fs'
+
+import {existsSync, readFileSync, rmSync, type Stats, statSync} from 'node:fs'
 import {dirname, join} from 'node:path'
 import {tryEntryAt, tryToList} from '../../../../base/entries.ts'
 import type {Folders} from '../../../../base/folders.ts'
 import {makePrivateFolder} from '../../../../base/make-folder.ts'
+import {replaceFile} from '../../../../base/replace-file.ts'
 import {inStateFolder} from '../../../../base/state-folder.ts'
 import {shortHash} from '../../../../base/wording.ts'
 
@@ -38,11 +40,9 @@ export class StoredRecord<Value> {
 
   write(value: Value): void {
     const folder = dirname(this.#file)
-    const draft = `${this.#file}.${process.pid}`
     inStateFolder(folder, () => {
       makePrivateFolder(folder)
-      writeFileSync(draft, JSON.stringify({version: VERSION, subject: this.subject, value}), {mode: 0o600})
-      renameSync(draft, this.#file)
+      replaceFile(this.#file, JSON.stringify({version: VERSION, subject: this.subject, value}))
     })
   }
 

@@ -1,0 +1,68 @@
+// What the answer to a written change says in place of its diff.
+import {expect, test} from 'vitest'
+import {sandbox} from '../../support/sandbox.js'
+
+const numbered = (length) => Array.from({length}, (_, index) => `line ${index + 1}\n`).join('')
+const belowSummary = async (box, tool, args) => (await box.text(tool, args)).replace(/^.*\n/, '')
+
+test.each([
+  ['line 3\n', 'three\nand a half\n', 'now at lines 3-4'],
+  ['line 3\n', '', 'removed after line 2'],
+  ['line 1\n', '', 'removed at the start'],
+  ['line 2\nline 3\nline 4\nline 5\n', 'two\nline 3\nline 5\n', 'now at line 2; removed after line 3'],
+])('an edit of %j to %j gives only its place', async (old_text, new_text, place) => {
+  const box = sandbox({'a.txt': numbered(9)})
+  expect(await belowSummary(box, 'edit_file', {path: 'a.txt', old_text, new_text})).toBe(`a.txt: ${place}\n`)
+})
+
+test.each(['\r\n', '\r'])('lines that end in %j are numbered as read_file numbers them', async (end) => {
+  const box = sandbox({'a.txt': numbered(5).replaceAll('\n', end)})
+  const edit = {path: 'a.txt', old_text: 'line 4', new_text: 'four'}
+  expect(await belowSummary(box, 'edit_file', edit)).toBe('a.txt: now at line 4\n')
+})
+
+test('an edit of 20 files takes a line for each, and its data has the whole diff', async () => {
+  const paths = Array.from({length: 20}, (_, index) => `f${index}.txt`)
+  const box = sandbox(Object.fromEntries(paths.map((path) => [path, numbered(9)])))
+  const edits = (old_text, new_text) => ({edits: paths.map((path) => ({path, old_text, new_text}))})
+  const lines = paths.map((path) => `${path}: now at line 5 (+1 -1)\n`)
+  expect(await belowSummary(box, 'edit_files', edits('line 5', 'five'))).toBe(lines.join(''))
+
+  const {diff} = await box.data('edit_files', {...edits('five', 'FIVE'), dry_run: true})
+  expect(diff.match(/^\+FIVE$/gm)).toHaveLength(20)
+  expect(await box.call('edit_files', edits('five', 'FIVE'))).toMatchObject({truncated: false, data: {diff}})
+})
+
+test('a dry run still shows its diff', async () => {
+  const edit = {path: 'a.txt', old_text: 'line 2', new_text: 'two', dry_run: true}
+  expect(await sandbox({'a.txt': numbered(3)}).text('edit_file', edit)).toContain('\n-line 2\n+two\n')
+})
+
+test('a new file is not echoed', async () => {
+  const text = await sandbox().text('write_file', {path: 'new/a.txt', content: numbered(3)})
+  expect(text).toMatch(/^created new\/a.txt \(\+3 -0\); written as change \w+\n$/)
+})
+
+test('lines that the call has not named are quoted when they go', async () => {
+  const box = sandbox({'a.txt': numbered(3), 'b.txt': numbered(3), 'c.txt': numbered(30)})
+  expect(await belowSummary(box, 'write_file', {path: 'a.txt', content: 'line 1\ntwo\n', overwrite: true})).toBe(
+    'a.txt: now at line 2\n-line 2\n-line 3\n',
+  )
+  expect(await belowSummary(box, 'update_text_file', {path: 'b.txt', operation: 'delete-lines', pattern: '3'})).toBe(
+    'b.txt: removed after line 2\n-line 3\n',
+  )
+  expect(await belowSummary(box, 'write_file', {path: 'c.txt', content: 'all new\n', overwrite: true})).toMatch(
+    /\n-line 20\nMore lines were removed than are shown\.\n$/,
+  )
+})
+
+test('a list of places that is not whole says so', async () => {
+  const box = sandbox({'a.txt': 'left\nstays\n'.repeat(25)})
+  const text = await belowSummary(box, 'edit_file', {
+    path: 'a.txt',
+    old_text: 'left',
+    new_text: 'right',
+    replace_all: true,
+  })
+  expect(text).toMatch(/^a.txt: now at lines 1, 3, .*, 39; more changes further on\n$/)
+})
