@@ -11,7 +11,14 @@ import {ifInTime} from './call.ts'
 import {concealClosedFiles} from './conceal.ts'
 import {describeBody} from './extent.ts'
 import {ifRefusedReturn} from './failures.ts'
-import {definitionsOf, mentionsOf, referencesTo, requestDeclarationsEarly, withoutDeclarations} from './references.ts'
+import {
+  definitionsOf,
+  mentionsOf,
+  referencesTo,
+  requestDeclarationsEarly,
+  requestReferencesEarly,
+  withoutDeclarations,
+} from './references.ts'
 import {symbolsOf} from './server-symbols.ts'
 import type {Session} from './session.ts'
 import {keyOf, longestFirst, placeOf, type Span, textOf} from './source.ts'
@@ -24,6 +31,7 @@ const CODE_BLOCK = /```.*\n([\s\S]*?)\n?```/
 
 export async function inspectWithServer(session: Session, at: Span): Promise<Inspection> {
   const name = textOf(at)
+  await requestReferencesEarly(session, at)
   const definitions = await definitionsOf(session, at).catch(ifRefusedReturn([]))
   const hover = await hoverAt(session, at, definitions)
   if (definitions.length === 0 && hover === '')

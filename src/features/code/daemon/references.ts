@@ -8,19 +8,17 @@ import {ifRefusedReturn} from './failures.ts'
 import {occurrencesIn} from './names.ts'
 import type {Session} from './session.ts'
 import {containing, keyOf, type Source, type Span, textOf} from './source.ts'
+import {syntaxSymbolsOf} from './syntax.ts'
 
 /** The requests that are made along with a search take this many turns of the loop to go out. */
 const TURNS_TO_SEND = 4
 
-/** Where a name stands as a word, in any file of the project. The server can work meanwhile. */
-export async function mentionsOf(session: Session, name: string): Promise<Span[]> {
-  for (let turn = 0; turn < TURNS_TO_SEND; turn++) await nextTurn()
-  const sources = await session.sourcesWith(containing(name))
-  return sources.flatMap((source) => occurrencesIn(source, name, session.spec))
-}
+const WITH_DECLARATIONS = {context: {includeDeclaration: true}}
 
-async function mentionsInOddEncodings(session: Session, name: string): Promise<Span[]> {
-  const sources = await session.sourcesWith(({hasOddEncoding, text}) => hasOddEncoding && text.includes(name))
+/** Where a name stands as a word, in those files of the project that pass the test. The server can work meanwhile. */
+export async function mentionsOf(session: Session, name: string, test = containing(name)): Promise<Span[]> {
+  for (let turn = 0; turn < TURNS_TO_SEND; turn++) await nextTurn()
+  const sources = await session.sourcesWith(test)
   return sources.flatMap((source) => occurrencesIn(source, name, session.spec))
 }
 
@@ -99,7 +97,7 @@ async function doubtUnsavedFiles(session: Session, at: Span): Promise<void> {
 export const referencesTo = (session: Session, at: Span, search: Promise<Span[]>): Promise<Span[]> =>
   requestCompleteSpans(session, at, search, {
     method: 'textDocument/references',
-    params: {context: {includeDeclaration: true}},
+    params: WITH_DECLARATIONS,
     dependsOnOtherFiles: true,
   })
 
@@ -108,11 +106,19 @@ const declarationMethodsOf = ({capabilities}: Session): string[] =>
     ? ['textDocument/definition', 'textDocument/declaration']
     : ['textDocument/definition']
 
+/**
+ * The session keeps the answer for `referencesTo`, unless the server is shown another file before that. From the place
+ * of a definition that is rare, but for a server that indexes files as they are opened.
+ */
+export async function requestReferencesEarly(session: Session, at: Span): Promise<void> {
+  const isDefinition = (await syntaxSymbolsOf(at.source))?.some(({nameStart}) => nameStart === at.start)
+  if (isDefinition && !session.spec.indexesOnOpen)
+    session.requestEarly('textDocument/references', at, WITH_DECLARATIONS)
+}
+
 /** The server then answers along with the references, and the session keeps that for `withoutDeclarations`. */
 export function requestDeclarationsEarly(session: Session, at: Span): void {
-  if (!session.server.connection.isReady) return
-  // A failure is dealt with where the answer is needed.
-  for (const method of declarationMethodsOf(session)) session.requestAt(method, at).catch(() => {})
+  for (const method of declarationMethodsOf(session)) session.requestEarly(method, at)
 }
 
 /** To ask again without them would cost a second search, and servers differ on whether an import is a declaration. */
@@ -130,6 +136,6 @@ export async function withoutDeclarations(session: Session, at: Span, references
 /** Where declarations are apart from definitions, the server must first have met the file with the definition. */
 export function definitionsOf(session: Session, at: Span): Promise<Span[]> {
   const dependsOnOtherFiles = session.spec.indexesOnOpen === true
-  const search = dependsOnOtherFiles ? mentionsOf(session, textOf(at)) : mentionsInOddEncodings(session, textOf(at))
+  const search = mentionsOf(session, textOf(at), dependsOnOtherFiles ? undefined : ({hasOddEncoding}) => hasOddEncoding)
   return requestCompleteSpans(session, at, search, {method: 'textDocument/definition', dependsOnOtherFiles})
 }

@@ -23,13 +23,13 @@ const MAX_PARSED = 32
 const REQUESTS_WITHOUT_DOUBT = ['textDocument/documentSymbol', 'textDocument/diagnostic']
 
 /** One call needs the answers to these at several of its steps. */
-const REPEATED_REQUESTS = ['textDocument/definition', 'textDocument/declaration']
+const REPEATED_REQUESTS = ['textDocument/definition', 'textDocument/declaration', 'textDocument/references']
 
 export class Session {
   readonly spec: ServerSpec
   #files: ProjectFiles
   readonly #masks = new Map<string, Source>()
-  /** The answers of a ready server to `REPEATED_REQUESTS`, by its epoch, the method and the place. */
+  /** The answers of a ready server to `REPEATED_REQUESTS`, by its epoch and the request. */
   readonly #answers = new Map<string, Promise<unknown>>()
 
   constructor(
@@ -169,9 +169,14 @@ export class Session {
     const send = (): Promise<Result> => this.request(method, {textDocument: {uri: source.uri}, position, ...params})
     const {isReady, epoch} = this.server.connection
     if (!isReady || !REPEATED_REQUESTS.includes(method)) return send()
-    const key = `${epoch} ${method} ${source.path}:${start}`
+    const key = `${epoch} ${method} ${source.path}:${start} ${JSON.stringify(params)}`
     if (!this.#answers.has(key)) this.#answers.set(key, send())
     return this.#answers.get(key) as Promise<Result>
+  }
+
+  /** Has a ready server start on one of the `REPEATED_REQUESTS`. A failure is dealt with where the answer is needed. */
+  requestEarly(method: string, at: Span, params?: object): void {
+    if (this.server.connection.isReady) this.requestAt(method, at, params).catch(() => {})
   }
 
   /** Asks for locations. Those in a file that is gone are dropped. */
