@@ -63,6 +63,8 @@ export function realPath(path: string, linksFollowed = 0): string {
 /** The same, but a link at the end of the path is kept. */
 export const realEntry = (path: string): string => join(realPath(dirname(path)), basename(path))
 
+export const holdsHome = (folder: string, {home}: {home: string}): boolean => isWithin(folder, realPath(home))
+
 export function tryRealPath(path: string): string {
   try {
     return realPath(path)

@@ -36,13 +36,14 @@ export default defineTool({
   async plan({path, symbol: name, operation, text, line}, context) {
     const {result, sources} = await callServers(QUESTIONS.edit, path, {symbol: name, operation, text, line}, context)
     const {symbol, rewrite, introduced} = result
-    if (!rewrite.after.includes(withLineFeeds(text).trim())) context.warn('The code was indented to fit its place.')
+    const isAsSent = rewrite.after.includes(withLineFeeds(text).trim())
     const what = `the ${symbol.kind} ${symbol.name_path} in ${inline(path.shown)}${sources.includes('syntax') ? ', found by its syntax' : ''}`
     return {
       verb: operation === 'replace' ? ['replace', 'replaced'] : ['insert', 'inserted'],
       object: operation === 'replace' ? what : `code ${operation.slice('insert-'.length)} ${what}`,
       changes: await changeSetOf([rewrite], context),
-      shows: 'places and removed lines',
+      // The code may have been indented to fit its place, and a later edit must quote it as it stands.
+      shows: isAsSent ? 'places and removed lines' : 'places and new lines',
       data: {...reportIntroduced(introduced, context), sources},
     }
   },

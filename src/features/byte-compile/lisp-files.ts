@@ -1,12 +1,12 @@
 // Which files are Emacs Lisp, and which project they belong to.
+
 import {basename, dirname, relative} from 'node:path'
 import {checkDeadline} from '../../base/deadline.ts'
 import {tryEntryAt, tryToList} from '../../base/entries.ts'
-import {type AdmittedPath, isWithin, workTreeOf} from '../../base/paths.ts'
+import {type AdmittedPath, holdsHome, isWithin, workTreeOf} from '../../base/paths.ts'
 import {byName, FolderWalk} from '../../base/walk.ts'
 import type {Boundary} from '../../services/access/boundary.ts'
 import {createIgnoreTest} from '../search/ignore-files.ts'
-import {holdsHome} from '../shell/sandbox/sandbox.ts'
 import {tryToReadStart} from '../shell/sandbox/toolchain/file-start.ts'
 import type {CompileContext} from './context.ts'
 

@@ -1,8 +1,9 @@
 // The files that may hold a reference which a move breaks: those that have its name, and those that it takes along.
+
 import {basename, dirname, extname} from 'node:path'
 import {tryEntryAt} from '../../base/entries.ts'
 import {isToolError} from '../../base/errors.ts'
-import {isWithin, outermost, realPath, workTreeOf} from '../../base/paths.ts'
+import {holdsHome, isWithin, outermost, workTreeOf} from '../../base/paths.ts'
 import {escapeRegExp, inline} from '../../base/wording.ts'
 import type {Boundary} from '../../services/access/boundary.ts'
 import {libraryOf} from '../../services/access/libraries.ts'
@@ -49,17 +50,16 @@ export function foldersToSearch({from}: PathMove, boundary: Boundary): [project:
   const folder = dirname(from)
   const [root = folder] = outermost(boundary.roots.filter((each) => isWithin(each, folder)))
   const workTree = workTreeOf(folder)
-  if (workTree !== undefined && !holdsHome(workTree, boundary)) return [isWithin(root, workTree) ? workTree : root]
+  if (workTree !== undefined && !holdsHome(workTree, boundary.folders))
+    return [isWithin(root, workTree) ? workTree : root]
   const {workingDirectory} = boundary
   const isInProject = isWithin(workingDirectory, folder) && isWithin(root, workingDirectory)
-  const project = isInProject && !holdsHome(workingDirectory, boundary) ? workingDirectory : folder
+  const project = isInProject && !holdsHome(workingDirectory, boundary.folders) ? workingDirectory : folder
   return project === root ? [root] : [project, root]
 }
 
 export const nameFolder = (folder: string, boundary: Boundary): string =>
   folder === boundary.workingDirectory ? 'the working directory' : inline(boundary.show(folder))
-
-const holdsHome = (folder: string, {folders}: Boundary): boolean => isWithin(folder, realPath(folders.home))
 
 export async function findMoveCandidates(move: PathMove, context: SearchContext): Promise<MoveCandidates> {
   const {boundary} = context
@@ -69,7 +69,7 @@ export async function findMoveCandidates(move: PathMove, context: SearchContext)
   if (tryEntryAt(move.from)?.isFile() && !boundary.secrets.has(move.from)) found.files.add(move.from)
   for (const [index, folder] of foldersToSearch(move, boundary).entries()) {
     // The hidden folders of a home are mostly caches.
-    const isProject = index === 0 && !holdsHome(folder, boundary)
+    const isProject = index === 0 && !holdsHome(folder, boundary.folders)
     const scope = {folder, hidden: isProject, ignored: false}
     await addMatchingFiles(found, {scope, regex, limit: isProject ? PROJECT_SEARCH_MS : WIDER_SEARCH_MS}, context)
   }

@@ -4,14 +4,8 @@ import {rmSync, statSync} from 'node:fs'
 import {createServer, type Socket} from 'node:net'
 import {type CancellationToken, ErrorCodes, ResponseError} from 'vscode-jsonrpc/node'
 import {ToolError} from '../../base/errors.ts'
-import {
-  connectionOver,
-  type DaemonRequest,
-  encodeError,
-  OUTDATED_BUILD,
-  STOP,
-  type StoppedDaemon,
-} from '../../services/daemon/protocol.ts'
+import {type DaemonRequest, OUTDATED_BUILD, STOP, type StoppedDaemon} from '../../services/daemon/messages.ts'
+import {connectionOver, encodeError} from '../../services/daemon/protocol.ts'
 import type {OperationHandler, Resident} from '../../services/daemon/resident.ts'
 
 const IDLE_CHECK_MS = 1000

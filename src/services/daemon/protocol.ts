@@ -10,8 +10,6 @@ import {
 import {toToolError} from '../../base/errors.ts'
 import {TOOL_ERROR, type ToolErrorData} from './messages.ts'
 
-export {type DaemonRequest, OUTDATED_BUILD, STOP, type StoppedDaemon} from './messages.ts'
-
 export function encodeError(error: unknown): ResponseError<ToolErrorData> {
   const {code, message, hint, details} = toToolError(error)
   return new ResponseError(TOOL_ERROR, message, {code, hint, details})

@@ -1,11 +1,21 @@
 // The shell's sandbox. `planSandbox` turns a `SandboxRequest` into the arguments of bubblewrap. What is shown beside the
 // project is gathered in an `Exposure`, mostly by toolchain/. What must be covered again is found by secrets/, and in
 // git's objects by git/. The `SandboxFacts` let explain.ts tell afterwards whether the sandbox made a command fail.
+
 import {basename, join} from 'node:path'
 import {tryToList} from '../../../base/entries.ts'
 import {ToolError} from '../../../base/errors.ts'
-import {expandHome, type Folders} from '../../../base/folders.ts'
-import {type AdmittedPath, ancestry, isWithin, liesInAny, outermost, realPath, workTreeOf} from '../../../base/paths.ts'
+import {expandHome} from '../../../base/folders.ts'
+import {
+  type AdmittedPath,
+  ancestry,
+  holdsHome,
+  isWithin,
+  liesInAny,
+  outermost,
+  realPath,
+  workTreeOf,
+} from '../../../base/paths.ts'
 import {inline} from '../../../base/wording.ts'
 import type {Boundary} from '../../../services/access/boundary.ts'
 import {pathGlobs} from '../../../services/access/patterns.ts'
@@ -39,8 +49,6 @@ export function projectOf({real}: AdmittedPath, boundary: Boundary): string {
     ? workTree
     : real
 }
-
-export const holdsHome = (folder: string, {home}: Folders): boolean => isWithin(folder, realPath(home))
 
 export interface SandboxRequest {
   folder: AdmittedPath
