@@ -13,7 +13,7 @@ const HAS_GGPLOT = spawnSync('Rscript', ['-e', 'find.package("ggplot2")']).statu
 
 const SET_UP = `(progn (setq round-trip-streams t round-trip-model round-trip-seeing-model inhibit-startup-screen t)
   (org-babel-do-load-languages 'org-babel-load-languages '((R . t)))
-  (round-trip-backend) (global-set-key (kbd "C-c g") 'gtools-prefix-map) (gtools))`
+  (round-trip-backend) (setq gtools-chat-tags t) (global-set-key (kbd "C-c g") 'gtools-prefix-map) (gtools))`
 
 const block = (name, code) =>
   `#+name: ${name}\n#+begin_src R :session :results output graphics file :file iris.png\n${code}\n#+end_src\n`

@@ -11,9 +11,9 @@ const write = (path) => ['write_file', {path, content: 'x\n'}]
 const toolNames = ({tools}) => tools.map((tool) => tool.function.name)
 
 /** Runs the forms in a chat that was opened from a folder within the project. */
-function chat(box, model, forms, {dialect = 'openai', streams = true, before = '', mode = 'apply'} = {}) {
+function chat(box, model, forms, {dialect = 'openai', streams = true, before = '', mode = 'apply', tags = 't'} = {}) {
   const open = `(let ((default-directory (expand-file-name "src/"))) (call-interactively #'gtools))`
-  const form = `(progn (setq round-trip-streams ${streams ? 't' : 'nil'}) (round-trip-backend '${dialect}) ${before} ${open}
+  const form = `(progn (setq round-trip-streams ${streams ? 't' : 'nil'} gtools-chat-tags ${tags}) (round-trip-backend '${dialect}) ${before} ${open}
     (gtools-set-permission-mode '${mode}) ${forms})`
   return inEmacs(box, form, {MODEL_HOST: model.host})
 }
@@ -60,7 +60,7 @@ describe.skipIf(!GPTEL_DIR)('starting', () => {
   test('a chat has at most 24 kB of schemas, and is told of the rest, which @gtools turns on', async () => {
     const model = await scriptedModel(['one', 'two'])
     const box = exampleProject().configure({shell: {enabled: true}})
-    await chat(box, model, `${SEND} (round-trip-send "@gtools Go on")`, {mode: 'plan'})
+    await chat(box, model, `${SEND} (round-trip-send "@gtools Go on")`, {mode: 'plan', tags: 'nil'})
     const [usual, all] = model.requests
     expect(Buffer.byteLength(JSON.stringify(usual.tools))).toBeLessThanOrEqual(24_000)
     expect(toolNames(usual)).toEqual(expect.arrayContaining(['run_shell_command', 'present_plan', 'org_agenda']))
@@ -75,7 +75,7 @@ describe.skipIf(!GPTEL_DIR)('starting', () => {
       (make-directory "~/.config/gtools" t)
       (write-region "{\\"shell\\": {\\"enabled\\": true}}" nil "~/.config/gtools/config.json")
       (gtools-register-gptel) ${SEND}`
-    await chat(exampleProject(), model, forms)
+    await chat(exampleProject(), model, forms, {tags: 'nil'})
     const names = toolNames(model.requests[0])
     expect(['run_shell_command', 'web_fetch', 'git_blame'].filter((name) => names.includes(name))).toEqual([
       'run_shell_command',

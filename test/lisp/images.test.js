@@ -22,7 +22,7 @@ const SEEING = '(setq round-trip-model round-trip-seeing-model)'
 
 function chat(box, model, forms = SEND, {dialect = 'openai', streams = true, before = '', env} = {}) {
   const form = `(progn (setq round-trip-streams ${streams ? 't' : 'nil'}) ${SEEING} ${before}
-    (round-trip-backend '${dialect}) (gtools) ${forms})`
+    (round-trip-backend '${dialect}) (setq gtools-chat-tags t) (gtools) ${forms})`
   return inEmacs(box, form, {MODEL_HOST: model.host, ...env})
 }
 
