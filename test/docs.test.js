@@ -1,6 +1,6 @@
 // The examples in the README and the docs, run as they are written.
-import {readFileSync} from 'node:fs'
-import {join} from 'node:path'
+import {existsSync, readdirSync, readFileSync} from 'node:fs'
+import {dirname, join} from 'node:path'
 import {execa} from 'execa'
 import {expect, test} from 'vitest'
 import {SECRETS} from '../src/services/access/secrets.ts'
@@ -78,6 +78,33 @@ test.each(['setup', 'permissions', 'web-and-screen', 'live-emacs', 'language-ser
     expect((await exampleProject().configure(config).data('doctor')).config.values).toEqual(config)
   },
 )
+
+test('every link between the pages leads to a page and a heading', () => {
+  const proseOf = (name) => page(name).replace(/^(`{3,}).*?^\1$/gms, '')
+  const toAnchor = (heading) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-')
+  const anchorsOf = (name) => [...proseOf(name).matchAll(/^#+ (.*)/gm)].map(([, heading]) => toAnchor(heading))
+  const pages = readdirSync(join(PROJECT, 'docs')).filter((name) => name.endsWith('.md'))
+  const links = ['README.md', ...pages.map((name) => `docs/${name}`)].flatMap((from) =>
+    [...proseOf(from).matchAll(/\]\((?!https?:)([^)#\s]*)(?:#([^)\s]+))?\)/g)].map(([, file, anchor]) => ({
+      from,
+      to: file ? join(dirname(from), file) : from,
+      anchor,
+    })),
+  )
+  const isBroken = ({to, anchor}) => !existsSync(join(PROJECT, to)) || (anchor && !anchorsOf(to).includes(anchor))
+  expect(links.length).toBeGreaterThan(100)
+  expect(links.filter(isBroken)).toEqual([])
+})
+
+test("the chat's page names the extra tools", async () => {
+  const {tools} = await exampleProject().data('tools', {tag: 'extra'})
+  const [table] = /\| Area \| Extra tools \|.*?\n\n/s.exec(page('docs/chat.md'))
+  expect(table.match(/(?<=`)\w+(?=`)/g).sort()).toEqual(tools.map(({name}) => name).sort())
+})
 
 test('every secret is documented', () => {
   expect(SECRETS.filter((pattern) => !page('docs/setup.md').includes(`\`${pattern}\``))).toEqual([])
