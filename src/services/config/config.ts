@@ -9,11 +9,16 @@ import type {Config} from './config-schema.ts'
 
 export type {Config}
 
+let latest: {bytes: Buffer; config: Config} | undefined
+
+/** The file is read for each call. A resident server checks it again only when it has changed. */
 export async function loadConfig(folders: Folders): Promise<Config> {
   const bytes = readConfigFile(folders)
   if (!bytes) return {}
+  if (latest?.bytes.equals(bytes)) return latest.config
   const {parseConfig} = await import('./config-schema.ts')
-  return parseConfig(bytes, folders.configFile)
+  latest = {bytes, config: parseConfig(bytes, folders.configFile)}
+  return latest.config
 }
 
 /** All that keeps the config from loading, of which `loadConfig` throws the first. */

@@ -146,7 +146,9 @@ function isLockedByEmacs(path: string): boolean {
   const lock = join(dirname(path), `.#${basename(path)}`)
   let owner: string
   try {
-    owner = linkTarget(lock) ?? (entryAt(lock)?.isFile() ? readFileSync(lock, 'utf8') : '')
+    const entry = entryAt(lock)
+    if (!entry) return false
+    owner = entry.isFile() ? readFileSync(lock, 'utf8') : (linkTarget(lock) ?? '')
   } catch {
     return false
   }
