@@ -11,12 +11,14 @@ import {memory} from './memory.js'
 import {notes} from './notes.js'
 import {remote} from './remote.js'
 import {shell} from './shell.js'
+import {sizes} from './sizes.js'
 import {startUp} from './start-up.js'
 import {transcript} from './transcript.js'
 import {tree} from './tree.js'
 import {web} from './web.js'
 
 const suites = {
+  sizes,
   'start-up': startUp,
   tree,
   memory,

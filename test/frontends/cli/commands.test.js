@@ -1,5 +1,6 @@
 import {expect, test} from 'vitest'
 import {sandbox} from '../../support/sandbox.js'
+import {sizeAsSent} from '../../support/schemas.js'
 
 const names = ({tools}) => tools.map(({name}) => name)
 
@@ -52,16 +53,7 @@ test('doctor shows the programs, the roots and the config', async () => {
 
 test('the schemas, as a model is sent them, stay within 8 kB for reading, 24 kB for a chat and 36 kB in all', async () => {
   const {tools} = await sandbox().data('tools')
-  // gptel adds additionalProperties, and is given neither minimum nor default.
-  const sent = ({name, description, parameters}) => ({
-    type: 'function',
-    function: {name, description, parameters: {...parameters, additionalProperties: false}},
-  })
-  const sizeOf = (some) =>
-    Buffer.byteLength(
-      JSON.stringify(some.map(sent), (key, value) => (['minimum', 'default'].includes(key) ? undefined : value)),
-    )
-  expect(sizeOf(tools.filter(({tags}) => tags.includes('read')))).toBeLessThanOrEqual(8000)
-  expect(sizeOf(tools.filter(({tags}) => !tags.includes('extra')))).toBeLessThanOrEqual(24_000)
-  expect(sizeOf(tools)).toBeLessThanOrEqual(36_000)
+  expect(sizeAsSent(tools.filter(({tags}) => tags.includes('read')))).toBeLessThanOrEqual(8000)
+  expect(sizeAsSent(tools.filter(({tags}) => !tags.includes('extra')))).toBeLessThanOrEqual(24_000)
+  expect(sizeAsSent(tools)).toBeLessThanOrEqual(36_000)
 })
