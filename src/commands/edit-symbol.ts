@@ -36,14 +36,15 @@ export default defineTool({
   async plan({path, symbol: name, operation, text, line}, context) {
     const {result, sources} = await callServers(QUESTIONS.edit, path, {symbol: name, operation, text, line}, context)
     const {symbol, rewrite, introduced} = result
-    const isAsSent = rewrite.after.includes(withLineFeeds(text).trim())
+    // A later edit must quote the code as it stands.
+    const laterLines = withLineFeeds(text).trim().split('\n').slice(1)
+    const note = laterLines.every((each) => rewrite.after.includes(`\n${each}`)) ? '' : ', indented to fit'
     const what = `the ${symbol.kind} ${symbol.name_path} in ${inline(path.shown)}${sources.includes('syntax') ? ', found by its syntax' : ''}`
     return {
       verb: operation === 'replace' ? ['replace', 'replaced'] : ['insert', 'inserted'],
-      object: operation === 'replace' ? what : `code ${operation.slice('insert-'.length)} ${what}`,
+      object: (operation === 'replace' ? what : `code ${operation.slice('insert-'.length)} ${what}`) + note,
       changes: await changeSetOf([rewrite], context),
-      // The code may have been indented to fit its place, and a later edit must quote it as it stands.
-      shows: isAsSent ? 'places and removed lines' : 'places and new lines',
+      shows: 'places and removed lines',
       data: {...reportIntroduced(introduced, context), sources},
     }
   },

@@ -1,4 +1,5 @@
 import {dryRun, flag} from '../base/arguments/parameters.ts'
+import {escapeRegExp} from '../base/wording.ts'
 import {callServers, warnOfGaps} from '../features/code/client.ts'
 import {codeTool, renameParameters} from '../features/code/parameters.ts'
 import {QUESTIONS} from '../features/code/protocol/operations.ts'
@@ -26,8 +27,11 @@ export default defineTool({
     const {object, changes, data} = await planRename(finding, args.new_name, context)
     const {oldName, rewrites} = finding.result
     // A server may write more than the name, as when it keeps a shorthand property as `old: new`.
-    const withOldName = (text: string): string => text.replaceAll(args.new_name, () => oldName)
-    const isOnlyTheName = rewrites.every(({before, after}) => withOldName(before) === withOldName(after))
+    const longerFirst = [oldName, args.new_name].sort((a, b) => b.length - a.length)
+    const eitherName = new RegExp(longerFirst.map(escapeRegExp).join('|'), 'g')
+    const isOnlyTheName = rewrites.every(
+      ({before, after}) => before.replace(eitherName, '') === after.replace(eitherName, ''),
+    )
     const shows = isOnlyTheName ? 'places' : 'places and new lines'
     return {verb: ['rename', 'renamed'], object, changes, data, shows}
   },

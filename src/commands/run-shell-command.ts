@@ -22,7 +22,7 @@ export default defineTool({
   name: 'run_shell_command',
   description:
     "Run bash in a sandbox, to build or test. It has the project and the user's toolchain, but no network. Writes " +
-    'are discarded unless writable; git-ignored outputs stay for later commands.',
+    'are discarded unless writable; git-ignored outputs stay for later commands. Long output is cut for you.',
   category: 'shell',
   tags: ['shell'],
   effect: 'execute',

@@ -1,4 +1,4 @@
-import {utimesSync, writeFileSync} from 'node:fs'
+import {chmodSync, utimesSync, writeFileSync} from 'node:fs'
 import {expect, test} from 'vitest'
 import {FILTERS, numberedLines, privateKey, WITHHELD} from '../support/fixtures.js'
 import {repository, sandbox} from '../support/sandbox.js'
@@ -12,6 +12,13 @@ function busy() {
   utimesSync(box.path('touched'), 1, 1)
   return box.write({unstaged: 'a\nb\n', fresh: 'x\n'})
 }
+
+test('a binary file that was only touched has not changed', async () => {
+  const box = repository({touched: 'a\0', edited: 'a\0', executable: 'a\0'}).write({edited: 'b\0'})
+  utimesSync(box.path('touched'), 1, 1)
+  chmodSync(box.path('executable'), 0o755)
+  expect(await changed(box)).toEqual(['modified edited', 'modified executable'])
+})
 
 test('with no refs, names all that is uncommitted before the patch', async () => {
   expect(await busy().text('git_diff')).toMatch(

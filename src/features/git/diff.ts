@@ -2,6 +2,7 @@ import {splitGlobs} from '../../base/glob/glob.ts'
 import {portableGlobs} from '../../base/glob/portable.ts'
 import {isWithin} from '../../base/paths.ts'
 import type {EncodingChoice} from '../../services/text/encoding.ts'
+import {inBatches} from './batches.ts'
 import {scanBlobs} from './blob-scan.ts'
 import {changeKind, GITLINK, type PathChange, submoduleStates} from './change.ts'
 import {DIFF_FLAGS} from './environment.ts'
@@ -25,6 +26,7 @@ export interface Diff {
 interface DiffEntry extends PatchedFile {
   letter: string
   isSubmodule: boolean
+  keepsMode: boolean
   counts?: Pick<FileChange, 'added' | 'deleted'>
 }
 
@@ -57,7 +59,10 @@ export async function readDiff(
   }
 
   // A file that was only touched has a raw record, but no counts.
-  const changed = entries.filter(({counts}) => counts)
+  const changed = await withoutTouchedBinaries(
+    repository,
+    entries.filter(({counts}) => counts),
+  )
   const scan = await scanBlobs(
     repository,
     changed.flatMap((entry) => (entry.counts?.added === null ? [] : blobsOf(entry))),
@@ -84,6 +89,20 @@ export async function readDiff(
       return decodePatch(output, {repository, files: changed, scan, choice: {...choice, isForMany}})
     },
   }
+}
+
+/** For its counts git does not compare a binary file, so one that was only touched is still among them. */
+async function withoutTouchedBinaries(repository: Repository, entries: DiffEntry[]): Promise<DiffEntry[]> {
+  const doubtful = entries.filter(
+    ({name, letter, isOnDisk, keepsMode, counts}) =>
+      letter === 'M' && isOnDisk && keepsMode && counts?.added === null && !name.includes('\ufffd'),
+  )
+  const touched = new Set<DiffEntry>()
+  for (const batch of inBatches(doubtful)) {
+    const hashes = (await repository.tryText(['hash-object', '--', ...batch.map(({name}) => name)]))?.split('\n') ?? []
+    for (const [index, entry] of batch.entries()) if (hashes[index] === entry.oldBlob) touched.add(entry)
+  }
+  return entries.filter((entry) => !touched.has(entry))
 }
 
 /** Pathspecs that keep the ignored submodules out of a diff of the work tree, unless their new commit is staged. */
@@ -124,6 +143,7 @@ async function readEntries(fields: AsyncGenerator<string, void>): Promise<DiffEn
         origin,
         letter,
         isSubmodule: (letter === 'D' ? oldMode : newMode) === GITLINK,
+        keepsMode: oldMode === newMode,
         oldBlob: NO_BLOB.test(oldBlob) ? undefined : oldBlob,
         newBlob: NO_BLOB.test(newBlob) ? undefined : newBlob,
         isOnDisk: letter !== 'D' && NO_BLOB.test(newBlob),

@@ -20,7 +20,7 @@ export interface Proposal {
    * What the answer shows in place of the diff, once the change is made. Lines are worth quoting only where the model
    * has not written them out itself.
    */
-  shows?: 'places' | 'places and removed lines' | 'places and new lines'
+  shows?: 'only the summary' | 'places' | 'places and removed lines' | 'places and new lines'
   /** For a change whose diff tells little, once it is made: the most lines of it to show. */
   shownLines?: number
   /** A part of it alone would lose or double something, so it is approved whole or not at all. */

@@ -8,8 +8,8 @@ export interface Difference {
   newEnd: number
 }
 
-/** The shortest diff takes quadratic time, so it is sought only for a small text with a moderate number of edits. */
-const SHORTEST_UP_TO = {length: 300_000, edits: 1000}
+/** The shortest diff can take the length of the texts times the number of edits, so all three are limited. */
+const SHORTEST_UP_TO = {length: 1_200_000, edits: 1000, work: 300_000_000}
 
 const MAX_LOOKAHEAD_LINES = 20_000
 
@@ -17,8 +17,9 @@ export const lineEnd = (text: string, start: number): number => text.indexOf('\n
 
 /** In order, and in time linear in the length of the texts. */
 export function* differences(before: string, after: string): Generator<Difference> {
-  const isSmall = before.length + after.length <= SHORTEST_UP_TO.length
-  const parts = isSmall ? diffLines(before, after, {maxEditLength: SHORTEST_UP_TO.edits}) : undefined
+  const length = before.length + after.length
+  const maxEditLength = Math.min(SHORTEST_UP_TO.edits, Math.floor(SHORTEST_UP_TO.work / length))
+  const parts = length <= SHORTEST_UP_TO.length ? diffLines(before, after, {maxEditLength}) : undefined
   if (!parts) return yield* nearestResumptions(before, after)
 
   let current = {oldStart: 0, oldEnd: 0, newStart: 0, newEnd: 0}

@@ -44,6 +44,16 @@ describe.skipIf(!CAN_SANDBOX)('the answer', () => {
     expect(await shell(project(), command, {env})).toMatchObject({status: expect.toSatisfy(Boolean), warnings: []})
   })
 
+  test("points to the project's virtualenv when Python lacks something without it", async () => {
+    const box = project().write({
+      '.venv/pyvenv.cfg': 'home = /usr/bin\n',
+      '.venv/bin/python': {link: '/usr/bin/python3'},
+    })
+    const warningsOf = async (python) => (await shell(box, `${python} -m no_such_module`)).warnings
+    expect(await warningsOf('python3')).toEqual([expect.stringMatching(/not on PATH.* \.venv\/bin\/python\.$/)])
+    expect(await warningsOf('.venv/bin/python')).toEqual([])
+  })
+
   test('names a masked secret that a failing command has used', async () => {
     const box = project().write({'.env': 'A=canary'})
     expect((await shell(box, 'grep A= .env')).warnings.at(-1)).toMatch(

@@ -7,9 +7,9 @@ const belowSummary = async (box, tool, args) => (await box.text(tool, args)).rep
 
 test.each([
   ['line 3\n', 'three\nand a half\n', 'now at lines 3-4'],
-  ['line 3\n', '', 'removed after line 2'],
-  ['line 1\n', '', 'removed at the start'],
-  ['line 2\nline 3\nline 4\nline 5\n', 'two\nline 3\nline 5\n', 'now at line 2; removed after line 3'],
+  ['line 3\n', '', 'removed former line 3'],
+  ['line 1\n', '', 'removed former line 1'],
+  ['line 2\nline 3\nline 4\nline 5\n', 'two\nmore\nline 3\nline 5\n', 'now at lines 2-3; removed former line 4'],
 ])('an edit of %j to %j gives only its place', async (old_text, new_text, place) => {
   const box = sandbox({'a.txt': numbered(9)})
   expect(await belowSummary(box, 'edit_file', {path: 'a.txt', old_text, new_text})).toBe(`a.txt: ${place}\n`)
@@ -49,11 +49,31 @@ test('lines that the call has not named are quoted when they go', async () => {
     'a.txt: now at line 2\n-line 2\n-line 3\n',
   )
   expect(await belowSummary(box, 'update_text_file', {path: 'b.txt', operation: 'delete-lines', pattern: '3'})).toBe(
-    'b.txt: removed after line 2\n-line 3\n',
+    'b.txt: removed former line 3\n-line 3\n',
   )
   expect(await belowSummary(box, 'write_file', {path: 'c.txt', content: 'all new\n', overwrite: true})).toMatch(
-    /\n-line 20\nMore lines were removed than are shown\.\n$/,
+    /\n-line 20\nMore lines were removed; undo_change with dry_run shows them all\.\n$/,
   )
+})
+
+test('a file that is emptied is said to be empty', async () => {
+  const args = {path: 'a.txt', content: '', overwrite: true}
+  expect(await belowSummary(sandbox({'a.txt': 'last\n'}), 'write_file', args)).toBe('a.txt: now empty\n-last\n')
+})
+
+test('a paragraph that moves within a long file counts as no more than its lines', async () => {
+  const paragraphs = Array.from({length: 4000}, (_, index) => `${`Paragraph ${index}`.padEnd(50, '.')}\n\n`)
+  const moved = paragraphs.slice(10, 15)
+  const content = paragraphs
+    .toSpliced(10, 5)
+    .toSpliced(3900, 0, ...moved)
+    .join('')
+  const data = await sandbox({'a.txt': paragraphs.join('')}).data('write_file', {
+    path: 'a.txt',
+    content,
+    overwrite: true,
+  })
+  expect(data).toMatchObject({added: 10, deleted: 10})
 })
 
 test('a list of places that is not whole says so', async () => {
@@ -64,5 +84,5 @@ test('a list of places that is not whole says so', async () => {
     new_text: 'right',
     replace_all: true,
   })
-  expect(text).toMatch(/^a.txt: now at lines 1, 3, .*, 39; more changes further on\n$/)
+  expect(text).toMatch(/^a.txt: now at lines 1, 3, .*, 39; more places follow \(undo_change .*\)\n$/)
 })

@@ -1,11 +1,12 @@
 // The entries of the index, each as a line `TAG MODE HASH STAGE`, a tab and the quoted name. All of it blocks, so that
 // a stopped call can still put the index right.
+
 import {ToolError} from '../../../base/errors.ts'
 import type {GitState} from '../../../services/changes/git-steps.ts'
+import {inBatches} from '../batches.ts'
 import {literalPathspec, type Repository} from '../repository.ts'
 import {sleepSync} from './sleep-sync.ts'
 
-const NAMES_AT_ONCE = 200
 const LOCK_ATTEMPTS = 20
 
 /** With this, git prints every name in ASCII, and takes it back in that form, also one that is not UTF-8. */
@@ -26,12 +27,6 @@ export function readIndex(repository: Repository): string[] {
     intended.has(nameOfEntry(line)) ? INDEX_TAGS.intentToAdd + line.slice(1) : line,
   )
 }
-
-/** A git that blocks gets its names as arguments, which the system limits. */
-export const inBatches = (names: string[]): string[][] =>
-  Array.from({length: Math.ceil(names.length / NAMES_AT_ONCE)}, (_, index) =>
-    names.slice(index * NAMES_AT_ONCE, (index + 1) * NAMES_AT_ONCE),
-  )
 
 /** Makes the index say what a commit says of these files and folders, and leaves all else in it. */
 export function resetEntries(repository: Repository, commit: string | null, names: string[]): void {

@@ -3,9 +3,10 @@
 import {mkdirSync, rmdirSync, rmSync, symlinkSync, writeFileSync} from 'node:fs'
 import type {GitState} from '../../../services/changes/git-steps.ts'
 import type {WantedEntry} from '../../../services/changes/wanted-tree.ts'
+import {inBatches} from '../batches.ts'
 import {type Repository, splitNames} from '../repository.ts'
 import {entryForGit} from './disk-entry.ts'
-import {differingNames, inBatches, readIndex, resetEntries} from './index-entries.ts'
+import {differingNames, readIndex, resetEntries} from './index-entries.ts'
 import type {Snapshot} from './snapshot.ts'
 
 /** `target` is the tree that git was checking out. A file that somebody else has written meanwhile stays. */

@@ -75,8 +75,9 @@ async function listStandIns(context: AgendaContext): Promise<NoteFiles> {
     .map((name) => join(folder, name))
   const found = await listAgendaFiles({agendaFiles, remoteAgendaFileCount: 0}, context)
   const remedy = 'Pass an Org file or folder as path, or ask the user to run M-x gtools-bridge-mode in Emacs.'
-  if (found.files.length === 0)
-    throw new ToolError('emacs_unavailable', 'No Emacs has its bridge on, so org-agenda-files is not known', remedy)
+  const problem =
+    'No Emacs has its bridge on, so org-agenda-files is not known, and no Org file lies directly in this folder'
+  if (found.files.length === 0) throw new ToolError('emacs_unavailable', problem, remedy)
   const names = listSome(found.files.map(({shown}) => inline(shown)))
   context.warn(
     `org-agenda-files is not known, so only the Org files directly in this folder were read: ${names}. For others, pass path.`,

@@ -40,7 +40,7 @@ export function answerWithNotes(query: NoteQuery, notes: Notes, warn: Warn): Pag
 
 function describeOwnLinks({matchCount, ownLinkCount}: Notes): string {
   if (ownLinkCount === 0) return ''
-  if (ownLinkCount === matchCount) return '; no other file links to it'
+  if (ownLinkCount === matchCount) return '; only that file itself has such links among those searched'
   return `; the last ${ownLinkCount === 1 ? 'one is' : `${ownLinkCount} are`} in that file itself`
 }
 

@@ -88,7 +88,7 @@ export async function planUpdate(request: UpdateRequest, context: UpdateContext)
       entry: {path: context.boundary.show(file), outline: [...parents, title], ...facts},
       repeated: updated.hasRepeated ?? false,
     },
-    shows: move ? 'places' : 'places and new lines',
+    shows: move ? 'only the summary' : 'places and new lines',
     isIndivisible: move !== undefined,
     tellsTime: true,
   }

@@ -1,6 +1,6 @@
 // What a model must be told of the sandbox, once a command has ended. For a job, that is in a later call. Each cause is
 // named only if the output shows it and the facts bear it out, so that an ordinary failure gets no excuse.
-import {basename, dirname, relative, resolve} from 'node:path'
+import {basename, dirname, join, relative, resolve} from 'node:path'
 import {tryEntryAt} from '../../../base/entries.ts'
 import {isWithin, liesInAny, shownFrom, tryRealPath} from '../../../base/paths.ts'
 import {escapeRegExp, inline, listSome} from '../../../base/wording.ts'
@@ -28,6 +28,8 @@ export interface SandboxFacts {
   /** What the user has, and the sandbox had not. */
   missingPrograms: string[]
   refusedFolders: string[]
+  /** Those of the project that are not on PATH. */
+  idleVirtualenvs: string[]
   /** The names of the user's variables that the sandbox lacked. */
   withheldVariables: string[]
   gitProblems: {top: string; explanation: string}[]
@@ -56,6 +58,7 @@ const NOT_FOUND =
   /No such file|ENOENT|not found|(cannot|can't|could not|unable to) (find|open|access|load)|does not exist/i
 const READ_ONLY = /Read-only file system|EROFS|Device or resource busy|EBUSY/i
 const UNSET = /\b(not (set|defined|found)|unset|unbound|undefined|missing|required|must be set|KeyError)\b/i
+const PYTHON_LACKS = /\b(python[\d.]*|pip3?|pytest): (command )?not found|No module named/
 const GIT_FAILURE = /not a git repository|fatal: (bad|unable to read)|\bgit\b.*(fail|error|exit)|VCS|setuptools.scm/i
 
 /** A shell sets these itself, or they belong to gtools. */
@@ -78,6 +81,7 @@ export function explainResult(
     explainGit,
     explainNetwork,
     explainPrograms,
+    explainVirtualenvs,
     explainFiles,
     explainMasks,
     explainWrites,
@@ -130,6 +134,14 @@ function explainPrograms(facts: SandboxFacts, {lines}: Evidence): string[] {
   return [
     `The sandbox lacks ${showAll(missing, facts)}, or what that links to or runs with. The user can ${ADD_FOLDER}, unless it is a secret.`,
   ]
+}
+
+function explainVirtualenvs(facts: SandboxFacts, {lines}: Evidence): string[] {
+  const {idleVirtualenvs, command} = facts
+  const isUsed = idleVirtualenvs.some((path) => command.includes(`${basename(path)}/bin`))
+  if (idleVirtualenvs.length === 0 || isUsed || !lines.some((line) => PYTHON_LACKS.test(line))) return []
+  const interpreters = idleVirtualenvs.map((path) => join(path, 'bin/python'))
+  return [`The project's virtualenv is not on PATH. To use it, run ${showAll(interpreters, facts)}.`]
 }
 
 function explainFiles(facts: SandboxFacts, {lines}: Evidence): string[] {

@@ -125,6 +125,7 @@ export async function planSandbox(request: SandboxRequest, context: ShellContext
       masked: covered.filter((path) => !git.hidden.includes(path) && basename(path) !== '.git'),
       maskedTracked: git.suspects.filter((path) => liesInAny(secrets, path)),
       missingPrograms,
+      idleVirtualenvs: found.virtualenvs.filter((path) => !variables.PATH?.split(':').includes(join(path, 'bin'))),
       refusedFolders: toolchain.refused,
       withheldVariables: Object.keys(env).filter((name) => env[name] && !(name in variables)),
       gitProblems: git.problems,
