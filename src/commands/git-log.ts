@@ -23,8 +23,8 @@ export default defineTool({
   parameters: {
     path: repositoryPath(),
     n: integer('Most commits', {default: 20, minimum: 1, cap: 50}),
-    since: filter(text('As 2024-03-15 or 2 weeks ago')),
-    until: filter(text('As since; inclusive')),
+    since: filter(text('On or after: 2024-03-15, 2 weeks ago')),
+    until: filter(text('On or before')),
     author: filter(text('Part of a name or email')),
     grep: filter(text('Text or regex in the message')),
     changed_text: filter(text('Exact text that it added or removed')),

@@ -71,6 +71,8 @@ test('an MCP client gets the image', async () => {
 
 test('an answer in plain text says where the image is that it cannot show', async () => {
   const box = sandbox({'dot.png': sample('dot.png')})
-  const {stdout} = await box.run(['read-file', 'dot.png', '--format', 'text'])
-  expect(stdout).toContain(`\nText cannot show the image. To see it, open "${box.path('dot.png')}"`)
+  box.useBinary()
+  expect(await box.text('read_file', {path: 'dot.png'})).toContain(
+    `\nText cannot show the image. To see it, open "${box.path('dot.png')}"`,
+  )
 })

@@ -184,10 +184,13 @@ describe('a target that is not there', () => {
   })
 })
 
-test("a file's links to itself are counted in the summary, and start a page of their own", async () => {
-  const box = sandbox({'garden.org': GARDEN, 'diary.org': '* Monday\n[[file:garden.org]]\n'})
-  const first = await box.call('search_org_notes', {links_to: 'garden.org'})
-  expect(first.summary).toMatch(/^first 1 of 2 entries .*; the last one is in that file itself$/)
+test("a file's links to itself are counted in the summary, and in a long list start a page of their own", async () => {
+  const box = sandbox({'garden.org': `${GARDEN}* Index\n[[#toms]]\n`, 'diary.org': '* Monday\n[[file:garden.org]]\n'})
+  const first = await box.call('search_org_notes', {links_to: 'garden.org', max_results: 2})
+  expect(first.summary).toMatch(/^first 1 of 3 entries .*; the last 2 are in that file itself$/)
   expect(first.data.entries).toMatchObject([{path: 'diary.org'}])
-  expect((await box.data('search_org_notes', first.next)).entries).toMatchObject([{path: 'garden.org'}])
+  expect((await box.data('search_org_notes', first.next)).entries).toMatchObject([
+    {path: 'garden.org'},
+    {path: 'garden.org'},
+  ])
 })

@@ -4,7 +4,7 @@ import {parseUrl} from '../../../src/features/web/url.ts'
 
 function verdict(url, lists = {}, addresses = []) {
   try {
-    guard(parseUrl(url), addresses, lists)
+    refuseIfHostIsClosed(parseUrl(url), addresses, lists)
     return 'ok'
   } catch (error) {
     return error.code

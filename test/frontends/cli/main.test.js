@@ -25,7 +25,7 @@ describe('the command line', () => {
     [[], 'invalid_input', '--help'],
     [['git-log', '--sinse', 'x'], 'invalid_input', 'Did you mean --since?'],
     [['git-log', '--constructor'], 'invalid_input', '--help'],
-    [['git-log', '--since'], 'invalid_input', 'Committed on or after'],
+    [['git-log', '--since'], 'invalid_input', 'On or after'],
     [['git-log', '--n', '1', '--n', '2'], 'invalid_input', '--help'],
     [['read-file', 'a', 'b'], 'invalid_input', 'takes 1 value'],
     [['read-file', 'a', '--path', 'a'], 'invalid_input', 'once'],

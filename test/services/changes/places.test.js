@@ -1,6 +1,6 @@
 // What the answer to a written change says in place of its diff.
 import {expect, test} from 'vitest'
-import {sandbox} from '../../support/sandbox.js'
+import {repository, sandbox} from '../../support/sandbox.js'
 
 const numbered = (length) => Array.from({length}, (_, index) => `line ${index + 1}\n`).join('')
 const belowSummary = async (box, tool, args) => (await box.text(tool, args)).replace(/^.*\n/, '')
@@ -85,4 +85,18 @@ test('a list of places that is not whole says so', async () => {
     replace_all: true,
   })
   expect(text).toMatch(/^a.txt: now at lines 1, 3, .*, 39; more places follow \(undo_change .*\)\n$/)
+})
+
+test('a rename gives only its places, also where one name starts with the other', async () => {
+  const box = repository({'a.el': '(defun my-parse-all ())\n\n(my-parse-all)\n'})
+  const rename = {path: 'a.el', symbol: 'my-parse-all', new_name: 'my-parse'}
+  expect(await belowSummary(box, 'rename_symbol', rename)).toMatch(/^a.el: now at lines 1, 3\n(?!\+)/)
+})
+
+test('code that had to be indented is not echoed, but the summary says so', async () => {
+  const box = repository({'a.py': 'class A:\n    def f(self):\n        return 1\n'})
+  const edit = {path: 'a.py', symbol: 'A/f', operation: 'replace', text: 'def f(self):\n    return 2'}
+  const text = await box.text('edit_symbol', edit)
+  expect(text).toMatch(/, indented to fit \(\+1 -1\).*\na.py: now at line 3\n- {8}return 1\n/)
+  expect(text).not.toContain('return 2')
 })

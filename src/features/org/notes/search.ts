@@ -164,9 +164,10 @@ class NoteScan {
 
   page(): Page<Note> {
     const {offset, limit} = this.paging
-    // The links within a file are rarely wanted, so they start a page of their own.
+    // The links within a file are rarely wanted, so in a long list they start a page of their own.
     const beforeOwn = this.matchCount - this.ownLinkCount - offset
-    const length = beforeOwn > 0 ? Math.min(limit, beforeOwn) : limit
+    const isLong = this.matchCount > offset + limit
+    const length = isLong && beforeOwn > 0 ? Math.min(limit, beforeOwn) : limit
     const page = pageOf(Object.values(this.#kept).flat(), offset, length, this.matchCount)
     const noteOf = (match: NoteMatch): Note =>
       this.reader.computeOver(match.entry.body, () => toNote(match, this.criteria.terms))
