@@ -45,7 +45,8 @@ export async function web(folder) {
 
   const articles = process.env.ARTICLES_DIR && readArticles(process.env.ARTICLES_DIR)
   const manuals = MANUALS.filter(
-    ([name, path]) => existsSync(path) || console.log(`  skipped: ${name} is not installed`),
+    ([name, path]) =>
+      (existsSync(path) && pagesIn(path).length > 0) || console.log(`  skipped: ${name} is not installed`),
   )
   await speed(
     'manuals',

@@ -38,7 +38,7 @@ const SESSION = `(condition-case problem
     (setq native-comp-jit-compilation nil native-comp-deferred-compilation nil)
     (dolist (mode '(menu-bar-mode tool-bar-mode scroll-bar-mode blink-cursor-mode)) (funcall mode -1))
     (global-set-key (kbd "C-c g") 'gtools-prefix-map)
-  (load-theme 'modus-operandi t)
+    (load-theme 'modus-operandi t)
     (set-frame-font "DejaVu Sans Mono:pixelsize=16:rgba=none")
     (modify-frame-parameters nil '((internal-border-width . 10) (left-fringe . 0) (right-fringe . 0)))
     (setq-default line-spacing 2 cursor-in-non-selected-windows nil)

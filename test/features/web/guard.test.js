@@ -1,5 +1,6 @@
 // The guard is a pure function: nothing here opens a connection.
 import {expect, test} from 'vitest'
+import {refuseIfHostIsClosed} from '../../../src/features/web/guard.ts'
 import {parseUrl} from '../../../src/features/web/url.ts'
 
 function verdict(url, lists = {}, addresses = []) {
