@@ -1,6 +1,6 @@
 // What a stranger gets: the packed tarball, installed outside the checkout. NODE_DIR names another Node to run it with.
 import {execFileSync} from 'node:child_process'
-import {existsSync, mkdtempSync, readFileSync, rmSync} from 'node:fs'
+import {existsSync, mkdtempSync, readFileSync, rmSync, statSync} from 'node:fs'
 import {tmpdir} from 'node:os'
 import {join} from 'node:path'
 import {execa} from 'execa'
@@ -105,6 +105,10 @@ const hasPackageVc =
 test.skipIf(!hasPackageVc)('package-vc takes the repository', () =>
   expectUsableAfter(`(package-vc-install '(gtools :url "file://${clone}" :vc-backend Git :lisp-dir "lisp"))`),
 )
+
+test('the tarball is under 15 MB', () => {
+  expect(statSync(join(scratch, `gtools-${version}.tgz`)).size).toBeLessThan(15_000_000)
+})
 
 test('the package and the program have one version', () => {
   expect(readFileSync(join(PROJECT, 'lisp/gtools.el'), 'utf8')).toContain(`;; Version: ${version}\n`)

@@ -71,7 +71,7 @@ export default defineTool({
         const capturing = bridge.callEmacs('capture', {key, ...note})
         const captured = await (isImmediate ? capturing : context.waitForUser(capturing))
         if (captured.status === 'cancelled') return reportCancelled(captured, context)
-        return reportFiled(captured, {defaults, target: file}, context)
+        return reportFiled(captured, {defaults, target: file, sentText: args.text}, context)
       },
     }
   },

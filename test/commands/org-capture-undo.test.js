@@ -24,6 +24,14 @@ const refileTo = (file, heading) => `(cl-letf (((symbol-function 'org-refile-get
   (org-capture-refile))`
 
 describe('a capture', () => {
+  test("does not echo the model's text, which its data has whole", async () => {
+    const {box} = await atOnce()
+    const body = 'A line of the note, which the model has just written.\n'.repeat(3)
+    const note = {template: 't', text: `Heading\n${body}`}
+    expect(await box.text('org_capture', note)).toMatch(/\n\** TODO Heading\n\[3 lines of your text, unchanged\]\n$/)
+    expect((await box.data('org_capture', note)).text.match(/A line of the note/g)).toHaveLength(3)
+  })
+
   test('is a change of its conversation, which can be shown, undone and redone', async () => {
     const {box, user} = await atOnce()
     box.env.GTOOLS_CONVERSATION = 'chat'

@@ -100,7 +100,7 @@ export async function prepareSwitch(
       warnOfSubmodules(repository, changes)
       const carried = (await findUncommitted(repository)).all.length > 0 ? 'Uncommitted changes came along.\n' : ''
       return {
-        summary: `switched ${route} at ${place}: ${diff.totals}`,
+        summary: `switched ${route} at ${place}: ${diff.files.length > 0 ? diff.totals : 'the files are the same there'}`,
         data: {branch: name, commit, files: diff.files},
         content: carried + diff.listing,
         diff: diff.text,

@@ -1,7 +1,7 @@
 // What has become of a capture: its place in the journal, and the answer that tells of it.
 import type {Answer, Pageable} from '../../../base/answer.ts'
 import {cutToFit} from '../../../base/paging/pieces.ts'
-import {inline} from '../../../base/wording.ts'
+import {count, inline} from '../../../base/wording.ts'
 import type {ChangeContext} from '../../../services/changes/context.ts'
 import type {Captured, CaptureEdits} from '../../../services/emacs/capture-shapes.ts'
 import {isWithinReach} from '../../../services/emacs/reach.ts'
@@ -9,12 +9,15 @@ import type {Filling} from './fill.ts'
 import {journalCapture} from './journal.ts'
 import {describeDefaults} from './preview.ts'
 
+/** A shorter text takes little more room than the words that would stand for it. */
+const SHORT_TEXT_LENGTH = 80
+
 type Filed = Extract<Captured, {status: 'filed'}>
 
 /** `target` is the file of the template, for an Emacs that could not tell where the note is. */
 export async function reportFiled(
   captured: Filed,
-  {defaults, target}: Pick<Filling, 'defaults'> & {target: string | null},
+  {defaults, target, sentText}: Pick<Filling, 'defaults'> & {target: string | null; sentText: string},
   context: ChangeContext,
 ): Promise<Pageable> {
   const {boundary, warn} = context
@@ -40,11 +43,26 @@ export async function reportFiled(
     warn(
       `Org has saved ${inline(boundary.show(each.file))} with the user's unsaved changes, which are no part of the capture.`,
     )
-  return cutToFit(captured.text, (text) => ({
+  const answerWith = (text: string): Omit<Answer, 'content'> => ({
     summary: `${filed}${id ? `; written as change ${id}` : ''}${describeUnsaved(reachable)}`,
     changes: [{id}],
     data: {status, path, line, outline, text, change_id: id, defaults},
-  }))
+  })
+  if (Buffer.byteLength(captured.text) > context.budget) return cutToFit(captured.text, answerWith)
+  return cutToFit(withoutSentText(captured.text, sentText), () => answerWith(captured.text))
+}
+
+/** The model needs to see what the template and the user have made of its note, but not its own text again. */
+function withoutSentText(note: string, sentText: string): string {
+  const lines = note.split('\n')
+  const sent = sentText.trim().split('\n')
+  // Its first line may have become the heading, and Org may have indented the others.
+  for (const run of [sent, sent.slice(1)]) {
+    const start = lines.findIndex((_, at) => run.every((line, index) => lines[at + index]?.trim() === line.trim()))
+    if (start !== -1 && run.join('').length > SHORT_TEXT_LENGTH)
+      return lines.toSpliced(start, run.length, `[${count(run.length, 'line')} of your text, unchanged]`).join('\n')
+  }
+  return note
 }
 
 /** Org leaves a heading or a file that it has made for the note. */

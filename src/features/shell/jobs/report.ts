@@ -139,7 +139,7 @@ function describeWrites(job: Job, discarded: {path: string; change: string}[], k
   }
   if (kept.length > 0)
     sentences.push(
-      `Ignored outputs are kept for later commands, but not in the real project: ${listSome(kept.map(inline))}.`,
+      `What it wrote to ignored paths is kept for later commands, but not in the real project: ${listSome(kept.map(inline))}.`,
     )
   return sentences
 }
