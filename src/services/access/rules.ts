@@ -3,8 +3,6 @@ import {snakeCase} from '../../base/wording.ts'
 import type {Effect, Rule} from '../config/permissions.ts'
 import {type Purpose, pathGlobs, pathRegExp, textRegExp} from './patterns.ts'
 
-export {textRegExp}
-
 /** One thing that a call acts on. */
 export interface Subject {
   kind: (typeof KINDS)[number]
