@@ -32,7 +32,7 @@ export default defineTool({
       const folder = context.boundary.workingDirectory
       const place = {name, file: null, path: null, folder, mode: orgmode ? 'org-mode' : undefined}
       const changes = new ChangeSet().writeBuffer(place, undefined, {text, bytes: Buffer.from(text)})
-      return {verb: ['create', 'created'], object: `the buffer ${inline(name)}`, changes, shows: 'places'}
+      return {verb: ['create', 'created'], object: `the buffer ${inline(name)}`, changes, shows: 'only the summary'}
     }
     const {buffer, path, caution} = found
     if (orgmode && !buffer.modes.includes('org-mode'))

@@ -40,7 +40,7 @@ export default defineTool({
       warnIfNumbered(args.content, '', context.warn)
       const created = await newDocument(args.path, args.content, choice)
       const changes = new ChangeSet().write(real, undefined, await created.checked(context))
-      return {verb: ['create', 'created'], object, changes, shows: 'places'}
+      return {verb: ['create', 'created'], object, changes, shows: 'only the summary'}
     }
     if (!args.overwrite)
       throw alreadyExists(args.path, 'Call edit_file to change part of it, or set overwrite to replace all of it.')

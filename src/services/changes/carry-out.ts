@@ -10,7 +10,15 @@ import {checkCargo} from './cargo.ts'
 import type {ChangeContext} from './context.ts'
 import {describePlaces} from './places.ts'
 import {preflight, refuseIfProtected} from './preflight.ts'
-import {bufferOutcomesOf, listPart, outcomesOf, type PreviewPart, partsOfPreview, previewUpTo} from './preview.ts'
+import {
+  bufferOutcomesOf,
+  listPart,
+  outcomesOf,
+  type PreviewPart,
+  partsOfPreview,
+  previewUpTo,
+  toKeptDiff,
+} from './preview.ts'
 import type {Proposal} from './proposal.ts'
 import {checkSyntax, type SyntaxErrorPlace} from './syntax-errors.ts'
 import {transact, withChangesLocked} from './transaction.ts'
@@ -137,8 +145,7 @@ async function apply(
 
   const alsoUndoes = later.length > 0 ? later : undefined
   const about = {tool: call.tool, summary: `${verb[1]} ${object}`, conversation, undoes, alsoUndoes, isWholeRevert}
-  const keptDiff = diff.isWhole ? diff.text : `${diff.text}\n[The rest is not kept.]\n`
-  const id = isToBeWritten ? await transact(proposal, about, keptDiff, context) : null
+  const id = isToBeWritten ? await transact(proposal, about, toKeptDiff(diff), context) : null
   const record = {
     written: id !== null,
     change_id: id,

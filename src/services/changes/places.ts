@@ -18,7 +18,7 @@ type ChangedLines = Record<'removed' | 'added', {text: string; first: number}>
 
 const WHERE_THE_REST_IS = 'undo_change with dry_run shows them all'
 
-/** The lines of the answer. A file that is created has none, as the summary says all that there is to say. */
+/** The lines of the answer, for each text that was there before the change. */
 export async function describePlaces(
   parts: PreviewPart[],
   {changes, shows}: Pick<Proposal, 'changes' | 'shows'>,

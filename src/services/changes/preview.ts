@@ -65,6 +65,9 @@ export async function previewUpTo(
   return {...joinParts(parts), parts}
 }
 
+/** A diff as the journal keeps it, which says so if it is not whole. */
+export const toKeptDiff = ({text, isWhole}: Hunks): string => (isWhole ? text : `${text}\n[The rest is not kept.]\n`)
+
 export function* partsOfPreview(
   changes: ChangeSet,
   boundary: Boundary,

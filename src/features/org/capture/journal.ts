@@ -10,7 +10,7 @@ import {openContent} from '../../../services/changes/contents.ts'
 import type {ChangeContext} from '../../../services/changes/context.ts'
 import {permissionsOf} from '../../../services/changes/modes.ts'
 import {refuseIfProtected} from '../../../services/changes/preflight.ts'
-import {previewUpTo} from '../../../services/changes/preview.ts'
+import {previewUpTo, toKeptDiff} from '../../../services/changes/preview.ts'
 import {mergeBack} from '../../../services/changes/three-way.ts'
 import {recordMadeChange, withChangesLocked} from '../../../services/changes/transaction.ts'
 import type {CaptureEdits, CaptureVersions} from '../../../services/emacs/capture-shapes.ts'
@@ -39,9 +39,8 @@ export async function journalCapture(capture: MadeCapture, context: ChangeContex
     const changes = await gatherChanges(capture, context)
     if (changes.isEmpty && capture.noteFile) throw cannotJournal('no edit of its file was seen')
     if (changes.isEmpty) return null
-    const {text, isWhole} = await previewUpTo(MAX_DIFF_LENGTH, changes, context)
+    const diff = toKeptDiff(await previewUpTo(MAX_DIFF_LENGTH, changes, context))
     const about = {tool: 'org_capture', summary: capture.summary, conversation: context.conversation}
-    const diff = isWhole ? text : `${text}\n[The rest is not kept.]\n`
     return await withChangesLocked(context, () => recordMadeChange(changes, about, diff, context))
   } catch (error) {
     context.warn(`undo_change cannot take this back: ${toToolError(error).message}.`)
